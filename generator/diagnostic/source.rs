@@ -1,0 +1,112 @@
+//! Input files, and places in them.
+
+use std::fmt;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Error, Result, printable};
+
+/// The largest input that is read. cl.xml is about half a megabyte.
+pub const MAX_INPUT_BYTES: u64 = 64 << 20;
+
+/// The text of an input, kept so that an error can quote it.
+#[derive(Debug)]
+pub struct Source {
+    pub name: String,
+    pub text: String,
+}
+
+impl Source {
+    pub fn new(name: impl Into<String>, text: impl Into<String>) -> Arc<Self> {
+        let mut text = text.into();
+        if text.starts_with('\u{feff}') {
+            text.remove(0);
+        }
+        Arc::new(Self { name: name.into(), text })
+    }
+
+    /// Reads a UTF-8 file of at most [`MAX_INPUT_BYTES`].
+    pub fn read(path: &Path) -> Result<Arc<Self>> {
+        let name = path.display().to_string();
+        let mut bytes = Vec::new();
+        File::open(path)
+            .and_then(|file| file.take(MAX_INPUT_BYTES + 1).read_to_end(&mut bytes))
+            .map_err(|cause| Error::io("read", path, &cause))?;
+        if bytes.len() as u64 > MAX_INPUT_BYTES {
+            let limit = MAX_INPUT_BYTES >> 20;
+            return Err(Error::new(format!("{name} is larger than the limit of {limit} MiB")));
+        }
+        match String::from_utf8(bytes) {
+            Ok(text) => Ok(Self::new(name, text)),
+            Err(invalid) => {
+                let shown = Self::new(name, String::from_utf8_lossy(invalid.as_bytes()));
+                let origin = shown.at(invalid.utf8_error().valid_up_to());
+                Err(Error::at(&origin, "the file is not UTF-8").with_help("save it as UTF-8"))
+            }
+        }
+    }
+
+    /// The place `offset` bytes into the text.
+    pub fn at(self: &Arc<Self>, offset: usize) -> Origin {
+        Origin(Some(Place { source: Arc::clone(self), offset }))
+    }
+}
+
+/// Where an item was read, if anywhere. All origins are equal: a place is no part of a meaning.
+#[derive(Clone, Default)]
+pub struct Origin(Option<Place>);
+
+#[derive(Clone)]
+struct Place {
+    source: Arc<Source>,
+    offset: usize,
+}
+
+impl PartialEq for Origin {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for Origin {}
+
+impl fmt::Debug for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.location() {
+            Some(location) => write!(f, "{location}"),
+            None => f.write_str("nowhere"),
+        }
+    }
+}
+
+impl Origin {
+    /// Finds the line and column, in time linear in the offset.
+    pub fn location(&self) -> Option<Location<'_>> {
+        let Place { source, offset } = self.0.as_ref()?;
+        let text = source.text.as_str();
+        let offset = (0..=text.len().min(*offset)).rfind(|&at| text.is_char_boundary(at))?;
+        let line_start = text[..offset].rfind('\n').map_or(0, |at| at + 1);
+        Some(Location {
+            file: &source.name,
+            line: text[..line_start].bytes().filter(|&byte| byte == b'\n').count() + 1,
+            column: text[line_start..offset].chars().count() + 1,
+            line_text: text[line_start..].lines().next().unwrap_or(""),
+        })
+    }
+}
+
+/// A place as people count it, from 1. Displays as `file:line:column`.
+pub struct Location<'a> {
+    pub file: &'a str,
+    pub line: usize,
+    pub column: usize,
+    pub line_text: &'a str,
+}
+
+impl fmt::Display for Location<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}:{}:{}", printable(self.file), self.line, self.column)
+    }
+}

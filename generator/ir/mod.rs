@@ -1,0 +1,114 @@
+//! A C API as data. It knows C, and neither Rust nor OpenCL.
+//!
+//! The serde form of these types is the snapshot format: see `docs/snapshot.md` before changing it.
+
+mod c_text;
+mod constant;
+mod items;
+mod provider;
+mod table;
+mod types;
+
+use serde::{Deserialize, Serialize};
+
+pub use c_text::*;
+pub use constant::*;
+pub use items::*;
+pub use provider::*;
+pub use table::*;
+pub use types::*;
+
+/// Everything that a registry or a header declares, in the order of declaration.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Api {
+    /// What a registry calls its API, such as `opencl`; for a header, the library's name.
+    pub name: String,
+    /// Set if the API was read from a header.
+    pub import: Option<Import>,
+    pub types: Table<TypeDef>,
+    pub groups: Table<Group>,
+    pub constants: Table<Constant>,
+    pub macros: Table<Macro>,
+    pub commands: Table<Command>,
+    pub variables: Table<Variable>,
+    /// Oldest first.
+    pub versions: Table<Version>,
+    pub extensions: Table<Extension>,
+}
+
+/// How a header was read.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Import {
+    /// The target triple that conditionals were evaluated and layouts measured for.
+    pub target: String,
+}
+
+impl Api {
+    /// Follows typedefs to the first type that is not one. The API must have no cycle of them.
+    pub fn resolve<'a>(&'a self, mut ty: &'a Type) -> &'a Type {
+        while let Some(TypeKind::Alias(target)) = self.definition(ty) {
+            ty = target;
+        }
+        ty
+    }
+
+    /// What a named type is defined as.
+    pub fn definition(&self, ty: &Type) -> Option<&TypeKind> {
+        self.types.get(ty.name()?).map(|definition| &definition.kind)
+    }
+
+    /// The arithmetic type that `ty` is, through any typedefs.
+    pub fn primitive(&self, ty: &Type) -> Option<Primitive> {
+        match self.resolve(ty) {
+            Type::Primitive(primitive) => Some(*primitive),
+            _ => None,
+        }
+    }
+
+    /// The item called `name`, of whichever kind.
+    pub fn item(&self, name: &str) -> Option<Item<'_>> {
+        (self.constants.get(name).map(Item::Constant))
+            .or_else(|| self.commands.get(name).map(Item::Command))
+            .or_else(|| self.types.get(name).map(Item::Type))
+            .or_else(|| self.macros.get(name).map(Item::Macro))
+            .or_else(|| self.variables.get(name).map(Item::Variable))
+    }
+
+    pub fn items(&self) -> impl Iterator<Item = Item<'_>> {
+        (self.types.iter().map(Item::Type))
+            .chain(self.constants.iter().map(Item::Constant))
+            .chain(self.macros.iter().map(Item::Macro))
+            .chain(self.commands.iter().map(Item::Command))
+            .chain(self.variables.iter().map(Item::Variable))
+    }
+
+    /// The versions, then the extensions.
+    pub fn providers(&self) -> impl Iterator<Item = Provider<'_>> {
+        (self.versions.iter().map(Provider::Version))
+            .chain(self.extensions.iter().map(Provider::Extension))
+    }
+}
+
+/// For `skip_serializing_if`: a snapshot leaves out what has its default value.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+/// Stores a type as the string that its `Display` writes and its `FromStr` reads.
+macro_rules! serde_as_text {
+    ($type:ty) => {
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, to: S) -> Result<S::Ok, S::Error> {
+                to.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+                String::deserialize(from)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+use serde_as_text;

@@ -1,0 +1,5 @@
+//! The `clbind` command.
+
+fn main() -> std::process::ExitCode {
+    clbind::internals::cli::main()
+}

@@ -1,0 +1,45 @@
+//! What the test suites share.
+
+mod golden;
+mod process;
+mod project;
+
+use std::path::{Path, PathBuf};
+
+pub use golden::assert_golden;
+pub use process::{Finished, Run};
+pub use project::Project;
+
+/// The releases of the registry that the tests read, oldest first. The last is the pinned one.
+pub const RELEASES: [&str; 9] = [
+    "V2.2-11", "v3.0.5", "v3.0.14", "v3.0.15", "v3.0.16", "v3.0.17", "v3.0.19", "v3.1.0", "v3.1.1",
+];
+
+/// The `clbind` binary, as a [`std::process::Command`] with these arguments.
+#[macro_export]
+macro_rules! clbind {
+    ($($argument:expr),* $(,)?) => {
+        std::process::Command::new(env!("CARGO_BIN_EXE_clbind-under-test"))$(.arg($argument))*
+    };
+}
+
+/// The root of the repository.
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+/// A file under `tests/fixtures`.
+pub fn fixture(name: &str) -> PathBuf {
+    repository().join("tests/fixtures").join(name)
+}
+
+/// The checkout of a release of the spec. A test that calls this carries
+/// `#[cfg_attr(not(khronos), ignore = "needs Khronos' files")]`.
+pub fn khronos_checkout(tag: &str) -> PathBuf {
+    repository().join(env!("KHRONOS_FOLDER")).join(tag)
+}
+
+/// The `cl.xml` of a release; see [`khronos_checkout`].
+pub fn khronos_registry(tag: &str) -> PathBuf {
+    khronos_checkout(tag).join("xml/cl.xml")
+}
