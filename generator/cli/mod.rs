@@ -1,7 +1,75 @@
-//! The command line.
+//! The command line. Each subcommand is a module with its `Arguments` and a `run` function.
+
+mod completions;
+mod console;
 
 use std::process::ExitCode;
 
+use clap::{Parser, Subcommand};
+
+use crate::diagnostic::Result;
+pub use console::{print, print_error, print_notes, print_status, print_styled};
+
+const AFTER_HELP: &str = "\
+Examples:
+  clbind generate --style safe --crate opencl     A crate with the safe API
+  clbind generate --style loader --api 1.2        OpenCL 1.2, on standard output
+  clbind show clCreateBuffer                      One item, in C and in Rust
+  clbind diff old/cl.xml new/cl.xml               What a new registry changes
+
+Exit status: 0 for success, 1 for a check that found a difference, 2 for bad input or usage.";
+
+/// Generates Rust bindings from the OpenCL registry, or from any C header
+#[derive(Parser)]
+#[command(name = "clbind", bin_name = "clbind", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Completions(completions::Arguments),
+}
+
+impl Command {
+    fn run(self) -> Result<Outcome> {
+        match self {
+            Self::Completions(arguments) => completions::run(arguments),
+        }
+    }
+}
+
+/// How a command ended, if its input was good.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Success,
+    /// A check found a difference.
+    Difference,
+}
+
+/// The exit status for how a command ended. An error is printed.
+pub fn exit_status(result: Result<Outcome, impl std::fmt::Display>) -> ExitCode {
+    match result {
+        Ok(Outcome::Success) => ExitCode::SUCCESS,
+        Ok(Outcome::Difference) => ExitCode::from(1),
+        Err(error) => {
+            print_error(error);
+            ExitCode::from(2)
+        }
+    }
+}
+
 pub fn main() -> ExitCode {
-    ExitCode::from(2)
+    exit_status(Cli::parse().command.run())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    #[test]
+    fn the_arguments_are_consistent() {
+        super::Cli::command().debug_assert();
+    }
 }
