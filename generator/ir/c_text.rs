@@ -42,8 +42,8 @@ impl Api {
         match ty {
             Type::Void => base("void"),
             Type::Primitive(primitive) => base(primitive.c_name()),
-            Type::Named(name) => match self.types.get(name).and_then(|definition| definition.tag) {
-                Some(tag) => base(&format!("{} {name}", tag.keyword())),
+            Type::Named(name) => match self.types.get(name) {
+                Some(definition) => base(&definition.c_name()),
                 None => base(name),
             },
             Type::Record(record) => base(&self.c_record(record, "")),
@@ -82,12 +82,17 @@ impl Api {
 
     fn c_type_definition(&self, definition: &TypeDef) -> String {
         let name = &definition.name;
+        let c_name = definition.c_name();
         match (&definition.kind, definition.tag) {
-            (TypeKind::Record(record), Some(_)) => self.c_record(record, &format!("{name} ")) + ";",
+            (_, None) if definition.spelling.is_some() => c_name,
+            (TypeKind::Record(record), Some(_)) => {
+                let tag = c_name.rsplit(' ').next().unwrap_or(name);
+                self.c_record(record, &format!("{tag} ")) + ";"
+            }
             (TypeKind::Record(record), None) => {
                 format!("typedef {} {name};", self.c_record(record, ""))
             }
-            (_, Some(tag)) => format!("{} {name};", tag.keyword()),
+            (_, Some(_)) => c_name + ";",
             (TypeKind::Alias(ty), None) => format!("typedef {};", self.c_declarator(ty, name)),
             (TypeKind::Handle { tag }, None) => format!("typedef struct {tag} *{name};"),
             (TypeKind::Opaque, None) => format!("typedef struct /* opaque */ {name};"),
@@ -145,6 +150,17 @@ impl Api {
             Expr::Call(name, arguments) => {
                 format!("{name}({})", arguments.iter().map(text).collect::<Vec<_>>().join(", "))
             }
+        }
+    }
+}
+
+impl TypeDef {
+    /// How a C declaration refers to the type.
+    pub fn c_name(&self) -> String {
+        match (&self.spelling, self.tag) {
+            (Some(spelling), _) => spelling.clone(),
+            (None, Some(tag)) => format!("{} {}", tag.keyword(), self.name),
+            (None, None) => self.name.clone(),
         }
     }
 }

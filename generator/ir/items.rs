@@ -40,13 +40,17 @@ pub struct TypeDef {
     /// C knows the type by its tag alone, and so spells it `struct name`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub tag: Option<Tag>,
+    /// How C spells a type whose name was made up: `long double`, or `struct x` when a typedef
+    /// `x` means something else. Without a tag, the definition only stands in for the real type.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub spelling: Option<String>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub about: About,
 }
 
 impl TypeDef {
     pub fn new(name: impl Into<String>, kind: TypeKind, origin: Origin) -> Self {
-        Self { name: name.into(), kind, tag: None, about: About::at(origin) }
+        Self { name: name.into(), kind, tag: None, spelling: None, about: About::at(origin) }
     }
 }
 

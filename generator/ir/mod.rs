@@ -9,6 +9,8 @@ mod provider;
 mod table;
 mod types;
 
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 
 pub use c_text::*;
@@ -42,9 +44,19 @@ pub struct Api {
 pub struct Import {
     /// The target triple that conditionals were evaluated and layouts measured for.
     pub target: String,
+    pub model: DataModel,
+    /// The symbol of each function or variable that an `asm` label gives another than its name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub symbols: BTreeMap<String, String>,
 }
 
 impl Api {
+    /// What the library exports the command or variable `name` as.
+    pub fn symbol<'a>(&'a self, name: &'a str) -> &'a str {
+        let renamed = self.import.as_ref().and_then(|import| import.symbols.get(name));
+        renamed.map_or(name, String::as_str)
+    }
+
     /// Follows typedefs to the first type that is not one. The API must have no cycle of them.
     pub fn resolve<'a>(&'a self, mut ty: &'a Type) -> &'a Type {
         while let Some(TypeKind::Alias(target)) = self.definition(ty) {

@@ -101,7 +101,8 @@ pub enum Primitive {
 }
 
 /// The ways in which targets differ on the size and alignment of C's types.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum DataModel {
     /// 64-bit Unix.
     Lp64,
@@ -251,6 +252,19 @@ pub struct Record {
     /// The least that the record is aligned to, from `aligned(N)`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub align: Option<u64>,
+    /// Set on every record of an imported header.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub measured: Option<Measured>,
+}
+
+/// A record as the compiler laid it out for [`super::Import::target`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Measured {
+    pub size: u64,
+    pub align: u64,
+    /// Where each field starts, in bits.
+    pub bit_offsets: Vec<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -278,7 +292,7 @@ pub struct Field {
 
 impl Record {
     pub fn new(kind: RecordKind, fields: Vec<Field>) -> Self {
-        Self { kind, fields, pack: None, align: None }
+        Self { kind, fields, pack: None, align: None, measured: None }
     }
 }
 
