@@ -3,6 +3,7 @@
 mod golden;
 mod process;
 mod project;
+pub mod stub;
 
 use std::path::{Path, PathBuf};
 
