@@ -1,5 +1,10 @@
 //! Maintenance commands. Each subcommand is a module with its `Arguments` and a `run` function.
 
+mod packages;
+mod platforms;
+mod process;
+mod test;
+
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -15,11 +20,19 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
-enum Command {}
+enum Command {
+    /// Install the Debian packages that the tests need, and run all tests
+    Test(test::Arguments),
+    /// Type-check the generated crate for other targets and with the oldest supported Rust
+    Platforms(platforms::Arguments),
+}
 
 impl Command {
     fn run(self) -> anyhow::Result<Outcome> {
-        match self {}
+        match self {
+            Self::Test(arguments) => test::run(arguments),
+            Self::Platforms(arguments) => platforms::run(arguments),
+        }
     }
 }
 

@@ -1,0 +1,86 @@
+//! The system packages that the tests and benchmarks need.
+
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::process::{Run, is_installed};
+
+struct Package {
+    debian_name: &'static str,
+    provides: &'static str,
+}
+
+const fn package(debian_name: &'static str, provides: &'static str) -> Package {
+    Package { debian_name, provides }
+}
+
+const NEEDED: &[Package] = &[
+    package("gcc", "a C compiler"),
+    package("libc6-dev", "the C library's headers"),
+    package("binutils", "a linker and readelf"),
+    package("git", "git"),
+    package("clang", "clang"),
+    package("libclang-dev", "libclang"),
+    package("opencl-c-headers", "Khronos' OpenCL headers"),
+    package("ocl-icd-opencl-dev", "an OpenCL ICD loader"),
+    package("pocl-opencl-icd", "PoCL, an OpenCL driver for CPUs"),
+    package("clinfo", "clinfo"),
+    package("oclgrind", "Oclgrind"),
+    package("valgrind", "valgrind"),
+    package("libmojoshader-dev", "MojoShader and its header"),
+    package("zlib1g-dev", "zlib and its header"),
+];
+
+/// Installs what is missing where there is apt, and elsewhere says what is needed.
+pub fn install_missing() -> Result<()> {
+    if !is_installed("dpkg-query") || !is_installed("apt-get") {
+        eprintln!("This system has no apt. Install whichever of these it lacks:");
+        for Package { debian_name, provides } in NEEDED {
+            eprintln!("  {provides} (Debian: {debian_name})");
+        }
+        return Ok(());
+    }
+    let statuses =
+        Command::new("dpkg-query").args(["-W", "-f", "${Package} ${db:Status-Status}\n"]).read()?;
+    let missing = missing_from(&statuses);
+    if missing.is_empty() {
+        return Ok(());
+    }
+    let names = missing.join(" ");
+    eprintln!("Installing {names}");
+    install(&missing).with_context(|| format!("as root, run `apt-get install {names}`"))
+}
+
+fn missing_from(statuses: &str) -> Vec<&'static str> {
+    let installed: Vec<_> =
+        statuses.lines().filter_map(|line| line.strip_suffix(" installed")).collect();
+    let needed = NEEDED.iter().map(|package| package.debian_name);
+    needed.filter(|name| !installed.contains(name)).collect()
+}
+
+fn install(names: &[&str]) -> Result<()> {
+    let is_root = Command::new("id").arg("-u").read()?.trim() == "0";
+    let apt_get = || {
+        let mut command = Command::new(if is_root { "env" } else { "sudo" });
+        command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet", "--yes"]);
+        command
+    };
+    // One broken source fails the update, while the lists that matter may be fine.
+    if let Err(error) = apt_get().arg("update").run() {
+        eprintln!("warning: {error}");
+    }
+    apt_get().args(["install", "--no-install-recommends"]).args(names).run()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::missing_from;
+
+    #[test]
+    fn only_a_fully_installed_package_counts() {
+        let missing = missing_from("gcc installed\nclang config-files\nclinfo not-installed\n");
+        assert!(!missing.contains(&"gcc"));
+        assert!(["clang", "clinfo", "valgrind"].iter().all(|name| missing.contains(name)));
+    }
+}
