@@ -4,6 +4,7 @@
 mod cli;
 mod diagnostic;
 mod ir;
+mod read;
 
 pub use diagnostic::{Error, Note};
 
@@ -19,5 +20,8 @@ pub mod internals {
     }
     pub mod ir {
         pub use crate::ir::*;
+    }
+    pub mod read {
+        pub use crate::read::*;
     }
 }

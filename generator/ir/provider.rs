@@ -51,7 +51,7 @@ pub struct Provision {
     pub items: Vec<String>,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Condition {
     /// A version, an extension, or a macro of the platform such as `_WIN32`.

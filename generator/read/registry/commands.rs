@@ -1,0 +1,81 @@
+//! The entries of `<commands>`.
+
+use super::text::{CText, Failure, marked_name};
+use super::{Reader, children, conflict, entries};
+use crate::diagnostic::{Error, Result};
+use crate::ir::{About, Command, Signature};
+use crate::read::c;
+use crate::read::xml::Element;
+
+impl<'a> Reader<'a> {
+    pub(super) fn read_commands(&mut self, root: &'a Element<'a>) -> Result<()> {
+        let commands = || entries(root, "commands", "command");
+        // An alias may stand before the command that it repeats.
+        let is_alias = |element: &&Element<'_>| element.value("alias").is_some();
+        for element in
+            commands().filter(|element| !is_alias(element)).chain(commands().filter(is_alias))
+        {
+            let name = command_name(element).ok_or_else(|| {
+                Error::at(&self.origin(element), "<command> has no <proto> with a <name>")
+            })?;
+            let read = match element.value("alias") {
+                Some(target) => self.aliased_signature(target, element),
+                None => self.signature(name, element),
+            };
+            if let Some(signature) = self.accept(name, read)? {
+                let about = About::at(self.origin(element));
+                self.add_command(Command { name: name.to_owned(), signature, about })?;
+            }
+        }
+        Ok(())
+    }
+
+    /// What the `<proto>` and `<param>`s of `element` declare.
+    pub(super) fn signature(
+        &mut self,
+        name: &str,
+        element: &'a Element<'a>,
+    ) -> Result<Signature, Failure> {
+        let origin = self.origin(element);
+        let proto = element
+            .child("proto")
+            .ok_or_else(|| Error::at(&origin, format!("`{name}` has no <proto>")))?;
+        let result = self.parse(name, &CText::of_element(proto), c::prototype)?;
+        self.check_declares(proto, name, result.name.as_deref().unwrap_or_default())?;
+        let parameters = children(element, "param")
+            .map(|param| self.parse(name, &CText::of_element(param), c::parameter))
+            .collect::<Result<_, _>>()?;
+        c::signature(result.ty, parameters).map_err(|problem| self.failure(name, problem, origin))
+    }
+
+    fn aliased_signature(&self, target: &str, element: &Element<'_>) -> Result<Signature, Failure> {
+        let origin = self.origin(element);
+        match self.api.commands.get(target) {
+            Some(command) => Ok(command.signature.clone()),
+            None if self.left_out.contains(target) => {
+                Err(Failure::Unsupported(origin, format!("it needs `{target}`, which is left out")))
+            }
+            None => {
+                Err(Error::unknown(&origin, "command", target, self.api.commands.names()).into())
+            }
+        }
+    }
+
+    fn add_command(&mut self, mut command: Command) -> Result<()> {
+        self.resolve_tags_of_command(&mut command);
+        match self.api.commands.get(&command.name) {
+            None => drop(self.api.commands.insert(command)),
+            Some(first)
+                if first.signature.variadic == command.signature.variadic
+                    && first.signature.types().eq(command.signature.types()) => {}
+            Some(first) => {
+                return Err(conflict(&command.name, &command.about.origin, &first.about.origin));
+            }
+        }
+        Ok(())
+    }
+}
+
+pub fn command_name<'a>(element: &'a Element<'a>) -> Option<&'a str> {
+    element.child("proto").and_then(marked_name).or_else(|| element.value("name"))
+}
