@@ -22,12 +22,6 @@ static cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_ke
     return STATUS(suggest_local_size(queue, kernel, dimensions, local));
 }
 
-/* Like the other GL commands of the ICD loader, this is exported but looks up as null. */
-cl_int clGetGLObjectInfo(cl_mem memory, cl_uint *type_out, cl_uint *name_out) {
-    ENTER(EXTENSION("cl_khr_gl_sharing", 0), memory, type_out, name_out);
-    return STATUS(use(memory, MEMORY) && require(false, CL_INVALID_GL_OBJECT));
-}
-
 static const Command small_commands[] = {
     COMMAND(clCreateCommandQueueWithPropertiesKHR),
     COMMAND(clCreateProgramWithILKHR),

@@ -1,5 +1,6 @@
 //! What the test suites share.
 
+mod example;
 mod golden;
 mod process;
 mod project;
@@ -7,6 +8,7 @@ pub mod stub;
 
 use std::path::{Path, PathBuf};
 
+pub use example::example;
 pub use golden::assert_golden;
 pub use process::{Finished, Run};
 pub use project::Project;

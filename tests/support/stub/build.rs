@@ -11,7 +11,7 @@ use crate::{Run, repository};
 /// Which commands a copy of the stub exports.
 #[derive(Default)]
 pub(super) struct Exports {
-    /// Only what Khronos' `cl.h` declares for this `CL_TARGET_OPENCL_VERSION`.
+    /// Only what Khronos' `cl.h` and `cl_gl.h` declare for this `CL_TARGET_OPENCL_VERSION`.
     pub header_version: Option<u32>,
     pub hidden: Vec<String>,
 }
@@ -30,7 +30,7 @@ impl Exports {
 
 fn declared_commands(version: u32) -> Vec<String> {
     let header = Command::new("cc")
-        .args(["-E", "-P", "-include", "CL/cl.h", "-xc", "/dev/null"])
+        .args(["-E", "-P", "-include", "CL/cl_gl.h", "-xc", "/dev/null"])
         .args(["-DCL_USE_DEPRECATED_OPENCL_1_0_APIS"])
         .arg(format!("-DCL_TARGET_OPENCL_VERSION={version}"))
         .succeeds();

@@ -25,7 +25,8 @@ fn c_string(text: impl AsRef<[u8]>) -> CString {
 
 /// A copy of the driver with state of its own. Open [`Stub::path`] as the OpenCL library.
 pub struct Stub {
-    folder: TempDir,
+    folder: PathBuf,
+    _cleanup: Option<TempDir>,
     control: Control,
 }
 
@@ -55,7 +56,7 @@ impl Stub {
 
     /// Holds `libOpenCL.so.1` and nothing else. Another process that loads it gets the defaults.
     pub fn folder(&self) -> &Path {
-        self.folder.path()
+        &self.folder
     }
 }
 

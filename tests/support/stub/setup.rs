@@ -1,12 +1,17 @@
 //! What is fixed when a stub is made: its platforms, and the symbols it exports.
 
 use std::ffi::CString;
+use std::path::PathBuf;
+use std::process::Command;
+use std::{env, thread};
 
 use libloading::Library;
+use tempfile::TempDir;
 
 use super::build::{Exports, link};
 use super::control::Control;
 use super::{LIBRARY_NAME, Stub, c_string};
+use crate::Run;
 
 fn packed(major: u32, minor: u32, patch: u32) -> u32 {
     major << 22 | minor << 12 | patch
@@ -89,22 +94,47 @@ impl Builder {
         self
     }
 
-    /// Exports only the commands that Khronos' `cl.h` declares for this version.
+    /// Exports only the commands that Khronos' `cl.h` and `cl_gl.h` declare for this version.
     pub fn exporting(mut self, major: u32, minor: u32) -> Self {
         self.exports.header_version = Some(major * 100 + minor * 10);
         self
     }
 
     pub fn build(self) -> Stub {
+        let folder = self.link();
+        self.load(folder.path().to_owned(), Some(folder))
+    }
+
+    /// Runs the current test again in a process whose `libOpenCL.so.1` is the stub, and calls `body`
+    /// there. A test does this at most once.
+    pub fn as_system_library(self, body: impl FnOnce(&Stub)) {
+        const FOLDER: &str = "CLBIND_STUB_FOLDER";
+        if let Some(folder) = env::var_os(FOLDER) {
+            return body(&self.load(folder.into(), None));
+        }
+        let folder = self.link();
+        let rerun = Command::new(env::current_exe().unwrap())
+            .args(["--exact", thread::current().name().unwrap()])
+            .envs([(FOLDER, folder.path()), ("LD_LIBRARY_PATH", folder.path())])
+            .succeeds();
+        assert!(rerun.stdout.contains(" 1 passed"), "the test did not run:\n{}", rerun.stdout);
+    }
+
+    fn link(&self) -> TempDir {
         let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join(LIBRARY_NAME);
-        link(&path, &self.exports);
+        link(&folder.path().join(LIBRARY_NAME), &self.exports);
+        folder
+    }
+
+    fn load(self, folder: PathBuf, cleanup: Option<TempDir>) -> Stub {
         // SAFETY: the stub has no initialisers. It stays loaded, as a real driver must.
-        let control = unsafe { Control::load(Box::leak(Box::new(Library::new(&path).unwrap()))) };
+        let control = unsafe {
+            Control::load(Box::leak(Box::new(Library::new(folder.join(LIBRARY_NAME)).unwrap())))
+        };
         if let Some(platforms) = self.platforms {
             (control.clear_platforms)();
             platforms.iter().for_each(|platform| platform.add_to(&control));
         }
-        Stub { folder, control }
+        Stub { folder, _cleanup: cleanup, control }
     }
 }
