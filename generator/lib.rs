@@ -1,27 +1,58 @@
-//! Generates Rust bindings from the OpenCL registry.
+//! Generates Rust bindings from the OpenCL registry, or from a snapshot of any C library.
+//!
+//! [`Builder`] does all that `clbind generate` does. In a `build.rs`:
+//!
+//! ```no_run
+//! use clbind::{Builder, Style};
+//!
+//! Builder::new().style(Style::Loader).api("1.2").extension("none").build_script("opencl.rs")?;
+//! # Ok::<(), clbind::Error>(())
+//! ```
+//!
+//! In an xtask, for bindings that are checked in:
+//!
+//! ```no_run
+//! let bindings = clbind::Builder::from_config("clbind.toml")?.generate()?;
+//! for note in bindings.notes() {
+//!     eprintln!("warning: {note}");
+//! }
+//! bindings.write()?;
+//! # Ok::<(), clbind::Error>(())
+//! ```
+//!
+//! With default features off, the command line and its dependencies are not built.
 
+mod annotate;
+mod builder;
 #[cfg(feature = "cli")]
 mod cli;
 mod diagnostic;
+mod emit;
 mod ir;
+mod layout;
+mod parallel;
+mod pattern;
+mod plan;
 mod read;
+mod render;
+mod select;
+mod stored;
+mod write;
 
+pub use builder::{Bindings, Builder, Style};
 pub use diagnostic::{Error, Note};
+pub use write::Change;
 
 /// The passes, for the binary, xtask and the tests. Not part of the API: any release may change it.
 #[doc(hidden)]
 pub mod internals {
+    macro_rules! expose {
+        ($($module:ident),* $(,)?) => {
+            $(pub mod $module { pub use crate::$module::*; })*
+        };
+    }
+
     #[cfg(feature = "cli")]
-    pub mod cli {
-        pub use crate::cli::*;
-    }
-    pub mod diagnostic {
-        pub use crate::diagnostic::*;
-    }
-    pub mod ir {
-        pub use crate::ir::*;
-    }
-    pub mod read {
-        pub use crate::read::*;
-    }
+    expose!(cli);
+    expose!(annotate, diagnostic, emit, ir, layout, plan, read, render, select, write);
 }

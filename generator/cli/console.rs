@@ -4,10 +4,16 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
+use similar::TextDiff;
 
-use crate::diagnostic::{Error, Note, Result};
+use crate::diagnostic::{Error, Note, Result, printable};
+use crate::write::Change;
+
+/// After this long, a diff settles for a result that is right but not the shortest.
+const DIFF_PATIENCE: Duration = Duration::from_secs(2);
 
 const ERROR: Style = AnsiColor::Red.on_default().bold();
 const WARNING: Style = AnsiColor::Yellow.on_default().bold();
@@ -46,4 +52,23 @@ pub fn print_notes<'a>(notes: impl IntoIterator<Item = &'a Note>) {
 
 pub fn print_error(error: impl Display) {
     print_status(format_args!("{ERROR}error:{ERROR:#} {error:#}"));
+}
+
+/// Writes a unified diff of each change to standard output.
+pub fn print_changes(changes: &[Change]) -> Result<()> {
+    let mut report = String::new();
+    for Change { path, old, new } in changes {
+        let path = path.display().to_string();
+        match (old, new) {
+            (Some(old), Some(new)) => {
+                let diff = TextDiff::configure()
+                    .timeout(DIFF_PATIENCE)
+                    .diff_lines(old.as_str(), new.as_str());
+                report += &diff.unified_diff().header(&path, &path).to_string();
+            }
+            (None, _) => report += &format!("missing: {path}\n"),
+            (_, None) => report += &format!("no longer needed: {path}\n"),
+        }
+    }
+    print(&printable(&report))
 }

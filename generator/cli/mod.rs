@@ -2,13 +2,14 @@
 
 mod completions;
 mod console;
+mod generate;
 
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 use crate::diagnostic::Result;
-pub use console::{print, print_error, print_notes, print_status, print_styled};
+pub use console::{print, print_changes, print_error, print_notes, print_status, print_styled};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -29,12 +30,14 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Generate(generate::Arguments),
     Completions(completions::Arguments),
 }
 
 impl Command {
     fn run(self) -> Result<Outcome> {
         match self {
+            Self::Generate(arguments) => generate::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),
         }
     }

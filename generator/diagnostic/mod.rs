@@ -94,7 +94,7 @@ pub struct Note {
     pub kind: NoteKind,
     #[doc(hidden)]
     pub message: String,
-    origin: Origin,
+    pub(crate) origin: Origin,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -82,6 +82,10 @@ impl fmt::Debug for Origin {
 }
 
 impl Origin {
+    pub fn file(&self) -> Option<&str> {
+        self.0.as_ref().map(|place| place.source.name.as_str())
+    }
+
     /// Finds the line and column, in time linear in the offset.
     pub fn location(&self) -> Option<Location<'_>> {
         let Place { source, offset } = self.0.as_ref()?;

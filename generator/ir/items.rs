@@ -126,6 +126,13 @@ impl<'a> Item<'a> {
         }
     }
 
+    pub fn reference(self) -> Reference<'a> {
+        match self {
+            Self::Type(item) => Reference::Type(&item.name),
+            _ => Reference::Value(self.name()),
+        }
+    }
+
     pub fn about(self) -> &'a About {
         match self {
             Self::Type(item) => &item.about,

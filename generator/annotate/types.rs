@@ -1,0 +1,57 @@
+//! Defines the types that a registry leaves to headers.
+
+use super::Matcher;
+use super::schema::{Types, Vectors};
+use crate::diagnostic::Result;
+use crate::ir::{Api, Provision, Type, TypeDef, TypeKind};
+use crate::read;
+
+pub fn apply(api: &mut Api, types: &Types, matcher: &mut Matcher<'_>) -> Result<()> {
+    for (name, c_text) in &types.external {
+        let ty = read::c::type_name(c_text.get_ref()).map_err(|_| {
+            matcher.error(c_text, format!("`{}` is not a C type", c_text.get_ref()))
+        })?;
+        for name in matcher.names([name], &api.types, "type")? {
+            define_external(api, &name, TypeKind::Alias(ty.clone()));
+        }
+    }
+    for name in matcher.names(&types.opaque, &api.types, "type")? {
+        define_external(api, &name, TypeKind::Opaque);
+    }
+    types.vectors.iter().try_for_each(|vectors| add_vectors(api, vectors, matcher))
+}
+
+/// A registry's own definition always stands.
+fn define_external(api: &mut Api, name: &str, kind: TypeKind) {
+    if let Some(definition) = api.types.get_mut(name)
+        && definition.kind == TypeKind::External
+    {
+        definition.kind = kind;
+    }
+}
+
+fn add_vectors(api: &mut Api, vectors: &Vectors, matcher: &mut Matcher<'_>) -> Result<()> {
+    let mut added = Vec::new();
+    for element in matcher.names(&vectors.elements, &api.types, "type")? {
+        for count in &vectors.lanes {
+            let lanes = u64::from(*count.get_ref());
+            let name = format!("{element}{lanes}");
+            if api.item(&name).is_some() || api.primitive(&Type::named(&element)).is_none() {
+                continue;
+            }
+            // As in C, a 3-vector is the 4-vector under another name.
+            let kind = match lanes.next_power_of_two() {
+                padded if padded == lanes => {
+                    TypeKind::Vector { element: Type::named(&element), lanes }
+                }
+                padded => TypeKind::Alias(Type::named(format!("{element}{padded}"))),
+            };
+            api.types.insert(TypeDef::new(&name, kind, matcher.file.origin(count)));
+            added.push(name);
+        }
+    }
+    if let Some(first_version) = api.versions.iter_mut().next() {
+        first_version.provides.push(Provision { when: None, items: added });
+    }
+    Ok(())
+}

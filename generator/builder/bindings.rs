@@ -1,0 +1,119 @@
+//! Generated code, and what can be done with it.
+
+use std::path::PathBuf;
+
+use super::files::Output;
+use super::{Builder, Destination};
+use crate::annotate::summarize_stale;
+use crate::diagnostic::{Error, Note, Result};
+use crate::write::{self, Change};
+
+/// The result of [`Builder::generate`].
+#[must_use = "nothing is written until `write` is called"]
+pub struct Bindings {
+    output: Output,
+    destination: Destination,
+    notes: Vec<Note>,
+    all_notes: Vec<Note>,
+}
+
+impl Bindings {
+    pub(super) fn new(builder: &Builder, output: Output, all_notes: Vec<Note>) -> Self {
+        let notes = summarize_stale(&all_notes);
+        Self { output, destination: builder.destination.clone(), notes, all_notes }
+    }
+
+    /// The code, unless it is a crate.
+    pub fn source(&self) -> Option<&str> {
+        match &self.output {
+            Output::File(text) => Some(text),
+            Output::Crate(_) => None,
+        }
+    }
+
+    /// What in the inputs was left out, assumed or not understood. Show these to a person.
+    pub fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+
+    /// The notes, with one for each built-in annotation that is stale.
+    #[doc(hidden)]
+    pub fn all_notes(&self) -> &[Note] {
+        &self.all_notes
+    }
+
+    /// What [`Self::write`] would change. Empty if the output on disk is current.
+    pub fn check(&self) -> Result<Vec<Change>> {
+        match (&self.output, &self.destination) {
+            (Output::File(text), Destination::File(path)) => {
+                Ok(Change::to(path.clone(), Some(text))?.into_iter().collect())
+            }
+            (Output::Crate(files), Destination::Crate(folder)) => {
+                write::crate_changes(folder, files)
+            }
+            _ => Err(Error::new("the bindings have no place on disk")
+                .with_help("name one with --out or --crate")),
+        }
+    }
+
+    /// Brings the output on disk up to date, all or nothing, and returns what changed.
+    ///
+    /// Files that are current are not touched. In a crate's folder, files that clbind wrote earlier
+    /// and no longer needs are removed, and nobody else's is removed or overwritten.
+    pub fn write(&self) -> Result<Vec<Change>> {
+        let changes = self.check()?;
+        write::apply(&changes)?;
+        Ok(changes)
+    }
+
+    /// A crate's files, by their paths within its folder.
+    #[doc(hidden)]
+    pub fn crate_files(&self) -> Option<&std::collections::BTreeMap<PathBuf, String>> {
+        match &self.output {
+            Output::File(_) => None,
+            Output::Crate(files) => Some(files),
+        }
+    }
+
+    /// Whether the bindings have a place on disk.
+    #[cfg(feature = "cli")]
+    pub(crate) fn has_destination(&self) -> bool {
+        !matches!(self.destination, Destination::Memory)
+    }
+}
+
+impl std::fmt::Debug for Bindings {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Bindings")
+            .field("destination", &self.destination)
+            .field("notes", &self.notes)
+            .finish_non_exhaustive()
+    }
+}
+
+impl Builder {
+    /// For a `build.rs`: writes the bindings to `file_name` in `OUT_DIR`, tells cargo to run the
+    /// script again when an input changes, and shows each note as a warning.
+    ///
+    /// ```no_run
+    /// clbind::Builder::new().style(clbind::Style::Loader).api("1.2").build_script("opencl.rs")?;
+    /// # Ok::<(), clbind::Error>(())
+    /// ```
+    ///
+    /// The crate then has `include!(concat!(env!("OUT_DIR"), "/opencl.rs"));`.
+    pub fn build_script(self, file_name: impl AsRef<std::path::Path>) -> Result<()> {
+        let folder = std::env::var_os("OUT_DIR")
+            .ok_or_else(|| Error::new("OUT_DIR is not set, so this is not a build script"))?;
+        // Without any such line, cargo would run the script after every change to the package.
+        println!("cargo:rerun-if-env-changed=OUT_DIR");
+        let inputs = self.registry.iter().chain(&self.layers).chain(&self.annotations);
+        for path in inputs.map(|input| &input.path).chain(&self.config) {
+            println!("cargo:rerun-if-changed={}", path.display());
+        }
+        let bindings = self.out_file(PathBuf::from(folder).join(file_name)).generate()?;
+        for note in bindings.notes() {
+            println!("cargo:warning={note}");
+        }
+        bindings.write().map(drop)
+    }
+}

@@ -1,0 +1,73 @@
+//! `clbind.toml`: the options of `clbind generate`, checked in beside a project.
+
+use std::path::{Path, PathBuf};
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{Builder, Destination, Input, Style};
+use crate::diagnostic::{Error, Result, Source};
+use crate::select::Request;
+use crate::stored::parse_toml;
+
+const FORMAT: u32 = 1;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+struct Config {
+    styles: Vec<Style>,
+    registry: Option<PathBuf>,
+    layers: Vec<PathBuf>,
+    annotations: Vec<PathBuf>,
+    api: Option<String>,
+    extensions: Option<Vec<String>>,
+    commands: Vec<String>,
+    experimental: bool,
+    trace: bool,
+    out: Option<PathBuf>,
+    #[serde(rename = "crate")]
+    crate_folder: Option<Spanned<PathBuf>>,
+    manifest: Option<bool>,
+    regenerate_with: Option<String>,
+}
+
+pub fn read(path: &Path) -> Result<Builder> {
+    let source = Source::read(path)?;
+    let config: Config = parse_toml(&source, FORMAT)?;
+    let base = path.parent().unwrap_or(Path::new(""));
+    let input = |written| Input::new(base, written);
+    let destination = match (config.out, config.crate_folder) {
+        (Some(_), Some(folder)) => {
+            return Err(Error::at(
+                &source.at(folder.span().start),
+                "`out` and `crate` are both set",
+            )
+            .with_help("keep `out` for one file, or `crate` for a crate"));
+        }
+        (Some(file), None) => Destination::File(base.join(file)),
+        (None, Some(folder)) => Destination::Crate(base.join(folder.into_inner())),
+        (None, None) => Destination::Memory,
+    };
+    let extensions = match config.extensions {
+        // An empty list means none, where leaving the key out means all.
+        Some(names) if names.is_empty() => vec!["none".to_owned()],
+        names => names.unwrap_or_default(),
+    };
+    Ok(Builder {
+        styles: config.styles,
+        request: Request {
+            version: config.api,
+            extensions,
+            experimental: config.experimental,
+            commands: config.commands,
+        },
+        registry: config.registry.map(input),
+        layers: config.layers.into_iter().map(input).collect(),
+        annotations: config.annotations.into_iter().map(input).collect(),
+        trace: config.trace,
+        destination,
+        omits_manifest: config.manifest == Some(false),
+        regenerate_with: config.regenerate_with,
+        config: Some(path.to_owned()),
+    })
+}

@@ -1,0 +1,193 @@
+//! Puts the modules into one file or into a crate, under a header that says how to make them again.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::{Builder, Destination, Style};
+use crate::diagnostic::{Error, Result, printable};
+use crate::emit::{Context, EXPERIMENTAL_FEATURE};
+use crate::render::{Code, Docs, Module};
+use crate::write::MARKER;
+
+/// The oldest Rust that compiles the output: the first with `unsafe extern`.
+const OLDEST_RUST: &str = "1.82";
+
+const STYLES: [Style; 3] = [Style::Static, Style::Loader, Style::Safe];
+
+pub enum Output {
+    File(String),
+    /// By path within the crate's folder.
+    Crate(BTreeMap<PathBuf, String>),
+}
+
+struct Dependency {
+    name: &'static str,
+    version: &'static str,
+}
+
+impl Style {
+    /// What the style needs besides what the styles below it need.
+    fn dependency(self) -> Option<Dependency> {
+        match self {
+            Self::Static => None,
+            Self::Loader => Some(Dependency { name: "libloading", version: "0.8" }),
+            Self::Safe => Some(Dependency { name: "bytemuck", version: "1.14" }),
+        }
+    }
+}
+
+pub fn lay_out(builder: &Builder, context: &Context<'_>, modules: Vec<Module>) -> Result<Output> {
+    let Destination::Crate(folder) = &builder.destination else {
+        return one_file(builder, modules).map(Output::File);
+    };
+    let mut files = BTreeMap::new();
+    files.insert(PathBuf::from("src/lib.rs"), crate_root(builder, context, &modules)?);
+    if !builder.omits_manifest {
+        files.insert(PathBuf::from("Cargo.toml"), manifest(builder, context, &crate_name(folder)?));
+    }
+    // The command stands in the crate's root alone, so that a new flag changes only what it adds.
+    let header = format!("// {MARKER}. Do not edit; `lib.rs` says how to regenerate it.\n");
+    for module in modules {
+        module.into_files(Path::new("src"), &header, &mut files)?;
+    }
+    Ok(Output::Crate(files))
+}
+
+fn one_file(builder: &Builder, modules: Vec<Module>) -> Result<String> {
+    let mut text = header(builder, "//");
+    let dependencies: Vec<_> = builder.present_styles().filter_map(Style::dependency).collect();
+    match dependencies.is_empty() {
+        true => text += &format!("// It needs Rust {OLDEST_RUST}, and no dependencies.\n"),
+        false => text += &format!("// It needs Rust {OLDEST_RUST}, and these dependencies:\n"),
+    }
+    for Dependency { name, version } in dependencies {
+        text += &format!("//     {name} = \"{version}\"\n");
+    }
+    for module in modules {
+        text += "\n#[rustfmt::skip]\n";
+        text += &module.into_inline()?;
+    }
+    Ok(text)
+}
+
+fn crate_root(builder: &Builder, context: &Context<'_>, modules: &[Module]) -> Result<String> {
+    let mut rows = String::from("| Module | Cargo feature |\n|---|---|");
+    for module in modules {
+        let feature =
+            module.feature.map_or("always there".to_owned(), |feature| format!("`{feature}`"));
+        rows += &format!("\n| `{}` | {feature} |", module.name);
+    }
+    let mut docs = Docs::new(format!("Bindings to {}.", context.facts.title)).lines(rows);
+    if context.selection.has_experimental() {
+        docs = docs.paragraph(format!(
+            "The feature `{EXPERIMENTAL_FEATURE}` adds the extensions whose ABI may still change."
+        ));
+    }
+    let mut inner_docs = String::new();
+    docs.write(&mut inner_docs, "//!");
+
+    let mut code = Code::new();
+    code.verbatim(&header(builder, "//"));
+    code.verbatim(&inner_docs);
+    code.verbatim(match (builder.trace, builder.has(Style::Loader)) {
+        (true, _) => "",
+        (false, true) => "#![cfg_attr(not(feature = \"loader\"), no_std)]",
+        (false, false) => "#![no_std]",
+    });
+    for module in modules {
+        code.verbatim(&format!("#[rustfmt::skip]\n{}", module.declaration()));
+    }
+    code.finish()
+}
+
+fn manifest(builder: &Builder, context: &Context<'_>, name: &str) -> String {
+    let mut features = Vec::new();
+    let mut dependencies = String::new();
+    for style in builder.present_styles() {
+        let mut enables = Vec::new();
+        if style == Style::Safe {
+            enables.push(Style::Loader.name().to_owned());
+        }
+        if let Some(Dependency { name, version }) = style.dependency() {
+            enables.push(format!("dep:{name}"));
+            dependencies += &format!("{name} = {{ version = \"{version}\", optional = true }}\n");
+        }
+        features.push((style.name(), enables));
+    }
+    if context.selection.has_experimental() {
+        features.push((EXPERIMENTAL_FEATURE, Vec::new()));
+    }
+    let default: Vec<_> = features.iter().map(|(name, _)| name).collect();
+    let mut text = format!(
+        "{}\n[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\nrust-version = \"{OLDEST_RUST}\"\n\n\
+         [features]\ndefault = {default:?}\n",
+        header(builder, "#")
+    );
+    for (name, enables) in &features {
+        text += &format!("{name} = {enables:?}\n");
+    }
+    if !dependencies.is_empty() {
+        text += &format!("\n[dependencies]\n{dependencies}");
+    }
+    text
+}
+
+fn crate_name(folder: &Path) -> Result<String> {
+    let whole = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+    let name = whole.file_name().unwrap_or_default().to_string_lossy();
+    let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '-', "-");
+    if !name.starts_with(|c: char| c.is_ascii_alphabetic() || c == '_') {
+        return Err(Error::new(format!(
+            "a crate is named after its folder, and `{name}` is no name for one"
+        ))
+        .with_help("choose a folder whose name starts with a letter"));
+    }
+    Ok(name)
+}
+
+fn header(builder: &Builder, comment: &str) -> String {
+    let command = builder.regenerate_with.clone().unwrap_or_else(|| builder.command_line());
+    let command = printable(&command).replace('\n', " ");
+    format!("{comment} {MARKER}. Do not edit; regenerate with:\n{comment}     {command}\n")
+}
+
+impl Builder {
+    fn present_styles(&self) -> impl Iterator<Item = Style> {
+        STYLES.into_iter().filter(|style| self.has(*style))
+    }
+
+    /// The command that makes the same bytes: on standard output, or from within the crate's folder.
+    fn command_line(&self) -> String {
+        let path = |input: &super::Input| input.written.to_string_lossy().into_owned();
+        let mut line = String::from("clbind generate");
+        let mut option = |flag: &str, values: &mut dyn Iterator<Item = String>| {
+            for value in values {
+                line += &format!(" --{flag} {}", shell_word(&value));
+            }
+        };
+        let styles = STYLES.into_iter().filter(|style| self.styles.contains(style));
+        option("style", &mut styles.map(|style| style.name().to_owned()));
+        option("registry", &mut self.registry.iter().map(path));
+        option("layer", &mut self.layers.iter().map(path));
+        option("annotations", &mut self.annotations.iter().map(path));
+        option("api", &mut self.request.version.iter().cloned());
+        option("extension", &mut self.request.extensions.iter().cloned());
+        option("command", &mut self.request.commands.iter().cloned());
+        let is_crate = matches!(self.destination, Destination::Crate(_));
+        let switches = [
+            (self.request.experimental, " --experimental"),
+            (self.trace, " --trace"),
+            (is_crate && self.omits_manifest, " --no-manifest"),
+            (is_crate, " --crate <the crate's folder>"),
+        ];
+        line.extend(switches.into_iter().filter(|(is_on, _)| *is_on).map(|(_, flag)| flag));
+        line
+    }
+}
+
+fn shell_word(text: &str) -> String {
+    match text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c)) {
+        true => text.to_owned(),
+        false => format!("'{}'", text.replace('\'', r"'\''")),
+    }
+}

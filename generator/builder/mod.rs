@@ -1,0 +1,177 @@
+//! The library's way in: options, and the passes in their order.
+
+mod bindings;
+mod config;
+mod files;
+mod pipeline;
+
+use std::path::{Path, PathBuf};
+
+pub use bindings::Bindings;
+use serde::Deserialize;
+
+use crate::diagnostic::Result;
+use crate::select::Request;
+
+/// A way to call the library. Each adds a module to the output, beside `sys`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Style {
+    /// `linked`: extern declarations, with no dependencies
+    Static,
+    /// `loader`: a table of function pointers, filled at run time
+    Loader,
+    /// `safe`: owned handles, slices and `Result`, on top of the loader
+    Safe,
+}
+
+impl Style {
+    /// As a flag, a config file and a cargo feature spell it.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Static => "static",
+            Self::Loader => "loader",
+            Self::Safe => "safe",
+        }
+    }
+}
+
+/// The options of one set of bindings. Each method is the flag of `clbind generate` of that name.
+///
+/// ```
+/// use clbind::{Builder, Style};
+///
+/// let bindings = Builder::new().style(Style::Loader).command("clGetPlatformIDs").generate()?;
+/// assert!(bindings.source().unwrap().contains("pub unsafe fn clGetPlatformIDs("));
+/// # Ok::<(), clbind::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct Builder {
+    pub(crate) styles: Vec<Style>,
+    pub(crate) request: Request,
+    registry: Option<Input>,
+    layers: Vec<Input>,
+    annotations: Vec<Input>,
+    trace: bool,
+    destination: Destination,
+    omits_manifest: bool,
+    /// What the header tells readers to run, in place of the flags.
+    regenerate_with: Option<String>,
+    config: Option<PathBuf>,
+}
+
+/// A file to read.
+#[derive(Clone, Debug)]
+struct Input {
+    path: PathBuf,
+    /// As the user wrote it, so that the header is the same from whichever folder clbind runs.
+    written: PathBuf,
+}
+
+impl Input {
+    fn new(base: &Path, written: impl AsRef<Path>) -> Self {
+        Self { path: base.join(&written), written: written.as_ref().to_owned() }
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+enum Destination {
+    /// One file, which the caller takes as text.
+    #[default]
+    Memory,
+    File(PathBuf),
+    Crate(PathBuf),
+}
+
+impl Builder {
+    /// No style yet, the embedded registry, its newest version, and all stable extensions.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// The options in a `clbind.toml`. Paths in it are relative to its folder.
+    pub fn from_config(path: impl AsRef<Path>) -> Result<Self> {
+        config::read(path.as_ref())
+    }
+
+    /// Adds a style. At least one is needed.
+    pub fn style(mut self, style: Style) -> Self {
+        self.styles.push(style);
+        self
+    }
+
+    /// Reads this cl.xml or snapshot in place of the embedded one.
+    pub fn registry(mut self, path: impl AsRef<Path>) -> Self {
+        self.registry = Some(Input::new(Path::new(""), path));
+        self
+    }
+
+    /// Adds the extensions of a second XML file, such as a vendor's, to the registry.
+    pub fn layer(mut self, path: impl AsRef<Path>) -> Self {
+        self.layers.push(Input::new(Path::new(""), path));
+        self
+    }
+
+    /// Adds a file of annotations, which overrides the built-in ones and those added before.
+    pub fn annotations(mut self, path: impl AsRef<Path>) -> Self {
+        self.annotations.push(Input::new(Path::new(""), path));
+        self
+    }
+
+    /// Selects a version, such as `"1.2"`.
+    pub fn api(mut self, version: impl Into<String>) -> Self {
+        self.request.version = Some(version.into());
+        self
+    }
+
+    /// Selects extensions by name or glob, in place of all. `"none"` selects none.
+    pub fn extension(mut self, pattern: impl Into<String>) -> Self {
+        self.request.extensions.push(pattern.into());
+        self
+    }
+
+    /// Selects commands by name or glob, in place of a whole version. Types and constants follow.
+    pub fn command(mut self, pattern: impl Into<String>) -> Self {
+        self.request.commands.push(pattern.into());
+        self
+    }
+
+    /// Lets the default selection, and globs, take experimental extensions.
+    pub fn experimental(mut self, experimental: bool) -> Self {
+        self.request.experimental = experimental;
+        self
+    }
+
+    /// Adds a `trace` module, to which every call is reported.
+    pub fn trace(mut self, trace: bool) -> Self {
+        self.trace = trace;
+        self
+    }
+
+    /// Makes one file, at this path.
+    pub fn out_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.destination = Destination::File(path.into());
+        self
+    }
+
+    /// Makes a crate in this folder, named after it.
+    pub fn out_crate(mut self, folder: impl Into<PathBuf>) -> Self {
+        self.destination = Destination::Crate(folder.into());
+        self
+    }
+
+    /// Whether a crate gets a `Cargo.toml`. Say no to keep one of your own.
+    pub fn manifest(mut self, manifest: bool) -> Self {
+        self.omits_manifest = !manifest;
+        self
+    }
+
+    /// Reads the inputs and makes the code. Nothing is written or printed.
+    pub fn generate(&self) -> Result<Bindings> {
+        let reading = self.read_registry()?;
+        self.generate_from(reading, crate::annotate::queries::QueryTypes::embedded)
+    }
+}

@@ -1,0 +1,114 @@
+//! Runs the passes: read, annotate, select, plan, emit and render.
+
+use super::{Bindings, Builder, Destination, Style, files};
+use crate::annotate::queries::QueryTypes;
+use crate::annotate::{Annotated, AnnotationFile, annotate};
+use crate::diagnostic::{Error, Note, NoteKind, Result, Source};
+use crate::emit::{self, Context, Options};
+use crate::ir::{Api, Item, TypeKind};
+use crate::plan::names;
+use crate::read::{self, Reading};
+use crate::render::Module;
+use crate::select::{Selection, select};
+
+impl Builder {
+    pub(super) fn read_registry(&self) -> Result<Reading> {
+        let mut reading = match &self.registry {
+            Some(input) => read::file(&input.path)?,
+            None => Reading { api: read::embedded()?, notes: Vec::new() },
+        };
+        for input in &self.layers {
+            let layered = read::layer(reading.api, &Source::read(&input.path)?)?;
+            reading.api = layered.api;
+            reading.notes.extend(layered.notes);
+        }
+        Ok(reading)
+    }
+
+    /// Generates from an API that is not on disk. Only the safe style calls `queries`.
+    #[doc(hidden)]
+    pub fn generate_from(
+        &self,
+        reading: Reading,
+        queries: impl FnOnce() -> Result<QueryTypes>,
+    ) -> Result<Bindings> {
+        if self.styles.is_empty() {
+            return Err(Error::new("no style is chosen")
+                .with_help("add --style static, --style loader or --style safe"));
+        }
+        let Reading { api, mut notes } = reading;
+        let annotated = self.annotate(api, &mut notes)?;
+        // HOOK(safe): with that style, the names of the items that its runtime uses.
+        let runtime = [];
+        let selection = select(&annotated, &self.request, &runtime)?;
+        names::check_collisions(&selection)?;
+        note_assumptions(&annotated, &selection, &mut notes);
+
+        let options = Options {
+            has_features: matches!(self.destination, Destination::Crate(_)),
+            has_linked: self.has(Style::Static),
+            trace: self.trace,
+        };
+        let context = Context::new(&annotated, &selection, options);
+        let modules = self.emit(&context, &annotated, queries, &mut notes)?;
+        Ok(Bindings::new(self, files::lay_out(self, &context, modules)?, notes))
+    }
+
+    /// Whether the output has the style's module. The safe style stands on the loader.
+    pub(super) fn has(&self, style: Style) -> bool {
+        self.styles.contains(&style)
+            || (style == Style::Loader && self.styles.contains(&Style::Safe))
+    }
+
+    fn annotate(&self, api: Api, notes: &mut Vec<Note>) -> Result<Annotated> {
+        let mut files = AnnotationFile::built_in(&api, self.has(Style::Safe))?;
+        for input in &self.annotations {
+            files.push(AnnotationFile::parse(Source::read(&input.path)?)?);
+        }
+        annotate(api, files, notes)
+    }
+
+    fn emit(
+        &self,
+        context: &Context<'_>,
+        annotated: &Annotated,
+        queries: impl FnOnce() -> Result<QueryTypes>,
+        notes: &mut Vec<Note>,
+    ) -> Result<Vec<Module>> {
+        let mut modules = vec![emit::sys::module(context)];
+        if self.has(Style::Static) {
+            modules.push(emit::linked::module(context));
+        }
+        if self.has(Style::Loader) {
+            modules.push(emit::loader::module(context));
+        }
+        if self.has(Style::Safe) {
+            // HOOK(safe): push the module. An API with no [safe] annotations gets a clear error.
+            let _ = (annotated, queries, notes);
+            return Err(Error::new("the safe style is not available yet"));
+        }
+        if self.trace {
+            modules.push(emit::trace::module(context));
+        }
+        Ok(modules)
+    }
+}
+
+/// Notes where the output rests on a guess for want of an annotation.
+fn note_assumptions(annotated: &Annotated, selection: &Selection<'_>, notes: &mut Vec<Note>) {
+    for item in selection.items() {
+        let name = item.name();
+        let message = match item {
+            Item::Type(definition) if definition.kind == TypeKind::External => {
+                format!("nothing defines the type `{name}`, so it is opaque")
+            }
+            Item::Macro(_) if !annotated.facts.macro_types.contains_key(name) => {
+                format!(
+                    "no annotation gives the macro `{name}` a type, so it takes and returns `int`"
+                )
+            }
+            _ => continue,
+        };
+        notes.push(Note::new(NoteKind::Assumed, &item.about().origin, message));
+    }
+}

@@ -1,0 +1,126 @@
+//! `clbind generate`.
+
+use std::path::{Path, PathBuf};
+
+use super::{Outcome, print, print_changes, print_notes, print_status};
+use crate::diagnostic::{Error, Result};
+use crate::{Builder, Style};
+
+const DEFAULT_CONFIG: &str = "clbind.toml";
+
+const EXAMPLES: &str = "\
+Examples:
+  clbind generate --style safe --crate opencl
+  clbind generate --style static --api 1.2 --extension none --out src/opencl.rs
+  clbind generate --style loader --command 'clGet*IDs' --command clGetDeviceInfo
+  clbind generate --check          With the options in clbind.toml";
+
+/// Generate bindings
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// A style to generate; repeat it for several
+    #[arg(long = "style", value_name = "STYLE")]
+    styles: Vec<Style>,
+    /// Read the options from a file, and let flags override them [default without --style: clbind.toml]
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+
+    /// A cl.xml or a snapshot [default: the embedded snapshot]
+    #[arg(long, value_name = "FILE", help_heading = "Input")]
+    registry: Option<PathBuf>,
+    /// A second XML file whose extensions are added to the registry
+    #[arg(long = "layer", value_name = "FILE", help_heading = "Input")]
+    layers: Vec<PathBuf>,
+    /// Annotations that add to the built-in ones
+    #[arg(long, value_name = "FILE", help_heading = "Input")]
+    annotations: Vec<PathBuf>,
+
+    /// The version, such as 1.2 [default: the newest]
+    #[arg(long, value_name = "VERSION", help_heading = "Selection")]
+    api: Option<String>,
+    /// An extension to take, or `none` [default: all that --api allows, but the experimental ones]
+    #[arg(long = "extension", value_name = "NAME|GLOB", help_heading = "Selection")]
+    extensions: Vec<String>,
+    /// A command to take, in place of the whole version; types and constants follow
+    #[arg(long = "command", value_name = "NAME|GLOB", help_heading = "Selection")]
+    commands: Vec<String>,
+    /// Let the default selection, and globs, take experimental extensions
+    #[arg(long, help_heading = "Selection")]
+    experimental: bool,
+
+    /// Write one file [default: standard output]
+    #[arg(long, value_name = "FILE.rs", help_heading = "Output")]
+    out: Option<PathBuf>,
+    /// Write a crate, named after the folder
+    #[arg(long = "crate", value_name = "DIR", conflicts_with = "out", help_heading = "Output")]
+    crate_folder: Option<PathBuf>,
+    /// Leave the crate's Cargo.toml to you
+    #[arg(long, conflicts_with = "out", help_heading = "Output")]
+    no_manifest: bool,
+    /// Report each call, with its arguments and result, to a hook or to standard error
+    #[arg(long, help_heading = "Output")]
+    trace: bool,
+    /// Write nothing; if the output is stale, show the difference and exit with 1
+    #[arg(long, help_heading = "Output")]
+    check: bool,
+}
+
+pub fn run(arguments: Arguments) -> Result<Outcome> {
+    let check = arguments.check;
+    let bindings = builder(arguments)?.generate()?;
+    print_notes(bindings.notes());
+    if check {
+        let changes = bindings.check()?;
+        if changes.is_empty() {
+            return Ok(Outcome::Success);
+        }
+        print_changes(&changes)?;
+        print_status("the bindings are stale; run the same command without --check");
+        return Ok(Outcome::Difference);
+    }
+    match bindings.source().filter(|_| !bindings.has_destination()) {
+        Some(source) => print(source)?,
+        None => drop(bindings.write()?),
+    }
+    Ok(Outcome::Success)
+}
+
+fn builder(arguments: Arguments) -> Result<Builder> {
+    let mut builder = match &arguments.config {
+        Some(path) => Builder::from_config(path)?,
+        None if !arguments.styles.is_empty() => Builder::new(),
+        None if Path::new(DEFAULT_CONFIG).exists() => Builder::from_config(DEFAULT_CONFIG)?,
+        None => {
+            return Err(Error::new(format!(
+                "no --style is given, and there is no {DEFAULT_CONFIG} here"
+            ))
+            .with_help("add --style static, --style loader or --style safe"));
+        }
+    };
+    replace_unless_empty(&mut builder.styles, arguments.styles);
+    replace_unless_empty(&mut builder.request.extensions, arguments.extensions);
+    replace_unless_empty(&mut builder.request.commands, arguments.commands);
+    builder = arguments.registry.into_iter().fold(builder, Builder::registry);
+    builder = arguments.layers.into_iter().fold(builder, Builder::layer);
+    builder = arguments.annotations.into_iter().fold(builder, Builder::annotations);
+    builder = arguments.api.into_iter().fold(builder, Builder::api);
+    builder = arguments.out.into_iter().fold(builder, Builder::out_file);
+    builder = arguments.crate_folder.into_iter().fold(builder, Builder::out_crate);
+    if arguments.experimental {
+        builder = builder.experimental(true);
+    }
+    if arguments.trace {
+        builder = builder.trace(true);
+    }
+    if arguments.no_manifest {
+        builder = builder.manifest(false);
+    }
+    Ok(builder)
+}
+
+fn replace_unless_empty<T>(configured: &mut Vec<T>, given: Vec<T>) {
+    if !given.is_empty() {
+        *configured = given;
+    }
+}

@@ -1,0 +1,115 @@
+//! Makes the code: one module for each style, over shared code for types, signatures and docs.
+
+mod docs;
+pub mod linked;
+pub mod loader;
+pub mod sys;
+mod table;
+pub mod trace;
+mod types;
+
+use proc_macro2::{Literal, TokenStream};
+use quote::quote;
+
+use crate::annotate::{Annotated, Facts};
+use crate::ir::{Api, Command, Provider, Reference};
+use crate::parallel;
+use crate::plan::Route;
+use crate::render::{Code, Part};
+use crate::select::{Section, Selection};
+
+/// The cargo feature behind which a crate keeps experimental extensions.
+pub const EXPERIMENTAL_FEATURE: &str = "experimental";
+
+/// Lints that C's names and signatures cannot keep to, and those that any one user's code sets off.
+pub const C_LINTS: [&str; 9] = [
+    "dead_code",
+    "deprecated",
+    "non_camel_case_types",
+    "non_snake_case",
+    "non_upper_case_globals",
+    "unused_imports",
+    "clippy::too_many_arguments",
+    "clippy::type_complexity",
+    "clippy::upper_case_acronyms",
+];
+
+/// What every emitter works from.
+pub struct Context<'a> {
+    pub api: &'a Api,
+    pub facts: &'a Facts,
+    pub selection: &'a Selection<'a>,
+    pub options: Options,
+    pages_by_type: docs::PagesByType<'a>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// The output is a crate, whose cargo features choose among what was generated.
+    pub has_features: bool,
+    /// The output has the `linked` module.
+    pub has_linked: bool,
+    /// Each call is reported to the `trace` module.
+    pub trace: bool,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(annotated: &'a Annotated, selection: &'a Selection<'a>, options: Options) -> Self {
+        let Annotated { api, facts, .. } = annotated;
+        Self { api, facts, selection, options, pages_by_type: docs::PagesByType::new(api, facts) }
+    }
+
+    pub fn route(&self, command: &Command) -> Route {
+        Route::of(command, self.selection, self.facts)
+    }
+
+    /// `#[cfg(feature = …)]` in a crate, and nothing in one file.
+    pub fn feature_gate(&self, feature: &str) -> TokenStream {
+        if self.options.has_features { quote!(#[cfg(feature = #feature)]) } else { quote!() }
+    }
+
+    /// The gate for code that uses `item` and stands outside the item's own part.
+    pub fn gate(&self, item: Reference<'_>) -> TokenStream {
+        match self.selection.section(item).is_some_and(Section::is_experimental) {
+            true => self.feature_gate(EXPERIMENTAL_FEATURE),
+            false => quote!(),
+        }
+    }
+
+    /// A part for each section for which `emit` makes any code. They are made in parallel.
+    pub fn parts(&self, emit: impl Fn(&Section<'a>) -> Code + Sync) -> Vec<Part> {
+        let parts =
+            parallel::map(&self.selection.sections, |section| self.part(section, emit(section)));
+        parts.into_iter().filter(|part| !part.code.is_empty()).collect()
+    }
+
+    fn part(&self, section: &Section<'_>, code: Code) -> Part {
+        let (file_stem, title) = match section.provider {
+            Some(provider) => (provider.name().to_lowercase(), self.provider_title(provider)),
+            None if self.api.versions.is_empty() => {
+                ("declarations".to_owned(), self.facts.title.clone())
+            }
+            None => ("unassigned".to_owned(), "Items of no version or extension".to_owned()),
+        };
+        Part {
+            file_stem,
+            title,
+            feature: section.is_experimental().then_some(EXPERIMENTAL_FEATURE),
+            code,
+        }
+    }
+
+    /// Such as `OpenCL 1.2` or `cl_khr_fp16`.
+    pub fn provider_title(&self, provider: Provider<'_>) -> String {
+        match provider {
+            Provider::Version(version) => format!("{} {}", self.facts.title, version.number),
+            Provider::Extension(extension) => extension.name.clone(),
+        }
+    }
+}
+
+/// A `c"…"` literal. It ends at the first NUL, as C's view of it would.
+pub fn c_string(bytes: &[u8]) -> Literal {
+    let terminated = [bytes, b"\0"].concat();
+    Literal::c_string(std::ffi::CStr::from_bytes_until_nul(&terminated).unwrap_or_default())
+}

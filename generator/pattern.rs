@@ -1,0 +1,34 @@
+//! Names and globs, as users write them in flags and annotations.
+
+use crate::diagnostic::{Error, Origin, Result};
+use crate::ir::{Named, Table};
+
+pub enum Pattern<'a> {
+    Name(&'a str),
+    Glob(glob::Pattern),
+}
+
+impl<'a> Pattern<'a> {
+    pub fn new(text: &'a str, origin: &Origin) -> Result<Self> {
+        if !text.contains(['*', '?', '[']) {
+            return Ok(Self::Name(text));
+        }
+        glob::Pattern::new(text).map(Self::Glob).map_err(|cause| {
+            Error::at(origin, format!("`{text}` is not a valid glob: {}", cause.msg))
+        })
+    }
+
+    pub fn matches(&self, name: &str) -> bool {
+        match self {
+            Self::Name(own) => *own == name,
+            Self::Glob(glob) => glob.matches(name),
+        }
+    }
+
+    pub fn find<'t, T: Named>(&self, table: &'t Table<T>) -> Vec<&'t T> {
+        match self {
+            Self::Name(name) => table.get(name).into_iter().collect(),
+            Self::Glob(_) => table.iter().filter(|item| self.matches(item.name())).collect(),
+        }
+    }
+}

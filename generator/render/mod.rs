@@ -1,0 +1,20 @@
+//! Turns tokens into formatted Rust, and modules into files.
+
+mod code;
+mod docs;
+mod module;
+
+pub use code::{Code, Members};
+pub use docs::Docs;
+pub use module::{Module, Part};
+
+/// Indents each line that is not empty by one level.
+fn push_indented(out: &mut String, text: &str) {
+    for line in text.lines() {
+        if !line.is_empty() {
+            out.push_str("    ");
+        }
+        out.push_str(line);
+        out.push('\n');
+    }
+}
