@@ -27,6 +27,8 @@ mod builder;
 #[cfg(feature = "cli")]
 mod cli;
 mod diagnostic;
+#[cfg(feature = "cli")]
+mod diff;
 mod emit;
 mod ir;
 mod layout;
@@ -35,6 +37,8 @@ mod pattern;
 mod plan;
 mod read;
 mod render;
+#[cfg(feature = "cli")]
+mod report;
 mod select;
 mod stored;
 mod write;
@@ -53,6 +57,6 @@ pub mod internals {
     }
 
     #[cfg(feature = "cli")]
-    expose!(cli);
-    expose!(annotate, diagnostic, emit, ir, layout, plan, read, render, select, write);
+    expose!(cli, diff, report);
+    expose!(annotate, diagnostic, emit, ir, layout, plan, read, render, select, stored, write);
 }

@@ -2,6 +2,7 @@
 
 mod completions;
 mod console;
+mod diff;
 mod generate;
 
 use std::process::ExitCode;
@@ -31,6 +32,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Generate(generate::Arguments),
+    Diff(diff::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -38,6 +40,7 @@ impl Command {
     fn run(self) -> Result<Outcome> {
         match self {
             Self::Generate(arguments) => generate::run(arguments),
+            Self::Diff(arguments) => diff::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),
         }
     }

@@ -1,0 +1,74 @@
+//! The report for a pull request. Text from an input is always inside code, or escaped.
+
+use super::{
+    CHECKLISTS, NO_CHECKLISTS, NO_PROVIDER, Report, experimental_mark, headline, inline, listing,
+};
+use crate::diff::{Action, Change, code};
+
+pub fn render(report: &Report) -> String {
+    let title = format!("# Changes from {} to {}", code(&report.old), code(&report.new));
+    let mut blocks = vec![title, report.summary()];
+    let has_providers = report.has_providers();
+    for section in report.sections() {
+        blocks.push(format!("## {}", section.title()));
+        for group in section.groups() {
+            if has_providers {
+                blocks.push(format!("### {}", group.provider.map_or(NO_PROVIDER.to_owned(), code)));
+            }
+            blocks.push(group.changes.iter().map(entry).collect::<Vec<_>>().join("\n"));
+        }
+    }
+    if report.checklists.is_some() {
+        blocks.push(format!("## {CHECKLISTS}"));
+        blocks.extend(report.open_checklists().next().is_none().then(|| NO_CHECKLISTS.to_owned()));
+    }
+    for list in report.open_checklists() {
+        let entries = list.entries.iter().map(|entry| format!("- [ ] {}", prose(entry)));
+        blocks.extend([format!("### {}", list.title), entries.collect::<Vec<_>>().join("\n")]);
+    }
+    blocks.join("\n\n") + "\n"
+}
+
+fn entry(change: &Change) -> String {
+    let old_name = change.old_name.as_ref().map_or(String::new(), |name| code(name) + " to ");
+    let (name, mark) = (code(&change.name), experimental_mark(change));
+    let head = format!("- {} {old_name}{name}{mark}", headline(change));
+    // Additions are the bulk of a release, and a description has a limit on its length.
+    if let (Action::Added, Some(after)) = (change.action, &change.after) {
+        let separator = if change.subject.is_provider() { "; " } else { " " };
+        return format!("{head}: {}", code(after.replace("(\n    ", "(").replace('\n', separator)));
+    }
+    let listing: Vec<_> = listing(change).into_iter().map(|(_, line)| line).collect();
+    let runs = listing.iter().flat_map(|line| line.split(|c| c != '`'));
+    let fence = "`".repeat(runs.map(str::len).fold(2, usize::max) + 1);
+    let mut lines = vec![head];
+    lines.extend(change.details.iter().map(|detail| format!("- {}", prose(detail))));
+    lines.extend([format!("{fence}diff")].into_iter().chain(listing).chain([fence]));
+    lines.join("\n  ")
+}
+
+/// A phrase whose code spans stay, and in which nothing else is markup.
+fn prose(phrase: &str) -> String {
+    let escape = |c: char| {
+        let is_markup = c.is_ascii_punctuation() && !",;'\"/?%().-".contains(c);
+        is_markup.then_some('\\').into_iter().chain([c])
+    };
+    let part = |(index, part): (usize, &str)| match index % 2 {
+        0 if part.is_empty() => " ".to_owned(),
+        0 => part.chars().flat_map(escape).collect(),
+        _ => code(part),
+    };
+    inline(phrase).split('`').enumerate().map(part).collect::<String>().trim().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::prose;
+
+    #[test]
+    fn only_code_spans_survive_as_markup() {
+        assert_eq!(prose("gains `int *x`"), "gains `int *x`");
+        assert_eq!(prose("<b>[a](b) `c``d"), r"\<b\>\[a\](b) `c` `d`");
+        assert_eq!(prose("a\n# b"), r"a \# b");
+    }
+}
