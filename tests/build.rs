@@ -1,6 +1,9 @@
 //! Sets `cfg(khronos)` when Khronos' files are at hand, so that without them the tests that need
 //! them are reported as ignored, not as passed.
 
+#[path = "support/releases.rs"]
+mod releases;
+
 use std::env;
 use std::path::{Path, PathBuf};
 
@@ -14,7 +17,7 @@ fn main() {
 
     // A folder named outright is never skipped: if it lacks a file, the test fails.
     let named = env::var_os("CLBIND_KHRONOS").map(PathBuf::from);
-    let cache_is_filled = cache.read_dir().is_ok_and(|mut tags| tags.next().is_some());
+    let cache_is_filled = releases::RELEASES.iter().all(|tag| cache.join(tag).is_dir());
     if named.is_some() || cache_is_filled {
         println!("cargo::rustc-cfg=khronos");
     }

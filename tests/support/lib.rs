@@ -4,6 +4,7 @@ mod example;
 mod golden;
 mod process;
 mod project;
+mod releases;
 pub mod stub;
 
 use std::path::{Path, PathBuf};
@@ -12,11 +13,7 @@ pub use example::example;
 pub use golden::assert_golden;
 pub use process::{Finished, Run};
 pub use project::Project;
-
-/// The releases of the registry that the tests read, oldest first. The last is the pinned one.
-pub const RELEASES: [&str; 9] = [
-    "V2.2-11", "v3.0.5", "v3.0.14", "v3.0.15", "v3.0.16", "v3.0.17", "v3.0.19", "v3.1.0", "v3.1.1",
-];
+pub use releases::RELEASES;
 
 /// The `clbind` binary, as a [`std::process::Command`] with these arguments.
 #[macro_export]

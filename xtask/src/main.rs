@@ -1,8 +1,13 @@
 //! Maintenance commands. Each subcommand is a module with its `Arguments` and a `run` function.
 
+mod fetch;
 mod packages;
+mod pin;
 mod platforms;
 mod process;
+mod queries;
+mod regen;
+mod tag;
 mod test;
 
 use std::path::Path;
@@ -21,6 +26,8 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    Regen(regen::Arguments),
+    Fetch(fetch::Arguments),
     /// Install the Debian packages that the tests need, and run all tests
     Test(test::Arguments),
     /// Type-check the generated crate for other targets and with the oldest supported Rust
@@ -30,6 +37,8 @@ enum Command {
 impl Command {
     fn run(self) -> anyhow::Result<Outcome> {
         match self {
+            Self::Regen(arguments) => regen::run(arguments),
+            Self::Fetch(arguments) => fetch::run(arguments),
             Self::Test(arguments) => test::run(arguments),
             Self::Platforms(arguments) => platforms::run(arguments),
         }

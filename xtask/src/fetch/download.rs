@@ -1,0 +1,51 @@
+//! Downloads the archive of a release, and keeps the files that clbind reads.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::path::{Component, Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use flate2::read::GzDecoder;
+
+use super::REGISTRY;
+use crate::queries::{CHAPTER_FOLDERS, is_chapter};
+
+/// Far more than a release takes, packed or unpacked.
+const MAX_BYTES: u64 = 1 << 30;
+const PATIENCE: Duration = Duration::from_secs(60);
+
+pub fn unpack(url: &str, folder: &Path) -> Result<()> {
+    let request = ureq::get(url).config().timeout_connect(Some(PATIENCE));
+    let body = match request.timeout_per_read(Some(PATIENCE)).build().call() {
+        Err(ureq::Error::StatusCode(404)) => bail!("there is no such release (HTTP 404)"),
+        response => response?.into_body().into_reader(),
+    };
+    let mut archive = GzDecoder::new(body.take(MAX_BYTES)).take(MAX_BYTES);
+    let kept = keep_files(&mut archive, folder);
+    ensure!(archive.limit() > 0, "the archive is larger than the limit of {} MiB", MAX_BYTES >> 20);
+    kept.context("cannot unpack the archive, which may be cut off")
+}
+
+fn keep_files(archive: &mut impl Read, folder: &Path) -> io::Result<()> {
+    for entry in tar::Archive::new(&mut *archive).entries()? {
+        let mut entry = entry?;
+        if let Some(path) = wanted(&entry.path()?).filter(|_| entry.header().entry_type().is_file())
+        {
+            let path = folder.join(path);
+            fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            io::copy(&mut entry, &mut File::create(path)?)?;
+        }
+    }
+    // The checksum of a gzip stream is at its very end.
+    io::copy(archive, &mut io::sink()).map(drop)
+}
+
+/// The path within the checkout, which is the archive's one top folder.
+fn wanted(entry: &Path) -> Option<PathBuf> {
+    let stays_inside = entry.components().all(|part| matches!(part, Component::Normal(_)));
+    let path: PathBuf = entry.components().skip(1).collect();
+    let in_chapters = CHAPTER_FOLDERS.iter().any(|folder| path.starts_with(folder));
+    (stays_inside && (path == Path::new(REGISTRY) || (in_chapters && is_chapter(&path))))
+        .then_some(path)
+}

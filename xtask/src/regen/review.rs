@@ -1,0 +1,82 @@
+//! The report on an update: what changed, and what needs a person.
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+use clbind::internals::diagnostic::NoteKind;
+use clbind::internals::diff::{self, code};
+use clbind::internals::report::{Checklist, Report};
+use clbind::{Bindings, Note};
+
+use super::spec::Spec;
+
+/// A release, with the bindings made from it.
+type Generated<'a> = (&'a Spec, &'a Bindings);
+
+/// Each kind of note has its list.
+fn title(kind: NoteKind) -> &'static str {
+    match kind {
+        NoteKind::UnreviewedCommand => "New commands that are not yet reviewed",
+        NoteKind::RevokedReview => "Reviews revoked by a changed signature",
+        NoteKind::UntypedConstant => "Constants with no type",
+        NoteKind::UntypedQuery => "Queries with no result type",
+        NoteKind::StaleAnnotation => "Stale annotations",
+        NoteKind::UnknownMarkup => "Markup that clbind does not know",
+        NoteKind::LeftOut => "Left out",
+        NoteKind::Assumed => "Assumed",
+    }
+}
+
+/// Whether the note tells of work that may stay undone from one release to the next.
+pub fn is_backlog(note: &Note) -> bool {
+    matches!(note.kind, NoteKind::UnreviewedCommand | NoteKind::UntypedQuery)
+}
+
+pub fn report((old, old_bindings): Generated, (new, bindings): Generated) -> Result<Report> {
+    let backlog = old_bindings.all_notes().iter().filter(|note| is_backlog(note));
+    let backlog: HashSet<_> = backlog.map(|note| &note.message).collect();
+    let mut notes: Vec<_> =
+        bindings.all_notes().iter().filter(|note| !backlog.contains(&note.message)).collect();
+    // What concerns the annotations comes before what concerns reading.
+    notes.sort_by_key(|note| (note.kind < NoteKind::UnreviewedCommand, note.kind));
+
+    let checklist = |notes: &[&Note]| Checklist {
+        title: title(notes[0].kind),
+        entries: notes.iter().map(|note| entry(note)).collect(),
+    };
+    let mut checklists = Vec::from_iter(changed_queries(old, new));
+    checklists.extend(notes.chunk_by(|a, b| a.kind == b.kind).map(checklist));
+    Ok(Report {
+        old: old.pin.label(),
+        new: new.pin.label(),
+        changes: diff::compare(&old.api, &new.api)?,
+        checklists: Some(checklists),
+    })
+}
+
+/// The place of a note is of use where there is something to edit or to look at.
+fn entry(note: &Note) -> String {
+    match note.kind {
+        NoteKind::StaleAnnotation | NoteKind::UnknownMarkup => note.to_string(),
+        _ => note.message.clone(),
+    }
+}
+
+/// cl.xml shows nothing of these, and yet each changes a getter of the safe style.
+fn changed_queries(old: &Spec, new: &Spec) -> Option<Checklist> {
+    let mut entries = Vec::new();
+    for (query, before) in old.queries.iter() {
+        if let Some(after) = new.queries.get(query).filter(|&after| after != before) {
+            let (before, after) =
+                (old.api.c_declarator(before, ""), new.api.c_declarator(after, ""));
+            entries.push(format!(
+                "{} returned {}, and now returns {}",
+                code(query),
+                code(before),
+                code(after)
+            ));
+        }
+    }
+    (!entries.is_empty())
+        .then_some(Checklist { title: "Queries whose result type changed", entries })
+}

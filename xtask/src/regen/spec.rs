@@ -1,0 +1,89 @@
+//! What is taken from one release of the spec: the committed one, or the one to update to.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, anyhow, ensure};
+use clbind::internals::annotate::queries::QueryTypes;
+use clbind::internals::cli::print_status;
+use clbind::internals::ir::Api;
+use clbind::internals::read::{self, Reading};
+use clbind::{Bindings, Builder, Note};
+
+use crate::fetch::{Cache, REGISTRY};
+use crate::pin::Pin;
+use crate::queries;
+use crate::tag::Tag;
+
+pub const SNAPSHOT: &str = "registry/snapshot.json";
+pub const QUERIES: &str = "registry/queries.json";
+
+pub struct Spec {
+    pub pin: Pin,
+    pub api: Api,
+    pub queries: QueryTypes,
+    /// On what could not be read.
+    pub notes: Vec<Note>,
+}
+
+impl Spec {
+    /// From the files on disk, which may be newer than those embedded in this program.
+    pub fn committed(root: &Path) -> Result<Self> {
+        let Reading { api, notes } = read::file(&root.join(SNAPSHOT))?;
+        Ok(Self {
+            pin: Pin::read(root)?,
+            api,
+            queries: QueryTypes::read(&root.join(QUERIES))?,
+            notes,
+        })
+    }
+
+    /// The release that `from` names. Without its chapters, the query types stay as they are.
+    pub fn update(&self, from: &str, cache: &Cache) -> Result<Self> {
+        let path = self.locate(from, cache)?;
+        let (registry, chapters) = match path.is_dir() {
+            true => (path.join(REGISTRY), queries::chapters(&path)?),
+            false => (path, Vec::new()),
+        };
+        let Reading { api, mut notes } = read::file(&registry)?;
+        ensure!(
+            api.import.is_none() && api.name == self.api.name,
+            "{} is not a registry of `{}`",
+            registry.display(),
+            self.api.name
+        );
+        let mut extraction = queries::extract(&chapters, &api)?;
+        if extraction.types == QueryTypes::default() {
+            print_status(format_args!(
+                "{from} has no tables of queries, so {QUERIES} stays as it is"
+            ));
+            extraction.types = self.queries.clone();
+        }
+        notes.extend(extraction.notes);
+        Ok(Self { pin: self.pin_for(&registry, &api)?, api, queries: extraction.types, notes })
+    }
+
+    fn locate(&self, from: &str, cache: &Cache) -> Result<PathBuf> {
+        if Path::new(from).exists() {
+            return Ok(from.into());
+        }
+        let tag = from
+            .parse()
+            .map_err(|_| anyhow!("`{from}` is no file, no folder, and no tag such as v3.1.1"))?;
+        cache.checkout(&tag, &self.pin)
+    }
+
+    /// A registry has a tag if it lies in a checkout that is named after one, as in the cache.
+    fn pin_for(&self, registry: &Path, api: &Api) -> Result<Pin> {
+        let whole = registry.canonicalize()?;
+        let checkout = whole.ancestors().nth(2).filter(|_| whole.ends_with(REGISTRY));
+        let tag = checkout.and_then(|folder| folder.file_name()?.to_str()?.parse::<Tag>().ok());
+        // With other contents, a folder of the pinned name is an edited copy and not that release.
+        let pin = Pin::of(registry, tag.filter(|tag| Some(tag) != self.pin.tag.as_ref()))?;
+        Ok(if pin.tag.is_none() && *api == self.api { self.pin.clone() } else { pin })
+    }
+
+    pub fn generate(&self, builder: &Builder) -> Result<Bindings> {
+        let reading = Reading { api: self.api.clone(), notes: self.notes.clone() };
+        Ok(builder.generate_from(reading, || Ok(self.queries.clone()))?)
+    }
+}
