@@ -40,6 +40,8 @@ mod render;
 #[cfg(feature = "cli")]
 mod report;
 mod select;
+#[cfg(feature = "cli")]
+mod show;
 mod stored;
 mod write;
 

@@ -4,12 +4,17 @@ mod completions;
 mod console;
 mod diff;
 mod generate;
+mod list;
+mod show;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 use crate::diagnostic::Result;
+use crate::ir::Api;
+use crate::read;
 pub use console::{print, print_changes, print_error, print_notes, print_status, print_styled};
 
 const AFTER_HELP: &str = "\
@@ -33,6 +38,8 @@ struct Cli {
 enum Command {
     Generate(generate::Arguments),
     Diff(diff::Arguments),
+    Show(show::Arguments),
+    List(list::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -41,8 +48,27 @@ impl Command {
         match self {
             Self::Generate(arguments) => generate::run(arguments),
             Self::Diff(arguments) => diff::run(arguments),
+            Self::Show(arguments) => show::run(arguments),
+            Self::List(arguments) => list::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),
         }
+    }
+}
+
+/// The API that `show` and `list` look at.
+#[derive(clap::Args)]
+struct RegistryArgument {
+    /// A cl.xml or a snapshot [default: the embedded snapshot]
+    #[arg(long, value_name = "FILE")]
+    registry: Option<PathBuf>,
+}
+
+impl RegistryArgument {
+    fn read(&self) -> Result<Api> {
+        let Some(path) = &self.registry else { return read::embedded() };
+        let reading = read::file(path)?;
+        print_notes(&reading.notes);
+        Ok(reading.api)
     }
 }
 

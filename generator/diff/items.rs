@@ -5,8 +5,8 @@ use std::mem::discriminant;
 use super::change::{Findings, Impact, code};
 use super::types::{Comparer, Shape, in_rust};
 use crate::ir::{
-    Api, Constant, DataModel, Expr, Item, Macro, Primitive, Type, TypeDef, TypeKind, Value,
-    Variable, c_value,
+    Api, Constant, DataModel, Expr, Item, Macro, Primitive, Signature, Type, TypeDef, TypeKind,
+    Value, Variable, c_value,
 };
 
 impl<'a> Comparer<'a> {
@@ -75,11 +75,14 @@ impl<'a> Comparer<'a> {
         }
         let (before, after) = (self.rust_types(self.old, old), self.rust_types(self.new, new));
         // Hints come and go with comments, so only a contradiction between them is a change.
-        if let (Some(first), Some(now)) = (before.first(), after.first())
-            && !before.iter().any(|ty| after.contains(ty))
-        {
-            let (before, after) = (code(first.c_name()), code(now.c_name()));
-            findings.add(Impact::Source, format!("its type changes from {before} to {after}"));
+        if !before.is_empty() && !after.is_empty() && !before.iter().any(|ty| after.contains(ty)) {
+            let name =
+                |own: &Constant| code(own.types.first().map_or(own.c_type.c_name(), |ty| ty));
+            let detail = match (name(old), name(new)) {
+                (before, after) if before == after => format!("its type {after} has changed"),
+                (before, after) => format!("its type changes from {before} to {after}"),
+            };
+            findings.add(Impact::Source, detail);
         }
         findings
     }
@@ -129,7 +132,7 @@ fn declared_types(api: &Api, constant: &Constant) -> impl Iterator<Item = Primit
     constant.types.iter().filter_map(|name| api.primitive(&Type::named(name)))
 }
 
-fn callback(ty: &Type) -> Option<&crate::ir::Signature> {
+fn callback(ty: &Type) -> Option<&Signature> {
     match ty {
         Type::Function(signature) => Some(signature),
         Type::Pointer { to, .. } => match &**to {

@@ -2,7 +2,7 @@
 
 mod align;
 mod change;
-pub mod condition;
+mod condition;
 mod items;
 mod names;
 mod providers;
@@ -31,7 +31,8 @@ pub fn compare(old: &Api, new: &Api) -> Result<Vec<Change>> {
     let (old, new) = (Side::new(&old), Side::new(&new));
     let renames = Renames::find(&old, &new);
     let comparer = Comparer::new(old.api, new.api, renames.of(Subject::Type));
-    let comparison = Comparison { old, new, renames, comparer };
+    let has_lost_its_comments = deprecates_constants(old.api) && !deprecates_constants(new.api);
+    let comparison = Comparison { old, new, renames, comparer, has_lost_its_comments };
     let mut changes = comparison.item_changes();
     if comparison.has_providers() {
         changes.extend(comparison.provider_changes());
@@ -53,6 +54,8 @@ struct Comparison<'a> {
     new: Side<'a>,
     renames: Renames<'a>,
     comparer: Comparer<'a>,
+    /// A registry deprecates constants in comments alone. If all that is gone, so are the comments.
+    has_lost_its_comments: bool,
 }
 
 impl<'a> Comparison<'a> {
@@ -152,10 +155,17 @@ impl<'a> Comparison<'a> {
 
     fn deprecation(&self, old: Item<'a>, new: Item<'a>) -> Option<Change> {
         let (before, after) = (old.about().deprecated, new.about().deprecated);
+        let mut findings = Findings::of(Impact::Compatible);
+        match (before, after) {
+            _ if before == after => return None,
+            (None, _) => {}
+            (_, None) if self.has_lost_its_comments => return None,
+            (_, None) => findings.add(Impact::Compatible, "is no longer deprecated"),
+            _ => findings.add(Impact::Compatible, "is deprecated since another version"),
+        }
         let action = if before.is_none() { Action::Deprecated } else { Action::Changed };
         let forms = (deprecation_text(before), deprecation_text(after));
-        let findings = Findings::of(Impact::Compatible);
-        (before != after).then(|| self.change(action, (old, new), findings, forms))
+        Some(self.change(action, (old, new), findings, forms))
     }
 
     /// A change to an item that both sides have.
@@ -195,7 +205,11 @@ impl<'a> Comparison<'a> {
     }
 }
 
-fn names(providers: &[Provider<'_>]) -> Vec<String> {
+fn deprecates_constants(api: &Api) -> bool {
+    api.constants.iter().any(|constant| constant.about.deprecated.is_some())
+}
+
+pub fn names(providers: &[Provider<'_>]) -> Vec<String> {
     providers.iter().map(|provider| provider.name().to_owned()).collect()
 }
 

@@ -66,8 +66,11 @@ impl<'a> Comparison<'a> {
 
     fn extensions(&self, old: &Extension, new: &Extension) -> Findings {
         let mut findings = Findings::default();
-        if old.revision != new.revision {
-            findings.add(Impact::Compatible, "its revision changes");
+        // Older registries have no such attribute.
+        if let (Some(before), Some(after)) = (old.revision, new.revision)
+            && before != after
+        {
+            findings.add(Impact::Compatible, format!("its revision goes from {before} to {after}"));
         }
         match (old.experimental, new.experimental) {
             (false, true) => {
@@ -128,7 +131,13 @@ impl<'a> Comparison<'a> {
         for &old in self.old.listed_by(old_name) {
             let successor = self.successor(old);
             if let Some(new) = successor.filter(|&new| includes(now, new)) {
-                note_condition(&mut findings, new, when(old, old_name), when(new, new_name));
+                note_condition(
+                    &mut findings,
+                    self.new.api,
+                    new,
+                    when(old, old_name),
+                    when(new, new_name),
+                );
                 kept.push(new);
             } else if successor.is_some_and(|new| self.still_brings(new, new_name)) {
                 let detail = format!("leaves {}, which still brings it in", code(old.name()));
@@ -194,6 +203,7 @@ fn when(provider: Provider<'_>, item: &str) -> Option<Condition> {
 
 fn note_condition(
     findings: &mut Findings,
+    api: &Api,
     provider: Provider<'_>,
     old: Option<Condition>,
     new: Option<Condition>,
@@ -201,7 +211,8 @@ fn note_condition(
     if condition::equivalent(old.as_ref(), new.as_ref()) {
         return;
     }
-    let widens = condition::implies(old.as_ref(), new.as_ref());
+    let selected = |when: &Option<Condition>| when.as_ref().map(|when| as_selected(api, when));
+    let widens = condition::implies(selected(&old).as_ref(), selected(&new).as_ref());
     let describe = |when: Option<Condition>| {
         when.map_or("always".to_owned(), |when| format!("if {}", code(condition::text(&when))))
     };
@@ -209,6 +220,19 @@ fn note_condition(
         if widens { Impact::Compatible } else { Impact::Source },
         format!("was in {} {}, and is now {}", code(provider.name()), describe(old), describe(new)),
     );
+}
+
+/// The part of a condition that a selection heeds: negations and the platform's macros always hold.
+fn as_selected(api: &Api, condition: &Condition) -> Condition {
+    let each = |parts: &[Condition]| parts.iter().map(|part| as_selected(api, part)).collect();
+    match condition {
+        Condition::Has(name) if api.versions.contains(name) || api.extensions.contains(name) => {
+            condition.clone()
+        }
+        Condition::Has(_) | Condition::Not(_) => Condition::All(Vec::new()),
+        Condition::All(parts) => Condition::All(each(parts)),
+        Condition::Any(parts) => Condition::Any(each(parts)),
+    }
 }
 
 /// A provider's own facts, one on a line.

@@ -12,7 +12,7 @@ use super::types::Comparer;
 use crate::ir::{Api, Constant, DataModel, Item, Provider, Reference, TypeKind};
 
 /// Past this many candidate pairs the two sides are different APIs, and no rename is looked for.
-const MAX_PAIRS: usize = 1_000_000;
+const MAX_PAIRS: usize = 250_000;
 
 /// The new name of each thing that has one.
 #[derive(Default)]
@@ -161,7 +161,7 @@ impl<'s, 'a> Search<'s, 'a> {
                 let needed = match had.intersection(&has).count() {
                     0 if had.is_empty() && has.is_empty() => Likeness::Close,
                     0 => continue,
-                    _ if had == has => Likeness::Unrelated,
+                    shared if 10 * shared >= 9 * had.len().max(has.len()) => Likeness::Unrelated,
                     _ => Likeness::Related,
                 };
                 let candidate = Candidate { likeness, old: &gone.name, new: &came.name };

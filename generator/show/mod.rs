@@ -1,0 +1,125 @@
+//! Answers questions about one API, as text for a terminal.
+
+pub mod list;
+mod number;
+mod outline;
+
+use anstyle::Style;
+
+use crate::annotate::{Annotated, AnnotationFile, annotate};
+use crate::diagnostic::{Error, NoteKind, Origin, Result, printable};
+use crate::diff::{Side, Subject, deprecation_text, facts};
+use crate::emit::{self, Context, Options};
+use crate::ir::{Api, Item, Provider};
+use crate::render::Code;
+use crate::select::{Request, select};
+
+/// What `name` is: an item, a version, an extension, or the value of some constants.
+pub fn describe(api: Api, name: &str) -> Result<String> {
+    let files = AnnotationFile::built_in(&api, true)?;
+    let mut notes = Vec::new();
+    let annotated = annotate(api, files, &mut notes)?;
+    let api = &annotated.api;
+    if number::is_number(name) {
+        return number::constants(api, name);
+    }
+
+    let mut pages = Vec::new();
+    // A header may have both `struct stat` and `stat()`.
+    for item in api.items().filter(|item| item.name() == name) {
+        pages.push(item_page(&annotated, item)?.0);
+    }
+    pages.extend(
+        api.providers()
+            .filter(|own| own.name() == name)
+            .map(|own| provider_page(&annotated, own).0),
+    );
+    if !pages.is_empty() {
+        return Ok(pages.join("\n"));
+    }
+    let subject = format!("`{name}` ");
+    match notes
+        .iter()
+        .find(|note| note.kind == NoteKind::LeftOut && note.message.starts_with(&subject))
+    {
+        Some(note) => Err(Error::new(&note.message)),
+        None => {
+            let known = api.items().map(Item::name).chain(api.providers().map(Provider::name));
+            Err(Error::unknown(&Origin::default(), "item, version or extension", name, known))
+        }
+    }
+}
+
+/// Indented blocks under headings.
+#[derive(Default)]
+struct Page(String);
+
+impl Page {
+    /// An empty block is left out.
+    fn add(&mut self, heading: &str, block: &str) {
+        const BOLD: Style = Style::new().bold();
+        if block.trim().is_empty() {
+            return;
+        }
+        let gap = if self.0.is_empty() { "" } else { "\n" };
+        self.0 += &format!("{gap}{BOLD}{heading}{BOLD:#}\n");
+        for line in printable(block.trim()).lines() {
+            self.0 += format!("    {line}").trim_end();
+            self.0.push('\n');
+        }
+    }
+
+    fn add_rust(&mut self, heading: &str, code: Code) -> Result<()> {
+        self.add(heading, &outline::outline(&code.finish()?)?);
+        Ok(())
+    }
+}
+
+fn item_page(annotated: &Annotated, item: Item<'_>) -> Result<Page> {
+    let api = &annotated.api;
+    let selection = select(annotated, &Request { experimental: true, ..Request::default() }, &[])?;
+    let options = Options { has_linked: true, ..Options::default() };
+    let context = Context::new(annotated, &selection, options);
+
+    let mut page = Page::default();
+    page.add("C", &api.c_declaration(item));
+    page.add("Documentation", item.about().doc.as_deref().unwrap_or(""));
+    let side = Side::new(api);
+    let heading = if side.listed_by(item.name()).is_empty() { "Needed by" } else { "Provided by" };
+    let providers: Vec<_> =
+        side.owners(item.name()).iter().map(|&own| provider_line(own)).collect();
+    page.add(heading, &providers.join("\n"));
+    if let deprecation @ Some(_) = item.about().deprecated {
+        page.add("Status", &deprecation_text(deprecation));
+    }
+    page.add("Reference", &annotated.facts.reference_page(item.name()).unwrap_or_default());
+    if !selection.contains(item.reference()) {
+        page.add("Rust", "None: no selection meets the conditions under which it is provided.");
+        return Ok(page);
+    }
+    page.add_rust("Every style (sys)", emit::sys::item(&context, item))?;
+    if let Item::Command(_) | Item::Variable(_) = item {
+        page.add_rust("Static style (linked)", emit::linked::item(&context, item))?;
+    }
+    if let Item::Command(command) = item {
+        page.add_rust("Loader style (loader)", emit::loader::command(&context, command))?;
+    }
+    Ok(page)
+}
+
+fn provider_line(provider: Provider<'_>) -> String {
+    let mark = if provider.is_experimental() { " (experimental)" } else { "" };
+    format!("{}{mark}", provider.name())
+}
+
+fn provider_page(annotated: &Annotated, provider: Provider<'_>) -> Page {
+    let mut page = Page::default();
+    page.add(provider.name(), &facts(provider));
+    page.add("Reference", &annotated.facts.reference_page(provider.name()).unwrap_or_default());
+    for subject in [Subject::Command, Subject::Type, Subject::Macro, Subject::Constant] {
+        let is_subject = |name: &&str| annotated.api.item(name).map(Subject::of) == Some(subject);
+        let names: Vec<_> = provider.items().filter(is_subject).collect();
+        page.add(&format!("{subject:?}s"), &names.join("\n"));
+    }
+    page
+}
