@@ -1,5 +1,6 @@
 //! Maintenance commands. Each subcommand is a module with its `Arguments` and a `run` function.
 
+mod bench;
 mod fetch;
 mod packages;
 mod pin;
@@ -32,6 +33,8 @@ enum Command {
     Test(test::Arguments),
     /// Type-check the generated crate for other targets and with the oldest supported Rust
     Platforms(platforms::Arguments),
+    /// Measure clbind beside C and its peers, and say whether each target is met
+    Bench(bench::Arguments),
 }
 
 impl Command {
@@ -41,6 +44,7 @@ impl Command {
             Self::Fetch(arguments) => fetch::run(arguments),
             Self::Test(arguments) => test::run(arguments),
             Self::Platforms(arguments) => platforms::run(arguments),
+            Self::Bench(arguments) => bench::run(arguments),
         }
     }
 }

@@ -28,6 +28,7 @@ const NEEDED: &[Package] = &[
     package("clinfo", "clinfo"),
     package("oclgrind", "Oclgrind"),
     package("valgrind", "valgrind"),
+    package("time", "GNU time"),
     package("libmojoshader-dev", "MojoShader and its header"),
     package("zlib1g-dev", "zlib and its header"),
 ];

@@ -126,6 +126,8 @@ impl Toolchain {
             .args(["check", "--quiet", "--lib", "--all-features"])
             .current_dir(package)
             .env("RUSTC", self.prefix.join("bin/rustc"))
+            // Through this, rustc would load the libraries of the toolchain that runs xtask.
+            .env_remove("LD_LIBRARY_PATH")
             .env("RUSTFLAGS", "-D warnings -C linker=cc")
             .env("CARGO_INCREMENTAL", "0")
             .env("CARGO_TARGET_DIR", cache().join("target"));

@@ -21,19 +21,20 @@ pub trait Run {
     /// Runs to the end on our terminal. Any exit status but 0 is an error.
     fn run(&mut self) -> Result<()>;
 
-    /// As [`Run::run`], but returns what the program wrote to standard output.
+    /// Runs to the end and returns the standard output. The error for a failure has the other.
     fn read(&mut self) -> Result<String>;
 }
 
 impl Run for Command {
     fn run(&mut self) -> Result<()> {
-        self.stdout(Stdio::inherit()).read().map(drop)
+        self.stdout(Stdio::inherit()).stderr(Stdio::inherit()).read().map(drop)
     }
 
     fn read(&mut self) -> Result<String> {
-        let output = self.stderr(Stdio::inherit()).output();
-        let output = output.with_context(|| format!("cannot run {:?}", self.get_program()))?;
-        ensure!(output.status.success(), "{self:?} ended with {}", output.status);
+        let output =
+            self.output().with_context(|| format!("cannot run {:?}", self.get_program()))?;
+        let messages = String::from_utf8_lossy(&output.stderr);
+        ensure!(output.status.success(), "{self:?} ended with {}\n{messages}", output.status);
         Ok(String::from_utf8_lossy(&output.stdout).into_owned())
     }
 }
