@@ -35,7 +35,8 @@ fn notation_comments_and_order_are_no_change() {
 #[test]
 fn parameters() {
     let changed = |impact: &str| format!("{impact} changed clMovePot");
-    let retyped = |ty: &str, impact| check(&[(FROM, &FROM.replace("size_t", ty))], &[&changed(impact)]);
+    let retyped =
+        |ty: &str, impact| check(&[(FROM, &FROM.replace("size_t", ty))], &[&changed(impact)]);
     // The same size on 64-bit targets alone.
     retyped("cl_ulong", "abi");
     check(&[("<name>from<", "<name>origin<")], &[&changed("compatible")]);
@@ -59,7 +60,10 @@ fn fields() {
     check(&[(HOURS, &HOURS.replace("cl_uint", "cl_int"))], &[&changed("source")]);
     check(&[(HOURS, "")], &[&changed("abi")]);
     check(&[(">peak<", ">x<"), (">hours<", ">peak<"), (">x<", ">hours<")], &[&changed("abi")]);
-    check(&[(HOURS, "<member>union { cl_uint hours; cl_int days; }</member>")], &[&changed("source")]);
+    check(
+        &[(HOURS, "<member>union { cl_uint hours; cl_int days; }</member>")],
+        &[&changed("source")],
+    );
     check(&[(HOURS, "<member>union { cl_uint hours; cl_ulong ms; }</member>")], &[&changed("abi")]);
 }
 
@@ -73,7 +77,10 @@ fn a_change_reaches_the_users_of_a_typedef_a_length_or_a_struct_by_value() {
         &[("cl_uint</type> <name>cl_heat", "uint32_t</type> <name>cl_heat")],
         &["compatible changed cl_heat"],
     );
-    check(&[(r#"value="16""#, r#"value="32""#)], &["abi changed cl_firing", "abi changed CL_LABEL_SIZE"]);
+    check(
+        &[(r#"value="16""#, r#"value="32""#)],
+        &["abi changed cl_firing", "abi changed CL_LABEL_SIZE"],
+    );
     check(
         &[("cl_uint</type> <name>coats", "cl_ulong</type> <name>coats")],
         &["abi changed clGlazePotACME (experimental)", "abi changed cl_glaze_acme (experimental)"],
@@ -128,10 +135,16 @@ fn a_value_that_gets_another_meaning_is_no_rename() {
 #[test]
 fn a_move_breaks_source_if_a_selection_loses_the_item() {
     let both = |a: &str, b: &str| format!("{a}{b}");
-    check(&[(MOVE_POT, ""), (FIRE_KILN, &both(FIRE_KILN, MOVE_POT))], &["compatible moved clMovePot"]);
+    check(
+        &[(MOVE_POT, ""), (FIRE_KILN, &both(FIRE_KILN, MOVE_POT))],
+        &["compatible moved clMovePot"],
+    );
     check(&[(FIRE_KILN, ""), (MOVE_POT, &both(FIRE_KILN, MOVE_POT))], &["source moved clFireKiln"]);
     check(&[(MOVE_POT, &both(MOVE_POT, SHELF_WIDTH))], &["compatible moved CL_KILN_SHELF_WIDTH"]);
-    check(&[(SHELF_WIDTH, ""), (GLAZES, &both(GLAZES, SHELF_WIDTH))], &["source moved CL_KILN_SHELF_WIDTH"]);
+    check(
+        &[(SHELF_WIDTH, ""), (GLAZES, &both(GLAZES, SHELF_WIDTH))],
+        &["source moved CL_KILN_SHELF_WIDTH"],
+    );
     // The extension that loses it depends on the one that gains it.
     check(
         &[(GLAZES, ""), (SHELF_WIDTH, &both(GLAZES, SHELF_WIDTH))],
@@ -151,5 +164,8 @@ fn extensions_and_deprecation() {
     shelves(r#"promotedto="CL_VERSION_1_1""#, "compatible changed");
     shelves(r#"obsoletedby="CL_VERSION_1_1""#, "compatible deprecated");
     check(&[("0.9.0", "0.9.1")], &["compatible changed cl_acme_glaze (experimental)"]);
-    check(&[("SUFFIX__VERSION_1_1", "SUFFIX__VERSION_1_0_DEPRECATED")], &["compatible deprecated clMovePot"]);
+    check(
+        &[("SUFFIX__VERSION_1_1", "SUFFIX__VERSION_1_0_DEPRECATED")],
+        &["compatible deprecated clMovePot"],
+    );
 }

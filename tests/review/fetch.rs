@@ -11,12 +11,19 @@ const SHA256: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f2
 
 fn pinned_to(tag: &str) -> Scratch {
     let scratch = Scratch::new();
-    scratch.project.write("registry/pin.toml", format!("format = 1\ntag = \"{tag}\"\nsha256 = \"{SHA256}\"\n"));
+    scratch.project.write(
+        "registry/pin.toml",
+        format!("format = 1\ntag = \"{tag}\"\nsha256 = \"{SHA256}\"\n"),
+    );
     scratch
 }
 
 fn release(registry: &str) -> Vec<u8> {
-    archive([("xml/cl.xml", registry), ("api/chapter.asciidoc", "Text."), ("images/logo.svg", "<svg/>")])
+    archive([
+        ("xml/cl.xml", registry),
+        ("api/chapter.asciidoc", "Text."),
+        ("images/logo.svg", "<svg/>"),
+    ])
 }
 
 #[test]
@@ -26,7 +33,9 @@ fn fetch_fills_the_cache_once_and_mends_the_pinned_release() {
     tags.iter().for_each(|tag| scratch.upstream.publish(tag, &release(REGISTRY)));
     let before = scratch.state();
     scratch.xtask("fetch").succeeds();
-    let kept = |tag| ["api/chapter.asciidoc", "xml/cl.xml"].map(|file| format!(".cache/khronos/{tag}/{file}"));
+    let kept = |tag| {
+        ["api/chapter.asciidoc", "xml/cl.xml"].map(|file| format!(".cache/khronos/{tag}/{file}"))
+    };
     let mut expected: Vec<_> = tags.iter().flat_map(kept).collect();
     expected.sort();
     assert_eq!(scratch.changed_since(&before), expected);
@@ -48,7 +57,11 @@ fn a_failed_download_says_why_and_leaves_nothing() {
     };
     let (server, whole) = (&scratch.upstream, release(REGISTRY));
     fails("there is no such release (HTTP 404)");
-    server.publish_raw("v9.9", &format!("Content-Length: {}\r\n", whole.len()), &whole[..whole.len() / 2]);
+    server.publish_raw(
+        "v9.9",
+        &format!("Content-Length: {}\r\n", whole.len()),
+        &whole[..whole.len() / 2],
+    );
     fails("may be cut off");
     // Every file is there, and no header gives the length away.
     server.publish_raw("v9.9", "", &whole[..whole.len() - 4]);

@@ -21,23 +21,39 @@ fn a_command_is_shown_in_c_and_in_each_style() {
     assert_golden("review/show_command.txt", &show("clCreateBuffer"));
     assert_in_order(
         &show("clFinalizeCommandBufferKHR"),
-        &["cl_khr_command_buffer (experimental)", "Static style", "impl Extensions", "Loader style"],
+        &[
+            "cl_khr_command_buffer (experimental)",
+            "Static style",
+            "impl Extensions",
+            "Loader style",
+        ],
     );
     assert!(show("clCreateCommandQueue").contains("deprecated since 2.0"));
 }
 
 #[test]
 fn types_constants_macros_and_extensions_are_shown() {
-    assert_in_order(&show("cl_image_desc"), &["union {", "pub struct", "fn buffer(&self) -> cl_mem;"]);
-    assert!(show("CL_MEM_READ_ONLY").contains("pub const CL_MEM_READ_ONLY: cl_mem_flags = 1 << 2;"));
+    assert_in_order(
+        &show("cl_image_desc"),
+        &["union {", "pub struct", "fn buffer(&self) -> cl_mem;"],
+    );
+    assert!(
+        show("CL_MEM_READ_ONLY").contains("pub const CL_MEM_READ_ONLY: cl_mem_flags = 1 << 2;")
+    );
     assert!(show("CL_MAKE_VERSION").contains("pub const fn CL_MAKE_VERSION("));
-    assert_in_order(&show("cl_khr_semaphore"), &["depends on CL_VERSION_1_2", "clRetainSemaphoreKHR"]);
+    assert_in_order(
+        &show("cl_khr_semaphore"),
+        &["depends on CL_VERSION_1_2", "clRetainSemaphoreKHR"],
+    );
 }
 
 #[test]
 fn a_number_names_its_constants() {
     let names = |number| {
-        show(number).lines().map(|line| line.split(' ').next().unwrap().to_owned()).collect::<Vec<_>>()
+        show(number)
+            .lines()
+            .map(|line| line.split(' ').next().unwrap().to_owned())
+            .collect::<Vec<_>>()
     };
     for number in ["-54", "-0x36", "0xFFFFFFCA"] {
         assert_eq!(names(number), ["CL_INVALID_WORK_GROUP_SIZE"]);
@@ -63,8 +79,14 @@ fn what_cannot_be_found_is_bad_input() {
 #[test]
 fn lists_have_a_line_for_each_entry() {
     let list = |what| clbind!("list", what, "--registry", base()).succeeds().stdout;
-    assert_eq!(list("versions"), "1.0  CL_VERSION_1_0  adds 1 command\n1.1  CL_VERSION_1_1  adds 1 command\n");
-    assert_eq!(list("extensions"), "cl_acme_glaze    0.9.0  experimental\ncl_acme_shelves  1.0.0\n");
+    assert_eq!(
+        list("versions"),
+        "1.0  CL_VERSION_1_0  adds 1 command\n1.1  CL_VERSION_1_1  adds 1 command\n"
+    );
+    assert_eq!(
+        list("extensions"),
+        "cl_acme_glaze    0.9.0  experimental\ncl_acme_shelves  1.0.0\n"
+    );
     assert_eq!(
         list("commands"),
         "clFireKiln      CL_VERSION_1_0\nclGlazePotACME  cl_acme_glaze\nclMovePot       CL_VERSION_1_1\n"
@@ -74,7 +96,10 @@ fn lists_have_a_line_for_each_entry() {
 #[test]
 fn each_shell_completes_the_flags() {
     for shell in ["bash", "zsh", "fish", "powershell", "elvish"] {
-        assert!(clbind!("completions", shell).succeeds().stdout.contains("deny-breaking"), "{shell}");
+        assert!(
+            clbind!("completions", shell).succeeds().stdout.contains("deny-breaking"),
+            "{shell}"
+        );
     }
 }
 

@@ -3,7 +3,9 @@
 mod edits;
 mod fetch;
 mod inspect;
+mod queries;
 mod regen;
+mod rehearsal;
 mod releases;
 mod reports;
 mod repository;

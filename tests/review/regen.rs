@@ -25,8 +25,13 @@ fn check_names_stale_missing_and_orphaned_files_and_regen_mends_them() {
 
     let damaged = scratch.state();
     let error = scratch.xtask("regen").arg("--check").exits(1).stderr;
-    for (state, file) in [("stale", "lib.rs"), ("orphaned", "notes.txt"), ("missing", "cl_khr_icd.rs")] {
-        assert!(error.lines().any(|line| line.starts_with(state) && line.ends_with(file)), "{error}");
+    for (state, file) in
+        [("stale", "lib.rs"), ("orphaned", "notes.txt"), ("missing", "cl_khr_icd.rs")]
+    {
+        assert!(
+            error.lines().any(|line| line.starts_with(state) && line.ends_with(file)),
+            "{error}"
+        );
     }
     assert!(error.ends_with("run `cargo xtask regen`\n"), "{error}");
     assert_eq!(scratch.changed_since(&damaged), [""; 0]);
@@ -62,7 +67,10 @@ fn stale_annotations_are_notes_on_an_update_and_errors_once_it_is_pinned() {
     assert!(!scratch.read("registry/pin.toml").contains("tag ="));
 
     let error = scratch.xtask("regen").exits(2).stderr;
-    assert!(error.contains("registry/annotations/sys.toml:") && error.contains("clGetGLObjectInfo"), "{error}");
+    assert!(
+        error.contains("registry/annotations/sys.toml:") && error.contains("clGetGLObjectInfo"),
+        "{error}"
+    );
 }
 
 #[test]

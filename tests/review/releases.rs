@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use clbind::internals::read;
+use clbind::internals::{diff, read};
 use clbind_tests::{RELEASES, Run, clbind, khronos_registry};
 
 use crate::support::{Edited, brief, briefs, changes};
@@ -14,7 +14,9 @@ fn between(old: &str, new: &str) -> Vec<serde_json::Value> {
 #[track_caller]
 fn find<'a>(changes: &'a [serde_json::Value], wanted: &str) -> &'a serde_json::Value {
     let found = changes.iter().find(|change| brief(change) == wanted);
-    found.unwrap_or_else(|| panic!("no `{wanted}` among {:#?}", Vec::from_iter(changes.iter().map(brief))))
+    found.unwrap_or_else(|| {
+        panic!("no `{wanted}` among {:#?}", Vec::from_iter(changes.iter().map(brief)))
+    })
 }
 
 #[test]
@@ -30,12 +32,19 @@ fn a_corrected_value_is_an_abi_break() {
 #[cfg_attr(not(khronos), ignore = "needs Khronos' files")]
 fn ten_commands_gain_a_parameter_and_a_struct_loses_two_fields() {
     let changes = between("v3.0.16", "v3.0.17");
-    let commands = changes.iter().filter(|change| change["name"].as_str().unwrap().starts_with("clCommand"));
+    let commands =
+        changes.iter().filter(|change| change["name"].as_str().unwrap().starts_with("clCommand"));
     let commands: Vec<_> = commands.collect();
     assert_eq!(commands.len(), 10);
     for command in commands {
-        assert_eq!(brief(command), format!("abi changed {} (experimental)", command["name"].as_str().unwrap()));
-        assert_eq!(command["details"], serde_json::json!(["gains parameter 3, `const cl_command_properties_khr *properties`"]));
+        assert_eq!(
+            brief(command),
+            format!("abi changed {} (experimental)", command["name"].as_str().unwrap())
+        );
+        assert_eq!(
+            command["details"],
+            serde_json::json!(["gains parameter 3, `const cl_command_properties_khr *properties`"])
+        );
     }
     let record = find(&changes, "abi changed cl_mutable_dispatch_config_khr (experimental)");
     assert_eq!(record["details"].to_string().matches("loses field").count(), 2);
@@ -46,9 +55,15 @@ fn ten_commands_gain_a_parameter_and_a_struct_loses_two_fields() {
 fn a_version_arrives_and_a_value_is_reused() {
     let changes = between("v3.0.19", "v3.1.0");
     find(&changes, "compatible added CL_VERSION_3_1");
-    assert_eq!(find(&changes, "compatible added clGetKernelSuggestedLocalWorkSize")["providers"][0], "CL_VERSION_3_1");
+    assert_eq!(
+        find(&changes, "compatible added clGetKernelSuggestedLocalWorkSize")["providers"][0],
+        "CL_VERSION_3_1"
+    );
     let removal = find(&changes, "abi removed CL_COMMAND_BUFFER_STATE_PENDING_KHR (experimental)");
-    assert_eq!(removal["details"][0], "its value is reused by `CL_COMMAND_BUFFER_STATE_FINALIZED_KHR`");
+    assert_eq!(
+        removal["details"][0],
+        "its value is reused by `CL_COMMAND_BUFFER_STATE_FINALIZED_KHR`"
+    );
 }
 
 #[test]
@@ -81,4 +96,20 @@ fn the_report_on_a_new_version_fits_into_a_pull_request() {
     let report = clbind!("diff", old, new, "--format", "markdown").succeeds().stdout;
     assert!(report.contains("### `CL_VERSION_3_1`"));
     assert!(report.len() < 65_536, "{} bytes", report.len());
+}
+
+#[test]
+#[cfg_attr(not(khronos), ignore = "needs Khronos' files")]
+fn the_order_of_declarations_does_not_reach_the_report() {
+    let api = |release| read::file(&khronos_registry(release)).unwrap().api;
+    let (mut old, mut new) = (api("v3.0.16"), api("v3.1.1"));
+    let expected = diff::compare(&old, &new).unwrap();
+    fastrand::seed(7);
+    for api in [&mut old, &mut new] {
+        api.types.sort_by_key(|_| fastrand::u32(..));
+        api.constants.sort_by_key(|_| fastrand::u32(..));
+        api.commands.sort_by_key(|_| fastrand::u32(..));
+        api.extensions.sort_by_key(|_| fastrand::u32(..));
+    }
+    assert!(diff::compare(&old, &new).unwrap() == expected);
 }

@@ -9,13 +9,22 @@ use crate::support::{Edit, Edited, base};
 
 /// One change of each impact and action.
 const UPDATE: &[Edit] = &[
-    ("<name>glaze</name></param>", "<name>glaze</name></param><param><type>size_t</type> <name>layers</name></param>"),
+    (
+        "<name>glaze</name></param>",
+        "<name>glaze</name></param><param><type>size_t</type> <name>layers</name></param>",
+    ),
     ("STATE_SHUT", "STATE_JAMMED"),
     (">hours<", ">duration<"),
     ("CL_KILN_MAX_SHELF_COUNT", "CL_KILN_MAX_RACK_COUNT"),
     ("SUFFIX__VERSION_1_1", "SUFFIX__VERSION_1_0_DEPRECATED"),
-    (r#"<command name="clMovePot"/>"#, r#"<command name="clMovePot"/><enum name="CL_KILN_SHELF_WIDTH"/>"#),
-    ("</extensions>", r#"<extension name="cl_acme_fan" revision="1.0.0" supported="opencl"/></extensions>"#),
+    (
+        r#"<command name="clMovePot"/>"#,
+        r#"<command name="clMovePot"/><enum name="CL_KILN_SHELF_WIDTH"/>"#,
+    ),
+    (
+        "</extensions>",
+        r#"<extension name="cl_acme_fan" revision="1.0.0" supported="opencl"/></extensions>"#,
+    ),
 ];
 
 /// `clbind diff` from the base registry to `new`, under names that are the same in every run.
@@ -31,7 +40,9 @@ fn diff(new: &Edited) -> Command {
 #[test]
 fn each_format_is_as_reviewed() {
     let new = Edited::new(UPDATE);
-    for (format, file) in [("text", "report.txt"), ("markdown", "report.md"), ("json", "report.json")] {
+    for (format, file) in
+        [("text", "report.txt"), ("markdown", "report.md"), ("json", "report.json")]
+    {
         let report = diff(&new).args(["--format", format]).succeeds().stdout;
         assert_golden(&format!("review/{file}"), &report);
     }

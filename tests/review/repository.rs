@@ -19,7 +19,9 @@ pub struct Scratch {
 impl Scratch {
     pub fn new() -> Self {
         let project = Project::empty();
-        for (path, contents) in ["registry", "generated", "docs"].iter().flat_map(|top| files(repository(), top)) {
+        for (path, contents) in
+            ["registry", "generated", "docs"].iter().flat_map(|top| files(repository(), top))
+        {
             project.write(&path, contents);
         }
         Self { project, upstream: Server::start() }
@@ -36,7 +38,14 @@ impl Scratch {
     /// `cargo xtask <subcommand>` for this copy.
     pub fn xtask(&self, subcommand: &str) -> Command {
         let mut command = Command::new(env!("CARGO"));
-        command.args(["--offline", "xtask", subcommand, "--upstream", &self.upstream.url, "--root"]);
+        command.args([
+            "--offline",
+            "xtask",
+            subcommand,
+            "--upstream",
+            &self.upstream.url,
+            "--root",
+        ]);
         command.arg(self.project.path()).current_dir(repository()).env("NO_PROXY", "127.0.0.1");
         command
     }
@@ -58,7 +67,8 @@ pub type State = BTreeMap<String, Vec<u8>>;
 
 /// The files under `root/top`, by their paths from `root`.
 pub fn files(root: &Path, top: &str) -> State {
-    let entries = WalkDir::new(root.join(top)).into_iter().filter_entry(|own| own.file_name() != "target");
+    let entries =
+        WalkDir::new(root.join(top)).into_iter().filter_entry(|own| own.file_name() != "target");
     let files = entries.filter_map(Result::ok).filter(|entry| entry.file_type().is_file());
     let name = |path: &Path| path.strip_prefix(root).unwrap().to_str().unwrap().replace('\\', "/");
     files.map(|file| (name(file.path()), fs::read(file.path()).unwrap())).collect()

@@ -24,9 +24,14 @@ struct Shared {
 impl Server {
     pub fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let server = Self { url: format!("http://{}", listener.local_addr().unwrap()), shared: Arc::default() };
+        let server = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            shared: Arc::default(),
+        };
         let shared = Arc::clone(&server.shared);
-        thread::spawn(move || listener.incoming().flatten().for_each(|stream| answer(stream, &shared)));
+        thread::spawn(move || {
+            listener.incoming().flatten().for_each(|stream| answer(stream, &shared))
+        });
         server
     }
 
@@ -36,8 +41,14 @@ impl Server {
 
     /// `headers` need not tell the truth about `body`.
     pub fn publish_raw(&self, tag: &str, headers: &str, body: &[u8]) {
-        let response = [format!("HTTP/1.1 200 OK\r\nConnection: close\r\n{headers}\r\n").as_bytes(), body].concat();
-        self.shared.lock().unwrap().responses.insert(format!("/archive/refs/tags/{tag}.tar.gz"), response);
+        let response =
+            [format!("HTTP/1.1 200 OK\r\nConnection: close\r\n{headers}\r\n").as_bytes(), body]
+                .concat();
+        self.shared
+            .lock()
+            .unwrap()
+            .responses
+            .insert(format!("/archive/refs/tags/{tag}.tar.gz"), response);
     }
 
     pub fn requests(&self) -> usize {
@@ -53,7 +64,8 @@ fn answer(mut stream: TcpStream, shared: &Mutex<Shared>) {
     shared.requests += 1;
     let not_found = b"HTTP/1.1 404 Not Found\r\nConnection: close\r\nContent-Length: 0\r\n\r\n";
     // A client that gives up early is what some tests are about.
-    let _ = stream.write_all(shared.responses.get(path).map_or(&not_found[..], |response| response));
+    let _ =
+        stream.write_all(shared.responses.get(path).map_or(&not_found[..], |response| response));
 }
 
 /// A `.tar.gz` with the files in one top folder, as GitHub packs a tag.
@@ -62,7 +74,9 @@ pub fn archive(files: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<[u8]
     for (path, contents) in files {
         let mut header = tar::Header::new_gnu();
         header.set_size(contents.as_ref().len() as u64);
-        builder.append_data(&mut header, format!("Docs-1.0/{}", path.as_ref()), contents.as_ref()).unwrap();
+        builder
+            .append_data(&mut header, format!("Docs-1.0/{}", path.as_ref()), contents.as_ref())
+            .unwrap();
     }
     builder.into_inner().unwrap().finish().unwrap()
 }
