@@ -16,9 +16,12 @@ pub struct Comparer<'a> {
     /// Where the ABI must hold: a registry is for every target, and an imported header for one.
     pub models: Vec<DataModel>,
     renamed: HashMap<&'a str, &'a str>,
-    known: RefCell<HashMap<(&'a str, &'a str, Place), Option<Impact>>>,
+    known: RefCell<HashMap<Pair<'a>, Option<Impact>>>,
     depth: Cell<usize>,
 }
+
+/// An old name, a new name, and how they are used.
+type Pair<'a> = (&'a str, &'a str, Place);
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Place {
@@ -133,7 +136,7 @@ impl<'a> Comparer<'a> {
     /// Compares each pair of names once, which also ends the recursion of linked records.
     fn remembering(
         &self,
-        key: (&'a str, &'a str, Place),
+        key: Pair<'a>,
         compare: impl FnOnce() -> Option<Impact>,
     ) -> Option<Impact> {
         if let Some(&impact) = self.known.borrow().get(&key) {
