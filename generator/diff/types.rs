@@ -110,10 +110,18 @@ impl<'a> Comparer<'a> {
     pub fn note_type(&self, findings: &mut Findings, what: &str, old: &'a Type, new: &'a Type) {
         let Some(impact) = self.types(old, new) else { return };
         let (before, after) = (self.old.c_declarator(old, ""), self.new.c_declarator(new, ""));
-        let detail = if before == after {
-            format!("{what} is still {}, but the meaning of that has changed", code(after))
-        } else {
+        let (was, is) = (spelled_out(self.old, old), spelled_out(self.new, new));
+        let detail = if before != after {
             format!("{what} changes from {} to {}", code(before), code(after))
+        } else if was != is {
+            format!(
+                "{what} is still {}, which goes from {} to {}",
+                code(after),
+                code(was),
+                code(is)
+            )
+        } else {
+            format!("{what} is still {}, whose definition has changed", code(after))
         };
         findings.add(impact, detail);
     }
@@ -269,6 +277,15 @@ impl<'a> Comparer<'a> {
         (old != new && self.old.import.is_none() && self.new.import.is_none())
             .then_some(Impact::Compatible)
     }
+}
+
+/// As C text, with the typedefs of the type and of what it points to or holds looked up.
+fn spelled_out(api: &Api, ty: &Type) -> String {
+    let mut ty = api.resolve(ty).clone();
+    if let Type::Pointer { to: inner, .. } | Type::Array { of: inner, .. } = &mut ty {
+        **inner = api.resolve(inner).clone();
+    }
+    api.c_declarator(&ty, "")
 }
 
 fn handle_as_pointer(tag: &str, pointee: &Type) -> Impact {

@@ -1,6 +1,6 @@
 //! What `diff` makes of each kind of edit to a registry.
 
-use crate::support::{Edit, Edited, base, briefs};
+use crate::support::{Edit, Edited, base, briefs, changes};
 
 #[track_caller]
 fn check(edits: &[Edit], expected: &[&str]) {
@@ -84,6 +84,15 @@ fn a_change_reaches_the_users_of_a_typedef_a_length_or_a_struct_by_value() {
     check(
         &[("cl_uint</type> <name>coats", "cl_ulong</type> <name>coats")],
         &["abi changed clGlazePotACME (experimental)", "abi changed cl_glaze_acme (experimental)"],
+    );
+}
+
+#[test]
+fn the_user_of_a_changed_typedef_shows_before_and_after() {
+    let new = Edited::new(&[("cl_uint</type> <name>cl_heat", "cl_ulong</type> <name>cl_heat")]);
+    assert_eq!(
+        changes(base(), &new.path)[2]["details"][0],
+        "parameter `heat_ret` is still `cl_heat *`, which goes from `uint32_t *` to `uint64_t *`"
     );
 }
 
