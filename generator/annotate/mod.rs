@@ -31,11 +31,11 @@ pub fn annotate(
 ) -> Result<Annotated> {
     for file in &files {
         types::apply(&mut api, &file.tables.types, &mut Matcher { file, notes })?;
+        if !file.is_built_in {
+            crate::read::validate(&api)?;
+        }
     }
     prune::prune(&mut api, notes);
-    if files.iter().any(|file| !file.is_built_in) {
-        crate::read::validate(&api)?;
-    }
 
     let mut typing = constants::Typing::default();
     let mut facts = Facts::conventional(&api);

@@ -7,6 +7,8 @@ use crate::ir::{Api, Provision, Type, TypeDef, TypeKind};
 use crate::read;
 
 pub fn apply(api: &mut Api, types: &Types, matcher: &mut Matcher<'_>) -> Result<()> {
+    // Vectors first: they follow typedefs, which the definitions below could turn into a cycle.
+    types.vectors.iter().try_for_each(|vectors| add_vectors(api, vectors, matcher))?;
     for (name, c_text) in &types.external {
         let ty = read::c::type_name(c_text.get_ref()).map_err(|_| {
             matcher.error(c_text, format!("`{}` is not a C type", c_text.get_ref()))
@@ -18,7 +20,7 @@ pub fn apply(api: &mut Api, types: &Types, matcher: &mut Matcher<'_>) -> Result<
     for name in matcher.names(&types.opaque, &api.types, "type")? {
         define_external(api, &name, TypeKind::Opaque);
     }
-    types.vectors.iter().try_for_each(|vectors| add_vectors(api, vectors, matcher))
+    Ok(())
 }
 
 /// A registry's own definition always stands.

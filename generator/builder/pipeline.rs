@@ -48,6 +48,7 @@ impl Builder {
             has_features: matches!(self.destination, Destination::Crate(_)),
             has_linked: self.has(Style::Static),
             trace: self.trace,
+            is_compact: !self.request.commands.is_empty(),
         };
         let context = Context::new(&annotated, &selection, options);
         let modules = self.emit(&context, &annotated, queries, &mut notes)?;

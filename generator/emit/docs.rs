@@ -36,9 +36,13 @@ impl<'a> PagesByType<'a> {
 impl Context<'_> {
     pub fn docs(&self, item: Item<'_>) -> Docs {
         let docs = Docs::none().text(item.about().doc.as_deref().unwrap_or(""));
-        let declaration = self.api.c_declaration(item);
+        let mut declaration = self.api.c_declaration(item);
+        let is_function = matches!(item, Item::Command(_) | Item::Macro(_));
+        if is_function && self.options.is_compact {
+            declaration = declaration.replace(",\n    ", ", ").replace("\n    ", "");
+        }
         let source = self.provenance(item);
-        if declaration.contains(['\n', '`']) || matches!(item, Item::Command(_) | Item::Macro(_)) {
+        if declaration.contains(['\n', '`']) || (is_function && !self.options.is_compact) {
             let docs =
                 if source.is_empty() { docs } else { docs.paragraph(format!("From {source}")) };
             docs.code("c", &declaration)
@@ -68,6 +72,7 @@ impl Context<'_> {
         }
         text += if text.is_empty() { "no version or extension." } else { "." };
         match self.reference_page(item, providers) {
+            Some(url) if self.options.is_compact => format!("{text} [Reference]({url})"),
             Some(url) => format!("{text}\n[Reference]({url})"),
             None => text,
         }

@@ -51,6 +51,8 @@ pub struct Options {
     pub has_linked: bool,
     /// Each call is reported to the `trace` module.
     pub trace: bool,
+    /// Docs take one line where they can, and constants stand close: a few commands make a short file.
+    pub is_compact: bool,
 }
 
 impl<'a> Context<'a> {

@@ -63,6 +63,12 @@ impl Code {
         self.failure = self.failure.take().or(other.failure);
     }
 
+    /// Appends with no blank line between.
+    pub fn append_close(&mut self, other: Self) {
+        self.text.push_str(&other.text);
+        self.failure = self.failure.take().or(other.failure);
+    }
+
     pub fn finish(self) -> Result<String> {
         self.failure.map_or(Ok(self.text), Err)
     }

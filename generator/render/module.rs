@@ -121,7 +121,10 @@ impl Module {
         match self.allow.len() {
             0 => String::new(),
             1..=3 => format!("{opener}[allow({})]\n", self.allow.join(", ")),
-            _ => format!("{opener}[allow(\n    {}\n)]\n", self.allow.join(",\n    ")),
+            _ => {
+                let rows: Vec<_> = self.allow.chunks(3).map(|row| row.join(", ")).collect();
+                format!("{opener}[allow(\n    {}\n)]\n", rows.join(",\n    "))
+            }
         }
     }
 }

@@ -18,9 +18,12 @@ pub use releases::RELEASES;
 /// The `clbind` binary, as a [`std::process::Command`] with these arguments.
 #[macro_export]
 macro_rules! clbind {
-    ($($argument:expr),* $(,)?) => {
-        std::process::Command::new(env!("CARGO_BIN_EXE_clbind-under-test"))$(.arg($argument))*
-    };
+    ($($argument:expr),* $(,)?) => {{
+        #[allow(unused_mut)]
+        let mut command = std::process::Command::new(env!("CARGO_BIN_EXE_clbind-under-test"));
+        $(command.arg($argument);)*
+        command
+    }};
 }
 
 /// The root of the repository.

@@ -9,17 +9,10 @@
 //! Each method of the table asks of its caller what the C function asks.
 
 #![allow(
-    dead_code,
-    deprecated,
-    non_camel_case_types,
-    non_snake_case,
-    non_upper_case_globals,
-    unused_imports,
-    clippy::too_many_arguments,
-    clippy::type_complexity,
-    clippy::upper_case_acronyms,
-    clippy::missing_safety_doc,
-    clippy::missing_transmute_annotations
+    dead_code, deprecated, non_camel_case_types,
+    non_snake_case, non_upper_case_globals, unused_imports,
+    clippy::too_many_arguments, clippy::type_complexity, clippy::upper_case_acronyms,
+    clippy::missing_safety_doc, clippy::missing_transmute_annotations
 )]
 
 use core::ffi::*;

@@ -2,8 +2,7 @@
 
 // cl_intel_create_buffer_with_properties
 
-/// A pointer to `clCreateBufferWithPropertiesINTEL`, from
-/// `cl_intel_create_buffer_with_properties`.
+/// A pointer to `clCreateBufferWithPropertiesINTEL`, from `cl_intel_create_buffer_with_properties`.
 pub type PFN_clCreateBufferWithPropertiesINTEL = unsafe extern "system" fn(
     context: cl_context,
     properties: *const cl_mem_properties_intel,

@@ -2,8 +2,7 @@
 
 // cl_intel_sharing_format_query_d3d10
 
-/// A pointer to `clGetSupportedD3D10TextureFormatsINTEL`, from
-/// `cl_intel_sharing_format_query_d3d10`.
+/// A pointer to `clGetSupportedD3D10TextureFormatsINTEL`, from `cl_intel_sharing_format_query_d3d10`.
 pub type PFN_clGetSupportedD3D10TextureFormatsINTEL = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,

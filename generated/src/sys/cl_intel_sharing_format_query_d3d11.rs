@@ -2,8 +2,7 @@
 
 // cl_intel_sharing_format_query_d3d11
 
-/// A pointer to `clGetSupportedD3D11TextureFormatsINTEL`, from
-/// `cl_intel_sharing_format_query_d3d11`.
+/// A pointer to `clGetSupportedD3D11TextureFormatsINTEL`, from `cl_intel_sharing_format_query_d3d11`.
 pub type PFN_clGetSupportedD3D11TextureFormatsINTEL = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,

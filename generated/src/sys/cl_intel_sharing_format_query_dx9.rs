@@ -2,8 +2,7 @@
 
 // cl_intel_sharing_format_query_dx9
 
-/// A pointer to `clGetSupportedDX9MediaSurfaceFormatsINTEL`, from
-/// `cl_intel_sharing_format_query_dx9`.
+/// A pointer to `clGetSupportedDX9MediaSurfaceFormatsINTEL`, from `cl_intel_sharing_format_query_dx9`.
 pub type PFN_clGetSupportedDX9MediaSurfaceFormatsINTEL = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,

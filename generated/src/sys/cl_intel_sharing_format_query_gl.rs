@@ -2,8 +2,7 @@
 
 // cl_intel_sharing_format_query_gl
 
-/// A pointer to `clGetSupportedGLTextureFormatsINTEL`, from
-/// `cl_intel_sharing_format_query_gl`.
+/// A pointer to `clGetSupportedGLTextureFormatsINTEL`, from `cl_intel_sharing_format_query_gl`.
 pub type PFN_clGetSupportedGLTextureFormatsINTEL = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,

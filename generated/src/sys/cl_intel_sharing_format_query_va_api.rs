@@ -2,8 +2,7 @@
 
 // cl_intel_sharing_format_query_va_api
 
-/// A pointer to `clGetSupportedVA_APIMediaSurfaceFormatsINTEL`, from
-/// `cl_intel_sharing_format_query_va_api`.
+/// A pointer to `clGetSupportedVA_APIMediaSurfaceFormatsINTEL`, from `cl_intel_sharing_format_query_va_api`.
 pub type PFN_clGetSupportedVA_APIMediaSurfaceFormatsINTEL = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,

@@ -44,8 +44,7 @@ pub const CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL: cl_command_type = 0x40
 /// `#define CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL 0x409B` from `cl_intel_va_api_media_sharing`.
 pub const CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL: cl_command_type = 0x409B;
 
-/// A pointer to `clGetDeviceIDsFromVA_APIMediaAdapterINTEL`, from
-/// `cl_intel_va_api_media_sharing`.
+/// A pointer to `clGetDeviceIDsFromVA_APIMediaAdapterINTEL`, from `cl_intel_va_api_media_sharing`.
 pub type PFN_clGetDeviceIDsFromVA_APIMediaAdapterINTEL = unsafe extern "system" fn(
     platform: cl_platform_id,
     media_adapter_type: cl_va_api_device_source_intel,
@@ -56,8 +55,7 @@ pub type PFN_clGetDeviceIDsFromVA_APIMediaAdapterINTEL = unsafe extern "system" 
     num_devices: *mut cl_uint,
 ) -> cl_int;
 
-/// A pointer to `clCreateFromVA_APIMediaSurfaceINTEL`, from
-/// `cl_intel_va_api_media_sharing`.
+/// A pointer to `clCreateFromVA_APIMediaSurfaceINTEL`, from `cl_intel_va_api_media_sharing`.
 pub type PFN_clCreateFromVA_APIMediaSurfaceINTEL = unsafe extern "system" fn(
     context: cl_context,
     flags: cl_mem_flags,
@@ -66,8 +64,7 @@ pub type PFN_clCreateFromVA_APIMediaSurfaceINTEL = unsafe extern "system" fn(
     errcode_ret: *mut cl_int,
 ) -> cl_mem;
 
-/// A pointer to `clEnqueueAcquireVA_APIMediaSurfacesINTEL`, from
-/// `cl_intel_va_api_media_sharing`.
+/// A pointer to `clEnqueueAcquireVA_APIMediaSurfacesINTEL`, from `cl_intel_va_api_media_sharing`.
 pub type PFN_clEnqueueAcquireVA_APIMediaSurfacesINTEL = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_objects: cl_uint,
@@ -77,8 +74,7 @@ pub type PFN_clEnqueueAcquireVA_APIMediaSurfacesINTEL = unsafe extern "system" f
     event: *mut cl_event,
 ) -> cl_int;
 
-/// A pointer to `clEnqueueReleaseVA_APIMediaSurfacesINTEL`, from
-/// `cl_intel_va_api_media_sharing`.
+/// A pointer to `clEnqueueReleaseVA_APIMediaSurfacesINTEL`, from `cl_intel_va_api_media_sharing`.
 pub type PFN_clEnqueueReleaseVA_APIMediaSurfacesINTEL = unsafe extern "system" fn(
     command_queue: cl_command_queue,
     num_objects: cl_uint,

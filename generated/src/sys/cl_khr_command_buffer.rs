@@ -164,8 +164,7 @@ pub type PFN_clEnqueueCommandBufferKHR = unsafe extern "system" fn(
     event: *mut cl_event,
 ) -> cl_int;
 
-/// A pointer to `clCommandBarrierWithWaitListKHR`, from `cl_khr_command_buffer`
-/// (experimental).
+/// A pointer to `clCommandBarrierWithWaitListKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandBarrierWithWaitListKHR.html)
 pub type PFN_clCommandBarrierWithWaitListKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
@@ -215,8 +214,7 @@ pub type PFN_clCommandCopyBufferRectKHR = unsafe extern "system" fn(
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int;
 
-/// A pointer to `clCommandCopyBufferToImageKHR`, from `cl_khr_command_buffer`
-/// (experimental).
+/// A pointer to `clCommandCopyBufferToImageKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandCopyBufferToImageKHR.html)
 pub type PFN_clCommandCopyBufferToImageKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
@@ -250,8 +248,7 @@ pub type PFN_clCommandCopyImageKHR = unsafe extern "system" fn(
     mutable_handle: *mut cl_mutable_command_khr,
 ) -> cl_int;
 
-/// A pointer to `clCommandCopyImageToBufferKHR`, from `cl_khr_command_buffer`
-/// (experimental).
+/// A pointer to `clCommandCopyImageToBufferKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandCopyImageToBufferKHR.html)
 pub type PFN_clCommandCopyImageToBufferKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,

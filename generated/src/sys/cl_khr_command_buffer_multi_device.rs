@@ -42,8 +42,7 @@ pub const CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR: cl_device_info = 0x12AB
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
 pub const CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR: cl_device_info = 0x12AC;
 
-/// A pointer to `clRemapCommandBufferKHR`, from `cl_khr_command_buffer_multi_device`
-/// (experimental).
+/// A pointer to `clRemapCommandBufferKHR`, from `cl_khr_command_buffer_multi_device` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRemapCommandBufferKHR.html)
 pub type PFN_clRemapCommandBufferKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,

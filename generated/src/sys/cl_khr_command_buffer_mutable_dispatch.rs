@@ -455,8 +455,7 @@ pub const CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR: cl_command_buffer_prop
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
 pub const CL_MUTABLE_DISPATCH_ASSERTS_KHR: cl_command_properties_khr = 0x12B8;
 
-/// A pointer to `clUpdateMutableCommandsKHR`, from `cl_khr_command_buffer_mutable_dispatch`
-/// (experimental).
+/// A pointer to `clUpdateMutableCommandsKHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clUpdateMutableCommandsKHR.html)
 pub type PFN_clUpdateMutableCommandsKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
@@ -465,8 +464,7 @@ pub type PFN_clUpdateMutableCommandsKHR = unsafe extern "system" fn(
     configs: *mut *const c_void,
 ) -> cl_int;
 
-/// A pointer to `clGetMutableCommandInfoKHR`, from `cl_khr_command_buffer_mutable_dispatch`
-/// (experimental).
+/// A pointer to `clGetMutableCommandInfoKHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMutableCommandInfoKHR.html)
 pub type PFN_clGetMutableCommandInfoKHR = unsafe extern "system" fn(
     command: cl_mutable_command_khr,

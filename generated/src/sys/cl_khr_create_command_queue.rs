@@ -6,8 +6,7 @@
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_create_command_queue.html)
 pub type cl_queue_properties_khr = cl_properties;
 
-/// A pointer to `clCreateCommandQueueWithPropertiesKHR`, from
-/// `cl_khr_create_command_queue`.
+/// A pointer to `clCreateCommandQueueWithPropertiesKHR`, from `cl_khr_create_command_queue`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateCommandQueueWithPropertiesKHR.html)
 pub type PFN_clCreateCommandQueueWithPropertiesKHR = unsafe extern "system" fn(
     context: cl_context,

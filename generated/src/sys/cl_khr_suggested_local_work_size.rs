@@ -2,8 +2,7 @@
 
 // cl_khr_suggested_local_work_size
 
-/// A pointer to `clGetKernelSuggestedLocalWorkSizeKHR`, from
-/// `cl_khr_suggested_local_work_size`.
+/// A pointer to `clGetKernelSuggestedLocalWorkSizeKHR`, from `cl_khr_suggested_local_work_size`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelSuggestedLocalWorkSizeKHR.html)
 pub type PFN_clGetKernelSuggestedLocalWorkSizeKHR = unsafe extern "system" fn(
     command_queue: cl_command_queue,

@@ -141,17 +141,17 @@ pub fn error_name(context: &Context<'_>, code: &mut Code) {
     let arms = codes.into_iter().filter(|(_, value)| seen.insert(*value)).map(|(constant, _)| {
         let gate = context.gate(Item::Constant(constant).reference());
         let (pattern, name) = (names::value(&constant.name), &constant.name);
-        quote!(#gate #pattern => #name,)
+        quote!(#gate #pattern => Some(#name),)
     });
     let ty = context.ty(&errors.ty);
     code.item(
         &Docs::new("The C name of an error code. Where two extensions give one value a name, it is the first's."),
         quote! {
             pub const fn error_name(code: #ty) -> Option<&'static str> {
-                Some(match code {
+                match code {
                     #(#arms)*
-                    _ => return None,
-                })
+                    _ => None,
+                }
             }
         },
     );

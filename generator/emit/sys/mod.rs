@@ -31,6 +31,7 @@ pub fn module(context: &Context<'_>) -> Module {
     let tag_owners = tag_owners(context);
     module.parts = context.parts(|section: &Section<'_>| {
         let mut code = Code::new();
+        let mut follows_constant = false;
         for item in &section.items {
             if let Item::Type(TypeDef { name, kind: TypeKind::Handle { tag }, .. }) = item
                 && tag_owners.get(tag.as_str()) == Some(&name.as_str())
@@ -38,7 +39,12 @@ pub fn module(context: &Context<'_>) -> Module {
                 let docs = Docs::new(format!("What a [`{}`] points to.", names::type_name(name)));
                 opaque(&mut code, &docs, &names::handle_target(context.api, tag));
             }
-            code.append(self::item(context, *item));
+            let is_constant = matches!(item, Item::Constant(_));
+            match context.options.is_compact && is_constant && follows_constant {
+                true => code.append_close(self::item(context, *item)),
+                false => code.append(self::item(context, *item)),
+            }
+            follows_constant = is_constant;
         }
         code
     });
@@ -114,5 +120,5 @@ fn function_type(context: &Context<'_>, command: &Command, code: &mut Code) {
         true => format!("A pointer to `{}`.", command.name),
         false => format!("A pointer to `{}`, from {source}", command.name),
     };
-    code.item(&Docs::new(docs), quote!(pub type #name = #ty;));
+    code.item(&Docs::none().lines(docs), quote!(pub type #name = #ty;));
 }

@@ -1,0 +1,65 @@
+//! Compiles many outputs in few runs of the compiler.
+
+use std::collections::BTreeMap;
+
+use clbind::Builder;
+use clbind_tests::{Project, Run};
+
+/// Each edition gets this many crates, so that cargo can use the cores and rustc's memory stays small.
+const CRATES: usize = 4;
+
+const EDITIONS: [&str; 2] = ["2021", "2024"];
+
+/// One-file outputs, each to be included in a module of its own.
+#[derive(Default)]
+pub struct Batch {
+    /// By the code after the header, so that selections with the same code are compiled once.
+    module_names: BTreeMap<String, String>,
+}
+
+impl Batch {
+    /// `label` names the module, and so the file that an error points to.
+    #[track_caller]
+    pub fn add(&mut self, label: &str, builder: Builder) {
+        let bindings = builder.generate().unwrap_or_else(|error| panic!("{label}: {error}"));
+        let (_header, code) = bindings.source().unwrap().split_once("\n\n").unwrap();
+        let name = label.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "_");
+        self.module_names.entry(code.to_owned()).or_insert(format!("of_{name}"));
+    }
+
+    /// Fails on any warning from rustc or clippy on either edition, or from rustdoc.
+    #[track_caller]
+    pub fn assert_no_warnings(&self, name: &str) {
+        assert!(!self.module_names.is_empty());
+        let project = Project::empty();
+        let mut roots = vec![String::new(); CRATES.min(self.module_names.len())];
+        for (index, (code, module)) in self.module_names.iter().enumerate() {
+            project.write(&format!("{module}.rs"), code);
+            roots[index % CRATES] +=
+                &format!("pub mod {module} {{ include!(\"../{module}.rs\"); }}\n");
+        }
+        let mut members = Vec::new();
+        for (index, root) in roots.iter().enumerate() {
+            for edition in EDITIONS {
+                let member = format!("{name}-{index}-{edition}");
+                project.write(&format!("{member}/lib.rs"), root);
+                project.write(&format!("{member}/Cargo.toml"), manifest(&member, edition));
+                members.push(member);
+            }
+        }
+        project
+            .write("Cargo.toml", format!("[workspace]\nmembers = {members:?}\nresolver = \"3\"\n"));
+        // Clippy runs all of rustc's lints too.
+        project.cargo("clippy").succeeds();
+        let newest = members.iter().filter(|member| member.ends_with(EDITIONS[1]));
+        let mut rustdoc = project.cargo("doc");
+        rustdoc.arg("--no-deps").args(newest.flat_map(|member| ["--package", member])).succeeds();
+    }
+}
+
+fn manifest(name: &str, edition: &str) -> String {
+    format!(
+        "[package]\nname = \"{name}\"\nedition = \"{edition}\"\n\n[lib]\npath = \"lib.rs\"\n\n\
+         [dependencies]\nbytemuck = \"1.14\"\nlibloading = \"0.8\"\n"
+    )
+}
