@@ -11,6 +11,7 @@ use super::timing::{medians, peak_memory, seconds};
 use super::{programs, scaled_registry};
 use crate::fetch::REGISTRY;
 use crate::pin::Pin;
+use crate::process::Run;
 use crate::repository;
 
 const ALL_STYLES: &[&str] = &["static", "loader", "safe"];
@@ -61,9 +62,16 @@ impl Generator {
     }
 }
 
+/// bindgen would pair the newest libclang with the headers of `clang`, which may be older.
+fn libclang_folder() -> Result<PathBuf> {
+    let resources = Command::new("clang").arg("-print-resource-dir").read()?;
+    Ok(Path::new(resources.trim()).join("../.."))
+}
+
 pub fn beside_bindgen() -> Result<Vec<Row>> {
     let (registry, clbind) = (pinned_registry()?, Generator::build()?);
     let mut bindgen = Command::new(programs::rust("peers", "bindgen")?);
+    bindgen.env("LIBCLANG_PATH", libclang_folder()?);
     bindgen.arg(HEADER).arg(clbind.output.with_file_name("bindgen.rs"));
     let [one_style, all_styles, bindgen] = medians(21, || {
         Ok([
