@@ -1,5 +1,10 @@
 //! The `clbind` command.
 
+use clbind::internals::cli;
+
+#[global_allocator]
+static ALLOCATOR: cli::Allocator = cli::Allocator;
+
 fn main() -> std::process::ExitCode {
-    clbind::internals::cli::main()
+    cli::main()
 }

@@ -5,7 +5,13 @@ use crate::ir::{Named, Table};
 
 pub enum Pattern<'a> {
     Name(&'a str),
-    Glob(glob::Pattern),
+    Glob(Glob<'a>),
+}
+
+pub struct Glob<'a> {
+    pattern: glob::Pattern,
+    /// The longest run of plain text, which rules out most names far more quickly.
+    plain: &'a str,
 }
 
 impl<'a> Pattern<'a> {
@@ -13,15 +19,17 @@ impl<'a> Pattern<'a> {
         if !text.contains(['*', '?', '[']) {
             return Ok(Self::Name(text));
         }
-        glob::Pattern::new(text).map(Self::Glob).map_err(|cause| {
-            Error::at(origin, format!("`{text}` is not a valid glob: {}", cause.msg))
-        })
+        let before_sets = text.split('[').next().unwrap_or("");
+        let plain = before_sets.split(['*', '?']).max_by_key(|run| run.len()).unwrap_or("");
+        glob::Pattern::new(text).map(|pattern| Self::Glob(Glob { pattern, plain })).map_err(
+            |cause| Error::at(origin, format!("`{text}` is not a valid glob: {}", cause.msg)),
+        )
     }
 
     pub fn matches(&self, name: &str) -> bool {
         match self {
             Self::Name(own) => *own == name,
-            Self::Glob(glob) => glob.matches(name),
+            Self::Glob(glob) => name.contains(glob.plain) && glob.pattern.matches(name),
         }
     }
 

@@ -1,6 +1,6 @@
 //! Gives each constant the type of the parameter that takes it.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::Matcher;
 use super::schema::ConstantRule;
@@ -84,7 +84,7 @@ impl Typing {
 }
 
 fn group_members(api: &Api) -> HashMap<String, Vec<String>> {
-    let mut members = HashMap::<_, Vec<_>>::new();
+    let mut members = HashMap::<_, Vec<_>>::default();
     for constant in &api.constants {
         if let Some(group) = &constant.group {
             members.entry(group.clone()).or_default().push(constant.name.clone());

@@ -1,6 +1,6 @@
 //! What annotations say of an API that has no place in the IR.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::Matcher;
 use super::schema::{Companion, Errors, Library, Link, PerSystem, ReferencePages, Tables};
@@ -48,15 +48,15 @@ impl Facts {
             },
             link: PerSystem { windows: link(), apple: link(), android: link(), unix: link() },
             errors: None,
-            error_codes: HashSet::new(),
+            error_codes: HashSet::default(),
             extension_lookup: Vec::new(),
-            exported_commands: HashSet::new(),
-            recent_commands: HashSet::new(),
-            general_types: HashSet::new(),
-            macro_types: HashMap::new(),
-            companions: HashMap::new(),
+            exported_commands: HashSet::default(),
+            recent_commands: HashSet::default(),
+            general_types: HashSet::default(),
+            macro_types: HashMap::default(),
+            companions: HashMap::default(),
             reference_url: String::new(),
-            reference_pages: HashSet::new(),
+            reference_pages: HashSet::default(),
         }
     }
 

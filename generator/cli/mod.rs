@@ -17,6 +17,9 @@ use crate::ir::Api;
 use crate::read;
 pub use console::{print, print_changes, print_error, print_notes, print_status, print_styled};
 
+/// A third of the time of `generate` goes to the system's allocator, for syn's many small boxes.
+pub use mimalloc::MiMalloc as Allocator;
+
 const AFTER_HELP: &str = "\
 Examples:
   clbind generate --style safe --crate opencl     A crate with the safe API

@@ -1,6 +1,6 @@
 //! What every item's docs say: its C declaration, what provides it, and its reference page.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -15,7 +15,7 @@ pub struct PagesByType<'a>(HashMap<&'a str, Option<&'a str>>);
 
 impl<'a> PagesByType<'a> {
     pub fn new(api: &'a Api, facts: &Facts) -> Self {
-        let mut takers = HashMap::new();
+        let mut takers = HashMap::default();
         let core = api.versions.iter().flat_map(|version| Provider::Version(version).items());
         for command in core.filter_map(|name| api.commands.get(name)) {
             for parameter in &command.signature.parameters {

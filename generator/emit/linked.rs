@@ -20,7 +20,8 @@ pub fn module(context: &Context<'_>) -> Module {
     .paragraph("Each function asks of its caller what the C function asks.");
     let mut module = Module::public("linked", docs);
     module.feature = Some("static");
-    module.allow = [&C_LINTS[..], &Table::LINTS].concat();
+    // A crate may hold two outputs, whose handles differ in name and not in ABI.
+    module.allow = [&C_LINTS[..], &Table::LINTS, &["clashing_extern_declarations"]].concat();
     module.head.verbatim("use core::ffi::*;\nuse core::mem::transmute;\n\nuse super::sys::*;");
 
     let is_per_platform = |command: &&Command| context.route(command) == Route::PerPlatform;
@@ -105,8 +106,9 @@ fn extern_blocks(
         let (docs, attributes) = preamble(*item);
         blocks.entry(abi).or_default().foreign(&docs, quote!(#attributes #declaration));
     }
-    let (mut code, link) = (Code::new(), link_attributes(&context.facts.link));
+    let mut code = Code::new();
     for (abi, members) in blocks {
+        let link = link_attributes(&context.facts.link);
         code.block(&Docs::none(), quote!(#link unsafe extern #abi), members);
     }
     code

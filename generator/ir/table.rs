@@ -19,11 +19,11 @@ named!(TypeDef, Group, Constant, Macro, Command, Variable, Version, Extension);
 
 /// Two tables are equal if they hold the same items, in any order.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Table<T>(IndexMap<String, T>);
+pub struct Table<T>(IndexMap<String, T, foldhash::fast::RandomState>);
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
-        Self(IndexMap::new())
+        Self(IndexMap::default())
     }
 }
 

@@ -1,6 +1,8 @@
 //! C names as Rust identifiers. A name changes only where Rust or the generated code has taken it.
 
-use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
 
 use proc_macro2::{Ident, Span};
 
@@ -129,8 +131,18 @@ const TAKEN_METHODS: &[&str] = &[
     "address",
 ];
 
+/// All of the above. Nearly every name is in none, and one look tells.
+static RESERVED: LazyLock<foldhash::HashSet<&str>> = LazyLock::new(|| {
+    [KEYWORDS, TAKEN_EVERYWHERE, TAKEN_TYPES, TAKEN_VALUES, TAKEN_METHODS]
+        .concat()
+        .into_iter()
+        .collect()
+});
+
 fn escape(name: &str, taken: &[&str]) -> Ident {
-    if TAKEN_EVERYWHERE.contains(&name) || taken.contains(&name) {
+    if !RESERVED.contains(name) {
+        Ident::new(name, Span::call_site())
+    } else if TAKEN_EVERYWHERE.contains(&name) || taken.contains(&name) {
         Ident::new(&format!("{name}_"), Span::call_site())
     } else if KEYWORDS.contains(&name) {
         Ident::new_raw(name, Span::call_site())

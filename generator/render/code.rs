@@ -1,6 +1,6 @@
 //! Items, each formatted on its own so that docs and blank lines can stand between them.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
 
 use super::Docs;
@@ -28,9 +28,43 @@ impl Code {
         self.push(docs, "///", &text);
     }
 
-    /// Adds an item that is already a syntax tree, which spares the parse.
-    pub fn parsed_item(&mut self, docs: &Docs, item: syn::Item) {
-        self.push(docs, "///", &unparse(vec![item]));
+    /// Adds `attributes pub const name: ty = value;`.
+    ///
+    /// Most items are a constant with a type's name and a literal, and need no parse.
+    pub fn constant(
+        &mut self,
+        docs: &Docs,
+        attributes: TokenStream,
+        name: &Ident,
+        ty: TokenStream,
+        value: TokenStream,
+    ) {
+        let (Some(TokenTree::Ident(ty)), Some(TokenTree::Literal(literal)), true) =
+            (only_token(&ty), only_token(&value), attributes.is_empty())
+        else {
+            return self.item(docs, quote!(#attributes pub const #name: #ty = #value;));
+        };
+        let item = syn::ItemConst {
+            attrs: Vec::new(),
+            vis: syn::Visibility::Public(Default::default()),
+            modifiers: Default::default(),
+            const_token: Default::default(),
+            ident: name.clone(),
+            generics: Default::default(),
+            colon_token: Default::default(),
+            ty: Box::new(syn::Type::Path(syn::TypePath {
+                attrs: Vec::new(),
+                qself: None,
+                path: ty.into(),
+            })),
+            eq_token: Default::default(),
+            expr: Box::new(syn::Expr::Lit(syn::ExprLit {
+                attrs: Vec::new(),
+                lit: syn::Lit::new(literal),
+            })),
+            semi_token: Default::default(),
+        };
+        self.push(docs, "///", &unparse(vec![syn::Item::Const(item)]));
     }
 
     /// Adds `header { members }`: an `impl`, a `trait`, an `extern` block, a struct or a union.
@@ -86,15 +120,22 @@ impl Code {
     }
 
     fn format(&mut self, tokens: TokenStream) -> String {
-        match syn::parse2::<syn::File>(tokens.clone()) {
+        // Parsing a shared stream copies it, which only a debug build pays for a better message.
+        let shown = if cfg!(debug_assertions) { tokens.clone() } else { TokenStream::new() };
+        match syn::parse2::<syn::File>(tokens) {
             Ok(file) => unparse(file.items),
             Err(cause) => {
-                let message = format!("clbind made code that is not Rust ({cause}): {tokens}");
+                let message = format!("clbind made code that is not Rust ({cause}) {shown}");
                 self.failure.get_or_insert(Error::new(message));
                 String::new()
             }
         }
     }
+}
+
+fn only_token(tokens: &TokenStream) -> Option<TokenTree> {
+    let mut trees = tokens.clone().into_iter();
+    trees.next().filter(|_| trees.next().is_none())
 }
 
 fn unparse(items: Vec<syn::Item>) -> String {

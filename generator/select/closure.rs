@@ -1,6 +1,6 @@
 //! Sets of items that hold all that their items need.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use crate::annotate::Annotated;
 use crate::ir::{Api, Item, Reference};
@@ -12,7 +12,7 @@ pub struct Closure<'a> {
 
 impl<'a> Closure<'a> {
     pub fn new(annotated: &'a Annotated) -> Self {
-        Self { annotated, members: HashSet::new() }
+        Self { annotated, members: HashSet::default() }
     }
 
     pub fn contains(&self, reference: Reference<'_>) -> bool {

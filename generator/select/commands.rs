@@ -1,6 +1,6 @@
 //! Selection by single commands: finds them, and the constants that go with them.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::closure::Closure;
 use super::providers::Providers;

@@ -4,7 +4,7 @@ mod closure;
 mod commands;
 mod providers;
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use closure::Closure;
 use providers::Providers;
@@ -89,7 +89,7 @@ struct ProviderIndex<'a>(HashMap<&'a str, Vec<Provider<'a>>>);
 
 impl<'a> ProviderIndex<'a> {
     fn new(api: &'a Api) -> Self {
-        let mut index = HashMap::<_, Vec<Provider<'a>>>::new();
+        let mut index = HashMap::<_, Vec<Provider<'a>>>::default();
         for provider in api.providers() {
             for name in provider.items() {
                 let known = index.entry(name).or_default();
@@ -192,7 +192,7 @@ fn file_items<'a>(
     }
 
     let mut closure = Closure::new(annotated);
-    let mut homes = HashMap::new();
+    let mut homes = HashMap::default();
     for item in closure.add(stable_roots) {
         homes.insert(item.reference(), best(item, &|p| !p.is_experimental()).map(Provider::name));
     }
@@ -205,7 +205,7 @@ fn file_items<'a>(
         }
     }
 
-    let mut filed = HashMap::<_, Vec<_>>::new();
+    let mut filed = HashMap::<_, Vec<_>>::default();
     for item in api.items() {
         if let Some(home) = homes.get(&item.reference()) {
             filed.entry(*home).or_default().push(item);

@@ -1,6 +1,6 @@
 //! Chooses the version and the extensions.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::Request;
 use crate::diagnostic::{Error, Origin, Result};
@@ -23,7 +23,7 @@ impl<'a> Providers<'a> {
     pub fn choose(api: &'a Api, request: &Request) -> Result<Self> {
         let version = choose_version(api, request)?;
         let mut chosen =
-            Self { api, version, possible: HashSet::new(), extensions: HashSet::new() };
+            Self { api, version, possible: HashSet::default(), extensions: HashSet::default() };
         chosen.possible = chosen.attainable(true);
         let by_default = chosen.attainable(request.experimental);
         if request.extensions.is_empty() && request.commands.is_empty() {
@@ -147,8 +147,8 @@ impl<'a> Providers<'a> {
             let mut trial = Self {
                 api: self.api,
                 version: Some(version),
-                possible: HashSet::new(),
-                extensions: HashSet::new(),
+                possible: HashSet::default(),
+                extensions: HashSet::default(),
             };
             trial.possible = trial.attainable(true);
             providers.iter().any(|provider| trial.allows(*provider))

@@ -34,7 +34,7 @@ pub fn emit(context: &Context<'_>, constant: &Constant, code: &mut Code) {
             (context.ty(&own_type), integer(constant, primitive))
         }
     };
-    code.item(&context.docs(item), quote!(#deprecation pub const #name: #ty = #value;));
+    code.constant(&context.docs(item), deprecation.clone(), &name, ty, value);
 
     // C converts a constant to whichever type takes it. Rust needs a constant for each.
     let mut covered = BTreeSet::from([primitive_name(primitive)]);
