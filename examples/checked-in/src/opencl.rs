@@ -243,7 +243,7 @@ pub mod sys {
     dead_code, deprecated, non_camel_case_types,
     non_snake_case, non_upper_case_globals, unused_imports,
     clippy::too_many_arguments, clippy::type_complexity, clippy::upper_case_acronyms,
-    clippy::missing_safety_doc, clippy::missing_transmute_annotations
+    clippy::missing_safety_doc, clippy::missing_transmute_annotations, clashing_extern_declarations
 )]
 pub mod linked {
     use core::ffi::*;

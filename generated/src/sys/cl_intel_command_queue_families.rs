@@ -89,8 +89,8 @@ impl core::fmt::Debug for cl_queue_family_properties_intel {
 
 const _: () = {
     use cl_queue_family_properties_intel as Record;
-    assert!(size_of:: < Record > () == by_data_model(88, 88, 88, 84));
-    assert!(align_of:: < Record > () == by_data_model(8, 8, 8, 4));
+    assert!(size_of::<Record>() == by_data_model(88, 88, 88, 84));
+    assert!(align_of::<Record>() == by_data_model(8, 8, 8, 4));
     assert!(offset_of!(Record, properties) == 0);
     assert!(offset_of!(Record, capabilities) == 8);
     assert!(offset_of!(Record, count) == 16);

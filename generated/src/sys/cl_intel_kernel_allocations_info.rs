@@ -83,8 +83,8 @@ impl core::fmt::Debug for cl_kernel_allocation_info_intel {
 
 const _: () = {
     use cl_kernel_allocation_info_intel as Record;
-    assert!(size_of:: < Record > () == by_pointer_width(24, 16));
-    assert!(align_of:: < Record > () == by_pointer_width(8, 4));
+    assert!(size_of::<Record>() == by_pointer_width(24, 16));
+    assert!(align_of::<Record>() == by_pointer_width(8, 4));
     assert!(offset_of!(Record, base) == 0);
     assert!(offset_of!(Record, size) == by_pointer_width(8, 4));
     assert!(offset_of!(Record, r#type) == by_pointer_width(16, 8));

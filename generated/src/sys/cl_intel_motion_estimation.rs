@@ -80,8 +80,8 @@ impl core::fmt::Debug for cl_motion_estimation_desc_intel {
 
 const _: () = {
     use cl_motion_estimation_desc_intel as Record;
-    assert!(size_of:: < Record > () == 16);
-    assert!(align_of:: < Record > () == 4);
+    assert!(size_of::<Record>() == 16);
+    assert!(align_of::<Record>() == 4);
     assert!(offset_of!(Record, mb_block_type) == 0);
     assert!(offset_of!(Record, subpixel_mode) == 4);
     assert!(offset_of!(Record, sad_adjust_mode) == 8);

@@ -85,8 +85,8 @@ impl core::fmt::Debug for cl_mutable_dispatch_arg_khr {
 
 const _: () = {
     use cl_mutable_dispatch_arg_khr as Record;
-    assert!(size_of:: < Record > () == by_pointer_width(24, 12));
-    assert!(align_of:: < Record > () == by_pointer_width(8, 4));
+    assert!(size_of::<Record>() == by_pointer_width(24, 12));
+    assert!(align_of::<Record>() == by_pointer_width(8, 4));
     assert!(offset_of!(Record, arg_index) == 0);
     assert!(offset_of!(Record, arg_size) == by_pointer_width(8, 4));
     assert!(offset_of!(Record, arg_value) == by_pointer_width(16, 8));
@@ -159,8 +159,8 @@ impl core::fmt::Debug for cl_mutable_dispatch_exec_info_khr {
 
 const _: () = {
     use cl_mutable_dispatch_exec_info_khr as Record;
-    assert!(size_of:: < Record > () == by_pointer_width(24, 12));
-    assert!(align_of:: < Record > () == by_pointer_width(8, 4));
+    assert!(size_of::<Record>() == by_pointer_width(24, 12));
+    assert!(align_of::<Record>() == by_pointer_width(8, 4));
     assert!(offset_of!(Record, param_name) == 0);
     assert!(offset_of!(Record, param_value_size) == by_pointer_width(8, 4));
     assert!(offset_of!(Record, param_value) == by_pointer_width(16, 8));
@@ -338,8 +338,8 @@ impl core::fmt::Debug for cl_mutable_dispatch_config_khr {
 
 const _: () = {
     use cl_mutable_dispatch_config_khr as Record;
-    assert!(size_of:: < Record > () == by_pointer_width(72, 44));
-    assert!(align_of:: < Record > () == by_pointer_width(8, 4));
+    assert!(size_of::<Record>() == by_pointer_width(72, 44));
+    assert!(align_of::<Record>() == by_pointer_width(8, 4));
     assert!(offset_of!(Record, command) == 0);
     assert!(offset_of!(Record, num_args) == by_pointer_width(8, 4));
     assert!(offset_of!(Record, num_svm_args) == by_pointer_width(12, 8));

@@ -65,8 +65,8 @@ impl core::fmt::Debug for cl_dx9_surface_info_khr {
 
 const _: () = {
     use cl_dx9_surface_info_khr as Record;
-    assert!(size_of:: < Record > () == by_pointer_width(16, 8));
-    assert!(align_of:: < Record > () == by_pointer_width(8, 4));
+    assert!(size_of::<Record>() == by_pointer_width(16, 8));
+    assert!(align_of::<Record>() == by_pointer_width(8, 4));
     assert!(offset_of!(Record, resource) == 0);
     assert!(offset_of!(Record, shared_handle) == by_pointer_width(8, 4));
 };

@@ -64,8 +64,8 @@ impl core::fmt::Debug for cl_name_version_khr {
 
 const _: () = {
     use cl_name_version_khr as Record;
-    assert!(size_of:: < Record > () == 68);
-    assert!(align_of:: < Record > () == 4);
+    assert!(size_of::<Record>() == 68);
+    assert!(align_of::<Record>() == 4);
     assert!(offset_of!(Record, version) == 0);
     assert!(offset_of!(Record, name) == 4);
 };

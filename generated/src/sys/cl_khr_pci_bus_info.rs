@@ -81,8 +81,8 @@ impl core::fmt::Debug for cl_device_pci_bus_info_khr {
 
 const _: () = {
     use cl_device_pci_bus_info_khr as Record;
-    assert!(size_of:: < Record > () == 16);
-    assert!(align_of:: < Record > () == 4);
+    assert!(size_of::<Record>() == 16);
+    assert!(align_of::<Record>() == 4);
     assert!(offset_of!(Record, pci_domain) == 0);
     assert!(offset_of!(Record, pci_bus) == 4);
     assert!(offset_of!(Record, pci_device) == 8);

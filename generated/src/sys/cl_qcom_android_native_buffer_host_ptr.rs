@@ -56,8 +56,8 @@ impl core::fmt::Debug for cl_mem_android_native_buffer_host_ptr {
 
 const _: () = {
     use cl_mem_android_native_buffer_host_ptr as Record;
-    assert!(size_of:: < Record > () == by_pointer_width(16, 12));
-    assert!(align_of:: < Record > () == by_pointer_width(8, 4));
+    assert!(size_of::<Record>() == by_pointer_width(16, 12));
+    assert!(align_of::<Record>() == by_pointer_width(8, 4));
     assert!(offset_of!(Record, ext_host_ptr) == 0);
     assert!(offset_of!(Record, anb_ptr) == 8);
 };

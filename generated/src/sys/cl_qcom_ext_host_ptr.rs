@@ -60,8 +60,8 @@ impl core::fmt::Debug for cl_mem_ext_host_ptr {
 
 const _: () = {
     use cl_mem_ext_host_ptr as Record;
-    assert!(size_of:: < Record > () == 8);
-    assert!(align_of:: < Record > () == 4);
+    assert!(size_of::<Record>() == 8);
+    assert!(align_of::<Record>() == 4);
     assert!(offset_of!(Record, allocation_type) == 0);
     assert!(offset_of!(Record, host_cache_policy) == 4);
 };

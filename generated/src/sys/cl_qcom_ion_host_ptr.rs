@@ -68,8 +68,8 @@ impl core::fmt::Debug for cl_mem_ion_host_ptr {
 
 const _: () = {
     use cl_mem_ion_host_ptr as Record;
-    assert!(size_of:: < Record > () == by_pointer_width(24, 16));
-    assert!(align_of:: < Record > () == by_pointer_width(8, 4));
+    assert!(size_of::<Record>() == by_pointer_width(24, 16));
+    assert!(align_of::<Record>() == by_pointer_width(8, 4));
     assert!(offset_of!(Record, ext_host_ptr) == 0);
     assert!(offset_of!(Record, ion_filedesc) == 8);
     assert!(offset_of!(Record, ion_hostptr) == by_pointer_width(16, 12));

@@ -289,8 +289,8 @@ impl core::fmt::Debug for cl_image_format {
 
 const _: () = {
     use cl_image_format as Record;
-    assert!(size_of:: < Record > () == 8);
-    assert!(align_of:: < Record > () == 4);
+    assert!(size_of::<Record>() == 8);
+    assert!(align_of::<Record>() == 4);
     assert!(offset_of!(Record, image_channel_order) == 0);
     assert!(offset_of!(Record, image_channel_data_type) == 4);
 };
@@ -350,8 +350,8 @@ impl core::fmt::Debug for cl_buffer_region {
 
 const _: () = {
     use cl_buffer_region as Record;
-    assert!(size_of:: < Record > () == by_pointer_width(16, 8));
-    assert!(align_of:: < Record > () == by_pointer_width(8, 4));
+    assert!(size_of::<Record>() == by_pointer_width(16, 8));
+    assert!(align_of::<Record>() == by_pointer_width(8, 4));
     assert!(offset_of!(Record, origin) == 0);
     assert!(offset_of!(Record, size) == by_pointer_width(8, 4));
 };

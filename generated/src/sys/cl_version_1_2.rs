@@ -203,8 +203,8 @@ impl core::fmt::Debug for cl_image_desc {
 
 const _: () = {
     use cl_image_desc as Record;
-    assert!(size_of:: < Record > () == by_pointer_width(72, 40));
-    assert!(align_of:: < Record > () == by_pointer_width(8, 4));
+    assert!(size_of::<Record>() == by_pointer_width(72, 40));
+    assert!(align_of::<Record>() == by_pointer_width(8, 4));
     assert!(offset_of!(Record, image_type) == 0);
     assert!(offset_of!(Record, image_width) == by_pointer_width(8, 4));
     assert!(offset_of!(Record, image_height) == by_pointer_width(16, 8));
@@ -264,8 +264,8 @@ impl core::fmt::Debug for cl_image_desc__anon1 {
 
 const _: () = {
     use cl_image_desc__anon1 as Record;
-    assert!(size_of:: < Record > () == by_pointer_width(8, 4));
-    assert!(align_of:: < Record > () == by_pointer_width(8, 4));
+    assert!(size_of::<Record>() == by_pointer_width(8, 4));
+    assert!(align_of::<Record>() == by_pointer_width(8, 4));
     assert!(offset_of!(Record, buffer) == 0);
     assert!(offset_of!(Record, mem_object) == 0);
 };

@@ -74,8 +74,8 @@ impl core::fmt::Debug for cl_name_version {
 
 const _: () = {
     use cl_name_version as Record;
-    assert!(size_of:: < Record > () == 68);
-    assert!(align_of:: < Record > () == 4);
+    assert!(size_of::<Record>() == 68);
+    assert!(align_of::<Record>() == 4);
     assert!(offset_of!(Record, version) == 0);
     assert!(offset_of!(Record, name) == 4);
 };

@@ -126,15 +126,15 @@ impl core::fmt::Debug for cl_device_integer_dot_product_acceleration_properties 
 
 const _: () = {
     use cl_device_integer_dot_product_acceleration_properties as Record;
-    assert!(size_of:: < Record > () == 24);
-    assert!(align_of:: < Record > () == 4);
+    assert!(size_of::<Record>() == 24);
+    assert!(align_of::<Record>() == 4);
     assert!(offset_of!(Record, signed_accelerated) == 0);
     assert!(offset_of!(Record, unsigned_accelerated) == 4);
     assert!(offset_of!(Record, mixed_signedness_accelerated) == 8);
     assert!(offset_of!(Record, accumulating_saturating_signed_accelerated) == 12);
     assert!(offset_of!(Record, accumulating_saturating_unsigned_accelerated) == 16);
     assert!(
-        offset_of!(Record, accumulating_saturating_mixed_signedness_accelerated) == 20
+        offset_of!(Record, accumulating_saturating_mixed_signedness_accelerated) == 20,
     );
 };
 
