@@ -4,6 +4,7 @@ mod completions;
 mod console;
 mod diff;
 mod generate;
+mod import;
 mod list;
 mod show;
 
@@ -43,6 +44,7 @@ enum Command {
     Diff(diff::Arguments),
     Show(show::Arguments),
     List(list::Arguments),
+    Import(import::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -53,6 +55,7 @@ impl Command {
             Self::Diff(arguments) => diff::run(arguments),
             Self::Show(arguments) => show::run(arguments),
             Self::List(arguments) => list::run(arguments),
+            Self::Import(arguments) => import::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),
         }
     }

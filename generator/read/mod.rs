@@ -2,6 +2,8 @@
 
 pub mod c;
 mod graph;
+#[cfg(feature = "cli")]
+pub mod header;
 pub mod limits;
 mod registry;
 pub mod snapshot;

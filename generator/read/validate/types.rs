@@ -120,7 +120,8 @@ impl<'a> Sizes<'a> {
             };
             all = Room::new(end, all.align.max(align))?;
         }
-        Room::new(all.size.next_multiple_of(all.align), all.align)
+        let measured_size = record.measured.as_ref().map_or(0, |measured| measured.size);
+        Room::new(all.size.next_multiple_of(all.align).max(measured_size), all.align)
     }
 
     /// Checks a type and all within it. A struct with no name may stand only `in_field`.
@@ -154,7 +155,10 @@ impl<'a> Sizes<'a> {
 
     fn check_record(&self, record: &Record) -> Check {
         let is_union = record.kind == RecordKind::Union;
-        ensure(!is_union || !record.fields.is_empty(), || "a union has no fields".to_owned())?;
+        // GNU C has empty unions; a registry does not.
+        let may_be_empty = !is_union || record.measured.is_some();
+        ensure(may_be_empty || !record.fields.is_empty(), || "a union has no fields".to_owned())?;
+        record.measured.iter().try_for_each(|measured| check_measured(record, measured))?;
         let mut names = Vec::new();
         field_names(record, &mut names);
         check_distinct("fields", names)?;
@@ -198,6 +202,7 @@ pub fn check(api: &Api, sizes: &Sizes<'_>, item: Item<'_>) -> Check {
             TypeKind::Opaque | TypeKind::External | TypeKind::Vector { .. } => Ok(()),
         },
         Item::Command(command) => sizes.check_signature(&command.signature),
+        Item::Variable(variable) if is_opaque(api, &variable.ty) => Ok(()),
         Item::Variable(variable) => {
             sizes.room(&variable.ty).and_then(|_| sizes.check_type(&variable.ty, false))
         }
@@ -210,6 +215,11 @@ pub fn check(api: &Api, sizes: &Sizes<'_>, item: Item<'_>) -> Check {
     }
 }
 
+/// A library may export an object whose type it hides. Its address can still be taken.
+fn is_opaque(api: &Api, ty: &Type) -> bool {
+    matches!(api.definition(api.resolve(ty)), Some(TypeKind::Opaque))
+}
+
 /// The names that a record's fields go by, those of its anonymous members included.
 fn field_names<'a>(record: &'a Record, names: &mut Vec<&'a str>) {
     for field in &record.fields {
@@ -219,6 +229,15 @@ fn field_names<'a>(record: &'a Record, names: &mut Vec<&'a str>) {
             (None, _) => {}
         }
     }
+}
+
+fn check_measured(record: &Record, measured: &Measured) -> Check {
+    check_alignment("the measured alignment", measured.align)?;
+    let offsets = &measured.bit_offsets;
+    let is_possible = offsets.len() == record.fields.len()
+        && offsets.is_sorted()
+        && offsets.iter().all(|offset| offset.div_ceil(8) <= measured.size);
+    ensure(is_possible, || "the measured offsets do not fit the fields".to_owned())
 }
 
 fn check_alignment(what: &str, bytes: u64) -> Check {

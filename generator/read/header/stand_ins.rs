@@ -1,0 +1,71 @@
+//! Definitions for the types that C has and Rust lacks.
+
+use clang_sys::*;
+
+use super::Reader;
+use super::clang::{CType, Cursor};
+use super::names::TypeName;
+use crate::ir::{
+    About, Field, Length, Measured, Primitive, Record, RecordKind, Type, TypeDef, TypeKind,
+};
+
+impl<'u> Reader<'_, 'u> {
+    /// A struct with the size and alignment of `ty`, which serves in memory but not by value.
+    pub(super) fn stand_in(&mut self, ty: CType<'u>, spelling: String) -> Type {
+        let (Some(size), Some(align)) = (ty.canonical().size(), ty.canonical().align()) else {
+            let name = self.names.make_up(&format!("c {spelling}"), spelling);
+            return self.define_once(name, TypeKind::Opaque, "A type that has no size.");
+        };
+        let is_vector = matches!(ty.kind(), CXType_Vector | CXType_ExtVector);
+        let has_parts = is_vector || ty.kind() == CXType_Complex;
+        let (field, element) = match has_parts.then(|| ty.element().primitive()).flatten() {
+            Some(element) => ("parts", element),
+            None => ("bytes", Primitive::U8),
+        };
+        let count = size / element.size(self.model);
+        let wish =
+            if is_vector { format!("{} x{count}", element.c_name()) } else { spelling.clone() };
+        let array =
+            Type::Array { of: Box::new(Type::Primitive(element)), length: Length::Fixed(count) };
+        let record = Record {
+            align: Some(align),
+            measured: Some(Measured { size, align, bit_offsets: vec![0] }),
+            ..Record::new(RecordKind::Struct, vec![Field::new(Some(field.to_owned()), array)])
+        };
+        let name = self.names.make_up(&format!("c {wish}"), spelling);
+        let doc = "Has the size and alignment of a C type that Rust lacks. \
+                   It cannot be passed to C by value.";
+        self.define_once(name, TypeKind::Record(record), doc)
+    }
+
+    /// Whatever a `va_list` is, the common targets pass it as one pointer.
+    pub(super) fn va_list_parameter(&mut self) -> Type {
+        let name = self.names.make_up("c_va_list", "va_list".to_owned());
+        let tag = self.names.make_up("c_va_list_data", "*va_list".to_owned()).name;
+        let doc = "A list of arguments that came from C. Rust can pass it on, but not make one.";
+        self.define_once(name, TypeKind::Handle { tag }, doc)
+    }
+
+    /// An opaque type for a function type, so that pointers to it can still be stored and passed.
+    pub(super) fn uncallable(&mut self, ty: CType<'u>, user: Cursor<'u>, reason: &str) -> Type {
+        let message =
+            format!("`{}` refers to a function that Rust cannot call: {reason}", user.name());
+        self.assume(user, message);
+        let spelling = ty.spelling();
+        let name = self.names.make_up(&format!("fn {spelling}"), format!("__typeof__({spelling})"));
+        self.define_once(
+            name,
+            TypeKind::Opaque,
+            &format!("A function that Rust cannot call: {reason}."),
+        )
+    }
+
+    fn define_once(&mut self, name: TypeName, kind: TypeKind, doc: &str) -> Type {
+        let TypeName { name, tag, spelling } = name;
+        if !self.api.types.contains(&name) {
+            let about = About { doc: Some(doc.to_owned()), ..About::default() };
+            self.api.types.insert(TypeDef { name: name.clone(), kind, tag, spelling, about });
+        }
+        Type::Named(name)
+    }
+}
