@@ -203,8 +203,16 @@ impl<'a> Comparer<'a> {
             (Pointer { to: old, is_const: was_const }, Pointer { to: new, is_const }) => {
                 self.pointees(old, new).max((was_const != is_const).then_some(Impact::Source))
             }
-            (Handle(tag), Pointer { to, .. }) => Some(handle_as_pointer(tag, self.new.resolve(to))),
-            (Pointer { to, .. }, Handle(tag)) => Some(handle_as_pointer(tag, self.old.resolve(to))),
+            (Handle(tag), Pointer { to, is_const }) => {
+                handle_as_pointer(self.new.resolve(to), is_const, |name| {
+                    self.is_one_type(tag, name)
+                })
+            }
+            (Pointer { to, is_const }, Handle(tag)) => {
+                handle_as_pointer(self.old.resolve(to), is_const, |name| {
+                    self.is_one_type(name, tag)
+                })
+            }
             (Handle(_) | Pointer { .. }, Number(number))
             | (Number(number), Handle(_) | Pointer { .. }) => {
                 self.numbers(Primitive::Uintptr, number).max(Some(Impact::Source))
@@ -288,8 +296,17 @@ fn spelled_out(api: &Api, ty: &Type) -> String {
     api.c_declarator(&ty, "")
 }
 
-fn handle_as_pointer(tag: &str, pointee: &Type) -> Impact {
-    if *pointee == Type::Void || pointee.name() == Some(tag) { Impact::Source } else { Impact::Abi }
+/// A handle stays what it is when the type that it points to gains or loses its definition.
+fn handle_as_pointer(
+    pointee: &Type,
+    is_const: bool,
+    is_tag: impl Fn(&str) -> bool,
+) -> Option<Impact> {
+    match pointee {
+        Type::Named(name) if is_tag(name) => is_const.then_some(Impact::Source),
+        Type::Void => Some(Impact::Source),
+        _ => Some(Impact::Abi),
+    }
 }
 
 /// One of the C types that are the same Rust type on every target.

@@ -2,6 +2,7 @@
 
 mod edits;
 mod fetch;
+mod headers;
 mod inspect;
 mod queries;
 mod regen;
