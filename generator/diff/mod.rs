@@ -161,6 +161,8 @@ impl<'a> Comparison<'a> {
             (None, _) => {}
             (_, None) if self.has_lost_its_comments => return None,
             (_, None) => findings.add(Impact::Compatible, "is no longer deprecated"),
+            // A header does not say since which version.
+            _ if !self.has_providers() => return None,
             _ => findings.add(Impact::Compatible, "is deprecated since another version"),
         }
         let action = if before.is_none() { Action::Deprecated } else { Action::Changed };
