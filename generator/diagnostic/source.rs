@@ -4,7 +4,7 @@ use std::fmt;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::{Error, Result, printable};
 
@@ -16,6 +16,8 @@ pub const MAX_INPUT_BYTES: u64 = 64 << 20;
 pub struct Source {
     pub name: String,
     pub text: String,
+    /// Found when the first place is shown, so that many warnings cost one pass over the text.
+    line_starts: OnceLock<Vec<usize>>,
 }
 
 impl Source {
@@ -24,7 +26,7 @@ impl Source {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
-        Arc::new(Self { name: name.into(), text })
+        Arc::new(Self { name: name.into(), text, line_starts: OnceLock::new() })
     }
 
     /// Reads a UTF-8 file of at most [`MAX_INPUT_BYTES`].
@@ -51,6 +53,11 @@ impl Source {
     /// The place `offset` bytes into the text.
     pub fn at(self: &Arc<Self>, offset: usize) -> Origin {
         Origin(Some(Place { source: Arc::clone(self), offset }))
+    }
+
+    fn line_starts(&self) -> &[usize] {
+        let after_breaks = || self.text.match_indices('\n').map(|(at, _)| at + 1);
+        self.line_starts.get_or_init(|| std::iter::once(0).chain(after_breaks()).collect())
     }
 }
 
@@ -86,15 +93,15 @@ impl Origin {
         self.0.as_ref().map(|place| place.source.name.as_str())
     }
 
-    /// Finds the line and column, in time linear in the offset.
     pub fn location(&self) -> Option<Location<'_>> {
         let Place { source, offset } = self.0.as_ref()?;
         let text = source.text.as_str();
         let offset = (0..=text.len().min(*offset)).rfind(|&at| text.is_char_boundary(at))?;
-        let line_start = text[..offset].rfind('\n').map_or(0, |at| at + 1);
+        let line = source.line_starts().partition_point(|&start| start <= offset);
+        let line_start = source.line_starts()[line - 1];
         Some(Location {
             file: &source.name,
-            line: text[..line_start].bytes().filter(|&byte| byte == b'\n').count() + 1,
+            line,
             column: text[line_start..offset].chars().count() + 1,
             line_text: text[line_start..].lines().next().unwrap_or(""),
         })
