@@ -45,7 +45,7 @@ fn build() -> Result<PathBuf> {
 pub fn measure(prebuilt: Option<&Path>) -> Result<Vec<Row>> {
     let folder = prebuilt.map_or_else(build, |folder| Ok(folder.to_owned()))?;
     let mut device = String::new();
-    let [launches, c_launches, read, c_read, written, c_written] = medians(15, || {
+    let [launches, c_launches, read, c_read, written, c_written] = medians(31, || {
         let (ours, c) = (Rates::measure(&folder.join(OURS))?, Rates::measure(&folder.join(C))?);
         anyhow::ensure!(
             ours.device == c.device,
