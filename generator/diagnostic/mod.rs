@@ -148,6 +148,8 @@ pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) ->
         |other: &str| strsim::normalized_damerau_levenshtein(&name, &other.to_lowercase());
     candidates
         .into_iter()
+        // The distance takes time and memory as the product of the lengths.
+        .filter(|candidate| name.len() <= 2 * candidate.len())
         .map(|candidate| (likeness(candidate), candidate))
         .filter(|(likeness, _)| *likeness >= 0.6)
         .max_by(|a, b| a.0.total_cmp(&b.0))

@@ -10,6 +10,12 @@ pub const MAX_ATTRIBUTES: usize = 64;
 pub const MAX_NAME_LENGTH: usize = 200;
 /// Tokens in one piece of C text.
 pub const MAX_TOKENS: usize = 10_000;
+/// Bytes in a string constant.
+pub const MAX_STRING_LENGTH: usize = 4_095;
+/// Parameters of a function.
+pub const MAX_PARAMETERS: usize = 255;
+/// Operations in evaluating one constant, those of the macros that it uses included.
+pub const MAX_STEPS: usize = 10_000;
 /// Brackets within brackets in C text.
 pub const MAX_BRACKET_DEPTH: usize = 64;
 /// Operators in one piece of C text.
@@ -18,7 +24,7 @@ pub const MAX_OPERATORS: usize = 256;
 pub const MAX_NESTING: usize = 30;
 /// Levels of a type or macro, with the typedefs, structs or macros that it uses written out.
 pub const MAX_EXPANDED_DEPTH: usize = 128;
-/// Parts of a type or expression that is written out likewise.
+/// Parts of a type or macro that is written out likewise.
 pub const MAX_EXPANDED_PARTS: usize = 100_000;
 /// Bytes in a type: the most that a 32-bit target allows.
 pub const MAX_TYPE_SIZE: u64 = i32::MAX as u64;

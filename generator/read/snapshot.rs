@@ -6,7 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::validate::check_library_name;
+use super::validate::{check_import, check_label};
 use crate::diagnostic::{Error, Origin, Result, Source};
 use crate::ir::*;
 
@@ -78,17 +78,22 @@ struct Stamp<'a> {
 pub(super) fn read(source: &Arc<Source>) -> Result<Api> {
     let file = File(source);
     let outline = file.outline()?;
+    // These have no origin of their own, so only here can an error in them be placed.
     let name: String = file.parse(outline.name.get())?;
-    check_library_name(&name, &file.origin(outline.name.get()))?;
+    check_label(&name, &file.origin(outline.name.get()))?;
     let import: Option<Import> = outline.import.map(|raw| file.parse(raw.get())).transpose()?;
     if let Some((import, raw)) = import.as_ref().zip(outline.import) {
-        check_library_name(&import.target, &file.origin(raw.get()))?;
+        check_import(import, &file.origin(raw.get()))?;
+    }
+    let groups = file.table(&outline.groups, |_, _| {})?;
+    for (name, raw) in groups.names().zip(&outline.groups) {
+        check_label(name, &file.origin(raw.get()))?;
     }
     Ok(Api {
         name,
         import,
         types: file.table(&outline.types, |item: &mut TypeDef, at| item.about.origin = at)?,
-        groups: file.table(&outline.groups, |_, _| {})?,
+        groups,
         constants: file
             .table(&outline.constants, |item: &mut Constant, at| item.about.origin = at)?,
         macros: file.table(&outline.macros, |item: &mut Macro, at| item.about.origin = at)?,

@@ -77,10 +77,8 @@ pub fn parse(source: &Arc<Source>) -> Result<Element<'_>> {
         let offset = reader.buffer_position() as usize;
         let event = reader.read_event().map_err(|cause| {
             let error = tree.error(reader.error_position() as usize, format!("bad XML: {cause}"));
-            if reader.buffer_position() as usize >= source.text.trim_end().len() {
-                return error.with_help("is the file cut off?");
-            }
-            error
+            let has_end = source.text.trim_end().ends_with("</registry>");
+            if has_end { error } else { error.with_help("is the file cut off?") }
         })?;
         match event {
             Event::Start(tag) => tree.open(&tag, offset)?,

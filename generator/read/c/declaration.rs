@@ -4,7 +4,7 @@ use super::lexer::Kind;
 use super::parser::Parser;
 use super::{Fault, Problem, evaluate, resolve, standard};
 use crate::ir::*;
-use crate::read::limits::MAX_NESTING;
+use crate::read::limits::{MAX_NESTING, MAX_PARAMETERS};
 
 /// A type, and the name that is declared to have it, if any.
 #[derive(PartialEq)]
@@ -18,6 +18,8 @@ pub struct Declared {
 pub struct Typedef {
     pub name: String,
     pub ty: Type,
+    /// The `x` of `typedef struct x { … } name`.
+    pub tag: Option<String>,
     /// The N of `__attribute__((aligned(N)))`.
     pub aligned: Option<u64>,
 }
@@ -66,17 +68,26 @@ impl Parser<'_> {
     pub fn typedef(&mut self) -> Result<Typedef, Fault> {
         self.qualifiers();
         // `struct x;` and `struct x { … };` give a registry's type its meaning just as well.
-        let by_tag = matches!(self.peek().text, "struct" | "union").then(|| self.peek_at(1).text);
-        if by_tag.is_none() {
+        let is_tag_only = self.tag_ahead().is_some();
+        if !is_tag_only {
             self.expect("typedef")?;
         }
+        let tag = self.tag_ahead();
         let Declared { name, ty, .. } = self.declaration()?;
-        let name = name.or(by_tag.map(str::to_owned)).ok_or_else(|| self.expected("a name"))?;
+        let name =
+            name.or(tag.clone().filter(|_| is_tag_only)).ok_or_else(|| self.expected("a name"))?;
         let aligned = self.alignment()?;
         if self.peek().text == "," || (self.eat(";") && self.peek().kind != Kind::End) {
             return Err(self.unsupported("it declares more than one name"));
         }
-        Ok(Typedef { name, ty, aligned })
+        let tag = tag.filter(|_| matches!(ty, Type::Record(_)));
+        Ok(Typedef { name, ty, tag, aligned })
+    }
+
+    fn tag_ahead(&self) -> Option<String> {
+        let (keyword, tag) = (self.peek().text, self.peek_at(1));
+        (matches!(keyword, "struct" | "union") && tag.kind == Kind::Word)
+            .then(|| tag.text.to_owned())
     }
 
     /// A parameter, with an array or function turned into a pointer; `None` for `...`.
@@ -323,6 +334,11 @@ impl Parser<'_> {
 pub fn signature(returns: Type, mut list: Vec<Option<Parameter>>) -> Result<Signature, Problem> {
     if let [Some(Parameter { name: None, ty: Type::Void })] = list[..] {
         list.clear();
+    }
+    if list.len() > MAX_PARAMETERS {
+        return Err(Problem::Invalid(format!(
+            "more than the limit of {MAX_PARAMETERS} parameters"
+        )));
     }
     let variadic = list.pop_if(|last| last.is_none()).is_some();
     let parameters = (list.into_iter().collect::<Option<_>>())

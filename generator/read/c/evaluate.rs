@@ -3,7 +3,7 @@
 use super::arithmetic::{Arithmetic, Number, Trap};
 use super::{DEFINED, Problem, resolve, standard};
 use crate::ir::{Api, BinaryOp, DataModel, Expr, Float, Primitive, Type, Value};
-use crate::read::limits::{MAX_EXPANDED_DEPTH, MAX_EXPANDED_PARTS, MAX_OPERATORS};
+use crate::read::limits::{MAX_EXPANDED_DEPTH, MAX_OPERATORS, MAX_STEPS};
 
 pub struct Evaluated {
     pub value: Value,
@@ -66,7 +66,7 @@ impl<'a> Evaluator<'a> {
 
     fn evaluate(&mut self, expr: &Expr, arguments: &[Number]) -> Result<Number, Problem> {
         self.steps += 1;
-        if self.steps > MAX_EXPANDED_PARTS || self.depth > MAX_OPERATORS + MAX_EXPANDED_DEPTH {
+        if self.steps > MAX_STEPS || self.depth > MAX_OPERATORS + MAX_EXPANDED_DEPTH {
             return Err(Problem::Invalid("its macros expand past the limit".to_owned()));
         }
         self.depth += 1;
@@ -80,7 +80,10 @@ impl<'a> Evaluator<'a> {
         let outcome = match expr {
             Expr::Integer(value, ty) => Ok(Number::Integer((*value).into(), *ty)),
             Expr::Float(value, ty) => Ok(Number::Float(value.0, *ty)),
-            Expr::Parameter(index) => Ok(arguments[*index]),
+            Expr::Parameter(index) => {
+                let missing = || Problem::Invalid(format!("a macro has no parameter {index}"));
+                return arguments.get(*index).copied().ok_or_else(missing);
+            }
             Expr::Constant(name) => return self.constant(name),
             Expr::Call(name, operands) => return self.call(name, operands, arguments),
             Expr::Unary(op, operand) => arithmetic.unary(*op, self.evaluate(operand, arguments)?),

@@ -4,7 +4,7 @@ use super::lexer::Kind;
 use super::parser::Parser;
 use super::{DEFINED, Fault, Problem, literal, standard};
 use crate::ir::{BinaryOp, Expr, UnaryOp};
-use crate::read::limits::MAX_OPERATORS;
+use crate::read::limits::{MAX_OPERATORS, MAX_STRING_LENGTH};
 
 #[derive(PartialEq)]
 pub struct Define {
@@ -77,6 +77,11 @@ impl Parser<'_> {
         while self.peek().kind == Kind::String {
             let token = self.advance();
             bytes.extend(literal::string(token.text).map_err(|problem| problem.at(token.offset))?);
+        }
+        if bytes.len() > MAX_STRING_LENGTH {
+            return Err(
+                self.invalid(format!("a string is longer than the limit of {MAX_STRING_LENGTH}"))
+            );
         }
         Ok(Body::String(bytes))
     }

@@ -19,7 +19,7 @@ use parser::Parser;
 
 use super::limits::MAX_EXPANDED_DEPTH;
 use crate::diagnostic::{Error, Result};
-use crate::ir::{Api, BinaryOp, Expr, Field, Parameter, Type, TypeKind};
+use crate::ir::{Api, BinaryOp, Expr, Field, Parameter, Tag, Type, TypeKind};
 
 /// Parses a type such as `unsigned int` or `struct foo *`. Any unknown name is a [`Type::Named`].
 pub fn type_name(text: &str) -> Result<Type> {
@@ -107,7 +107,7 @@ pub(super) fn resolve<'a>(api: &'a Api, ty: &'a Type) -> &'a Type {
 pub(super) struct Parsed<T> {
     pub value: T,
     /// The `x` of each `struct x` and `union x`, which `value` holds as a [`Type::Named`].
-    pub tags: Vec<(crate::ir::Tag, String)>,
+    pub tags: Vec<(Tag, String)>,
 }
 
 pub(super) type Parse<T> = Result<Parsed<T>, Fault>;
@@ -142,7 +142,7 @@ pub(super) fn condition(text: &str) -> Result<Expr, Fault> {
 
 pub(super) const DEFINED: &str = "defined";
 
-/// Whether the text has a `#define` or, as the case may be, an `#include`.
+/// Whether the text has a directive such as `#define`.
 pub(super) fn has_directive(text: &str, name: &str) -> bool {
     text.split('#').skip(1).any(|rest| rest.trim_start().starts_with(name))
 }

@@ -5,8 +5,8 @@ use super::{Reader, children, constants};
 use crate::ir::Type;
 use crate::read::c;
 
-/// The most types that one comment is searched for.
-const MAX_TYPES_IN_COMMENT: usize = 8;
+/// The most hints that one comment gives, or one constant takes. Real ones have two.
+const MAX_HINTS: usize = 16;
 
 impl<'a> Reader<'a> {
     /// Adds the hints in their order of trust.
@@ -34,10 +34,8 @@ impl<'a> Reader<'a> {
             comments.partition(|(_, comment)| self.api.types.contains(comment));
         for (block, comment) in exact.into_iter().chain(prose) {
             let words = comment.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
-            let types: Vec<_> = words
-                .filter(|word| self.is_arithmetic_typedef(word))
-                .take(MAX_TYPES_IN_COMMENT)
-                .collect();
+            let types: Vec<_> =
+                words.filter(|word| self.is_arithmetic_typedef(word)).take(MAX_HINTS).collect();
             for name in children(block, "enum").filter_map(|mention| mention.value("name")) {
                 types.iter().for_each(|ty| self.add_hint(name, ty));
             }
@@ -51,6 +49,7 @@ impl<'a> Reader<'a> {
 
     fn add_hint(&mut self, constant: &str, ty: &str) {
         if let Some(constant) = self.api.constants.get_mut(constant)
+            && constant.types.len() < MAX_HINTS
             && !constant.types.iter().any(|known| known == ty)
         {
             constant.types.push(ty.to_owned());

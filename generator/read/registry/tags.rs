@@ -31,15 +31,23 @@ impl Tags {
     /// Khronos' headers give the struct `name` the tag `_name`.
     pub fn define(&mut self, name: &str) {
         for tag in [name.to_owned(), format!("_{name}")] {
-            self.structs.insert(tag, name.to_owned());
+            self.define_tag(tag, name);
         }
+    }
+
+    pub fn define_tag(&mut self, tag: String, name: &str) {
+        self.structs.insert(tag, name.to_owned());
     }
 
     pub fn mention(&mut self, tags: Vec<(Tag, String)>) {
         self.mentioned.extend(tags.into_iter().map(|(keyword, tag)| (tag, keyword)));
     }
 
-    /// Whether `ty` is a tag that no other typedef than `name` stands for.
+    pub fn end_item(&mut self) {
+        self.mentioned.clear();
+    }
+
+    /// The tag that `ty` is, unless another typedef than `name` stands for it.
     fn claim<'t>(&self, ty: &'t Type, name: &str) -> Option<&'t str> {
         let is_free = |owners: &HashMap<String, String>, tag| {
             owners.get(tag).is_none_or(|owner| owner == name)
@@ -65,7 +73,7 @@ impl Reader<'_> {
             }
             TypeKind::Alias(ty) => match self.tags.claim(ty, name) {
                 Some(tag) => {
-                    self.tags.structs.insert(tag.to_owned(), name.clone());
+                    self.tags.define_tag(tag.to_owned(), name);
                     *kind = TypeKind::Opaque;
                 }
                 None => self.resolve_tags(ty, &about.origin),
@@ -73,12 +81,12 @@ impl Reader<'_> {
             TypeKind::Record(record) => self.resolve_tags_of_record(record, &about.origin),
             _ => {}
         }
-        self.tags.mentioned.clear();
+        self.tags.end_item();
     }
 
     pub(super) fn resolve_tags_of_command(&mut self, command: &mut Command) {
         self.resolve_tags_of_signature(&mut command.signature, &command.about.origin);
-        self.tags.mentioned.clear();
+        self.tags.end_item();
     }
 
     fn resolve_tags_of_record(&mut self, record: &mut Record, origin: &Origin) {
@@ -104,7 +112,7 @@ impl Reader<'_> {
                 } else if !self.scope().has_type(tag) {
                     let opaque = TypeDef::new(tag.clone(), TypeKind::Opaque, origin.clone());
                     self.api.types.insert(TypeDef { tag: Some(keyword), ..opaque });
-                    self.tags.structs.insert(tag.clone(), tag.clone());
+                    self.tags.define_tag(tag.clone(), tag);
                 }
             }
             Type::Pointer { to, .. } => {

@@ -1,6 +1,6 @@
 //! The C text of an element or attribute, and what becomes of a fault in it.
 
-use super::Reader;
+use super::{Reader, conflict};
 use crate::diagnostic::{Error, Origin, Result};
 use crate::read::c::{self, Fault, Parsed, Problem, Scope};
 use crate::read::xml::{Element, Node, Text};
@@ -112,6 +112,10 @@ impl Reader<'_> {
             Ok(value) => Ok(Some(value)),
             Err(Failure::Error(error)) => Err(error),
             Err(Failure::Unsupported(origin, reason)) => {
+                if let Some(first) = self.api.item(name) {
+                    return Err(conflict(name, &origin, &first.about().origin));
+                }
+                self.tags.end_item();
                 self.leave_out(name, &origin, &reason);
                 Ok(None)
             }

@@ -1,6 +1,6 @@
 //! The entries of `<types>`: typedefs, structs, headers, and macros too.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use super::text::{CText, Failure, marked_name};
 use super::{Reader, children, conflict, entries};
@@ -79,13 +79,15 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn read_types(&mut self, entries: &[Entry<'a>], stage: Stage) -> Result<()> {
+        let inherited: HashSet<String> = self.api.types.names().map(str::to_owned).collect();
         let mut overaligned = Vec::new();
         for entry in entries.iter().filter(|entry| entry.stage() == stage) {
             let read = self.type_kind(entry);
             let Some((kind, aligned)) = self.accept(entry.name, read)?.flatten() else { continue };
             let mut definition = TypeDef::new(entry.name, kind, self.origin(entry.element));
             self.resolve_tags_of_type(&mut definition);
-            match aligned.filter(|&bytes| self.exceeds_size(bytes, &definition.kind)) {
+            let is_new = !inherited.contains(entry.name);
+            match aligned.filter(|&bytes| is_new && self.exceeds_size(bytes, &definition.kind)) {
                 Some(bytes) => overaligned.push((definition, bytes)),
                 None => self.add_type(definition)?,
             }
@@ -112,9 +114,12 @@ impl<'a> Reader<'a> {
         let kind = match entry.form {
             Form::Macro => return Ok(None),
             Form::Typedef => {
-                let Typedef { name, ty, aligned } =
+                let Typedef { name, ty, tag, aligned } =
                     self.parse(entry.name, &entry.c_text, c::typedef)?;
                 self.check_declares(entry.element, entry.name, &name)?;
+                if let Some(tag) = tag {
+                    self.tags.define_tag(tag, entry.name);
+                }
                 let kind = match ty {
                     Type::Record(record) => TypeKind::Record(*record),
                     ty => TypeKind::Alias(ty),

@@ -7,14 +7,15 @@ mod values;
 
 use super::limits::{MAX_NAME_LENGTH, MAX_NESTING};
 use crate::diagnostic::{Error, Origin, Result};
-use crate::ir::{Api, Item, Reference};
+use crate::ir::{Api, Import, Item, Reference};
 
 /// Fails unless `api` is sound: its names are plain, its references resolve, and recursion over
 /// it ends soon.
 pub fn validate(api: &Api) -> Result<()> {
     let nowhere = Origin::default();
-    check_library_name(&api.name, &nowhere)?;
-    api.import.iter().try_for_each(|import| check_library_name(&import.target, &nowhere))?;
+    check_label(&api.name, &nowhere)?;
+    api.groups.names().try_for_each(|name| check_label(name, &nowhere))?;
+    api.import.iter().try_for_each(|import| check_import(import, &nowhere))?;
     for item in api.items() {
         in_item(item, check_identifier(item.name()).and_then(|()| check_nesting(item)))?;
         check_unique(api, item)?;
@@ -24,9 +25,7 @@ pub fn validate(api: &Api) -> Result<()> {
     for item in api.items() {
         in_item(item, values::check(api, item).and_then(|()| types::check(api, &sizes, item)))?;
     }
-    if let Some(name) = api.groups.names().find(|name| !is_label(name)) {
-        return Err(Error::new(format!("`{name}` cannot be the name of a group")));
-    }
+
     providers::check(api)
 }
 
@@ -45,11 +44,21 @@ fn is_made_of(name: &str, marks: &[u8]) -> bool {
         && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || marks.contains(&byte))
 }
 
-pub(super) fn check_library_name(name: &str, origin: &Origin) -> Result<()> {
+pub(super) fn check_import(import: &Import, origin: &Origin) -> Result<()> {
+    check_label(&import.target, origin)?;
+    match import.symbols.values().find(|symbol| !is_made_of(symbol, b"_.$@?")) {
+        Some(symbol) => {
+            Err(Error::at(origin, format!("`{symbol}` cannot be the name of a symbol")))
+        }
+        None => Ok(()),
+    }
+}
+
+pub(super) fn check_label(name: &str, origin: &Origin) -> Result<()> {
     if is_label(name) {
         return Ok(());
     }
-    Err(Error::at(origin, format!("`{name}` cannot be the name of a library or a target"))
+    Err(Error::at(origin, format!("`{name}` cannot be the name of a library, target or group"))
         .with_help("it may have letters, digits and `_.+-`, and does not start with `.` or `-`"))
 }
 

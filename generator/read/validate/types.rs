@@ -195,12 +195,15 @@ impl<'a> Sizes<'a> {
 
 pub fn check(api: &Api, sizes: &Sizes<'_>, item: Item<'_>) -> Check {
     match item {
-        Item::Type(definition) => match &definition.kind {
-            TypeKind::Alias(ty) => sizes.check_type(ty, false),
-            TypeKind::Handle { tag } => check_identifier(tag),
-            TypeKind::Record(record) => sizes.check_record(record),
-            TypeKind::Opaque | TypeKind::External | TypeKind::Vector { .. } => Ok(()),
-        },
+        Item::Type(definition) => {
+            definition.spelling.iter().try_for_each(|spelling| check_spelling(spelling))?;
+            match &definition.kind {
+                TypeKind::Alias(ty) => sizes.check_type(ty, false),
+                TypeKind::Handle { tag } => check_identifier(tag),
+                TypeKind::Record(record) => sizes.check_record(record),
+                TypeKind::Opaque | TypeKind::External | TypeKind::Vector { .. } => Ok(()),
+            }
+        }
         Item::Command(command) => sizes.check_signature(&command.signature),
         Item::Variable(variable) if is_opaque(api, &variable.ty) => Ok(()),
         Item::Variable(variable) => {
@@ -238,6 +241,13 @@ fn check_measured(record: &Record, measured: &Measured) -> Check {
         && offsets.is_sorted()
         && offsets.iter().all(|offset| offset.div_ceil(8) <= measured.size);
     ensure(is_possible, || "the measured offsets do not fit the fields".to_owned())
+}
+
+/// A spelling is shown in docs, where it must stay within a line of code.
+fn check_spelling(spelling: &str) -> Check {
+    ensure(!spelling.contains(|c: char| c.is_control() || c == '`'), || {
+        format!("`{spelling}` is not the spelling of a C type")
+    })
 }
 
 fn check_alignment(what: &str, bytes: u64) -> Check {

@@ -2,6 +2,7 @@
 
 use super::{Check, check_distinct, ensure};
 use crate::ir::*;
+use crate::read::c::{self, Evaluated, Problem};
 
 pub fn check(api: &Api, item: Item<'_>) -> Check {
     match item {
@@ -10,7 +11,11 @@ pub fn check(api: &Api, item: Item<'_>) -> Check {
             check_distinct("parameters", item.parameters.iter().map(String::as_str).collect())?;
             let mut first_fault = None;
             item.body.walk(&mut |expr| {
-                first_fault = first_fault.take().or_else(|| check_operation(api, item, expr).err());
+                first_fault = first_fault.take().or_else(|| {
+                    check_operation(api, item, expr)
+                        .and_then(|()| check_arithmetic(api, expr))
+                        .err()
+                });
             });
             first_fault.map_or(Ok(()), Err)
         }
@@ -69,9 +74,35 @@ fn check_operation(api: &Api, item: &Macro, expr: &Expr) -> Check {
                 format!("`{name}` does not take {} arguments", arguments.len())
             })
         }
-        Expr::Binary(_, BinaryOp::Divide | BinaryOp::Remainder, divisor) => {
-            ensure(!matches!(**divisor, Expr::Integer(0, _)), || "division by zero".to_owned())
-        }
+
         Expr::Unary(..) | Expr::Binary(..) | Expr::Cast(..) | Expr::Conditional { .. } => Ok(()),
+    }
+}
+
+/// Finds the faults of a registry's macro that no arguments could mend. A header may have them in
+/// macros that it never uses.
+fn check_arithmetic(api: &Api, expr: &Expr) -> Check {
+    if api.import.is_some() {
+        return Ok(());
+    }
+    fixed_value(api, expr)?;
+    let Expr::Binary(_, op, right) = expr else { return Ok(()) };
+    match (op, fixed_value(api, right)?) {
+        (BinaryOp::Divide | BinaryOp::Remainder, Some(0)) => Err("division by zero".to_owned()),
+        (BinaryOp::ShiftLeft | BinaryOp::ShiftRight, Some(count @ (..0 | 64..))) => {
+            Err(format!("overflow: a shift by {count}"))
+        }
+        _ => Ok(()),
+    }
+}
+
+/// The value of an integer expression that uses no parameter.
+fn fixed_value(api: &Api, expr: &Expr) -> Check<Option<i128>> {
+    let mut is_fixed = true;
+    expr.walk(&mut |expr| is_fixed &= !matches!(expr, Expr::Parameter(_)));
+    match is_fixed.then(|| c::evaluate(expr, api)) {
+        Some(Ok(Evaluated { value, .. })) => Ok(value.integer(DataModel::Lp64)),
+        Some(Err(Problem::Invalid(cause))) => Err(cause),
+        Some(Err(_)) | None => Ok(None),
     }
 }
