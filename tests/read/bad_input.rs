@@ -108,6 +108,7 @@ fn bad_values() {
         ("0x7FFFFFFFFFFFFFFF * 2", "overflow"),
         ("(int)1e10", "overflow"),
         ("1 % 0", "division by zero"),
+        ("1.0 / 0", "division by zero"),
         ("1.5 | 1", "`|` needs integers"),
         ("(cl_itn)1", "there is no type `cl_itn`"),
         ("A", "in a cycle: A -> A"),

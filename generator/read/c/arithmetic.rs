@@ -95,6 +95,9 @@ impl Arithmetic {
             _ => {}
         }
         let ty = self.common_type(left.ty(), right.ty());
+        if matches!(op, BinaryOp::Divide | BinaryOp::Remainder) && !right.is_true() {
+            return Err(Trap::Undefined("division by zero".to_owned(), ty));
+        }
         let result = match (self.convert(left, ty)?, self.convert(right, ty)?) {
             (Number::Integer(a, _), Number::Integer(b, _)) => {
                 compare(a, op, b).map(Ok).or_else(|| self.on_integers(a, op, b, ty))
@@ -115,9 +118,6 @@ impl Arithmetic {
         ty: Primitive,
     ) -> Option<Result<Number, Trap>> {
         Some(match op {
-            BinaryOp::Divide | BinaryOp::Remainder if b == 0 => {
-                Err(Trap::Undefined("division by zero".to_owned(), ty))
-            }
             BinaryOp::Divide => self.result(a / b, ty),
             BinaryOp::Remainder => self.result(a / b, ty).and_then(|_| self.result(a % b, ty)),
             // Only unsigned operands can wrap 128 bits, and their low bits are still right.

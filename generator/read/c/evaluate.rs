@@ -123,6 +123,7 @@ impl<'a> Evaluator<'a> {
 
     fn recover(&self, trap: Trap) -> Result<Number, Problem> {
         match trap {
+            Trap::Undefined(_, ty) if self.type_only && ty.is_float() => Ok(Number::Float(0.0, ty)),
             Trap::Undefined(_, ty) if self.type_only => Ok(Number::Integer(0, ty)),
             Trap::Undefined(cause, _) => Err(Problem::Invalid(cause)),
             Trap::NeedsIntegers(op) => Err(Problem::Invalid(format!("`{op}` needs integers"))),
