@@ -121,3 +121,15 @@ impl fmt::Display for Location<'_> {
         write!(f, "{}:{}:{}", printable(self.file), self.line, self.column)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Source;
+
+    #[test]
+    fn a_line_break_belongs_to_the_line_that_it_ends() {
+        let source = Source::new("f", "é\n\nb\n");
+        let places = [0, 2, 3, 4, 6, 99].map(|offset| format!("{:?}", source.at(offset)));
+        assert_eq!(places, ["f:1:1", "f:1:2", "f:2:1", "f:3:1", "f:4:1", "f:4:1"]);
+    }
+}

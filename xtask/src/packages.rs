@@ -71,7 +71,7 @@ fn install(names: &[&str]) -> Result<()> {
     if let Err(error) = apt_get().arg("update").run() {
         eprintln!("warning: {error}");
     }
-    apt_get().args(["install", "--no-install-recommends"]).args(names).run()
+    apt_get().arg("install").args(names).run()
 }
 
 #[cfg(test)]
