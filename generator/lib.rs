@@ -39,6 +39,7 @@ mod read;
 mod render;
 #[cfg(feature = "cli")]
 mod report;
+mod safe;
 mod select;
 #[cfg(feature = "cli")]
 mod show;
@@ -60,5 +61,7 @@ pub mod internals {
 
     #[cfg(feature = "cli")]
     expose!(cli, diff, report);
-    expose!(annotate, diagnostic, emit, ir, layout, plan, read, render, select, stored, write);
+    expose!(
+        annotate, diagnostic, emit, ir, layout, plan, read, render, safe, select, stored, write
+    );
 }

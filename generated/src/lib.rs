@@ -8,6 +8,7 @@
 //! | `sys` | always there |
 //! | `linked` | `static` |
 //! | `loader` | `loader` |
+//! | `safe` | `safe` |
 //!
 //! The feature `experimental` adds the extensions whose ABI may still change.
 
@@ -23,3 +24,7 @@ pub mod linked;
 #[rustfmt::skip]
 #[cfg(feature = "loader")]
 pub mod loader;
+
+#[rustfmt::skip]
+#[cfg(feature = "safe")]
+pub mod safe;

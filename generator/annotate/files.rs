@@ -27,8 +27,13 @@ struct BuiltIn {
 }
 
 const FOR_EVERY_STYLE: &[BuiltIn] = built_in!["sys.toml"];
-// HOOK(safe): list the files under safe/.
-const FOR_THE_SAFE_STYLE: &[BuiltIn] = built_in![];
+const FOR_THE_SAFE_STYLE: &[BuiltIn] = built_in![
+    "safe/types.toml",
+    "safe/queries.toml",
+    "safe/core.toml",
+    "safe/khronos.toml",
+    "safe/vendors.toml"
+];
 
 pub struct AnnotationFile {
     pub source: Arc<Source>,

@@ -20,7 +20,7 @@ pub struct Tables {
     pub constants: Vec<ConstantRule>,
     pub macros: Vec<MacroRule>,
     pub companions: Vec<Companion>,
-    // HOOK(safe): `pub safe: Option<crate::safe::…>`.
+    pub safe: Option<crate::safe::schema::Safe>,
 }
 
 /// What the library is called.

@@ -15,12 +15,18 @@ pub struct Bindings {
     destination: Destination,
     notes: Vec<Note>,
     all_notes: Vec<Note>,
+    coverage: Option<String>,
 }
 
 impl Bindings {
-    pub(super) fn new(builder: &Builder, output: Output, all_notes: Vec<Note>) -> Self {
+    pub(super) fn new(
+        builder: &Builder,
+        output: Output,
+        all_notes: Vec<Note>,
+        coverage: Option<String>,
+    ) -> Self {
         let notes = summarize_stale(&all_notes);
-        Self { output, destination: builder.destination.clone(), notes, all_notes }
+        Self { output, destination: builder.destination.clone(), notes, all_notes, coverage }
     }
 
     /// The code, unless it is a crate.
@@ -40,6 +46,12 @@ impl Bindings {
     #[doc(hidden)]
     pub fn all_notes(&self) -> &[Note] {
         &self.all_notes
+    }
+
+    /// With the safe style, the page that says which commands are safe, as Markdown.
+    #[doc(hidden)]
+    pub fn coverage(&self) -> Option<&str> {
+        self.coverage.as_deref()
     }
 
     /// What [`Self::write`] would change. Empty if the output on disk is current.

@@ -9,6 +9,7 @@ use crate::ir::{Api, Item, TypeKind};
 use crate::plan::names;
 use crate::read::{self, Reading};
 use crate::render::Module;
+use crate::safe;
 use crate::select::{Selection, select};
 
 impl Builder {
@@ -38,8 +39,7 @@ impl Builder {
         }
         let Reading { api, mut notes } = reading;
         let annotated = self.annotate(api, &mut notes)?;
-        // HOOK(safe): with that style, the names of the items that its runtime uses.
-        let runtime = [];
+        let runtime = if self.has(Style::Safe) { safe::runtime_items() } else { Vec::new() };
         let selection = select(&annotated, &self.request, &runtime)?;
         names::check_collisions(&selection)?;
         note_assumptions(&annotated, &selection, &mut notes);
@@ -51,8 +51,12 @@ impl Builder {
             is_compact: !self.request.commands.is_empty(),
         };
         let context = Context::new(&annotated, &selection, options);
-        let modules = self.emit(&context, &annotated, queries, &mut notes)?;
-        Ok(Bindings::new(self, files::lay_out(self, &context, modules)?, notes))
+        let plan = match self.has(Style::Safe) {
+            true => Some(safe::Plan::new(&annotated, &selection, &queries()?, &mut notes)?),
+            false => None,
+        };
+        let output = files::lay_out(self, &context, self.emit(&context, plan.as_ref()))?;
+        Ok(Bindings::new(self, output, notes, plan.map(|plan| plan.coverage(&context))))
     }
 
     /// Whether the output has the style's module. The safe style stands on the loader.
@@ -69,13 +73,7 @@ impl Builder {
         annotate(api, files, notes)
     }
 
-    fn emit(
-        &self,
-        context: &Context<'_>,
-        annotated: &Annotated,
-        queries: impl FnOnce() -> Result<QueryTypes>,
-        notes: &mut Vec<Note>,
-    ) -> Result<Vec<Module>> {
+    fn emit<'a>(&self, context: &Context<'a>, plan: Option<&safe::Plan<'a>>) -> Vec<Module> {
         let mut modules = vec![emit::sys::module(context)];
         if self.has(Style::Static) {
             modules.push(emit::linked::module(context));
@@ -83,15 +81,11 @@ impl Builder {
         if self.has(Style::Loader) {
             modules.push(emit::loader::module(context));
         }
-        if self.has(Style::Safe) {
-            // HOOK(safe): push the module. An API with no [safe] annotations gets a clear error.
-            let _ = (annotated, queries, notes);
-            return Err(Error::new("the safe style is not available yet"));
-        }
+        modules.extend(plan.map(|plan| plan.module(context)));
         if self.trace {
             modules.push(emit::trace::module(context));
         }
-        Ok(modules)
+        modules
     }
 }
 

@@ -10,6 +10,7 @@ mod types;
 
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
+pub use types::{abi, primitive_name};
 
 use crate::annotate::{Annotated, Facts};
 use crate::ir::{Api, Command, Provider, Reference};

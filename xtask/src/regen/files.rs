@@ -12,6 +12,7 @@ use super::CONFIG;
 use super::spec::{QUERIES, SNAPSHOT, Spec};
 use crate::pin::Pin;
 
+const COVERAGE: &str = "docs/coverage.md";
 const CRATE: &str = "generated";
 /// Nothing in here is written by hand.
 const SOURCES: &str = "generated/src";
@@ -22,6 +23,7 @@ pub fn changes(root: &Path, spec: &Spec, bindings: &Bindings) -> Result<Vec<Chan
         (root.join(SNAPSHOT), snapshot::write(&spec.api)),
         (root.join(QUERIES), spec.queries.to_json()),
     ]);
+    files.extend(bindings.coverage().map(|page| (root.join(COVERAGE), page.to_owned())));
     let sources =
         bindings.crate_files().with_context(|| format!("{CONFIG} must ask for a crate"))?;
     files.extend(sources.iter().map(|(path, text)| (root.join(CRATE).join(path), text.clone())));

@@ -1,0 +1,155 @@
+//! Turns Rust arguments into C ones, and C results into Rust ones.
+
+/// A call under way: the platform that it goes to, and the name that its errors carry.
+#[derive(Clone, Copy)]
+struct Call {
+    driver: &'static Driver,
+    command: &'static str,
+}
+
+impl Call {
+    #[inline]
+    fn check(self, code: sys::cl_int) -> Result<()> {
+        check(self.command, code)
+    }
+
+    /// Refuses the call unless `holds`.
+    #[inline]
+    fn require(self, holds: bool, otherwise: &'static str) -> Result<()> {
+        if holds {
+            Ok(())
+        } else {
+            Err(Error::refused(self.command, otherwise))
+        }
+    }
+
+    /// Refuses flags outside `harmless`: some make a driver keep a pointer or skip initialising.
+    #[inline]
+    fn flags(self, flags: u64, harmless: u64) -> Result<u64> {
+        self.require(flags & !harmless == 0, "a flag is not one that safe code may pass")?;
+        Ok(flags)
+    }
+
+    /// The raw handle. One driver would take another's object for its own, and read past it.
+    #[inline]
+    fn object<O: Object>(self, object: &O) -> Result<*mut O::Target> {
+        let handle = object.handle();
+        self.require(ptr::eq(handle.driver, self.driver), "an object is from another platform")?;
+        Ok(handle.raw)
+    }
+
+    #[inline]
+    fn optional<O: Object>(self, object: Option<&O>) -> Result<*mut O::Target> {
+        object.map_or(Ok(ptr::null_mut()), |object| self.object(object))
+    }
+
+    #[inline]
+    fn objects<O: Object>(self, objects: &[&O]) -> Result<Handles<O::Target>> {
+        let mut handles = Handles::new(objects.len());
+        for (slot, object) in handles.slots().iter_mut().zip(objects) {
+            slot.write(self.object(*object)?);
+        }
+        Ok(handles)
+    }
+
+    /// A length, as the C type that takes it.
+    #[inline]
+    fn count<N: TryFrom<usize>>(self, len: usize) -> Result<N> {
+        N::try_from(len).map_err(|_| Error::refused(self.command, "a list is too long"))
+    }
+
+    /// For two lists that share one count.
+    #[inline]
+    fn same_length(self, first: usize, second: usize) -> Result<()> {
+        self.require(first == second, "two lists differ in length")
+    }
+
+    #[inline]
+    fn text(self, text: &str) -> Result<CString> {
+        CString::new(text).map_err(|_| Error::refused(self.command, "a string contains a NUL"))
+    }
+
+    #[inline]
+    fn texts(self, texts: &[&str]) -> Result<Texts> {
+        let owners = texts.iter().map(|text| self.text(text)).collect::<Result<Vec<_>>>()?;
+        Ok(Texts { pointers: owners.iter().map(|text| text.as_ptr()).collect(), _owners: owners })
+    }
+
+    /// The result of a command that creates an object.
+    #[inline]
+    unsafe fn created<O: Adopt>(self, code: sys::cl_int, raw: *mut O::Target) -> Result<O> {
+        // SAFETY: as the caller promises.
+        O::adopt(unsafe { self.owned(code, raw)? })
+    }
+
+    #[inline]
+    unsafe fn owned<C: Counted>(self, code: sys::cl_int, raw: *mut C) -> Result<Owned<C>> {
+        self.check(code)?;
+        // SAFETY: as the caller promises.
+        unsafe { Owned::new(self, raw) }
+    }
+
+    /// Takes over every handle, so that none leaks if one cannot be wrapped.
+    unsafe fn created_all<O: Adopt>(self, list: Vec<*mut O::Target>) -> Result<Vec<O>> {
+        // SAFETY: as the caller promises.
+        let handles: Vec<_> =
+            list.into_iter().map(|raw| unsafe { Owned::new(self, raw) }).collect();
+        handles.into_iter().map(|handle| O::adopt(handle?)).collect()
+    }
+
+    unsafe fn decode_all<T: Decode>(self, list: Vec<T::Raw>) -> Result<Vec<T>> {
+        // SAFETY: as the caller promises.
+        list.into_iter().map(|raw| unsafe { T::decode(self, raw) }).collect()
+    }
+}
+
+type HandleSlot<C> = std::mem::MaybeUninit<*mut C>;
+
+/// A list of raw handles, on the stack unless it is long.
+struct Handles<C> {
+    len: usize,
+    short: [HandleSlot<C>; 16],
+    long: Vec<HandleSlot<C>>,
+}
+
+impl<C> Handles<C> {
+    #[inline]
+    fn new(len: usize) -> Self {
+        let short = [HandleSlot::uninit(); 16];
+        let long = if len > short.len() { vec![HandleSlot::uninit(); len] } else { Vec::new() };
+        Self { len, short, long }
+    }
+
+    #[inline]
+    fn slots(&mut self) -> &mut [HandleSlot<C>] {
+        self.short.get_mut(..self.len).unwrap_or(&mut self.long)
+    }
+
+    #[inline]
+    fn as_ptr(&self) -> *const *mut C {
+        list_pointer(self.short.get(..self.len).unwrap_or(&self.long)).cast()
+    }
+}
+
+/// A list of C strings.
+struct Texts {
+    pointers: Vec<*const c_char>,
+    _owners: Vec<CString>,
+}
+
+/// A list of byte strings, as their addresses and their lengths.
+struct Chunks<'a> {
+    pointers: Vec<*const u8>,
+    lengths: Vec<usize>,
+    bytes: PhantomData<&'a [u8]>,
+}
+
+impl<'a> Chunks<'a> {
+    fn new<B: AsRef<[u8]> + ?Sized>(chunks: &[&'a B]) -> Self {
+        // A length of zero tells the driver to look for a terminator.
+        let start = |bytes: &[u8]| if bytes.is_empty() { &0 } else { bytes.as_ptr() };
+        let (pointers, lengths) =
+            chunks.iter().map(|&chunk| chunk.as_ref()).map(|b| (start(b), b.len())).unzip();
+        Self { pointers, lengths, bytes: PhantomData }
+    }
+}

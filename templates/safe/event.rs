@@ -1,0 +1,146 @@
+//! Waiting for commands, and the memory of transfers that have not finished.
+
+impl Event {
+    /// Blocks until the command has finished. If it failed, the error has its status as the code.
+    #[inline]
+    pub fn wait(&self) -> Result<()> {
+        self.wait_for(self.handle.driver.call("clWaitForEvents"))
+    }
+
+    /// Whether the command has completed or failed.
+    #[inline]
+    pub fn is_finished(&self) -> Result<bool> {
+        Ok(self.command_execution_status()?.0 <= 0)
+    }
+
+    /// How long the command ran. It must be complete, on a queue with profiling enabled.
+    #[cfg(selected = "clGetEventProfilingInfo")]
+    #[cfg(selected = "CL_PROFILING_COMMAND_START")]
+    #[cfg(selected = "CL_PROFILING_COMMAND_END")]
+    #[inline]
+    pub fn duration(&self) -> Result<std::time::Duration> {
+        let (start, end) = (self.profiling_command_start()?, self.profiling_command_end()?);
+        Ok(std::time::Duration::from_nanos(end.saturating_sub(start)))
+    }
+
+    /// Calls `callback` on some thread when the command has completed or failed.
+    #[cfg(selected = "clSetEventCallback")]
+    #[inline]
+    pub fn on_complete(&self, callback: impl FnOnce(Result<()>) + Send + 'static) -> Result<()> {
+        self.set_callback(ExecutionStatus::COMPLETE, |status| {
+            callback(check("clSetEventCallback", status.0.min(0)));
+        })?;
+        // Nothing completes until it is submitted. A queue that was dropped has been flushed.
+        #[cfg(selected = "clFlush")]
+        if let Some(queue) = self.command_queue()? {
+            queue.flush()?;
+        }
+        Ok(())
+    }
+
+    /// The status has the last word: drivers differ in what a wait for a failed command returns.
+    fn wait_for(&self, call: Call) -> Result<()> {
+        if !self.is_finished()? {
+            call.may_block()?;
+            // SAFETY: the list is one live event.
+            let code = unsafe { self.api().clWaitForEvents(1, &self.handle.raw) };
+            if !self.is_finished()? {
+                call.check(code)?;
+                return Err(Error::malformed(call.command, "the wait ended before the command"));
+            }
+        }
+        call.check(self.command_execution_status()?.0)
+    }
+
+    /// Waits, and tells whether the driver is known to be done with the command's memory.
+    #[inline]
+    fn settle(&self) -> bool {
+        self.wait().is_ok() || matches!(self.is_finished(), Ok(true))
+    }
+
+    /// Keeps `memory` until the command has finished, or for good if that cannot be known.
+    #[inline]
+    fn outlive(&self, memory: Arc<dyn Send + Sync>) {
+        if matches!(self.is_finished(), Ok(true)) {
+            return;
+        }
+        #[cfg(selected = "clSetEventCallback")]
+        if self.keep_in_callback(Arc::clone(&memory)) {
+            return;
+        }
+        if !self.settle() {
+            std::mem::forget(memory);
+        }
+    }
+
+    #[cfg(selected = "clSetEventCallback")]
+    #[inline]
+    fn keep_in_callback(&self, memory: Arc<dyn Send + Sync>) -> bool {
+        self.on_complete(|_| drop(memory)).is_ok()
+    }
+}
+
+impl Call {
+    /// Waits for a blocking command's wait list, so that it never starts behind a failed event.
+    #[inline]
+    fn wait_first(self, wait_list: &[&Event]) -> Result<()> {
+        self.may_block()?;
+        wait_list.iter().try_for_each(|event| event.wait_for(self))
+    }
+}
+
+/// A vector that the driver may be reading or writing.
+struct Lent<T>(Vec<T>);
+
+// SAFETY: `T` is plain bytes, and all that another thread does with the vector is to free it.
+unsafe impl<T: Pod> Send for Lent<T> {}
+// SAFETY: as above.
+unsafe impl<T: Pod> Sync for Lent<T> {}
+
+/// A transfer that may still be running, with the memory that it reads or writes.
+///
+/// Dropping it does not wait: the memory is freed when the transfer ends.
+#[must_use = "the data is given back by `wait` or `.await`"]
+pub struct Pending<T: Pod> {
+    event: Event,
+    data: Option<Lent<T>>,
+}
+
+impl<T: Pod> Pending<T> {
+    /// Takes the results of the command that was given `data`.
+    #[inline]
+    unsafe fn new(call: Call, code: sys::cl_int, raw: sys::cl_event, data: Vec<T>) -> Result<Self> {
+        call.check(code)?;
+        // With no event, there would be no knowing when the driver is done.
+        let data = ManuallyDrop::new(data);
+        // SAFETY: as the caller promises.
+        let event = unsafe { call.created(code, raw)? };
+        Ok(Self { event, data: Some(Lent(ManuallyDrop::into_inner(data))) })
+    }
+
+    /// The transfer's event, for wait lists and profiling.
+    #[inline]
+    pub fn event(&self) -> &Event {
+        &self.event
+    }
+
+    /// Blocks until the transfer has finished, and gives the vector back.
+    pub fn wait(mut self) -> Result<Vec<T>> {
+        self.event.wait()?;
+        Ok(self.data.take().map_or_else(Vec::new, |data| data.0))
+    }
+}
+
+impl<T: Pod> Drop for Pending<T> {
+    fn drop(&mut self) {
+        if let Some(data) = self.data.take() {
+            self.event.outlive(Arc::new(data));
+        }
+    }
+}
+
+impl<T: Pod> fmt::Debug for Pending<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Pending").field(&self.event).finish()
+    }
+}

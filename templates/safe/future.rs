@@ -1,0 +1,83 @@
+//! Events as futures, for any executor.
+
+/// A future that is ready when an [`Event`]'s command has finished.
+#[derive(Debug)]
+#[must_use = "futures do nothing unless they are awaited"]
+pub struct Completion {
+    event: Event,
+    /// Shared with the callback, once there is one.
+    signal: Option<Arc<Mutex<Signal>>>,
+}
+
+#[derive(Debug, Default)]
+struct Signal {
+    outcome: Option<Result<()>>,
+    waker: Option<task::Waker>,
+}
+
+impl Completion {
+    #[inline]
+    fn subscribe(&self) -> Result<Arc<Mutex<Signal>>> {
+        let signal = Arc::new(Mutex::new(Signal::default()));
+        let shared = Arc::clone(&signal);
+        self.event.on_complete(move |outcome| {
+            let mut signal = lock(&shared);
+            signal.outcome = Some(outcome);
+            let waker = signal.waker.take();
+            drop(signal);
+            waker.into_iter().for_each(task::Waker::wake);
+        })?;
+        Ok(signal)
+    }
+}
+
+impl Future for Completion {
+    type Output = Result<()>;
+
+    #[inline]
+    fn poll(mut self: Pin<&mut Self>, context: &mut task::Context<'_>) -> task::Poll<Result<()>> {
+        if self.event.is_finished()? {
+            return task::Poll::Ready(self.event.wait());
+        }
+        let signal = self.signal.clone().map_or_else(|| self.subscribe(), Ok)?;
+        self.signal = Some(Arc::clone(&signal));
+        let waker = context.waker().clone();
+        let mut signal = lock(&signal);
+        let replaced = signal.waker.replace(waker);
+        let outcome = signal.outcome.take();
+        drop((signal, replaced));
+        outcome.map_or(task::Poll::Pending, task::Poll::Ready)
+    }
+}
+
+impl IntoFuture for Event {
+    type Output = Result<()>;
+    type IntoFuture = Completion;
+
+    #[inline]
+    fn into_future(self) -> Completion {
+        Completion { event: self, signal: None }
+    }
+}
+
+impl IntoFuture for &Event {
+    type Output = Result<()>;
+    type IntoFuture = Completion;
+
+    #[inline]
+    fn into_future(self) -> Completion {
+        self.clone().into_future()
+    }
+}
+
+impl<T: Pod> IntoFuture for Pending<T> {
+    type Output = Result<Vec<T>>;
+    type IntoFuture = Pin<Box<dyn Future<Output = Self::Output> + Send>>;
+
+    fn into_future(mut self) -> Self::IntoFuture {
+        Box::pin(async move {
+            self.event.clone().await?;
+            Ok(self.data.take().map_or_else(Vec::new, |data| data.0))
+        })
+    }
+}

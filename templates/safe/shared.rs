@@ -1,0 +1,310 @@
+//! Memory that is named by its address: shared virtual memory and its relatives.
+
+/// The commands of one kind of [`Shared`] memory.
+struct Allocator {
+    free: unsafe fn(&Api, sys::cl_context, *mut c_void),
+    copy: (&'static str, BlockingCopy),
+    set_argument: (&'static str, SetPointer),
+}
+
+/// Takes the queue, the destination, the source, the size and a place for the event.
+type BlockingCopy = unsafe fn(
+    &Api,
+    sys::cl_command_queue,
+    *mut c_void,
+    *const c_void,
+    usize,
+    &mut sys::cl_event,
+) -> sys::cl_int;
+
+type SetPointer = unsafe fn(&Api, sys::cl_kernel, u32, *const c_void) -> sys::cl_int;
+
+/// An allocation, which is freed when this is dropped.
+struct Block {
+    start: *mut c_void,
+    context: Context,
+    allocator: &'static Allocator,
+}
+
+// SAFETY: any thread may free the allocation, and its `Usage` says who may see it.
+unsafe impl Send for Block {}
+// SAFETY: as above.
+unsafe impl Sync for Block {}
+
+impl Drop for Block {
+    #[inline]
+    fn drop(&mut self) {
+        // SAFETY: mappings, kernel arguments and unfinished commands all hold the block.
+        unsafe { (self.allocator.free)(self.context.api(), self.context.as_raw(), self.start) }
+    }
+}
+
+/// A block with its users. Unlike a memory object, the driver does not keep it for its commands.
+struct Allocation {
+    block: Arc<Block>,
+    usage: Arc<Usage>,
+}
+
+impl Drop for Allocation {
+    #[inline]
+    fn drop(&mut self) {
+        let commands = std::mem::take(&mut lock(&self.usage.0).commands);
+        for command in commands {
+            command.outlive(self.block.clone());
+        }
+    }
+}
+
+/// An array of `T` that has the same address on the host and on devices. `K` is its kind.
+///
+/// It is freed when it has been dropped and no mapping, transfer or kernel argument needs it.
+pub struct Shared<T, K> {
+    allocation: Arc<Allocation>,
+    len: usize,
+    types: PhantomData<fn() -> (T, K)>,
+}
+
+impl<T: Pod, K> Shared<T, K> {
+    /// The number of elements.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// Always false: an allocation cannot be empty.
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.len == 0
+    }
+
+    /// The address of the first element.
+    #[inline]
+    pub fn as_ptr(&self) -> *mut T {
+        self.allocation.block.start.cast()
+    }
+
+    /// A range of the elements, to copy from or to.
+    pub fn part(&self, range: impl RangeBounds<usize>) -> Part<'_, T, K> {
+        Part { whole: self, range: (range.start_bound().cloned(), range.end_bound().cloned()) }
+    }
+
+    /// The address and the size of a range. To another context it would be a stray pointer.
+    fn locate(
+        &self,
+        call: Call,
+        context: &Context,
+        range: impl RangeBounds<usize>,
+    ) -> Result<(*mut c_void, usize)> {
+        let block = &self.allocation.block;
+        call.require(block.context == *context, "the memory is from another context")?;
+        let (offset, size) = call.range::<T>(range, self.len)?;
+        Ok((block.start.wrapping_byte_add(offset), size))
+    }
+
+    #[inline]
+    fn access(&self, call: Call) -> Result<Access<'_>> {
+        self.allocation.usage.access(call)
+    }
+}
+
+impl<T, K> fmt::Debug for Shared<T, K> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Shared").field(&self.allocation.block.start).field(&self.len).finish()
+    }
+}
+
+impl<T: Pod, K> KernelArg for &Shared<T, K> {
+    #[inline]
+    unsafe fn bind(&self, kernel: &mut Kernel, index: u32, _: bool) -> Result<()> {
+        let Block { start, context, allocator } = &*self.allocation.block;
+        let call = kernel.handle.driver.call(allocator.set_argument.0);
+        let raw = kernel.as_raw();
+        let parameter = kernel.parameter(call, index)?;
+        let is_new = parameter.bound != *start as usize;
+        if is_new {
+            call.object(context)?;
+            parameter.expect(call, ParameterKind::Buffer, true)?;
+        }
+        // SAFETY: the kernel holds the allocation from here on.
+        call.check(unsafe { (allocator.set_argument.1)(&call.driver.api, raw, index, *start) })?;
+        if is_new {
+            parameter.hold(*start as usize, Held::Shared(self.allocation.clone()));
+        }
+        Ok(())
+    }
+}
+
+/// A new [`Shared`] allocation, which cannot be used until it has contents.
+#[derive(Debug)]
+#[must_use]
+pub struct Uninit<T, K>(Shared<T, K>);
+
+impl<T: Pod, K> Uninit<T, K> {
+    /// Takes over an allocation of `size` bytes, or null.
+    unsafe fn new(
+        call: Call,
+        allocator: &'static Allocator,
+        context: &Context,
+        start: *mut c_void,
+        size: usize,
+    ) -> Result<Self> {
+        if start.is_null() {
+            return Err(Error::driver(call.command, ErrorCode::OUT_OF_RESOURCES.0));
+        }
+        let block = Arc::new(Block { start, context: context.clone(), allocator });
+        call.require(start.cast::<T>().is_aligned(), "the memory is not aligned for its elements")?;
+        let allocation = Arc::new(Allocation { block, usage: Arc::default() });
+        Ok(Self(Shared { allocation, len: size / size_of::<T>(), types: PhantomData }))
+    }
+
+    /// Copies `elements`, of which there must be just enough, through `queue`.
+    pub fn copy_from(self, queue: &Queue, elements: &[T]) -> Result<Shared<T, K>> {
+        self.copy_bytes(queue, bytemuck::cast_slice(elements))
+    }
+
+    /// Writes zeros through `queue`.
+    pub fn zeroed(self, queue: &Queue) -> Result<Shared<T, K>> {
+        let call = queue.handle.driver.call(self.0.allocation.block.allocator.copy.0);
+        let zeros = zero_bytes(call, self.0.len * size_of::<T>())?;
+        self.copy_bytes(queue, &zeros)
+    }
+
+    /// Leaves the contents as they are.
+    ///
+    /// # Safety
+    ///
+    /// No element may be read or mapped before it has been written.
+    #[inline]
+    pub unsafe fn assume_init(self) -> Shared<T, K> {
+        self.0
+    }
+
+    fn copy_bytes(self, queue: &Queue, bytes: &[u8]) -> Result<Shared<T, K>> {
+        let (command, copy) = self.0.allocation.block.allocator.copy;
+        let call = queue.handle.driver.call(command);
+        let (start, size) = self.0.locate(call, &queue.context()?, ..)?;
+        call.same_length(size, bytes.len())?;
+        call.may_block()?;
+        let mut event = ptr::null_mut();
+        // SAFETY: both sides have `size` bytes, and the copy blocks.
+        let event: Event = unsafe {
+            let source = bytes.as_ptr().cast();
+            let code = copy(queue.api(), queue.as_raw(), start, source, size, &mut event);
+            call.created(code, event)?
+        };
+        self.0.access(call)?.until(&event);
+        event.wait_for(call)?;
+        Ok(self.0)
+    }
+}
+
+/// A range of a [`Shared`] allocation.
+#[derive(Debug)]
+pub struct Part<'a, T, K> {
+    whole: &'a Shared<T, K>,
+    range: (Bound<usize>, Bound<usize>),
+}
+
+/// What a copy reads: a slice, a [`Shared`] allocation or a [`Part`] of one.
+#[derive(Debug)]
+pub struct Source<'a, T, K>(Side<'a, T, K>);
+
+/// What a copy writes: a mutable slice, a [`Shared`] allocation or a [`Part`] of one.
+#[derive(Debug)]
+pub struct Destination<'a, T, K>(Side<'a, T, K>);
+
+#[derive(Debug)]
+enum Side<'a, T, K> {
+    Host(*mut [T]),
+    Shared(Part<'a, T, K>),
+}
+
+/// One side of a copy, checked.
+struct Located<'a> {
+    start: *mut c_void,
+    size: usize,
+    access: Option<Access<'a>>,
+}
+
+impl<'a, T: Pod, K> Side<'a, T, K> {
+    fn locate(self, call: Call, context: &Context) -> Result<Located<'a>> {
+        match self {
+            Self::Host(elements) => {
+                let size = call.bytes::<T>(elements.len())?;
+                Ok(Located { start: elements.cast(), size, access: None })
+            }
+            Self::Shared(Part { whole, range }) => {
+                let (start, size) = whole.locate(call, context, range)?;
+                Ok(Located { start, size, access: Some(whole.access(call)?) })
+            }
+        }
+    }
+}
+
+impl Located<'_> {
+    /// The size of a copy to here from `source`.
+    #[inline]
+    fn size_from(&self, call: Call, source: &Located<'_>) -> Result<usize> {
+        call.same_length(self.size, source.size)?;
+        let distance = (self.start as usize).abs_diff(source.start as usize);
+        call.require(self.size > 0 && distance >= self.size, "the ranges are empty or overlap")?;
+        Ok(self.size)
+    }
+
+    #[inline]
+    fn until(self, command: &Event) {
+        self.access.into_iter().for_each(|access| access.until(command));
+    }
+}
+
+/// The conversions to one side of a copy. `$mut` is `mut` for the side that is written.
+macro_rules! copy_side {
+    ($name:ident $($mut:ident)?) => {
+        impl<'a, T: Pod, K> From<Part<'a, T, K>> for $name<'a, T, K> {
+            fn from(part: Part<'a, T, K>) -> Self {
+                Self(Side::Shared(part))
+            }
+        }
+
+        impl<'a, T: Pod, K> From<&'a Shared<T, K>> for $name<'a, T, K> {
+            fn from(whole: &'a Shared<T, K>) -> Self {
+                whole.part(..).into()
+            }
+        }
+
+        impl<'a, T: Pod, K> From<&'a $($mut)? [T]> for $name<'a, T, K> {
+            fn from(elements: &'a $($mut)? [T]) -> Self {
+                Self(Side::Host(ptr::NonNull::from(elements).as_ptr()))
+            }
+        }
+
+        impl<'a, T: Pod, K, const N: usize> From<&'a $($mut)? [T; N]> for $name<'a, T, K> {
+            fn from(elements: &'a $($mut)? [T; N]) -> Self {
+                (&$($mut)? elements[..]).into()
+            }
+        }
+
+        impl<'a, T: Pod, K> From<&'a $($mut)? Vec<T>> for $name<'a, T, K> {
+            fn from(elements: &'a $($mut)? Vec<T>) -> Self {
+                (&$($mut)? elements[..]).into()
+            }
+        }
+    };
+}
+
+copy_side!(Source);
+copy_side!(Destination mut);
+
+/// The addresses of whole allocations, with the right to enqueue a command on each.
+fn locate_all<'a, T: Pod, K>(
+    call: Call,
+    context: &Context,
+    allocations: &[&'a Shared<T, K>],
+) -> Result<(Vec<*const c_void>, Vec<Access<'a>>)> {
+    let (mut starts, mut accesses) = (Vec::new(), Vec::new());
+    for allocation in allocations {
+        starts.push(allocation.locate(call, context, ..)?.0.cast_const());
+        accesses.push(allocation.access(call)?);
+    }
+    Ok((starts, accesses))
+}

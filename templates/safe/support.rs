@@ -1,0 +1,99 @@
+//! What a platform says that it supports. A pointer that resolves proves nothing.
+
+struct Support {
+    version: Version,
+    /// What the platform and its devices list, each with its revision or else 0.0.0.
+    extensions: Vec<NameVersion>,
+}
+
+/// A query command with its object filled in.
+type AskAbout<'a> = &'a dyn Fn(u32, usize, *mut c_void, &mut usize) -> sys::cl_int;
+
+impl Support {
+    /// `CL_PLATFORM_EXTENSIONS_WITH_VERSION`, which is asked whichever version was selected.
+    const PLATFORM_REVISIONS: u32 = 0x0907;
+    /// `CL_DEVICE_EXTENSIONS_WITH_VERSION`.
+    const DEVICE_REVISIONS: u32 = 0x1060;
+
+    /// Whatever a platform fails to say, it is taken not to support.
+    unsafe fn of(api: &Api, platform: sys::cl_platform_id) -> Self {
+        // SAFETY: the caller vouches for the platform, and the query protocol for the buffers.
+        unsafe {
+            let ask: AskAbout<'_> =
+                &|name, size, value, len| api.clGetPlatformInfo(platform, name, size, value, len);
+            let version = Self::parse_version(&Self::text(ask, sys::CL_PLATFORM_VERSION));
+            let version = version.unwrap_or(Version::new(1, 0, 0));
+            let mut support = Self { version, extensions: Vec::new() };
+            support.add_extensions(ask, sys::CL_PLATFORM_EXTENSIONS, Self::PLATFORM_REVISIONS);
+
+            let devices = count_then_fill("clGetDeviceIDs", 0, &|capacity, list, len| {
+                api.clGetDeviceIDs(platform, DeviceType::ALL.0, capacity, list, len)
+            });
+            for device in devices.unwrap_or_default() {
+                let ask: AskAbout<'_> =
+                    &|name, size, value, len| api.clGetDeviceInfo(device, name, size, value, len);
+                if !device.is_null() {
+                    support.add_extensions(ask, sys::CL_DEVICE_EXTENSIONS, Self::DEVICE_REVISIONS);
+                }
+            }
+            support
+        }
+    }
+
+    fn text(ask: AskAbout<'_>, name: u32) -> String {
+        let ask = |size, value, len: &mut usize| ask(name, size, value, len);
+        fetch_text("", &ask).unwrap_or_default()
+    }
+
+    /// Reads `OpenCL 3.0 anything`.
+    fn parse_version(text: &str) -> Option<Version> {
+        let (major, rest) = text.strip_prefix("OpenCL ")?.split_once('.')?;
+        let minor = rest.split(|c: char| !c.is_ascii_digit()).next()?;
+        Some(Version::new(major.parse().ok()?, minor.parse().ok()?, 0))
+    }
+
+    fn add_extensions(&mut self, ask: AskAbout<'_>, names: u32, with_revisions: u32) {
+        let ask_revisions = |size, value, len: &mut usize| ask(with_revisions, size, value, len);
+        // SAFETY: any bytes are a valid `RawNameVersion`.
+        let revisions = unsafe { fetch_list::<RawNameVersion>("", &ask_revisions) };
+        let revisions = revisions.unwrap_or_default();
+        for name in Self::text(ask, names).split_whitespace() {
+            let revision = revisions.iter().find(|listed| reply_text(&listed.name) == name);
+            let version = revision.map_or(Version(0), |listed| listed.version);
+            self.extensions.push(NameVersion { name: name.to_owned(), version });
+        }
+    }
+
+    fn revisions<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Version> + 'a {
+        self.extensions
+            .iter()
+            .filter(move |listed| listed.name == name)
+            .map(|listed| listed.version)
+    }
+
+    fn has_version(&self, major: u32, minor: u32) -> bool {
+        self.version >= Version::new(major, minor, 0)
+    }
+
+    fn has_extension(&self, name: &str) -> bool {
+        self.revisions(name).next().is_some()
+    }
+
+    /// For an extension that is final: a draft of it, numbered 0.x, may have had another ABI.
+    fn has_final(&self, name: &str) -> bool {
+        let is_draft = |revision: Version| revision.major() == 0 && revision.minor() > 0;
+        self.has_extension(name) && !self.revisions(name).any(is_draft)
+    }
+
+    /// For an experimental extension whose revision the registry does not give: no driver's is
+    /// known to be the same.
+    fn has_unknown_revision(&self, _: &str) -> bool {
+        false
+    }
+
+    /// For an experimental extension, whose ABI may change with any revision.
+    fn has_revision(&self, name: &str, major: u32, minor: u32, patch: u32) -> bool {
+        let wanted = Version::new(major, minor, patch);
+        self.has_extension(name) && self.revisions(name).all(|revision| revision == wanted)
+    }
+}
