@@ -64,7 +64,8 @@ fn install(names: &[&str]) -> Result<()> {
     let is_root = Command::new("id").arg("-u").read()?.trim() == "0";
     let apt_get = || {
         let mut command = Command::new(if is_root { "env" } else { "sudo" });
-        command.args(["DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet", "--yes"]);
+        // sudo may refuse to set a variable itself.
+        command.args(["env", "DEBIAN_FRONTEND=noninteractive", "apt-get", "--quiet", "--yes"]);
         command
     };
     // One broken source fails the update, while the lists that matter may be fine.
