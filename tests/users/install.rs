@@ -63,7 +63,22 @@ fn assert_installs(source: &[&str]) {
 #[test]
 fn the_command_installs_from_git_and_from_its_package() {
     let copy = copy_of_the_repository();
-    assert_installs(&["--git", &format!("file://{}", copy.path().display()), "clbind"]);
+    // Cargo keeps a clone for each URL, so the URL is the same on every run.
+    let origin = Path::new(env!("CARGO_TARGET_TMPDIR")).join("origin.git");
+    if origin.exists() {
+        fs::remove_dir_all(&origin).unwrap();
+    }
+    Command::new("git")
+        .args(["clone", "--quiet", "--bare"])
+        .arg(copy.path())
+        .arg(&origin)
+        .succeeds();
+    let url = format!("file://{}", origin.display());
+    // Offline, cargo refuses to clone even a local repository. Asking it for a package that is not
+    // there makes it clone, and stop before it would need the network.
+    let primed = Command::new(env!("CARGO")).args(["install", "--git", &url, "absent"]).exits(101);
+    assert!(primed.stderr.contains("could not find `absent`"), "{}", primed.stderr);
+    assert_installs(&["--git", &url, "clbind"]);
 
     let folder = Project::empty();
     assert_installs(&["--path", unpacked("clbind", &folder).to_str().unwrap()]);
