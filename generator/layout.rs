@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::ir::{Api, DataModel, Length, Record, RecordKind, Type, TypeKind};
+use crate::ir::{Api, DataModel, Length, Measured, Record, RecordKind, Type, TypeKind};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
@@ -51,8 +51,19 @@ impl<'a> Layouts<'a> {
         }
     }
 
-    /// `None` for a record with bit-fields, which compilers place in different ways.
+    pub fn api(&self) -> &'a Api {
+        self.api
+    }
+
+    /// What the compiler measured, if that was for this data model. Otherwise `None` for a record
+    /// with bit-fields, which compilers place in different ways.
     pub fn of_record(&mut self, record: &Record) -> Option<RecordLayout> {
+        if let Some(Measured { size, align, bit_offsets }) = &record.measured
+            && self.api.import.as_ref().is_some_and(|import| import.model == self.model)
+        {
+            let offsets = bit_offsets.iter().map(|offset| offset / 8).collect();
+            return Some(RecordLayout { layout: Layout { size: *size, align: *align }, offsets });
+        }
         let mut whole = Layout { size: 0, align: record.align.unwrap_or(1) };
         let mut offsets = Vec::new();
         for field in &record.fields {

@@ -35,6 +35,16 @@ pub const C_LINTS: [&str; 9] = [
     "clippy::upper_case_acronyms",
 ];
 
+/// Lints on what a method's name leads one to expect. A header's names become methods as they are.
+pub const METHOD_NAME_LINTS: [&str; 6] = [
+    "clippy::disallowed_names",
+    "clippy::len_without_is_empty",
+    "clippy::misnamed_getters",
+    "clippy::new_ret_no_self",
+    "clippy::should_implement_trait",
+    "clippy::wrong_self_convention",
+];
+
 /// What every emitter works from.
 pub struct Context<'a> {
     pub api: &'a Api,

@@ -1,6 +1,7 @@
 //! Decides how things look in Rust, before any code is made: names, records, and routes to commands.
 
 pub mod names;
+pub mod placement;
 pub mod records;
 
 use crate::annotate::Facts;

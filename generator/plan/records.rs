@@ -1,12 +1,16 @@
 //! Turns a C record into Rust's: each record nested in it gets a name, and each anonymous one a field.
 
+use std::mem::discriminant;
+
 use super::names::unique;
+use super::placement::{Placement, Slot, Storage};
 use crate::ir::{Api, Field, Record, RecordKind, Type};
 
 pub struct RecordPlan<'a> {
     pub name: String,
     pub record: &'a Record,
     pub fields: Vec<FieldPlan<'a>>,
+    pub placement: Placement,
 }
 
 pub struct FieldPlan<'a> {
@@ -17,12 +21,16 @@ pub struct FieldPlan<'a> {
     pub ty: Type,
     /// The record that the field's type spells out.
     pub nested: Option<RecordPlan<'a>>,
+    pub storage: Storage,
 }
 
-/// A member of an anonymous struct or union, which C reaches as if it were the outer record's.
+/// What C reaches as a field and Rust through accessors: a bit-field, or a member of an anonymous
+/// struct or union.
 pub struct InnerMember<'p, 'a> {
     /// The anonymous fields on the way, outermost first.
     pub path: Vec<&'p FieldPlan<'a>>,
+    /// The record that declares the member.
+    pub owner: &'p RecordPlan<'a>,
     pub member: &'p FieldPlan<'a>,
     /// Whether whatever was written there last is a valid value of the member's type.
     pub is_always_readable: bool,
@@ -31,9 +39,10 @@ pub struct InnerMember<'p, 'a> {
 impl<'a> RecordPlan<'a> {
     pub fn new(api: &Api, name: String, record: &'a Record) -> Self {
         let mut anonymous = 0;
-        let mut plan_field = |field: &'a Field| {
+        let placement = Placement::new(api, record);
+        let plan_field = |(field, &storage): (&'a Field, &Storage)| {
             let field_name = field.name.clone().unwrap_or_else(|| {
-                anonymous += 1;
+                anonymous += usize::from(field.bits.is_none());
                 let is_taken =
                     |name: &str| record.fields.iter().any(|f| f.name.as_deref() == Some(name));
                 unique(format!("anon{anonymous}"), is_taken)
@@ -46,30 +55,71 @@ impl<'a> RecordPlan<'a> {
                 nested = Some(Self::new(api, inner_name.clone(), inner));
                 Type::Named(inner_name)
             });
-            FieldPlan { field, name: field_name, ty, nested }
+            FieldPlan { field, name: field_name, ty, nested, storage }
         };
-        let fields = record.fields.iter().map(&mut plan_field).collect();
-        Self { name, record, fields }
+        let fields = record.fields.iter().zip(&placement.storage).map(plan_field).collect();
+        Self { name, record, fields, placement }
+    }
+
+    /// The name of the Rust field at `index` of the placement's slots.
+    pub fn slot_name(&self, index: usize) -> String {
+        let slots = &self.placement.slots;
+        let stem = match slots[index] {
+            Slot::Field(field) => return self.fields[field].name.clone(),
+            Slot::BitFields { .. } => "bit_fields",
+            Slot::Padding { .. } => "padding",
+        };
+        let is_alike = |slot: &&Slot| discriminant(*slot) == discriminant(&slots[index]);
+        let number = slots[..=index].iter().filter(is_alike).count();
+        unique(format!("{stem}{number}"), |name| self.fields.iter().any(|field| field.name == name))
+    }
+
+    /// Whether `test` holds for a field of this record, or of one that is nested in it.
+    pub fn any_field(&self, test: &impl Fn(&FieldPlan<'_>) -> bool) -> bool {
+        let in_nested =
+            |field: &FieldPlan<'_>| field.nested.iter().any(|plan| plan.any_field(test));
+        self.fields.iter().any(|field| test(field) || in_nested(field))
     }
 
     /// Whether each field can be read at any time: in a union, if all have one type.
     pub fn is_always_readable(&self, api: &Api) -> bool {
         let mut types = self.fields.iter().map(|field| api.resolve(&field.ty));
         let first = types.next();
-        self.record.kind == RecordKind::Struct || types.all(|ty| Some(ty) == first)
+        let has_only_fields =
+            self.placement.slots.iter().all(|slot| matches!(slot, Slot::Field(_)));
+        self.record.kind == RecordKind::Struct
+            || (has_only_fields && types.all(|ty| Some(ty) == first))
+    }
+
+    /// The fields that Rust has under their C names.
+    pub fn direct_fields(&self) -> impl Iterator<Item = &FieldPlan<'a>> {
+        self.fields.iter().filter(|plan| plan.field.name.is_some() && plan.field.bits.is_none())
     }
 
     pub fn inner_members(&self, api: &Api) -> Vec<InnerMember<'_, 'a>> {
+        let mut members = self.members(api);
+        members.retain(|inner| !inner.path.is_empty() || inner.member.field.bits.is_some());
+        members
+    }
+
+    /// All that C reaches by name.
+    fn members(&self, api: &Api) -> Vec<InnerMember<'_, 'a>> {
+        let is_always_readable = self.is_always_readable(api);
         let mut members = Vec::new();
-        for field in self.fields.iter().filter(|field| field.field.name.is_none()) {
-            let Some(nested) = &field.nested else { continue };
-            let is_always_readable = nested.is_always_readable(api);
-            let direct = (nested.fields.iter().filter(|member| member.field.name.is_some()))
-                .map(|member| InnerMember { path: Vec::new(), member, is_always_readable });
-            for mut member in direct.chain(nested.inner_members(api)) {
-                member.path.insert(0, field);
-                member.is_always_readable &= self.is_always_readable(api);
-                members.push(member);
+        for member in &self.fields {
+            if member.field.name.is_some() {
+                members.push(InnerMember {
+                    path: Vec::new(),
+                    owner: self,
+                    member,
+                    is_always_readable,
+                });
+                continue;
+            }
+            for mut inner in member.nested.iter().flat_map(|nested| nested.members(api)) {
+                inner.path.insert(0, member);
+                inner.is_always_readable &= is_always_readable;
+                members.push(inner);
             }
         }
         members

@@ -1,5 +1,6 @@
 //! The `sys` module, which all styles share: types, constants, macros and function types.
 
+mod assertions;
 mod constants;
 mod macros;
 mod records;
@@ -10,7 +11,7 @@ use std::collections::HashMap;
 use proc_macro2::Ident;
 use quote::quote;
 
-use super::{C_LINTS, Context};
+use super::{C_LINTS, Context, METHOD_NAME_LINTS};
 use crate::ir::{Command, Item, TypeDef, TypeKind};
 use crate::plan::names;
 use crate::render::{Code, Docs, Module};
@@ -24,6 +25,9 @@ pub fn module(context: &Context<'_>) -> Module {
     let mut module = Module::public("sys", docs);
     module.allow =
         [&C_LINTS[..], &["clippy::approx_constant", "clippy::unnecessary_cast"]].concat();
+    if context.api.import.is_some() {
+        module.allow.extend(METHOD_NAME_LINTS);
+    }
     module.head.verbatim("use core::ffi::*;");
     records::support(context, &mut module.head);
     constants::error_name(context, &mut module.head);

@@ -1,20 +1,33 @@
-//! Structs and unions, with their setters, accessors, `Debug` and layout assertions.
+//! Structs and unions, with their setters, accessors and `Debug`.
 
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
+use super::assertions;
 use crate::emit::Context;
-use crate::ir::{DataModel, Item, Length, Primitive, Record, RecordKind, Type, TypeDef, TypeKind};
-use crate::layout::{Layouts, RecordLayout};
+use crate::ir::{Item, Length, Primitive, Record, RecordKind, Type, TypeDef, TypeKind};
 use crate::plan::names;
+use crate::plan::placement::{Placement, Slot, Storage};
 use crate::plan::records::{FieldPlan, InnerMember, RecordPlan};
 use crate::render::{Code, Docs, Members};
 
-/// What the code for records calls, if there is any record.
+/// What the code for the selected records uses.
 pub fn support(context: &Context<'_>, code: &mut Code) {
-    let is_record = |item| matches!(item, Item::Type(TypeDef { kind: TypeKind::Record(_), .. }));
-    if context.selection.items().any(is_record) {
+    let plan = |item| match item {
+        Item::Type(TypeDef { name, kind: TypeKind::Record(record), .. }) => {
+            Some(RecordPlan::new(context.api, name.clone(), record))
+        }
+        _ => None,
+    };
+    let plans: Vec<_> = context.selection.items().filter_map(plan).collect();
+    if !plans.is_empty() {
         code.template(include_str!("../../../templates/sys/records.rs"));
+    }
+    if plans.iter().any(|plan| plan.any_field(&|field| field.field.bits.is_some())) {
+        code.template(include_str!("../../../templates/sys/bit_fields.rs"));
+    }
+    if plans.iter().any(|plan| plan.any_field(&|field| field.storage == Storage::Unaligned)) {
+        code.template(include_str!("../../../templates/sys/unaligned.rs"));
     }
 }
 
@@ -36,15 +49,11 @@ fn emit_planned(
         RecordKind::Struct => quote!(struct),
         RecordKind::Union => quote!(union),
     };
-    let mut fields = Members::new();
-    for field in &plan.fields {
-        let (name, ty) = (names::member(&field.name), context.ty(&field.ty));
-        fields.field(&field_docs(context, field), quote!(pub #name: #ty));
-    }
+    let repr = repr(&plan.placement);
     code.block(
         docs,
-        quote!(#deprecation #[derive(Clone, Copy)] #[repr(C)] pub #keyword #name),
-        fields,
+        quote!(#deprecation #[derive(Clone, Copy)] #[repr(#repr)] pub #keyword #name),
+        fields(context, plan),
     );
 
     let methods = methods(context, plan);
@@ -63,7 +72,9 @@ fn emit_planned(
         },
     );
     code.item(&Docs::none(), debug_impl(context, plan, &name));
-    code.item(&Docs::none(), assertions(context, plan, &name));
+    if let Some(assertions) = assertions::emit(context, plan) {
+        code.item(&Docs::none(), assertions);
+    }
 
     for field in &plan.fields {
         if let Some(nested) = &field.nested {
@@ -74,6 +85,43 @@ fn emit_planned(
     }
 }
 
+fn repr(placement: &Placement) -> TokenStream {
+    match (
+        placement.pack.map(Literal::u64_unsuffixed),
+        placement.align.map(Literal::u64_unsuffixed),
+    ) {
+        _ if placement.pack == Some(1) => quote!(C, packed),
+        (Some(pack), _) => quote!(C, packed(#pack)),
+        (None, Some(align)) => quote!(C, align(#align)),
+        (None, None) => quote!(C),
+    }
+}
+
+fn fields(context: &Context<'_>, plan: &RecordPlan<'_>) -> Members {
+    let mut fields = Members::new();
+    for (position, slot) in plan.placement.slots.iter().enumerate() {
+        let (docs, ty) = match *slot {
+            Slot::Field(index) => {
+                let field = &plan.fields[index];
+                let ty = context.ty(&field.ty);
+                let is_wrapped = field.storage == Storage::Unaligned;
+                (field_docs(context, field), if is_wrapped { quote!(Unaligned<#ty>) } else { ty })
+            }
+            Slot::BitFields { bytes } => {
+                let bytes = Literal::u64_unsuffixed(bytes);
+                (Docs::new("Bit-fields, which have accessors."), quote!(BitFields<#bytes>))
+            }
+            Slot::Padding { bytes } => {
+                let bytes = Literal::u64_unsuffixed(bytes);
+                (Docs::new("No field in C."), quote!([core::mem::MaybeUninit<u8>; #bytes]))
+            }
+        };
+        let name = names::member(&plan.slot_name(position));
+        fields.field(&docs, quote!(pub #name: #ty));
+    }
+    fields
+}
+
 fn field_docs(context: &Context<'_>, field: &FieldPlan<'_>) -> Docs {
     let docs = Docs::none().text(field.field.doc.as_deref().unwrap_or(""));
     match field.field.name {
@@ -82,35 +130,40 @@ fn field_docs(context: &Context<'_>, field: &FieldPlan<'_>) -> Docs {
     }
 }
 
-/// A setter for each field, and both a getter and a setter for each member of an anonymous one.
+/// A setter for each field, and both a getter and a setter for each inner member.
 fn methods(context: &Context<'_>, plan: &RecordPlan<'_>) -> Members {
-    let named = plan.fields.iter().filter(|field| field.field.name.is_some());
     let inner = plan.inner_members(context.api);
-    let setter = |members: &mut Members, field: &FieldPlan<'_>, place: TokenStream| {
+    let setter = |field: &FieldPlan<'_>, safety: Option<TokenStream>, assignment: TokenStream| {
         let is_getter = |name: &str| inner.iter().any(|inner| inner.member.name == name);
         let name = format_ident!("{}", names::unique(format!("with_{}", field.name), is_getter));
         let ty = context.ty(&field.ty);
-        members.associated(
-            &Docs::new(format!("Sets `{}`.", field.name)),
-            quote! {
-                #[inline]
-                #[must_use]
-                pub const fn #name(mut self, value: #ty) -> Self {
-                    #place = value;
-                    self
-                }
-            },
-        );
+        quote! {
+            #[inline]
+            #[must_use]
+            pub const #safety fn #name(mut self, value: #ty) -> Self {
+                #assignment;
+                self
+            }
+        }
     };
 
     let mut members = Members::new();
-    for field in named.filter(|field| !is_flexible_array(&field.ty)) {
-        let name = names::member(&field.name);
-        setter(&mut members, field, quote!(self.#name));
+    let sets = |field: &FieldPlan<'_>| Docs::new(format!("Sets `{}`.", field.name));
+    for field in plan.direct_fields().filter(|field| !is_flexible_array(&field.ty)) {
+        let step = step(plan, field);
+        members.associated(&sets(field), setter(field, None, quote!(self.#step = value)));
     }
     for inner in &inner {
         getter(context, plan, inner, &mut members);
-        setter(&mut members, inner.member, place(inner));
+        let (place, docs) = (place(inner), sets(inner.member));
+        let Some(position) = bit_position(inner.member) else {
+            members.associated(&docs, setter(inner.member, None, quote!(#place = value)));
+            continue;
+        };
+        // The other bits of the bytes are kept, so this reads as well as writes.
+        let assignment = in_union_block(plan, inner, quote!(#place.set(#position, value as u64)));
+        let (docs, safety) = with_safety(inner, docs);
+        members.associated(&docs, setter(inner.member, safety, assignment));
     }
     members
 }
@@ -119,9 +172,46 @@ fn is_flexible_array(ty: &Type) -> bool {
     matches!(ty, Type::Array { length: Length::Unspecified, .. })
 }
 
+/// What follows `record.` to reach a field of `owner`, or the bytes that hold it.
+fn step(owner: &RecordPlan<'_>, field: &FieldPlan<'_>) -> TokenStream {
+    let name = match field.storage {
+        Storage::Bits { slot, .. } => names::member(&owner.slot_name(slot)),
+        Storage::Plain | Storage::Unaligned => names::member(&field.name),
+    };
+    if field.storage == Storage::Unaligned { quote!(#name.0) } else { quote!(#name) }
+}
+
 fn place(inner: &InnerMember<'_, '_>) -> TokenStream {
-    let steps = inner.path.iter().chain([&inner.member]).map(|field| names::member(&field.name));
+    let steps = inner.path.iter().chain([&inner.member]).map(|field| step(inner.owner, field));
     quote!(self #(.#steps)*)
+}
+
+/// The arguments that locate a bit-field in its bytes.
+fn bit_position(field: &FieldPlan<'_>) -> Option<TokenStream> {
+    let Storage::Bits { first, count, .. } = field.storage else { return None };
+    let (first, count) = (Literal::u64_unsuffixed(first), Literal::u32_unsuffixed(count));
+    Some(quote!(#first, #count))
+}
+
+/// `access` in an `unsafe` block, if there is a union on the way to the member.
+fn in_union_block(
+    plan: &RecordPlan<'_>,
+    inner: &InnerMember<'_, '_>,
+    access: TokenStream,
+) -> TokenStream {
+    let mut records = inner.path.iter().filter_map(|field| field.nested.as_ref()).chain([plan]);
+    let in_union = records.any(|plan| plan.record.kind == RecordKind::Union);
+    if in_union { quote!(unsafe { #access }) } else { access }
+}
+
+/// The docs and the keyword of an accessor that reads the member.
+fn with_safety(inner: &InnerMember<'_, '_>, docs: Docs) -> (Docs, Option<TokenStream>) {
+    if inner.is_always_readable {
+        return (docs, None);
+    }
+    let docs =
+        docs.lines("# Safety").paragraph("The union must hold a value of this member's type.");
+    (docs, Some(quote!(unsafe)))
 }
 
 fn getter(
@@ -130,20 +220,18 @@ fn getter(
     inner: &InnerMember<'_, '_>,
     members: &mut Members,
 ) {
-    let (name, ty, place) =
-        (names::member(&inner.member.name), context.ty(&inner.member.ty), place(inner));
-    let mut records = inner.path.iter().filter_map(|field| field.nested.as_ref()).chain([plan]);
-    let in_union = records.any(|plan| plan.record.kind == RecordKind::Union);
-    let body = if in_union { quote!(unsafe { #place }) } else { place };
-    let docs = Docs::new(format!("Reads `{}`.", inner.member.name));
-    if inner.is_always_readable {
-        members.associated(&docs, quote!(#[inline] pub const fn #name(&self) -> #ty { #body }));
-    } else {
-        let docs =
-            docs.lines("# Safety").paragraph("The union must hold a value of this member's type.");
-        members
-            .associated(&docs, quote!(#[inline] pub const unsafe fn #name(&self) -> #ty { #body }));
-    }
+    let (member, place) = (inner.member, place(inner));
+    let (name, ty) = (names::member(&member.name), context.ty(&member.ty));
+    let read = match bit_position(member).zip(context.api.primitive(&member.ty)) {
+        None => place,
+        Some((position, Primitive::Bool)) => quote!(#place.get(#position) != 0),
+        Some((position, integer)) if integer.is_unsigned() => quote!(#place.get(#position) as #ty),
+        Some((position, _)) => quote!(#place.get_signed(#position) as #ty),
+    };
+    let body = in_union_block(plan, inner, read);
+    let docs = Docs::new(format!("Reads `{}`.", member.name));
+    let (docs, safety) = with_safety(inner, docs.text(member.field.doc.as_deref().unwrap_or("")));
+    members.associated(&docs, quote!(#[inline] pub const #safety fn #name(&self) -> #ty { #body }));
 }
 
 /// Shows the members as C names them, text as text, and of a union only what is safe to read.
@@ -157,10 +245,15 @@ fn debug_impl(context: &Context<'_>, plan: &RecordPlan<'_>, name: &Ident) -> Tok
             _ => quote!(.field(#label, &#value)),
         }
     };
-    let named = plan.fields.iter().filter(|field| field.field.name.is_some());
-    let direct = named.map(|field| {
-        let member = names::member(&field.name);
+    let direct = plan.direct_fields().map(|field| {
+        let member = step(plan, field);
         match plan.record.kind {
+            // Braces make a copy, since a misaligned field cannot be borrowed.
+            RecordKind::Struct
+                if plan.placement.pack.is_some() || field.storage == Storage::Unaligned =>
+            {
+                Some(entry(field, quote!({ self.#member })))
+            }
             RecordKind::Struct => Some(entry(field, quote!(self.#member))),
             RecordKind::Union => plan
                 .is_always_readable(context.api)
@@ -185,36 +278,5 @@ fn debug_impl(context: &Context<'_>, plan: &RecordPlan<'_>, name: &Ident) -> Tok
                 f.debug_struct(#label) #(#entries)* .#finish()
             }
         }
-    }
-}
-
-fn assertions(context: &Context<'_>, plan: &RecordPlan<'_>, name: &Ident) -> TokenStream {
-    let layout_on = |model| Layouts::new(context.api, model).of_record(plan.record);
-    let Some(layouts) = DataModel::ALL.into_iter().map(layout_on).collect::<Option<Vec<_>>>()
-    else {
-        return quote!();
-    };
-    let expected = |measure: &dyn Fn(&RecordLayout) -> u64| {
-        let values: Vec<_> = layouts.iter().map(measure).collect();
-        let literals: Vec<_> = values.iter().map(|value| Literal::u64_unsuffixed(*value)).collect();
-        let (wide, narrow) = (&literals[0], &literals[2]);
-        match (values[0] == values[1] && values[2] == values[3], values[0] == values[2]) {
-            (true, true) => quote!(#wide),
-            (true, false) => quote!(by_pointer_width(#wide, #narrow)),
-            (false, _) => quote!(by_data_model(#(#literals),*)),
-        }
-    };
-    let (size, align) = (expected(&|own| own.layout.size), expected(&|own| own.layout.align));
-    let offsets = plan.fields.iter().enumerate().map(|(index, field)| {
-        let (field, offset) = (names::member(&field.name), expected(&|own| own.offsets[index]));
-        quote!(assert!(offset_of!(Record, #field) == #offset);)
-    });
-    quote! {
-        const _: () = {
-            use #name as Record;
-            assert!(size_of::<Record>() == #size);
-            assert!(align_of::<Record>() == #align);
-            #(#offsets)*
-        };
     }
 }

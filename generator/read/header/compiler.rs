@@ -75,9 +75,14 @@ impl Compiler {
         } else if count > 1 {
             cause += &format!(" (the first of {count} errors)");
         }
-        Error::at(&Files::new(unit).origin(place), cause).with_help(
+        let lacks = |header| first.message == format!("'{header}' file not found");
+        let help = if ["stddef.h", "stdarg.h", "stdbool.h"].into_iter().any(lacks) {
+            "this libclang lacks clang's own headers; install the clang of the same version, or \
+             set LIBCLANG_PATH to the folder of another libclang"
+        } else {
             "the header must compile as C on its own; give clang what it needs after `--`, \
-             as in `-- -I include -D NAME -include stdio.h`",
-        )
+             as in `-- -I include -D NAME -include stdio.h`"
+        };
+        Error::at(&Files::new(unit).origin(place), cause).with_help(help)
     }
 }

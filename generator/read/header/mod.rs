@@ -126,8 +126,8 @@ impl<'u> Reader<'_, 'u> {
     }
 
     fn finish(mut self, target: String) -> Result<Imported> {
-        if self.api.items().next().is_none() && self.left_out.is_empty() {
-            return Err(self.scope.nothing_found());
+        if self.api.items().next().is_none() {
+            return Err(self.scope.nothing_found(&self.left_out));
         }
         handles::recognise(&mut self.api);
         if target.contains("-apple-") {

@@ -67,7 +67,8 @@ fn value_obstacle(value: CType<'_>) -> Option<String> {
 /// Whether the record's Rust form may have bytes that are no field in C.
 fn needs_filler(record: CType<'_>) -> bool {
     record.fields().into_iter().any(|field| {
-        let is_padding = field.bit_width().is_some() && field.name().is_empty();
+        // A wide bit-field may skip the bytes that follow a float.
+        let is_padding = field.bit_width().is_some_and(|bits| bits > 32 || field.name().is_empty());
         let is_realigned = field.child(CXCursor_AlignedAttr).is_some()
             || field.ty().align() != field.ty().canonical().align();
         is_padding || (is_realigned && field.bit_offset() != Some(0))

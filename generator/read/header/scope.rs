@@ -5,7 +5,7 @@ use std::path::Path;
 
 use glob::Pattern;
 
-use super::Options;
+use super::{LeftOut, Options};
 use super::clang::{Cursor, File, FileId};
 use super::index::Index;
 use crate::diagnostic::{Error, Origin, Result};
@@ -54,8 +54,12 @@ impl Scope {
         !self.exclude.iter().any(|pattern| pattern.matches(name))
     }
 
-    pub fn nothing_found(&self) -> Error {
-        self.suggest_following(Error::new(format!("{} declares nothing to bind", self.header)))
+    pub fn nothing_found(&self, left_out: &[LeftOut]) -> Error {
+        let mut cause = format!("{} declares nothing to bind", self.header);
+        for LeftOut { name, reason } in left_out {
+            cause += &format!("\nleft out ({reason}): {name}");
+        }
+        self.suggest_following(Error::new(cause))
     }
 
     fn suggest_following(&self, error: Error) -> Error {

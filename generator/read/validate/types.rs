@@ -158,7 +158,16 @@ impl<'a> Sizes<'a> {
         // GNU C has empty unions; a registry does not.
         let may_be_empty = !is_union || record.measured.is_some();
         ensure(may_be_empty || !record.fields.is_empty(), || "a union has no fields".to_owned())?;
-        record.measured.iter().try_for_each(|measured| check_measured(record, measured))?;
+        match record.measured.as_ref().filter(|_| self.api.import.is_some()) {
+            Some(measured) => check_measured(record, measured)?,
+            None => {
+                let has_bit_field = record.fields.iter().any(|field| field.bits.is_some());
+                ensure(!has_bit_field && record.pack.or(record.align).is_none(), || {
+                    "bit-fields, packing and alignment need the layout that `import` measures"
+                        .to_owned()
+                })?;
+            }
+        }
         let mut names = Vec::new();
         field_names(record, &mut names);
         check_distinct("fields", names)?;
