@@ -6,13 +6,17 @@ mod outline;
 
 use anstyle::Style;
 
+use crate::annotate::queries::QueryTypes;
 use crate::annotate::{Annotated, AnnotationFile, annotate};
 use crate::diagnostic::{Error, NoteKind, Origin, Result, printable};
 use crate::diff::{Side, Subject, deprecation_text, facts};
 use crate::emit::{self, Context, Options};
 use crate::ir::{Api, Item, Provider};
 use crate::render::Code;
+use crate::safe::Plan;
 use crate::select::{Request, select};
+
+const SAFE_STYLE: &str = "Safe style (safe)";
 
 /// What `name` is: an item, a version, an extension, or the value of some constants.
 pub fn describe(api: Api, name: &str) -> Result<String> {
@@ -104,7 +108,26 @@ fn item_page(annotated: &Annotated, item: Item<'_>) -> Result<Page> {
     if let Item::Command(command) = item {
         page.add_rust("Loader style (loader)", emit::loader::command(&context, command))?;
     }
+    if annotated.files.iter().any(|file| file.tables.safe.is_some()) {
+        match Plan::new(annotated, &selection, &QueryTypes::embedded()?, &mut Vec::new()) {
+            Ok(plan) => add_safe_style(&mut page, &plan, &context, item)?,
+            Err(cause) => page.add(SAFE_STYLE, &format!("Not for this registry: {cause}")),
+        }
+    }
     Ok(page)
+}
+
+fn add_safe_style<'a>(
+    page: &mut Page,
+    plan: &Plan<'a>,
+    context: &Context<'a>,
+    item: Item<'a>,
+) -> Result<()> {
+    page.add_rust(SAFE_STYLE, plan.item(context, item))?;
+    if let Some(verdict) = plan.verdict(item.name()) {
+        page.add(&format!("Verdict: {}", verdict.label()), &verdict.to_string());
+    }
+    Ok(())
 }
 
 fn provider_line(provider: Provider<'_>) -> String {

@@ -9,7 +9,7 @@ const TELLING_ATTRIBUTES: [&str; 4] = ["deprecated", "derive", "link_name", "rep
 pub fn outline(code: &str) -> Result<String> {
     let mut file = syn::parse_file(code)
         .map_err(|cause| Error::new(format!("clbind made invalid Rust: {cause}")))?;
-    file.items.retain(|item| !matches!(item, Item::Const(assertion) if assertion.ident == "_"));
+    file.items.retain(is_telling);
     file.items.iter_mut().for_each(strip);
     let text = prettyplease::unparse(&file);
     let lines = text.lines().filter(|line| !line.trim_start().starts_with("///"));
@@ -20,18 +20,37 @@ pub fn outline(code: &str) -> Result<String> {
     Ok(lines.map(line).collect())
 }
 
+/// Not so assertions, uses of macros, and the traits of the runtime.
+fn is_telling(item: &Item) -> bool {
+    match item {
+        Item::Const(constant) => constant.ident != "_",
+        Item::Macro(_) => false,
+        Item::Impl(block) => block.trait_.as_ref().is_none_or(|(path, _)| {
+            path.segments
+                .last()
+                .is_some_and(|last| last.ident == "Default" || last.ident == "Debug")
+        }),
+        _ => true,
+    }
+}
+
 fn strip(item: &mut Item) {
     match item {
         Item::Fn(function) => {
             keep_telling(&mut function.attrs);
             function.block.stmts.clear();
         }
+        Item::Struct(definition) => keep_telling(&mut definition.attrs),
         Item::Impl(block) if block.trait_.is_some() => block.items.clear(),
         Item::Impl(block) => {
             for member in &mut block.items {
-                if let ImplItem::Fn(method) = member {
-                    keep_telling(&mut method.attrs);
-                    method.block.stmts.clear();
+                match member {
+                    ImplItem::Fn(method) => {
+                        keep_telling(&mut method.attrs);
+                        method.block.stmts.clear();
+                    }
+                    ImplItem::Const(constant) => keep_telling(&mut constant.attrs),
+                    _ => {}
                 }
             }
         }

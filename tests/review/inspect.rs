@@ -32,6 +32,26 @@ fn a_command_is_shown_in_c_and_in_each_style() {
 }
 
 #[test]
+fn the_safe_style_says_why_a_shim_is_safe_or_not() {
+    assert_in_order(
+        &show("clFinish"),
+        &["Safe style", "pub fn finish(", "Verdict: safe", "reviewed"],
+    );
+    assert_in_order(
+        &show("clEnqueueNativeKernel"),
+        &["pub unsafe fn native_kernel(", "Verdict: unsafe"],
+    );
+    assert_in_order(&show("clRetainEvent"), &["Verdict: safe", "Clone"]);
+    assert!(show("clIcdGetPlatformIDsKHR").contains("Verdict: no shim"));
+    assert!(
+        show("CL_DEVICE_MAX_COMPUTE_UNITS").contains("max_compute_units(&self) -> Result<u32>;")
+    );
+
+    let foreign = clbind!("show", "clFireKiln", "--registry", base()).succeeds().stdout;
+    assert_in_order(&foreign, &["Loader style", "Safe style", "Not for this registry"]);
+}
+
+#[test]
 fn types_constants_macros_and_extensions_are_shown() {
     assert_in_order(
         &show("cl_image_desc"),

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use clbind_tests::{RELEASES, Run, khronos_checkout};
+use clbind_tests::{RELEASES, Run, khronos_checkout, khronos_registry};
 
 use crate::repository::Scratch;
 use crate::support::{Edit, apply};
@@ -71,6 +71,68 @@ fn stale_annotations_are_notes_on_an_update_and_errors_once_it_is_pinned() {
         error.contains("registry/annotations/sys.toml:") && error.contains("clGetGLObjectInfo"),
         "{error}"
     );
+}
+
+/// The pinned cl.xml with a new extension and one parameter more for `command`.
+fn with_another_parameter(scratch: &Scratch, command: &str) -> std::path::PathBuf {
+    let pinned = fs::read_to_string(khronos_registry(RELEASES[RELEASES.len() - 1])).unwrap();
+    let name = format!("<name>{command}</name></proto>");
+    let edits = [
+        (&*name, &*format!("{name}<param><type>size_t</type> <name>extra</name></param>")),
+        (
+            "</commands>",
+            "<command><proto><type>cl_int</type> <name>clWarmDeviceACME</name></proto>\
+            <param><type>cl_device_id</type> <name>device</name></param></command></commands>",
+        ),
+        (
+            "<commands>",
+            r#"<enums name="enums.7000" start="0x7000" end="0x700F">
+            <enum value="0x7000" name="CL_DEVICE_HEAT_ACME"/><enum value="0x7001" name="CL_WARM_ACME"/>
+            </enums><commands>"#,
+        ),
+        (
+            "</extensions>",
+            r#"<extension name="cl_acme_heat" revision="1.0.0" supported="opencl">
+            <require comment="cl_device_info"><enum name="CL_DEVICE_HEAT_ACME"/></require>
+            <require><enum name="CL_WARM_ACME"/><command name="clWarmDeviceACME"/></require>
+            </extension></extensions>"#,
+        ),
+    ];
+    scratch.project.write("cl.xml", apply(pinned, &edits))
+}
+
+#[test]
+#[cfg_attr(not(khronos), ignore = "needs Khronos' files")]
+fn an_update_lists_what_needs_a_person() {
+    let scratch = Scratch::new();
+    let next = with_another_parameter(&scratch, "clGetSupportedImageFormats");
+    let report =
+        scratch.xtask("regen").args(["--format", "json", "--from"]).arg(next).succeeds().stdout;
+    let report: serde_json::Value = serde_json::from_str(&report).unwrap();
+    let lists = report["checklists"].as_array().unwrap();
+    for (title, name) in [
+        ("New commands that are not yet reviewed", "clWarmDeviceACME"),
+        ("Reviews revoked by a changed signature", "clGetSupportedImageFormats"),
+        ("Constants with no type", "CL_WARM_ACME"),
+        ("Queries with no result type", "CL_DEVICE_HEAT_ACME"),
+    ] {
+        let entries = &lists.iter().find(|list| list["title"] == title).expect(title)["entries"];
+        assert!(entries[0].as_str().unwrap().contains(name) && entries[1].is_null(), "{entries}");
+    }
+    assert!(scratch.read("docs/coverage.md").contains("clWarmDeviceACME"));
+    scratch.xtask("regen").arg("--check").succeeds();
+}
+
+#[test]
+#[cfg_attr(not(khronos), ignore = "needs Khronos' files")]
+fn an_update_that_cannot_be_generated_still_shows_its_changes() {
+    let scratch = Scratch::new();
+    let next = with_another_parameter(&scratch, "clGetPlatformIDs");
+    let before = scratch.state();
+    let finished = scratch.xtask("regen").arg("--from").arg(next).exits(2);
+    assert!(finished.stdout.contains("changed command clGetPlatformIDs"), "{}", finished.stdout);
+    assert!(finished.stderr.contains("clGetPlatformIDs"), "{}", finished.stderr);
+    assert_eq!(scratch.changed_since(&before), [""; 0]);
 }
 
 #[test]

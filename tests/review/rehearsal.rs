@@ -16,6 +16,9 @@ const INDEXES: &[&str] = &[
     "linked/table.rs",
     "loader/mod.rs",
     "loader/table.rs",
+    "safe/mod.rs",
+    "safe/runtime_tables.rs",
+    "safe/unassigned.rs",
     "sys/mod.rs",
     "sys/unassigned.rs",
 ];

@@ -49,7 +49,12 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     let spec = update.as_ref().unwrap_or(&committed);
 
     let builder = Builder::from_config(root.join(CONFIG))?;
-    let bindings = spec.generate(&builder)?;
+    let bindings = spec.generate(&builder);
+    if let (Err(_), Some(update)) = (&bindings, &update) {
+        // The changes are what explains the error.
+        print_styled(&review::changes(&committed, update)?.render(arguments.format))?;
+    }
+    let bindings = bindings?;
     if spec.pin.sha256 == committed.pin.sha256 {
         refuse_stale_annotations(&bindings)?;
     }

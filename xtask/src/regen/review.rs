@@ -46,12 +46,12 @@ pub fn report((old, old_bindings): Generated, (new, bindings): Generated) -> Res
     };
     let mut checklists = Vec::from_iter(changed_queries(old, new));
     checklists.extend(notes.chunk_by(|a, b| a.kind == b.kind).map(checklist));
-    Ok(Report {
-        old: old.pin.label(),
-        new: new.pin.label(),
-        changes: diff::compare(&old.api, &new.api)?,
-        checklists: Some(checklists),
-    })
+    Ok(Report { checklists: Some(checklists), ..changes(old, new)? })
+}
+
+pub fn changes(old: &Spec, new: &Spec) -> Result<Report> {
+    let changes = diff::compare(&old.api, &new.api)?;
+    Ok(Report { old: old.pin.label(), new: new.pin.label(), changes, checklists: None })
 }
 
 /// The place of a note is of use where there is something to edit or to look at.
