@@ -41,7 +41,7 @@ fn the_safe_style_says_why_a_shim_is_safe_or_not() {
         &show("clEnqueueNativeKernel"),
         &["pub unsafe fn native_kernel(", "Verdict: unsafe"],
     );
-    assert_in_order(&show("clRetainEvent"), &["Verdict: safe", "Clone"]);
+    assert_in_order(&show("clRetainEvent"), &["Verdict: safe", "`Event::clone`"]);
     assert!(show("clIcdGetPlatformIDsKHR").contains("Verdict: no shim"));
     assert!(
         show("CL_DEVICE_MAX_COMPUTE_UNITS").contains("max_compute_units(&self) -> Result<u32>;")

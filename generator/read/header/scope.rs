@@ -5,9 +5,9 @@ use std::path::Path;
 
 use glob::Pattern;
 
-use super::{LeftOut, Options};
 use super::clang::{Cursor, File, FileId};
 use super::index::Index;
+use super::{LeftOut, Options};
 use crate::diagnostic::{Error, Origin, Result};
 
 pub struct Scope {
