@@ -20,6 +20,7 @@ pub struct Facts {
     pub exported_commands: HashSet<String>,
     pub recent_commands: HashSet<String>,
     pub general_types: HashSet<String>,
+    /// For every macro, the type of its parameters and result.
     pub macro_types: HashMap<String, Type>,
     /// For a command, the items that it needs although its signature does not show it.
     pub companions: HashMap<String, Vec<String>>,

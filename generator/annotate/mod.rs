@@ -3,6 +3,7 @@
 mod constants;
 mod facts;
 mod files;
+mod macros;
 mod matcher;
 mod prune;
 pub mod queries;
@@ -45,6 +46,7 @@ pub fn annotate(
         facts.learn(&api, &file.tables, matcher)?;
     }
     typing.finish(&mut api, notes);
+    macros::type_the_rest(&api, &mut facts, notes);
     facts.error_codes = typing.error_codes;
     Ok(Annotated { api, facts, files })
 }

@@ -5,7 +5,7 @@ use crate::annotate::queries::QueryTypes;
 use crate::annotate::{Annotated, AnnotationFile, annotate};
 use crate::diagnostic::{Error, Note, NoteKind, Result, Source};
 use crate::emit::{self, Context, Options};
-use crate::ir::{Api, Item, TypeKind};
+use crate::ir::{Api, Item, TypeDef, TypeKind};
 use crate::plan::names;
 use crate::read::{self, Reading};
 use crate::render::Module;
@@ -42,7 +42,7 @@ impl Builder {
         let runtime = if self.has(Style::Safe) { safe::runtime_items() } else { Vec::new() };
         let selection = select(&annotated, &self.request, &runtime)?;
         names::check_collisions(&selection)?;
-        note_assumptions(&annotated, &selection, &mut notes);
+        note_undefined_types(&selection, &mut notes);
 
         let options = Options {
             has_features: matches!(self.destination, Destination::Crate(_)),
@@ -89,21 +89,12 @@ impl Builder {
     }
 }
 
-/// Notes where the output rests on a guess for want of an annotation.
-fn note_assumptions(annotated: &Annotated, selection: &Selection<'_>, notes: &mut Vec<Note>) {
+/// Notes the types that are opaque only for want of an annotation.
+fn note_undefined_types(selection: &Selection<'_>, notes: &mut Vec<Note>) {
     for item in selection.items() {
-        let name = item.name();
-        let message = match item {
-            Item::Type(definition) if definition.kind == TypeKind::External => {
-                format!("nothing defines the type `{name}`, so it is opaque")
-            }
-            Item::Macro(_) if !annotated.facts.macro_types.contains_key(name) => {
-                format!(
-                    "no annotation gives the macro `{name}` a type, so it takes and returns `int`"
-                )
-            }
-            _ => continue,
-        };
-        notes.push(Note::new(NoteKind::Assumed, &item.about().origin, message));
+        if let Item::Type(TypeDef { name, kind: TypeKind::External, about, .. }) = item {
+            let message = format!("nothing defines the type `{name}`, so it is opaque");
+            notes.push(Note::new(NoteKind::Assumed, &about.origin, message));
+        }
     }
 }

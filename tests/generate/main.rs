@@ -3,6 +3,7 @@
 mod annotations;
 mod config;
 mod golden;
+mod macros;
 mod names;
 mod output;
 mod selection;

@@ -9,13 +9,10 @@ use crate::ir::{BinaryOp, DataModel, Expr, Item, Macro, Notation, Primitive, Typ
 use crate::plan::names;
 use crate::render::Code;
 
-/// What C gives the literals in a macro, for want of an annotation.
-const DEFAULT_TYPE: Type = Type::Primitive(Primitive::Int);
-
 impl Context<'_> {
     /// The type of a macro's parameters and of its result.
     fn macro_type(&self, name: &str) -> &Type {
-        self.facts.macro_types.get(name).unwrap_or(&DEFAULT_TYPE)
+        self.facts.macro_types.get(name).unwrap_or(&Type::Primitive(Primitive::Int))
     }
 }
 
@@ -36,9 +33,13 @@ pub fn emit(context: &Context<'_>, definition: &Macro, code: &mut Code) {
 
     let (name, ty, deprecation) =
         (names::value(&definition.name), context.ty(ty), context.deprecation(item));
+    // Clippy would have C's conditions rewritten, and they are not ours to change.
+    let mut has_test = false;
+    definition.body.walk(&mut |expr| has_test |= is_test(expr));
+    let allow = has_test.then(|| quote!(#[allow(clippy::all)]));
     code.item(
         &context.docs(item),
-        quote!(#deprecation pub const fn #name(#(#parameters: #ty),*) -> #ty { #body }),
+        quote!(#deprecation #allow pub const fn #name(#(#parameters: #ty),*) -> #ty { #body }),
     );
 }
 
