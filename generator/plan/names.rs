@@ -204,13 +204,14 @@ pub fn handle_target(api: &Api, tag: &str) -> Ident {
 
 /// An identifier for each of `names`, that differs from the others and shadows no constant.
 pub fn parameters<'n>(api: &Api, names: impl Iterator<Item = Option<&'n str>>) -> Vec<Ident> {
+    let is_value = |name: &str| api.constants.contains(name) || api.variables.contains(name);
     let mut idents: Vec<Ident> = Vec::new();
     for (position, name) in names.enumerate() {
         let wanted = name.map_or_else(|| format!("arg{}", position + 1), str::to_owned);
         let is_taken = |name: &str| {
             ["function", "result", "exported", "per_platform"].contains(&name)
-                || api.constants.contains(name)
-                || api.variables.contains(name)
+                || is_value(name)
+                || name.strip_suffix('_').is_some_and(|stem| is_value(stem) && value(stem) == name)
                 || idents.contains(&member(name))
         };
         idents.push(member(&unique(wanted, is_taken)));

@@ -2,6 +2,8 @@
 
 mod example;
 mod golden;
+mod import;
+mod opencl_headers;
 mod process;
 mod project;
 mod releases;
@@ -11,6 +13,8 @@ use std::path::{Path, PathBuf};
 
 pub use example::example;
 pub use golden::assert_golden;
+pub use import::{MOJOSHADER_HEADER, ZLIB_HEADER, import, raw_bindings};
+pub use opencl_headers::{is_older_revision, opencl_headers};
 pub use process::{Finished, Run};
 pub use project::Project;
 pub use releases::RELEASES;

@@ -129,7 +129,11 @@ fn portable_type(c_type: Primitive, value: i128) -> Primitive {
 }
 
 impl<'u> Reader<'_, 'u> {
-    pub(super) fn read_enumerators(&mut self, owner: Cursor<'u>, filter: fn(&Scope, &str) -> bool) {
+    pub(super) fn read_enumerators(
+        &mut self,
+        owner: Cursor<'u>,
+        filter: fn(&Scope<'_>, &str) -> bool,
+    ) {
         for enumerator in owner.children() {
             let name = enumerator.name();
             if enumerator.kind() != CXCursor_EnumConstantDecl

@@ -90,7 +90,7 @@ struct Reader<'a, 'u> {
     model: DataModel,
     files: Files<'u>,
     index: &'a Index<'u>,
-    scope: &'a Scope,
+    scope: &'a Scope<'a>,
     names: Names<'a, 'u>,
     /// Types that have been referred to and are still to be defined. A queue keeps a long chain of
     /// structs off the stack.
@@ -112,7 +112,7 @@ impl<'u> Reader<'_, 'u> {
                 continue;
             }
             if declaration.kind() == CXCursor_EnumDecl {
-                self.read_enumerators(declaration, Scope::wants);
+                self.read_enumerators(declaration, |scope, name| scope.wants(name));
             }
             if self.scope.wants(&declaration.name()) {
                 match declaration.kind() {

@@ -1,29 +1,27 @@
 //! Which of the declarations that clang saw are taken.
 
 use std::collections::{HashMap, HashSet};
-use std::path::Path;
-
-use glob::Pattern;
 
 use super::clang::{Cursor, File, FileId};
 use super::index::Index;
 use super::{LeftOut, Options};
 use crate::diagnostic::{Error, Origin, Result};
+use crate::pattern::Pattern;
 
-pub struct Scope {
+pub struct Scope<'o> {
     header: String,
     files: HashSet<FileId>,
-    only: Vec<Pattern>,
-    exclude: Vec<Pattern>,
+    only: Vec<Pattern<'o>>,
+    exclude: Vec<Pattern<'o>>,
     /// A header that is included and not taken, as its `#include` spells it.
     passed_over: Option<String>,
 }
 
-impl Scope {
-    pub fn new(options: &Options, header: File<'_>, index: &Index<'_>) -> Result<Self> {
+impl<'o> Scope<'o> {
+    pub fn new(options: &'o Options, header: File<'_>, index: &Index<'_>) -> Result<Self> {
         let mut roots = vec![header.id()];
-        for pattern in patterns(&options.follow)? {
-            roots.extend(followed_files(&pattern, &index.includes)?);
+        for glob in &options.follow {
+            roots.extend(followed_files(glob, &index.includes)?);
         }
         let mut scope = Self {
             header: options.header.display().to_string(),
@@ -37,7 +35,7 @@ impl Scope {
                 && include.included_file().is_some_and(|file| !scope.files.contains(&file.id()))
         };
         scope.passed_over = index.includes.iter().rfind(is_passed_over).map(|found| found.name());
-        scope.check_that_each_glob_matches(index)?;
+        scope.check_that_each_glob_matches(options, index)?;
         Ok(scope)
     }
 
@@ -70,7 +68,7 @@ impl Scope {
         ))
     }
 
-    fn check_that_each_glob_matches(&self, index: &Index<'_>) -> Result<()> {
+    fn check_that_each_glob_matches(&self, options: &Options, index: &Index<'_>) -> Result<()> {
         let declared = index.declarations.iter().chain(index.macros.values());
         let named = declared.map(|&cursor| (cursor.name(), cursor));
         let enumerators = index.enums.iter().map(|(name, &owner)| (name.clone(), owner));
@@ -79,42 +77,40 @@ impl Scope {
             if self.owns(cursor) { &mut own } else { &mut foreign }.push(name);
         }
         own.sort();
-        let matches =
-            |pattern: &Pattern, names: &[String]| names.iter().any(|n| pattern.matches(n));
-        match self.only.iter().chain(&self.exclude).find(|pattern| !matches(pattern, &own)) {
-            None => Ok(()),
-            Some(pattern) if matches(pattern, &foreign) => Err(self.suggest_following(Error::new(
-                format!("`{pattern}` matches only in headers that are not being imported"),
-            ))),
-            Some(pattern) => {
-                let names = own.iter().map(String::as_str);
-                Err(Error::unknown(&Origin::default(), "item matching", pattern.as_str(), names))
+        let patterns = self.only.iter().chain(&self.exclude);
+        for (pattern, glob) in patterns.zip(options.only.iter().chain(&options.exclude)) {
+            let matches = |names: &[String]| names.iter().any(|name| pattern.matches(name));
+            if matches(&own) {
+                continue;
             }
+            return Err(if matches(&foreign) {
+                let cause = format!("`{glob}` matches only in headers that are not being imported");
+                self.suggest_following(Error::new(cause))
+            } else {
+                let names = own.iter().map(String::as_str);
+                Error::unknown(&Origin::default(), "item matching", glob, names)
+            });
         }
+        Ok(())
     }
 }
 
-fn patterns(globs: &[String]) -> Result<Vec<Pattern>> {
-    let parse = |glob: &String| {
-        Pattern::new(glob)
-            .map_err(|cause| Error::new(format!("`{glob}` is no glob: {}", cause.msg)))
-    };
-    globs.iter().map(parse).collect()
+fn patterns(globs: &[String]) -> Result<Vec<Pattern<'_>>> {
+    globs.iter().map(|glob| Pattern::new(glob, &Origin::default())).collect()
 }
 
 /// The included files whose path, or the end of it, matches.
-fn followed_files(pattern: &Pattern, includes: &[Cursor<'_>]) -> Result<Vec<FileId>> {
+fn followed_files(glob: &str, includes: &[Cursor<'_>]) -> Result<Vec<FileId>> {
+    let pattern = Pattern::new(glob, &Origin::default())?;
     let matches = |file: &File<'_>| {
-        let path = file.path();
-        let parts: Vec<_> = Path::new(&path).iter().collect();
-        (0..parts.len()).any(|skipped| {
-            pattern.matches_path(&parts[skipped..].iter().collect::<std::path::PathBuf>())
-        })
+        let path = file.path().replace(std::path::MAIN_SEPARATOR, "/");
+        let mut ends = path.match_indices('/').map(|(at, _)| &path[at + 1..]);
+        pattern.matches(&path) || ends.any(|end| pattern.matches(end))
     };
     let included = includes.iter().filter_map(|include| include.included_file());
     let files: Vec<_> = included.filter(matches).map(File::id).collect();
     if files.is_empty() {
-        return Err(Error::new(format!("no included header matches `{pattern}`")));
+        return Err(Error::new(format!("no included header matches `{glob}`")));
     }
     Ok(files)
 }

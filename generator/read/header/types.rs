@@ -6,7 +6,6 @@ use clang_sys::*;
 
 use super::clang::{CType, Cursor};
 use super::names::{TypeName, tag_of};
-use super::scope::Scope;
 use super::{Reader, passing};
 use crate::diagnostic::Result;
 use crate::ir::{Length, Parameter, Primitive, Signature, Type, TypeDef, TypeKind};
@@ -203,7 +202,7 @@ impl<'u> Reader<'_, 'u> {
             _ if declaration.definition().is_none() => TypeKind::Opaque,
             CXCursor_EnumDecl => {
                 // An enum is of no use without its values.
-                self.read_enumerators(declaration, Scope::allows);
+                self.read_enumerators(declaration, |scope, name| scope.allows(name));
                 TypeKind::Alias(self.convert(
                     declaration.integer_type(),
                     &mut Site::new(declaration),
