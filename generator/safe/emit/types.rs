@@ -259,7 +259,12 @@ pub fn class_type(class: &Class) -> TokenStream {
 }
 
 fn number_type(primitive: Primitive) -> TokenStream {
-    let name = primitive_name(primitive);
+    // No target that has OpenCL has an `int` of another size.
+    let name = primitive_name(match primitive {
+        Primitive::Int => Primitive::I32,
+        Primitive::UnsignedInt => Primitive::U32,
+        other => other,
+    });
     let ty = ident(name);
     if name.starts_with("c_") && primitive != Primitive::Char {
         quote!(std::ffi::#ty)
