@@ -51,7 +51,7 @@ impl Context {
         flags: MemFlags,
         resource: *mut sys::IDirect3DSurface9,
         shared_handle: sys::HANDLE,
-        plane: std::ffi::c_uint,
+        plane: u32,
     ) -> Result<Mem> {
         let api = self.api();
         let call = self

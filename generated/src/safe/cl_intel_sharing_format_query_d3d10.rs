@@ -19,7 +19,7 @@ impl Context {
         &self,
         flags: MemFlags,
         image_type: MemObjectType,
-    ) -> Result<Vec<std::ffi::c_uint>> {
+    ) -> Result<Vec<u32>> {
         let api = self.api();
         let call = self
             .handle

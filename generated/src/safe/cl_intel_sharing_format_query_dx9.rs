@@ -21,7 +21,7 @@ impl Context {
         flags: MemFlags,
         image_type: MemObjectType,
         plane: u32,
-    ) -> Result<Vec<std::ffi::c_uint>> {
+    ) -> Result<Vec<u32>> {
         let api = self.api();
         let call = self
             .handle

@@ -85,7 +85,7 @@ impl Context {
         &self,
         flags: MemFlags,
         resource: *mut sys::ID3D10Texture2D,
-        subresource: std::ffi::c_uint,
+        subresource: u32,
     ) -> Result<Mem> {
         let api = self.api();
         let call = self
@@ -127,7 +127,7 @@ impl Context {
         &self,
         flags: MemFlags,
         resource: *mut sys::ID3D10Texture3D,
-        subresource: std::ffi::c_uint,
+        subresource: u32,
     ) -> Result<Mem> {
         let api = self.api();
         let call = self

@@ -32,7 +32,7 @@ impl SemaphoreKhr {
     pub unsafe fn reimport_sync_fd_khr(
         &self,
         reimport_props: &SemaphoreReimportPropertiesKhr,
-        fd: std::ffi::c_int,
+        fd: i32,
     ) -> Result<()> {
         let api = self.api();
         let call = self

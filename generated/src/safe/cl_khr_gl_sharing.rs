@@ -25,7 +25,7 @@ impl Context {
     pub unsafe fn create_from_gl_buffer(
         &self,
         flags: MemFlags,
-        bufobj: std::ffi::c_uint,
+        bufobj: u32,
     ) -> Result<Mem> {
         let api = self.api();
         let call = self
@@ -54,9 +54,9 @@ impl Context {
     pub unsafe fn create_from_gl_texture(
         &self,
         flags: MemFlags,
-        target: std::ffi::c_uint,
-        miplevel: std::ffi::c_int,
-        texture: std::ffi::c_uint,
+        target: u32,
+        miplevel: i32,
+        texture: u32,
     ) -> Result<Mem> {
         let api = self.api();
         let call = self
@@ -92,7 +92,7 @@ impl Context {
     pub unsafe fn create_from_gl_renderbuffer(
         &self,
         flags: MemFlags,
-        renderbuffer: std::ffi::c_uint,
+        renderbuffer: u32,
     ) -> Result<Mem> {
         let api = self.api();
         let call = self
@@ -130,9 +130,9 @@ impl Context {
     pub unsafe fn create_from_gl_texture_2d(
         &self,
         flags: MemFlags,
-        target: std::ffi::c_uint,
-        miplevel: std::ffi::c_int,
-        texture: std::ffi::c_uint,
+        target: u32,
+        miplevel: i32,
+        texture: u32,
     ) -> Result<Mem> {
         let api = self.api();
         let call = self
@@ -169,9 +169,9 @@ impl Context {
     pub unsafe fn create_from_gl_texture_3d(
         &self,
         flags: MemFlags,
-        target: std::ffi::c_uint,
-        miplevel: std::ffi::c_int,
-        texture: std::ffi::c_uint,
+        target: u32,
+        miplevel: i32,
+        texture: u32,
     ) -> Result<Mem> {
         let api = self.api();
         let call = self
@@ -242,7 +242,7 @@ impl Mem {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetGLObjectInfo.html)
     #[doc(alias = "clGetGLObjectInfo")]
     #[inline]
-    pub fn gl_object_info(&self) -> Result<(GlObjectType, std::ffi::c_uint)> {
+    pub fn gl_object_info(&self) -> Result<(GlObjectType, u32)> {
         let api = self.api();
         let call = self
             .handle

@@ -14,7 +14,7 @@ impl Context {
     /// process, or crash on it.
     #[doc(alias = "clCreateProgramWithILKHR")]
     #[inline]
-    pub unsafe fn create_program_with_ilkhr(&self, il: &[u8]) -> Result<Program> {
+    pub unsafe fn create_program_with_il_khr(&self, il: &[u8]) -> Result<Program> {
         let api = self.api();
         let call = self
             .handle

@@ -15,7 +15,7 @@ impl Mem {
     /// is read, and be reachable in no other way while it is mapped.
     #[doc(alias = "clSetContentSizeBufferPoCL")]
     #[inline]
-    pub unsafe fn set_content_size_buffer_po_cl(
+    pub unsafe fn set_content_size_buffer_pocl(
         &self,
         content_size_buffer: &Mem,
     ) -> Result<()> {

@@ -26,7 +26,10 @@ impl Event {
     #[inline]
     pub fn on_complete(&self, callback: impl FnOnce(Result<()>) + Send + 'static) -> Result<()> {
         self.set_callback(ExecutionStatus::COMPLETE, |status| {
-            callback(check("clSetEventCallback", status.0.min(0)));
+            callback(match status.0 {
+                1.. => Err(Error::malformed("clSetEventCallback", "the callback came too early")),
+                status => check("clSetEventCallback", status),
+            });
         })?;
         // Nothing completes until it is submitted. A queue that was dropped has been flushed.
         if let Some(queue) = self.command_queue()? {
@@ -71,7 +74,11 @@ impl Event {
 
     #[inline]
     fn keep_in_callback(&self, memory: Arc<dyn Send + Sync>) -> bool {
-        self.on_complete(|_| drop(memory)).is_ok()
+        let release = |outcome: Result<()>| match outcome {
+            Err(error) if error.kind() == ErrorKind::MalformedReply => std::mem::forget(memory),
+            _ => drop(memory),
+        };
+        self.on_complete(release).is_ok()
     }
 }
 

@@ -121,16 +121,15 @@ impl<T: Pod, K> KernelArg for &Shared<T, K> {
         let Block { start, context, allocator } = &*self.allocation.block;
         let call = kernel.handle.driver.call(allocator.set_argument.0);
         let raw = kernel.as_raw();
-        let parameter = kernel.parameter(call, index)?;
-        let is_new = parameter.bound != *start as usize;
+        let is_new = kernel.parameter(call, index)?.bound != *start as usize;
         if is_new {
-            call.object(context)?;
-            parameter.expect(call, ParameterKind::Buffer, true)?;
+            call.require(kernel.context()? == *context, "the memory is from another context")?;
+            kernel.parameter(call, index)?.expect(call, ParameterKind::Buffer, true)?;
         }
         // SAFETY: the kernel holds the allocation from here on.
         call.check(unsafe { (allocator.set_argument.1)(&call.driver.api, raw, index, *start) })?;
         if is_new {
-            parameter.hold(*start as usize, Held::Shared(self.allocation.clone()));
+            kernel.parameter(call, index)?.hold(*start as usize, Held::Shared(self.allocation.clone()));
         }
         Ok(())
     }
