@@ -96,6 +96,7 @@ impl Error {
 }
 
 impl fmt::Display for Error {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Failure { kind, command, code, detail, build_log } = &*self.0;
         if matches!(kind, ErrorKind::NoLibrary | ErrorKind::NotFound) {
@@ -112,6 +113,7 @@ impl fmt::Display for Error {
 
 // This is the form that `unwrap` and a failing `main` show, so it has the log as text.
 impl fmt::Debug for Error {
+    #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
     }

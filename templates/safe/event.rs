@@ -42,6 +42,7 @@ impl Event {
     }
 
     /// The status has the last word: drivers differ in what a wait for a failed command returns.
+    #[inline]
     fn wait_for(&self, call: Call) -> Result<()> {
         if !self.is_finished()? {
             call.may_block()?;
@@ -88,6 +89,34 @@ impl Event {
 }
 
 impl Call {
+    /// The result of a command that was enqueued with these rights to memory.
+    #[inline]
+    unsafe fn enqueued(
+        self,
+        code: sys::cl_int,
+        raw: sys::cl_event,
+        uses: &[&dyn Uses],
+    ) -> Result<Event> {
+        // SAFETY: as the caller promises.
+        let event = unsafe { self.created(code, raw)? };
+        for memory in uses {
+            memory.until(&event);
+        }
+        Ok(event)
+    }
+
+    /// The same for one that blocked. A write may return before it is complete, or has failed.
+    #[inline]
+    unsafe fn finished(
+        self,
+        code: sys::cl_int,
+        raw: sys::cl_event,
+        uses: &[&dyn Uses],
+    ) -> Result<()> {
+        // SAFETY: as the caller promises.
+        unsafe { self.enqueued(code, raw, uses)? }.wait_for(self)
+    }
+
     /// Waits for a blocking command's wait list, so that it never starts behind a failed event.
     #[inline]
     fn wait_first(self, wait_list: &[&Event]) -> Result<()> {
@@ -116,12 +145,18 @@ pub struct Pending<T: Pod> {
 impl<T: Pod> Pending<T> {
     /// Takes the results of the command that was given `data`.
     #[inline]
-    unsafe fn new(call: Call, code: sys::cl_int, raw: sys::cl_event, data: Vec<T>) -> Result<Self> {
+    unsafe fn new(
+        call: Call,
+        code: sys::cl_int,
+        raw: sys::cl_event,
+        uses: &[&dyn Uses],
+        data: Vec<T>,
+    ) -> Result<Self> {
         call.check(code)?;
         // With no event, there would be no knowing when the driver is done.
         let data = ManuallyDrop::new(data);
         // SAFETY: as the caller promises.
-        let event = unsafe { call.created(code, raw)? };
+        let event = unsafe { call.enqueued(code, raw, uses)? };
         Ok(Self { event, data: Some(Lent(ManuallyDrop::into_inner(data))) })
     }
 

@@ -120,6 +120,12 @@ impl<T: Pod> Buffer<T> {
         Buffer::new(self.mem, self.capacity)
     }
 
+    /// Wraps a sub-buffer of `capacity` bytes.
+    #[inline]
+    fn part(&self, handle: Owned<sys::_cl_mem>, capacity: usize) -> Result<Self> {
+        Ok(Self::new(self.derive(handle)?, capacity))
+    }
+
     /// The arguments that make a sub-buffer of a range of elements.
     #[cfg(selected = "cl_buffer_region")]
     #[cfg(selected = "CL_BUFFER_CREATE_TYPE_REGION")]
@@ -246,6 +252,11 @@ impl HostData {
             ContentSource::Host(start) => (MemFlags::USE_HOST_PTR, start),
         };
         Ok(Self { flags: flags.0, pointer, size, _zeros: zeros })
+    }
+
+    #[inline]
+    fn finish<T: Pod>(&self, handle: Owned<sys::_cl_mem>) -> Result<Buffer<T>> {
+        Ok(Buffer::new(Mem::adopt(handle)?, self.size))
     }
 }
 

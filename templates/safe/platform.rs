@@ -29,6 +29,7 @@ unsafe impl Sync for Driver {}
 
 impl OpenCl {
     /// Opens the system's library. Later calls return the same one.
+    #[inline]
     pub fn open() -> Result<Self> {
         static SYSTEM: Mutex<Option<OpenCl>> = Mutex::new(None);
         // SAFETY: the table is the system's library's.
@@ -43,6 +44,7 @@ impl OpenCl {
 
     /// Uses the library that the program is linked to. Later calls return the same one.
     #[cfg(selected = "linked")]
+    #[inline]
     pub fn linked() -> Result<Self> {
         static LINKED: Mutex<Option<OpenCl>> = Mutex::new(None);
         // SAFETY: the table is the linked library's.
@@ -54,6 +56,7 @@ impl OpenCl {
     /// # Safety
     ///
     /// Each command in `api` must behave as the specification says.
+    #[inline]
     pub unsafe fn from_api(api: Api) -> Self {
         // Leak checkers accept what a static still points to.
         static ALL: Mutex<Vec<OpenCl>> = Mutex::new(Vec::new());
@@ -62,6 +65,7 @@ impl OpenCl {
         library
     }
 
+    #[inline]
     fn once(cache: &Mutex<Option<Self>>, open: fn() -> Result<Self>) -> Result<Self> {
         let mut cache = lock(cache);
         let library = cache.map_or_else(open, Ok)?;
@@ -71,6 +75,7 @@ impl OpenCl {
 
     /// Lists the platforms. With no driver installed, the list is empty.
     #[doc(alias = "clGetPlatformIDs")]
+    #[inline]
     pub fn platforms(&self) -> Result<Vec<Platform>> {
         let mut cache = lock(&self.0.drivers);
         let drivers = cache.map_or_else(|| Driver::find_all(&self.0.api), Ok)?;
@@ -79,6 +84,7 @@ impl OpenCl {
     }
 
     /// The first platform that has a device, and `name` in its name in any case.
+    #[inline]
     pub fn find_platform(&self, name: &str) -> Result<Platform> {
         let mut seen = String::new();
         for platform in self.platforms()? {
@@ -96,6 +102,7 @@ impl OpenCl {
     }
 
     /// The first GPU of any platform, or else the first device.
+    #[inline]
     pub fn default_device(&self) -> Result<Device> {
         for platform in self.platforms()? {
             if let Some(gpu) = platform.devices(DeviceType::GPU).unwrap_or_default().first() {
@@ -106,6 +113,7 @@ impl OpenCl {
     }
 
     /// The platform that has this handle.
+    #[inline]
     pub fn platform_from_raw(&self, raw: sys::cl_platform_id) -> Result<Platform> {
         let found = self.platforms()?.into_iter().find(|platform| ptr::eq(platform.as_raw(), raw));
         found.ok_or_else(|| not_found("no OpenCL platform has that handle"))
@@ -119,11 +127,13 @@ impl fmt::Debug for OpenCl {
     }
 }
 
+#[inline]
 fn not_found(detail: &str) -> Error {
     Error::new(ErrorKind::NotFound, "clGetDeviceIDs", ErrorCode::DEVICE_NOT_FOUND, detail)
 }
 
 impl Driver {
+    #[inline]
     fn find_all(api: &Api) -> Result<&'static [Self]> {
         /// `CL_PLATFORM_NOT_FOUND_KHR`, which the ICD loader returns whatever was selected.
         const NO_DRIVER: sys::cl_int = -1001;
@@ -144,6 +154,7 @@ impl Driver {
         Ok(drivers.leak())
     }
 
+    #[inline]
     unsafe fn new(library: &Api, platform: sys::cl_platform_id) -> Self {
         // SAFETY: the caller vouches for the platform.
         let support = unsafe { Support::of(library, platform) };
@@ -195,6 +206,7 @@ impl Decode for Platform {
 
 impl Platform {
     /// The first GPU, or else the first device.
+    #[inline]
     pub fn default_device(&self) -> Result<Device> {
         for kind in [DeviceType::GPU, DeviceType::ALL] {
             if let Some(device) = self.devices(kind)?.first() {

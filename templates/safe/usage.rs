@@ -58,10 +58,21 @@ fn in_use(call: Call, detail: &str) -> Error {
 /// The right to enqueue a command on an allocation.
 struct Access<'a>(&'a Usage);
 
-impl Access<'_> {
-    /// Records the command that was enqueued.
+/// What a command was enqueued under, and is recorded by.
+trait Uses {
+    fn until(&self, command: &Event);
+}
+
+impl Uses for Vec<Access<'_>> {
     #[inline]
-    fn until(self, command: &Event) {
+    fn until(&self, command: &Event) {
+        self.iter().for_each(|access| access.until(command));
+    }
+}
+
+impl Uses for Access<'_> {
+    #[inline]
+    fn until(&self, command: &Event) {
         let command = command.clone();
         let mut users = lock(&self.0 .0);
         users.commands.push(command);
@@ -73,11 +84,6 @@ impl Access<'_> {
             users.limit = 2 * commands.len();
             users.commands.append(&mut commands);
         }
-    }
-
-    #[inline]
-    fn all_until(accesses: Vec<Self>, command: &Event) {
-        accesses.into_iter().for_each(|access| access.until(command));
     }
 }
 

@@ -4,7 +4,7 @@
 
 /// The flags of `cl_device_controlled_termination_capabilities_arm`.
 #[doc(alias = "cl_device_controlled_termination_capabilities_arm")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceControlledTerminationCapabilitiesArm(
     sys::cl_device_controlled_termination_capabilities_arm,

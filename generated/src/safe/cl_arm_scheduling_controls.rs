@@ -4,7 +4,7 @@
 
 /// The flags of `cl_device_scheduling_controls_capabilities_arm`.
 #[doc(alias = "cl_device_scheduling_controls_capabilities_arm")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceSchedulingControlsCapabilitiesArm(
     sys::cl_device_scheduling_controls_capabilities_arm,

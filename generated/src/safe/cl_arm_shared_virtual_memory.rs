@@ -4,14 +4,14 @@
 
 /// The flags of `cl_svm_mem_flags_arm`.
 #[doc(alias = "cl_svm_mem_flags_arm")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct SvmMemFlagsArm(sys::cl_svm_mem_flags_arm);
 flags!(SvmMemFlagsArm, sys::cl_svm_mem_flags_arm);
 
 /// The flags of `cl_device_svm_capabilities_arm`.
 #[doc(alias = "cl_device_svm_capabilities_arm")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceSvmCapabilitiesArm(sys::cl_device_svm_capabilities_arm);
 flags!(DeviceSvmCapabilitiesArm, sys::cl_device_svm_capabilities_arm);
@@ -154,8 +154,7 @@ impl Kernel {
         let code = unsafe {
             api.clSetKernelArgSVMPointerARM(self.as_raw(), arg_index, arg_value)
         };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 
     /// Tells the driver which shared virtual memory the kernel reaches.
@@ -187,8 +186,7 @@ impl Kernel {
                 list_pointer(param_value).cast(),
             )
         };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 }
 
@@ -238,8 +236,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueSVMFreeARM", api.clEnqueueSVMFreeARM.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueSVMFreeARM(
@@ -248,13 +245,12 @@ impl Queue {
                 svm_pointers,
                 pfn_free_func,
                 user_data,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[]) }
     }
 
     /// Enqueues a copy between raw addresses.
@@ -284,8 +280,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueSVMMemcpyARM", api.clEnqueueSVMMemcpyARM.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueSVMMemcpyARM(
@@ -294,13 +289,12 @@ impl Queue {
                 dst_ptr,
                 src_ptr,
                 size,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[]) }
     }
 
     /// Enqueues filling raw shared virtual memory with a pattern.
@@ -330,8 +324,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueSVMMemFillARM", api.clEnqueueSVMMemFillARM.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueSVMMemFillARM(
@@ -340,13 +333,12 @@ impl Queue {
                 pattern,
                 pattern_size,
                 size,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[]) }
     }
 
     /// Enqueues lending raw shared virtual memory to the host.
@@ -376,8 +368,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueSVMMapARM", api.clEnqueueSVMMapARM.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueSVMMapARM(
@@ -386,13 +377,12 @@ impl Queue {
                 flags.0,
                 svm_ptr,
                 size,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[]) }
     }
 
     /// Enqueues taking raw shared virtual memory back from the host.
@@ -419,20 +409,18 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueSVMUnmapARM", api.clEnqueueSVMUnmapARM.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueSVMUnmapARM(
                 self.as_raw(),
                 svm_ptr,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[]) }
     }
 }
 

@@ -29,8 +29,7 @@ impl Kernel {
         let code = unsafe {
             api.clSetKernelArgDevicePointerEXT(self.as_raw(), arg_index, arg_value)
         };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 }
 

@@ -4,7 +4,7 @@
 
 /// The flags of `cl_device_fp_atomic_capabilities_ext`.
 #[doc(alias = "cl_device_fp_atomic_capabilities_ext")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceFpAtomicCapabilitiesExt(sys::cl_device_fp_atomic_capabilities_ext);
 flags!(DeviceFpAtomicCapabilitiesExt, sys::cl_device_fp_atomic_capabilities_ext);

@@ -4,7 +4,7 @@
 
 /// The flags of `cl_mem_migration_flags_ext`.
 #[doc(alias = "cl_mem_migration_flags_ext")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct MemMigrationFlagsExt(sys::cl_mem_migration_flags_ext);
 flags!(MemMigrationFlagsExt, sys::cl_mem_migration_flags_ext);
@@ -44,9 +44,7 @@ impl Queue {
                 "clEnqueueMigrateMemObjectEXT",
                 api.clEnqueueMigrateMemObjectEXT.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_mem_objects = call.count(mem_objects.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let flags = call.flags(flags.0, MemMigrationFlagsExt::HARMLESS)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
@@ -54,16 +52,14 @@ impl Queue {
         let code = unsafe {
             api.clEnqueueMigrateMemObjectEXT(
                 self.as_raw(),
-                num_mem_objects,
+                raw_mem_objects.count(),
                 raw_mem_objects.as_ptr(),
                 flags,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Access::all_until(using_mem_objects, &event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 }

@@ -26,12 +26,10 @@ impl Platform {
         let call = self
             .handle
             .call("clCancelCommandsIMG", api.clCancelCommandsIMG.is_some())?;
-        let num_events_in_list = call.count(event_list.len())?;
         let raw_event_list = call.objects(event_list)?;
         let code = unsafe {
-            api.clCancelCommandsIMG(raw_event_list.as_ptr(), num_events_in_list)
+            api.clCancelCommandsIMG(raw_event_list.as_ptr(), raw_event_list.len)
         };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 }

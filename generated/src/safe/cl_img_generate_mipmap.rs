@@ -4,7 +4,7 @@
 
 /// The values of `cl_mipmap_filter_mode_img`.
 #[doc(alias = "cl_mipmap_filter_mode_img")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct MipmapFilterModeImg(sys::cl_mipmap_filter_mode_img);
 enumeration!(MipmapFilterModeImg, sys::cl_mipmap_filter_mode_img);
@@ -57,8 +57,7 @@ impl Queue {
                 "clEnqueueGenerateMipmapIMG",
                 api.clEnqueueGenerateMipmapIMG.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_src_image = call.object(src_image)?;
         let raw_dst_image = call.object(dst_image)?;
         let using_src_image = src_image.access(call)?;
@@ -72,14 +71,11 @@ impl Queue {
                 mipmap_filter_mode.0,
                 array_region,
                 mip_region,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        using_src_image.until(&event);
-        using_dst_image.until(&event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_src_image, &using_dst_image]) }
     }
 }

@@ -4,7 +4,7 @@
 
 /// The flags of `cl_context_safety_properties_img`.
 #[doc(alias = "cl_context_safety_properties_img")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct ContextSafetyPropertiesImg(sys::cl_context_safety_properties_img);
 flags!(ContextSafetyPropertiesImg, sys::cl_context_safety_properties_img);

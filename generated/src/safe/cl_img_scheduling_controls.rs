@@ -4,7 +4,7 @@
 
 /// The flags of `cl_device_scheduling_controls_capabilities_img`.
 #[doc(alias = "cl_device_scheduling_controls_capabilities_img")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceSchedulingControlsCapabilitiesImg(
     sys::cl_device_scheduling_controls_capabilities_img,

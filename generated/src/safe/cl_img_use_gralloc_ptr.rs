@@ -61,25 +61,21 @@ impl Queue {
                 "clEnqueueAcquireGrallocObjectsIMG",
                 api.clEnqueueAcquireGrallocObjectsIMG.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_objects = call.count(mem_objects.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueAcquireGrallocObjectsIMG(
                 self.as_raw(),
-                num_objects,
+                raw_mem_objects.count(),
                 raw_mem_objects.as_ptr(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Access::all_until(using_mem_objects, &event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 
     /// Enqueues handing objects back to Android's gralloc.
@@ -106,24 +102,20 @@ impl Queue {
                 "clEnqueueReleaseGrallocObjectsIMG",
                 api.clEnqueueReleaseGrallocObjectsIMG.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_objects = call.count(mem_objects.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueReleaseGrallocObjectsIMG(
                 self.as_raw(),
-                num_objects,
+                raw_mem_objects.count(),
                 raw_mem_objects.as_ptr(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Access::all_until(using_mem_objects, &event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 }

@@ -33,7 +33,7 @@ impl Counted for sys::_cl_accelerator_intel {
 
 /// The values of `cl_accelerator_type_intel`.
 #[doc(alias = "cl_accelerator_type_intel")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct AcceleratorTypeIntel(sys::cl_accelerator_type_intel);
 enumeration!(AcceleratorTypeIntel, sys::cl_accelerator_type_intel);
@@ -182,8 +182,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 }
 

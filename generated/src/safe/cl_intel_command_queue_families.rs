@@ -4,7 +4,7 @@
 
 /// The flags of `cl_command_queue_capabilities_intel`.
 #[doc(alias = "cl_command_queue_capabilities_intel")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct CommandQueueCapabilitiesIntel(sys::cl_command_queue_capabilities_intel);
 flags!(CommandQueueCapabilitiesIntel, sys::cl_command_queue_capabilities_intel);

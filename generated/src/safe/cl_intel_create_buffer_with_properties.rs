@@ -41,7 +41,6 @@ impl Context {
                 &mut code,
             )
         };
-        let result = Buffer::new(unsafe { call.created(code, result)? }, data.size);
-        Ok(result)
+        data.finish(unsafe { call.owned(code, result)? })
     }
 }

@@ -4,7 +4,7 @@
 
 /// The flags of `cl_device_feature_capabilities_intel`.
 #[doc(alias = "cl_device_feature_capabilities_intel")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceFeatureCapabilitiesIntel(sys::cl_device_feature_capabilities_intel);
 flags!(DeviceFeatureCapabilitiesIntel, sys::cl_device_feature_capabilities_intel);

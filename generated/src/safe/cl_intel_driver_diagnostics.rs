@@ -4,7 +4,7 @@
 
 /// The flags of `cl_diagnostic_verbose_level_intel`.
 #[doc(alias = "cl_diagnostic_verbose_level_intel")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DiagnosticVerboseLevelIntel(sys::cl_diagnostic_verbose_level_intel);
 flags!(DiagnosticVerboseLevelIntel, sys::cl_diagnostic_verbose_level_intel);

@@ -4,14 +4,14 @@
 
 /// The values of `cl_dx9_device_source_intel`.
 #[doc(alias = "cl_dx9_device_source_intel")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct Dx9DeviceSourceIntel(sys::cl_dx9_device_source_intel);
 enumeration!(Dx9DeviceSourceIntel, sys::cl_dx9_device_source_intel);
 
 /// The values of `cl_dx9_device_set_intel`.
 #[doc(alias = "cl_dx9_device_set_intel")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct Dx9DeviceSetIntel(sys::cl_dx9_device_set_intel);
 enumeration!(Dx9DeviceSetIntel, sys::cl_dx9_device_set_intel);
@@ -71,8 +71,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 }
 
@@ -233,25 +232,21 @@ impl Queue {
                 "clEnqueueAcquireDX9ObjectsINTEL",
                 api.clEnqueueAcquireDX9ObjectsINTEL.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_objects = call.count(mem_objects.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueAcquireDX9ObjectsINTEL(
                 self.as_raw(),
-                num_objects,
+                raw_mem_objects.count(),
                 raw_mem_objects.as_ptr(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Access::all_until(using_mem_objects, &event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 
     /// Enqueues handing objects back to DirectX 9.
@@ -278,24 +273,20 @@ impl Queue {
                 "clEnqueueReleaseDX9ObjectsINTEL",
                 api.clEnqueueReleaseDX9ObjectsINTEL.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_objects = call.count(mem_objects.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueReleaseDX9ObjectsINTEL(
                 self.as_raw(),
-                num_objects,
+                raw_mem_objects.count(),
                 raw_mem_objects.as_ptr().cast_mut(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Access::all_until(using_mem_objects, &event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 }

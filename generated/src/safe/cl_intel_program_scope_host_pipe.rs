@@ -64,8 +64,7 @@ impl Queue {
                 "clEnqueueReadHostPipeINTEL",
                 api.clEnqueueReadHostPipeINTEL.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_program = call.object(program)?;
         let pipe_symbol = call.text(pipe_symbol)?;
         let mut event = ptr::null_mut();
@@ -77,13 +76,12 @@ impl Queue {
                 blocking_read.into(),
                 ptr,
                 size,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[]) }
     }
 
     /// Enqueues writing from a raw address to a program's pipe.
@@ -117,8 +115,7 @@ impl Queue {
                 "clEnqueueWriteHostPipeINTEL",
                 api.clEnqueueWriteHostPipeINTEL.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_program = call.object(program)?;
         let pipe_symbol = call.text(pipe_symbol)?;
         let mut event = ptr::null_mut();
@@ -130,12 +127,11 @@ impl Queue {
                 blocking_write.into(),
                 ptr,
                 size,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[]) }
     }
 }

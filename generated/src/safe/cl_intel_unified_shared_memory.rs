@@ -4,7 +4,7 @@
 
 /// The flags of `cl_device_unified_shared_memory_capabilities_intel`.
 #[doc(alias = "cl_device_unified_shared_memory_capabilities_intel")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceUnifiedSharedMemoryCapabilitiesIntel(
     sys::cl_device_unified_shared_memory_capabilities_intel,
@@ -23,14 +23,14 @@ properties!(MemPropertiesIntel, sys::cl_mem_properties_intel, None);
 
 /// The flags of `cl_mem_alloc_flags_intel`.
 #[doc(alias = "cl_mem_alloc_flags_intel")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct MemAllocFlagsIntel(sys::cl_mem_alloc_flags_intel);
 flags!(MemAllocFlagsIntel, sys::cl_mem_alloc_flags_intel);
 
 /// The values of `cl_unified_shared_memory_type_intel`.
 #[doc(alias = "cl_unified_shared_memory_type_intel")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct UnifiedSharedMemoryTypeIntel(sys::cl_unified_shared_memory_type_intel);
 enumeration!(UnifiedSharedMemoryTypeIntel, sys::cl_unified_shared_memory_type_intel);
@@ -83,10 +83,7 @@ impl Context {
             )
         };
         call.check(code)?;
-        let result = unsafe {
-            Uninit::new(call, UsmKind::ALLOCATOR, self, result, size)?
-        };
-        Ok(result)
+        unsafe { Uninit::new(call, UsmKind::ALLOCATOR, self, result, size) }
     }
 
     /// Allocates memory of one device's, which the host can only copy. An alignment of zero
@@ -121,10 +118,7 @@ impl Context {
             )
         };
         call.check(code)?;
-        let result = unsafe {
-            Uninit::new(call, UsmKind::ALLOCATOR, self, result, size)?
-        };
-        Ok(result)
+        unsafe { Uninit::new(call, UsmKind::ALLOCATOR, self, result, size) }
     }
 
     /// Allocates memory that moves between the host and devices. An alignment of zero means the
@@ -159,10 +153,7 @@ impl Context {
             )
         };
         call.check(code)?;
-        let result = unsafe {
-            Uninit::new(call, UsmKind::ALLOCATOR, self, result, size)?
-        };
-        Ok(result)
+        unsafe { Uninit::new(call, UsmKind::ALLOCATOR, self, result, size) }
     }
 
     /// Waits for the commands that use a raw allocation, and frees it.
@@ -184,8 +175,7 @@ impl Context {
             .call("clMemBlockingFreeINTEL", api.clMemBlockingFreeINTEL.is_some())?;
         call.may_block()?;
         let code = unsafe { api.clMemBlockingFreeINTEL(self.as_raw(), ptr) };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 
     /// `R` must be the type of the query's result.
@@ -422,8 +412,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMemsetINTEL", api.clEnqueueMemsetINTEL.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let (raw_dst_ptr, size) = dst_ptr.locate(call, &self.context()?, range)?;
         let using_dst_ptr = dst_ptr.access(call)?;
         let mut event = ptr::null_mut();
@@ -433,14 +422,12 @@ impl Queue {
                 raw_dst_ptr,
                 value,
                 size,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        using_dst_ptr.until(&event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_dst_ptr]) }
     }
 
     /// Enqueues setting a range of unified shared memory to one value.
@@ -459,8 +446,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMemFillINTEL", api.clEnqueueMemFillINTEL.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let (raw_dst_ptr, size) = dst_ptr.locate(call, &self.context()?, range)?;
         let using_dst_ptr = dst_ptr.access(call)?;
         let mut event = ptr::null_mut();
@@ -471,14 +457,12 @@ impl Queue {
                 ptr::from_ref(&pattern).cast(),
                 size_of::<T>(),
                 size,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        using_dst_ptr.until(&event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_dst_ptr]) }
     }
 
     /// Copies between unified shared memory and slices of the same length, and waits.
@@ -496,8 +480,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let dst_ptr = dst_ptr.into().0.locate(call, &self.context()?)?;
         let src_ptr = src_ptr.into().0.locate(call, &self.context()?)?;
@@ -510,16 +493,12 @@ impl Queue {
                 dst_ptr.start,
                 src_ptr.start,
                 size,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        dst_ptr.until(&event);
-        src_ptr.until(&event);
-        event.wait_for(call)?;
-        Ok(())
+        unsafe { call.finished(code, event, &[&dst_ptr, &src_ptr]) }
     }
 
     /// Enqueues moving a range of unified shared memory to the queue's device, or to the host.
@@ -538,8 +517,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMigrateMemINTEL", api.clEnqueueMigrateMemINTEL.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let flags = call.flags(flags.0, MemMigrationFlags::HARMLESS)?;
         let (raw_ptr, size) = ptr.locate(call, &self.context()?, range)?;
         let using_ptr = ptr.access(call)?;
@@ -550,14 +528,12 @@ impl Queue {
                 raw_ptr,
                 size,
                 flags,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        using_ptr.until(&event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_ptr]) }
     }
 
     /// Enqueues advice on how a range of unified shared memory will be used.
@@ -580,8 +556,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMemAdviseINTEL", api.clEnqueueMemAdviseINTEL.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let (raw_ptr, size) = ptr.locate(call, &self.context()?, range)?;
         let using_ptr = ptr.access(call)?;
         let mut event = ptr::null_mut();
@@ -591,14 +566,12 @@ impl Queue {
                 raw_ptr,
                 size,
                 advice,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        using_ptr.until(&event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_ptr]) }
     }
 }
 

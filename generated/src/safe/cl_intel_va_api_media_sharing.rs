@@ -4,14 +4,14 @@
 
 /// The values of `cl_va_api_device_source_intel`.
 #[doc(alias = "cl_va_api_device_source_intel")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct VaApiDeviceSourceIntel(sys::cl_va_api_device_source_intel);
 enumeration!(VaApiDeviceSourceIntel, sys::cl_va_api_device_source_intel);
 
 /// The values of `cl_va_api_device_set_intel`.
 #[doc(alias = "cl_va_api_device_set_intel")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct VaApiDeviceSetIntel(sys::cl_va_api_device_set_intel);
 enumeration!(VaApiDeviceSetIntel, sys::cl_va_api_device_set_intel);
@@ -69,8 +69,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 }
 
@@ -199,25 +198,21 @@ impl Queue {
                 "clEnqueueAcquireVA_APIMediaSurfacesINTEL",
                 api.clEnqueueAcquireVA_APIMediaSurfacesINTEL.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_objects = call.count(mem_objects.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueAcquireVA_APIMediaSurfacesINTEL(
                 self.as_raw(),
-                num_objects,
+                raw_mem_objects.count(),
                 raw_mem_objects.as_ptr(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Access::all_until(using_mem_objects, &event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 
     /// Enqueues handing surfaces back to VA-API.
@@ -244,25 +239,21 @@ impl Queue {
                 "clEnqueueReleaseVA_APIMediaSurfacesINTEL",
                 api.clEnqueueReleaseVA_APIMediaSurfacesINTEL.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_objects = call.count(mem_objects.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueReleaseVA_APIMediaSurfacesINTEL(
                 self.as_raw(),
-                num_objects,
+                raw_mem_objects.count(),
                 raw_mem_objects.as_ptr(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Access::all_until(using_mem_objects, &event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 }
 

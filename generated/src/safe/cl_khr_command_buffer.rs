@@ -4,7 +4,7 @@
 
 /// The flags of `cl_device_command_buffer_capabilities_khr`.
 #[doc(alias = "cl_device_command_buffer_capabilities_khr")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceCommandBufferCapabilitiesKhr(
     sys::cl_device_command_buffer_capabilities_khr,
@@ -44,7 +44,7 @@ impl Counted for sys::_cl_command_buffer_khr {
 
 /// The values of `cl_command_buffer_state_khr`.
 #[doc(alias = "cl_command_buffer_state_khr")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct CommandBufferStateKhr(sys::cl_command_buffer_state_khr);
 enumeration!(CommandBufferStateKhr, sys::cl_command_buffer_state_khr);
@@ -58,7 +58,7 @@ properties!(CommandBufferPropertiesKhr, sys::cl_command_buffer_properties_khr, N
 
 /// The flags of `cl_command_buffer_flags_khr`.
 #[doc(alias = "cl_command_buffer_flags_khr")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct CommandBufferFlagsKhr(sys::cl_command_buffer_flags_khr);
 flags!(CommandBufferFlagsKhr, sys::cl_command_buffer_flags_khr);
@@ -86,8 +86,7 @@ impl CommandBufferKhr {
                 api.clFinalizeCommandBufferKHR.is_some(),
             )?;
         let code = unsafe { api.clFinalizeCommandBufferKHR(self.as_raw()) };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 
     /// Enqueues the recorded commands, on their own queues if none is given.
@@ -110,23 +109,20 @@ impl CommandBufferKhr {
         let call = self
             .handle
             .call("clEnqueueCommandBufferKHR", api.clEnqueueCommandBufferKHR.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_queues = call.count(queues.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_queues = call.objects(queues)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueCommandBufferKHR(
-                num_queues,
+                raw_queues.count(),
                 raw_queues.as_ptr().cast_mut(),
                 self.as_raw(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[]) }
     }
 
     /// Records a barrier, and gives its sync point.
@@ -896,18 +892,16 @@ impl Platform {
             .handle
             .call("clCreateCommandBufferKHR", api.clCreateCommandBufferKHR.is_some())?;
         let properties = properties.terminated(call)?;
-        let num_queues = call.count(queues.len())?;
         let raw_queues = call.objects(queues)?;
         let mut code = 0;
         let result = unsafe {
             api.clCreateCommandBufferKHR(
-                num_queues,
+                raw_queues.count(),
                 raw_queues.as_ptr(),
                 list_pointer(&properties),
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 }

@@ -4,7 +4,7 @@
 
 /// The flags of `cl_platform_command_buffer_capabilities_khr`.
 #[doc(alias = "cl_platform_command_buffer_capabilities_khr")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct PlatformCommandBufferCapabilitiesKhr(
     sys::cl_platform_command_buffer_capabilities_khr,
@@ -48,14 +48,13 @@ impl CommandBufferKhr {
         let call = self
             .handle
             .call("clRemapCommandBufferKHR", api.clRemapCommandBufferKHR.is_some())?;
-        let num_queues = call.count(queues.len())?;
         let raw_queues = call.objects(queues)?;
         let mut code = 0;
         let result = unsafe {
             api.clRemapCommandBufferKHR(
                 self.as_raw(),
                 automatic.into(),
-                num_queues,
+                raw_queues.count(),
                 raw_queues.as_ptr(),
                 num_handles,
                 handles,
@@ -63,8 +62,7 @@ impl CommandBufferKhr {
                 &mut code,
             )
         };
-        let result = self.derive(unsafe { call.owned(code, result)? })?;
-        Ok(result)
+        self.derive(unsafe { call.owned(code, result)? })
     }
 }
 

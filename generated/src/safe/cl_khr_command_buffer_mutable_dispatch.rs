@@ -4,21 +4,21 @@
 
 /// The flags of `cl_mutable_dispatch_fields_khr`.
 #[doc(alias = "cl_mutable_dispatch_fields_khr")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct MutableDispatchFieldsKhr(sys::cl_mutable_dispatch_fields_khr);
 flags!(MutableDispatchFieldsKhr, sys::cl_mutable_dispatch_fields_khr);
 
 /// The values of `cl_command_buffer_update_type_khr`.
 #[doc(alias = "cl_command_buffer_update_type_khr")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct CommandBufferUpdateTypeKhr(sys::cl_command_buffer_update_type_khr);
 enumeration!(CommandBufferUpdateTypeKhr, sys::cl_command_buffer_update_type_khr);
 
 /// The flags of `cl_mutable_dispatch_asserts_khr`.
 #[doc(alias = "cl_mutable_dispatch_asserts_khr")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct MutableDispatchAssertsKhr(sys::cl_mutable_dispatch_asserts_khr);
 flags!(MutableDispatchAssertsKhr, sys::cl_mutable_dispatch_asserts_khr);
@@ -76,8 +76,7 @@ impl CommandBufferKhr {
                 configs,
             )
         };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 }
 

@@ -4,14 +4,14 @@
 
 /// The values of `cl_d3d10_device_source_khr`.
 #[doc(alias = "cl_d3d10_device_source_khr")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct D3d10DeviceSourceKhr(sys::cl_d3d10_device_source_khr);
 enumeration!(D3d10DeviceSourceKhr, sys::cl_d3d10_device_source_khr);
 
 /// The values of `cl_d3d10_device_set_khr`.
 #[doc(alias = "cl_d3d10_device_set_khr")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct D3d10DeviceSetKhr(sys::cl_d3d10_device_set_khr);
 enumeration!(D3d10DeviceSetKhr, sys::cl_d3d10_device_set_khr);
@@ -62,8 +62,7 @@ impl Context {
         let result = unsafe {
             api.clCreateFromD3D10BufferKHR(self.as_raw(), flags.0, resource, &mut code)
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 
     /// Wraps a part of a 2D Direct3D 10 texture.
@@ -104,8 +103,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 
     /// Wraps a part of a 3D Direct3D 10 texture.
@@ -146,8 +144,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 
     /// Asks for `CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR`.
@@ -304,25 +301,21 @@ impl Queue {
                 "clEnqueueAcquireD3D10ObjectsKHR",
                 api.clEnqueueAcquireD3D10ObjectsKHR.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_objects = call.count(mem_objects.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueAcquireD3D10ObjectsKHR(
                 self.as_raw(),
-                num_objects,
+                raw_mem_objects.count(),
                 raw_mem_objects.as_ptr(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Access::all_until(using_mem_objects, &event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 
     /// Enqueues handing objects back to Direct3D 10.
@@ -348,24 +341,20 @@ impl Queue {
                 "clEnqueueReleaseD3D10ObjectsKHR",
                 api.clEnqueueReleaseD3D10ObjectsKHR.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_objects = call.count(mem_objects.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueReleaseD3D10ObjectsKHR(
                 self.as_raw(),
-                num_objects,
+                raw_mem_objects.count(),
                 raw_mem_objects.as_ptr(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Access::all_until(using_mem_objects, &event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 }

@@ -4,14 +4,14 @@
 
 /// The values of `cl_dx9_media_adapter_type_khr`.
 #[doc(alias = "cl_dx9_media_adapter_type_khr")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct Dx9MediaAdapterTypeKhr(sys::cl_dx9_media_adapter_type_khr);
 enumeration!(Dx9MediaAdapterTypeKhr, sys::cl_dx9_media_adapter_type_khr);
 
 /// The values of `cl_dx9_media_adapter_set_khr`.
 #[doc(alias = "cl_dx9_media_adapter_set_khr")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct Dx9MediaAdapterSetKhr(sys::cl_dx9_media_adapter_set_khr);
 enumeration!(Dx9MediaAdapterSetKhr, sys::cl_dx9_media_adapter_set_khr);
@@ -73,8 +73,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 }
 
@@ -242,25 +241,21 @@ impl Queue {
                 "clEnqueueAcquireDX9MediaSurfacesKHR",
                 api.clEnqueueAcquireDX9MediaSurfacesKHR.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_objects = call.count(mem_objects.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueAcquireDX9MediaSurfacesKHR(
                 self.as_raw(),
-                num_objects,
+                raw_mem_objects.count(),
                 raw_mem_objects.as_ptr(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Access::all_until(using_mem_objects, &event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 
     /// Enqueues handing surfaces back to DirectX 9.
@@ -286,24 +281,20 @@ impl Queue {
                 "clEnqueueReleaseDX9MediaSurfacesKHR",
                 api.clEnqueueReleaseDX9MediaSurfacesKHR.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_objects = call.count(mem_objects.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueReleaseDX9MediaSurfacesKHR(
                 self.as_raw(),
-                num_objects,
+                raw_mem_objects.count(),
                 raw_mem_objects.as_ptr(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Access::all_until(using_mem_objects, &event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 }

@@ -32,7 +32,6 @@ impl Context {
         let result = unsafe {
             api.clCreateEventFromEGLSyncKHR(self.as_raw(), sync, display, &mut code)
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 }

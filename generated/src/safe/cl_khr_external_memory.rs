@@ -4,7 +4,7 @@
 
 /// The values of `cl_external_memory_handle_type_khr`.
 #[doc(alias = "cl_external_memory_handle_type_khr")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct ExternalMemoryHandleTypeKhr(sys::cl_external_memory_handle_type_khr);
 enumeration!(ExternalMemoryHandleTypeKhr, sys::cl_external_memory_handle_type_khr);
@@ -97,25 +97,21 @@ impl Queue {
                 "clEnqueueAcquireExternalMemObjectsKHR",
                 api.clEnqueueAcquireExternalMemObjectsKHR.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_mem_objects = call.count(mem_objects.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueAcquireExternalMemObjectsKHR(
                 self.as_raw(),
-                num_mem_objects,
+                raw_mem_objects.count(),
                 raw_mem_objects.as_ptr(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Access::all_until(using_mem_objects, &event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 
     /// Enqueues handing imported memory objects back to another API.
@@ -141,24 +137,20 @@ impl Queue {
                 "clEnqueueReleaseExternalMemObjectsKHR",
                 api.clEnqueueReleaseExternalMemObjectsKHR.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_mem_objects = call.count(mem_objects.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueReleaseExternalMemObjectsKHR(
                 self.as_raw(),
-                num_mem_objects,
+                raw_mem_objects.count(),
                 raw_mem_objects.as_ptr(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Access::all_until(using_mem_objects, &event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 }

@@ -4,7 +4,7 @@
 
 /// The values of `cl_external_semaphore_handle_type_khr`.
 #[doc(alias = "cl_external_semaphore_handle_type_khr")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct ExternalSemaphoreHandleTypeKhr(sys::cl_external_semaphore_handle_type_khr);
 enumeration!(ExternalSemaphoreHandleTypeKhr, sys::cl_external_semaphore_handle_type_khr);

@@ -49,7 +49,6 @@ impl SemaphoreKhr {
                 fd,
             )
         };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 }

@@ -39,7 +39,6 @@ impl Context {
         let result = unsafe {
             api.clCreateEventFromGLsyncKHR(self.as_raw(), sync, &mut code)
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 }

@@ -4,7 +4,7 @@
 
 /// The values of `cl_gl_object_type`.
 #[doc(alias = "cl_gl_object_type")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct GlObjectType(sys::cl_gl_object_type);
 enumeration!(GlObjectType, sys::cl_gl_object_type);
@@ -35,8 +35,7 @@ impl Context {
         let result = unsafe {
             api.clCreateFromGLBuffer(self.as_raw(), flags.0, bufobj, &mut code)
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 
     /// Wraps one level of an OpenGL texture.
@@ -73,8 +72,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 
     /// Wraps an OpenGL renderbuffer.
@@ -110,8 +108,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 
     /// Wraps one level of a 2D OpenGL texture.
@@ -149,8 +146,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 
     /// Wraps one level of a 3D OpenGL texture.
@@ -188,8 +184,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 }
 
@@ -423,25 +418,21 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueAcquireGLObjects", api.clEnqueueAcquireGLObjects.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_objects = call.count(mem_objects.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueAcquireGLObjects(
                 self.as_raw(),
-                num_objects,
+                raw_mem_objects.count(),
                 raw_mem_objects.as_ptr(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Access::all_until(using_mem_objects, &event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 
     /// Enqueues handing objects back to OpenGL.
@@ -464,24 +455,20 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueReleaseGLObjects", api.clEnqueueReleaseGLObjects.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_objects = call.count(mem_objects.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueReleaseGLObjects(
                 self.as_raw(),
-                num_objects,
+                raw_mem_objects.count(),
                 raw_mem_objects.as_ptr(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Access::all_until(using_mem_objects, &event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 }

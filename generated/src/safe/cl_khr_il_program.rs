@@ -28,8 +28,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 }
 

@@ -4,7 +4,7 @@
 
 /// The flags of `cl_context_memory_initialize_khr`.
 #[doc(alias = "cl_context_memory_initialize_khr")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct ContextMemoryInitializeKhr(sys::cl_context_memory_initialize_khr);
 flags!(ContextMemoryInitializeKhr, sys::cl_context_memory_initialize_khr);

@@ -4,7 +4,7 @@
 
 /// The flags of `cl_device_kernel_clock_capabilities_khr`.
 #[doc(alias = "cl_device_kernel_clock_capabilities_khr")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceKernelClockCapabilitiesKhr(
     sys::cl_device_kernel_clock_capabilities_khr,

@@ -4,7 +4,7 @@
 
 /// The values of `cl_queue_priority_khr`.
 #[doc(alias = "cl_queue_priority_khr")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct QueuePriorityKhr(sys::cl_queue_priority_khr);
 enumeration!(QueuePriorityKhr, sys::cl_queue_priority_khr);

@@ -34,7 +34,7 @@ properties!(SemaphorePropertiesKhr, sys::cl_semaphore_properties_khr, None);
 
 /// The values of `cl_semaphore_type_khr`.
 #[doc(alias = "cl_semaphore_type_khr")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct SemaphoreTypeKhr(sys::cl_semaphore_type_khr);
 enumeration!(SemaphoreTypeKhr, sys::cl_semaphore_type_khr);
@@ -76,8 +76,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 }
 
@@ -135,9 +134,7 @@ impl Queue {
                 "clEnqueueWaitSemaphoresKHR",
                 api.clEnqueueWaitSemaphoresKHR.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_sema_objects = call.count(sema_objects.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_sema_objects = call.objects(sema_objects)?;
         if !sema_payload_list.is_empty() {
             call.same_length(sema_objects.len(), sema_payload_list.len())?;
@@ -146,16 +143,15 @@ impl Queue {
         let code = unsafe {
             api.clEnqueueWaitSemaphoresKHR(
                 self.as_raw(),
-                num_sema_objects,
+                raw_sema_objects.count(),
                 raw_sema_objects.as_ptr(),
                 list_pointer(sema_payload_list).cast(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[]) }
     }
 
     /// Enqueues signalling the semaphores. Binary ones take no payloads.
@@ -181,9 +177,7 @@ impl Queue {
                 "clEnqueueSignalSemaphoresKHR",
                 api.clEnqueueSignalSemaphoresKHR.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_sema_objects = call.count(sema_objects.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_sema_objects = call.objects(sema_objects)?;
         if !sema_payload_list.is_empty() {
             call.same_length(sema_objects.len(), sema_payload_list.len())?;
@@ -192,16 +186,15 @@ impl Queue {
         let code = unsafe {
             api.clEnqueueSignalSemaphoresKHR(
                 self.as_raw(),
-                num_sema_objects,
+                raw_sema_objects.count(),
                 raw_sema_objects.as_ptr(),
                 list_pointer(sema_payload_list).cast(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[]) }
     }
 }
 

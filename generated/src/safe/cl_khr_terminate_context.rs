@@ -4,7 +4,7 @@
 
 /// The flags of `cl_device_terminate_capability_khr`.
 #[doc(alias = "cl_device_terminate_capability_khr")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceTerminateCapabilityKhr(sys::cl_device_terminate_capability_khr);
 flags!(DeviceTerminateCapabilityKhr, sys::cl_device_terminate_capability_khr);
@@ -27,8 +27,7 @@ impl Context {
             .handle
             .call("clTerminateContextKHR", api.clTerminateContextKHR.is_some())?;
         let code = unsafe { api.clTerminateContextKHR(self.as_raw()) };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 }
 

@@ -4,7 +4,7 @@
 
 /// The values of `cl_queue_throttle_khr`.
 #[doc(alias = "cl_queue_throttle_khr")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct QueueThrottleKhr(sys::cl_queue_throttle_khr);
 enumeration!(QueueThrottleKhr, sys::cl_queue_throttle_khr);

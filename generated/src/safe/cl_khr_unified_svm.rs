@@ -4,7 +4,7 @@
 
 /// The flags of `cl_svm_capabilities_khr`.
 #[doc(alias = "cl_svm_capabilities_khr")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct SvmCapabilitiesKhr(sys::cl_svm_capabilities_khr);
 flags!(SvmCapabilitiesKhr, sys::cl_svm_capabilities_khr);
@@ -18,7 +18,7 @@ properties!(SvmAllocPropertiesKhr, sys::cl_svm_alloc_properties_khr, None);
 
 /// The flags of `cl_svm_alloc_access_flags_khr`.
 #[doc(alias = "cl_svm_alloc_access_flags_khr")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct SvmAllocAccessFlagsKhr(sys::cl_svm_alloc_access_flags_khr);
 flags!(SvmAllocAccessFlagsKhr, sys::cl_svm_alloc_access_flags_khr);
@@ -32,7 +32,7 @@ properties!(SvmFreePropertiesKhr, sys::cl_svm_free_properties_khr, None);
 
 /// The flags of `cl_svm_free_flags_khr`.
 #[doc(alias = "cl_svm_free_flags_khr")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct SvmFreeFlagsKhr(sys::cl_svm_free_flags_khr);
 flags!(SvmFreeFlagsKhr, sys::cl_svm_free_flags_khr);
@@ -107,8 +107,7 @@ impl Context {
                 ptr,
             )
         };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 
     /// `R` must be the type of the query's result.

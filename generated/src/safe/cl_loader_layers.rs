@@ -4,7 +4,7 @@
 
 /// The values of `cl_layer_api_version`.
 #[doc(alias = "cl_layer_api_version")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct LayerApiVersion(sys::cl_layer_api_version);
 enumeration!(LayerApiVersion, sys::cl_layer_api_version);

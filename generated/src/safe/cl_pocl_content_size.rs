@@ -30,7 +30,6 @@ impl Mem {
         let code = unsafe {
             api.clSetContentSizeBufferPoCL(self.as_raw(), raw_content_size_buffer)
         };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 }

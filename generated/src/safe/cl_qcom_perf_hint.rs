@@ -4,7 +4,7 @@
 
 /// The values of `cl_perf_hint_qcom`.
 #[doc(alias = "cl_perf_hint_qcom")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct PerfHintQcom(sys::cl_perf_hint_qcom);
 enumeration!(PerfHintQcom, sys::cl_perf_hint_qcom);
@@ -28,8 +28,7 @@ impl Context {
             .handle
             .call("clSetPerfHintQCOM", api.clSetPerfHintQCOM.is_some())?;
         let code = unsafe { api.clSetPerfHintQCOM(self.as_raw(), perf_hint.0) };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 }
 

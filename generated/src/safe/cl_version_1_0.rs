@@ -183,42 +183,42 @@ impl Counted for sys::_cl_sampler {
 
 /// The flags of `cl_device_type`.
 #[doc(alias = "cl_device_type")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceType(sys::cl_device_type);
 flags!(DeviceType, sys::cl_device_type);
 
 /// The flags of `cl_device_fp_config`.
 #[doc(alias = "cl_device_fp_config")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceFpConfig(sys::cl_device_fp_config);
 flags!(DeviceFpConfig, sys::cl_device_fp_config);
 
 /// The values of `cl_device_mem_cache_type`.
 #[doc(alias = "cl_device_mem_cache_type")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceMemCacheType(sys::cl_device_mem_cache_type);
 enumeration!(DeviceMemCacheType, sys::cl_device_mem_cache_type);
 
 /// The values of `cl_device_local_mem_type`.
 #[doc(alias = "cl_device_local_mem_type")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceLocalMemType(sys::cl_device_local_mem_type);
 enumeration!(DeviceLocalMemType, sys::cl_device_local_mem_type);
 
 /// The flags of `cl_device_exec_capabilities`.
 #[doc(alias = "cl_device_exec_capabilities")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceExecCapabilities(sys::cl_device_exec_capabilities);
 flags!(DeviceExecCapabilities, sys::cl_device_exec_capabilities);
 
 /// The flags of `cl_command_queue_properties`.
 #[doc(alias = "cl_command_queue_properties")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct CommandQueueProperties(sys::cl_command_queue_properties);
 flags!(CommandQueueProperties, sys::cl_command_queue_properties);
@@ -234,63 +234,63 @@ properties!(
 
 /// The values of `cl_channel_order`.
 #[doc(alias = "cl_channel_order")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct ChannelOrder(sys::cl_channel_order);
 enumeration!(ChannelOrder, sys::cl_channel_order);
 
 /// The values of `cl_channel_type`.
 #[doc(alias = "cl_channel_type")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct ChannelType(sys::cl_channel_type);
 enumeration!(ChannelType, sys::cl_channel_type);
 
 /// The flags of `cl_mem_flags`.
 #[doc(alias = "cl_mem_flags")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct MemFlags(sys::cl_mem_flags);
 flags!(MemFlags, sys::cl_mem_flags);
 
 /// The values of `cl_mem_object_type`.
 #[doc(alias = "cl_mem_object_type")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct MemObjectType(sys::cl_mem_object_type);
 enumeration!(MemObjectType, sys::cl_mem_object_type);
 
 /// The values of `cl_addressing_mode`.
 #[doc(alias = "cl_addressing_mode")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct AddressingMode(sys::cl_addressing_mode);
 enumeration!(AddressingMode, sys::cl_addressing_mode);
 
 /// The values of `cl_filter_mode`.
 #[doc(alias = "cl_filter_mode")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct FilterMode(sys::cl_filter_mode);
 enumeration!(FilterMode, sys::cl_filter_mode);
 
 /// The flags of `cl_map_flags`.
 #[doc(alias = "cl_map_flags")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct MapFlags(sys::cl_map_flags);
 flags!(MapFlags, sys::cl_map_flags);
 
 /// The values of `cl_build_status`.
 #[doc(alias = "cl_build_status")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct BuildStatus(sys::cl_build_status);
 enumeration!(BuildStatus, sys::cl_build_status);
 
 /// The values of `cl_command_type`.
 #[doc(alias = "cl_command_type")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct CommandType(sys::cl_command_type);
 enumeration!(CommandType, sys::cl_command_type);
@@ -580,8 +580,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = Buffer::new(unsafe { call.created(code, result)? }, data.size);
-        Ok(result)
+        data.finish(unsafe { call.owned(code, result)? })
     }
 
     /// Lists the formats that one kind of image can have.
@@ -646,8 +645,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 
     /// Creates a program from one binary for each device.
@@ -670,7 +668,6 @@ impl Context {
         let call = self
             .handle
             .call("clCreateProgramWithBinary", api.clCreateProgramWithBinary.is_some())?;
-        let num_devices = call.count(device_list.len())?;
         let raw_device_list = call.objects(device_list)?;
         call.same_length(device_list.len(), binaries.len())?;
         let binaries = Chunks::new(binaries);
@@ -678,7 +675,7 @@ impl Context {
         let result = unsafe {
             api.clCreateProgramWithBinary(
                 self.as_raw(),
-                num_devices,
+                raw_device_list.count(),
                 raw_device_list.as_ptr(),
                 list_pointer(&binaries.lengths),
                 list_pointer(&binaries.pointers).cast_mut().cast(),
@@ -686,8 +683,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 
     /// Creates a 2D image in the way of OpenCL 1.0.
@@ -722,8 +718,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = new_image.finish(unsafe { call.owned(code, result)? })?;
-        Ok(result)
+        new_image.finish(unsafe { call.owned(code, result)? })
     }
 
     /// Creates a 3D image in the way of OpenCL 1.0.
@@ -760,8 +755,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = new_image.finish(unsafe { call.owned(code, result)? })?;
-        Ok(result)
+        new_image.finish(unsafe { call.owned(code, result)? })
     }
 
     /// Creates a queue for one of the context's devices.
@@ -786,8 +780,7 @@ impl Context {
         let result = unsafe {
             api.clCreateCommandQueue(self.as_raw(), raw_device, properties.0, &mut code)
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 
     /// Creates a sampler.
@@ -815,8 +808,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 
     /// Asks for `CL_CONTEXT_REFERENCE_COUNT`.
@@ -2382,7 +2374,6 @@ impl Platform {
         let api = self.api();
         let call = self.handle.call("clCreateContext", api.clCreateContext.is_some())?;
         let properties = properties.terminated(call)?;
-        let num_devices = call.count(devices.len())?;
         let raw_devices = call.objects(devices)?;
         call.may_block()?;
         let mut code = 0;
@@ -2390,14 +2381,14 @@ impl Platform {
         let result = unsafe {
             api.clCreateContext(
                 list_pointer(&properties),
-                num_devices,
+                raw_devices.count(),
                 raw_devices.as_ptr(),
                 callback.is_some().then_some(call_with_message),
                 callback.as_ref().map_or(ptr::null_mut(), Registered::user_data),
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
+        let result = unsafe { call.created(code, result) }?;
         Registered::keep_with(callback, &result);
         Ok(result)
     }
@@ -2431,7 +2422,7 @@ impl Platform {
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
+        let result = unsafe { call.created(code, result) }?;
         Registered::keep_with(callback, &result);
         Ok(result)
     }
@@ -2445,12 +2436,12 @@ impl Platform {
     pub fn wait_for_events(&self, event_list: &[&Event]) -> Result<()> {
         let api = self.api();
         let call = self.handle.call("clWaitForEvents", api.clWaitForEvents.is_some())?;
-        let num_events = call.count(event_list.len())?;
         let raw_event_list = call.objects(event_list)?;
         call.may_block()?;
-        let code = unsafe { api.clWaitForEvents(num_events, raw_event_list.as_ptr()) };
-        call.check(code)?;
-        Ok(())
+        let code = unsafe {
+            api.clWaitForEvents(raw_event_list.count(), raw_event_list.as_ptr())
+        };
+        call.check(code)
     }
 
     /// Hints that no compiler will be needed for a while.
@@ -2464,8 +2455,7 @@ impl Platform {
         let api = self.api();
         let call = self.handle.call("clUnloadCompiler", api.clUnloadCompiler.is_some())?;
         let code = unsafe { api.clUnloadCompiler() };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 
     /// Looks up a command of an extension, on any platform. Null means that there is none.
@@ -2553,7 +2543,6 @@ impl Program {
     pub fn build(&self, device_list: &[&Device], options: &str) -> Result<()> {
         let api = self.api();
         let call = self.handle.call("clBuildProgram", api.clBuildProgram.is_some())?;
-        let num_devices = call.count(device_list.len())?;
         let raw_device_list = call.objects(device_list)?;
         let options = call.text(options)?;
         call.may_block()?;
@@ -2561,15 +2550,14 @@ impl Program {
         let code = unsafe {
             api.clBuildProgram(
                 self.as_raw(),
-                num_devices,
+                raw_device_list.count(),
                 raw_device_list.as_ptr(),
                 options.as_ptr(),
                 None,
                 ptr::null_mut(),
             )
         };
-        call.built(code, self)?;
-        Ok(())
+        call.built(code, self)
     }
 
     /// `R` must be the type of the query's result.
@@ -2672,8 +2660,7 @@ impl Program {
         let result = unsafe {
             api.clCreateKernel(self.as_raw(), kernel_name.as_ptr(), &mut code)
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 
     /// Creates each kernel of a built program.
@@ -2838,8 +2825,7 @@ impl Queue {
         let api = self.api();
         let call = self.handle.call("clFlush", api.clFlush.is_some())?;
         let code = unsafe { api.clFlush(self.as_raw()) };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 
     /// Blocks until all of the queue's commands have finished.
@@ -2853,8 +2839,7 @@ impl Queue {
         let call = self.handle.call("clFinish", api.clFinish.is_some())?;
         call.may_block()?;
         let code = unsafe { api.clFinish(self.as_raw()) };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 
     /// Fills a slice from the buffer, from an offset on, and waits.
@@ -2874,8 +2859,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueReadBuffer", api.clEnqueueReadBuffer.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let size = call.bytes::<T>(elements.len())?;
         let offset = call.offset::<T>(offset, size, buffer.capacity)?;
@@ -2890,15 +2874,12 @@ impl Queue {
                 offset,
                 size,
                 elements.as_mut_ptr().cast(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        using_buffer.until(&event);
-        event.wait_for(call)?;
-        Ok(())
+        unsafe { call.finished(code, event, &[&using_buffer]) }
     }
 
     /// Like [`Self::read_buffer`], but does not wait: it takes the vector, and gives it back
@@ -2919,31 +2900,28 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueReadBuffer", api.clEnqueueReadBuffer.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let size = call.bytes::<T>(elements.len())?;
         let offset = call.offset::<T>(offset, size, buffer.capacity)?;
         let using_buffer = buffer.access(call)?;
         let mut event = ptr::null_mut();
         let mut elements = elements;
-        let code = unsafe {
-            api.clEnqueueReadBuffer(
-                self.as_raw(),
-                raw_buffer,
-                false.into(),
-                offset,
-                size,
-                elements.as_mut_ptr().cast(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        let result = unsafe { Pending::new(call, code, event, elements)? };
-        let event = result.event.clone();
-        using_buffer.until(&event);
-        Ok(result)
+        unsafe {
+            let code = api
+                .clEnqueueReadBuffer(
+                    self.as_raw(),
+                    raw_buffer,
+                    false.into(),
+                    offset,
+                    size,
+                    elements.as_mut_ptr().cast(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                );
+            Pending::new(call, code, event, &[&using_buffer], elements)
+        }
     }
 
     /// Copies a slice into the buffer, from an offset on, and waits.
@@ -2963,8 +2941,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueWriteBuffer", api.clEnqueueWriteBuffer.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let size = call.bytes::<T>(elements.len())?;
         let offset = call.offset::<T>(offset, size, buffer.capacity)?;
@@ -2979,15 +2956,12 @@ impl Queue {
                 offset,
                 size,
                 elements.as_ptr().cast(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        using_buffer.until(&event);
-        event.wait_for(call)?;
-        Ok(())
+        unsafe { call.finished(code, event, &[&using_buffer]) }
     }
 
     /// Like [`Self::write_buffer`], but does not wait: it takes the vector, and gives it back
@@ -3008,30 +2982,27 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueWriteBuffer", api.clEnqueueWriteBuffer.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let size = call.bytes::<T>(elements.len())?;
         let offset = call.offset::<T>(offset, size, buffer.capacity)?;
         let using_buffer = buffer.access(call)?;
         let mut event = ptr::null_mut();
-        let code = unsafe {
-            api.clEnqueueWriteBuffer(
-                self.as_raw(),
-                raw_buffer,
-                false.into(),
-                offset,
-                size,
-                elements.as_ptr().cast(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        let result = unsafe { Pending::new(call, code, event, elements)? };
-        let event = result.event.clone();
-        using_buffer.until(&event);
-        Ok(result)
+        unsafe {
+            let code = api
+                .clEnqueueWriteBuffer(
+                    self.as_raw(),
+                    raw_buffer,
+                    false.into(),
+                    offset,
+                    size,
+                    elements.as_ptr().cast(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                );
+            Pending::new(call, code, event, &[&using_buffer], elements)
+        }
     }
 
     /// Enqueues a copy of elements from one buffer to another.
@@ -3053,8 +3024,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueCopyBuffer", api.clEnqueueCopyBuffer.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_src_buffer = call.object(src_buffer)?;
         let raw_dst_buffer = call.object(dst_buffer)?;
         let size = call.bytes::<T>(len)?;
@@ -3071,15 +3041,12 @@ impl Queue {
                 src_offset,
                 dst_offset,
                 size,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        using_src_buffer.until(&event);
-        using_dst_buffer.until(&event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_src_buffer, &using_dst_buffer]) }
     }
 
     /// Copies a region of the image into a slice, and waits.
@@ -3101,8 +3068,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueReadImage", api.clEnqueueReadImage.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let capacity = call.bytes::<T>(elements.len())?;
         let origin = image.origin(call, origin, region)?;
@@ -3120,15 +3086,12 @@ impl Queue {
                 pitch.row,
                 pitch.slice,
                 elements.as_mut_ptr().cast(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        using_image.until(&event);
-        event.wait_for(call)?;
-        Ok(())
+        unsafe { call.finished(code, event, &[&using_image]) }
     }
 
     /// Like [`Self::read_image`], but does not wait: it takes the vector, and gives it back
@@ -3151,8 +3114,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueReadImage", api.clEnqueueReadImage.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let capacity = call.bytes::<T>(elements.len())?;
         let origin = image.origin(call, origin, region)?;
@@ -3160,25 +3122,23 @@ impl Queue {
         let using_image = image.access(call)?;
         let mut event = ptr::null_mut();
         let mut elements = elements;
-        let code = unsafe {
-            api.clEnqueueReadImage(
-                self.as_raw(),
-                raw_image,
-                false.into(),
-                origin.as_ptr(),
-                region.as_ptr(),
-                pitch.row,
-                pitch.slice,
-                elements.as_mut_ptr().cast(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        let result = unsafe { Pending::new(call, code, event, elements)? };
-        let event = result.event.clone();
-        using_image.until(&event);
-        Ok(result)
+        unsafe {
+            let code = api
+                .clEnqueueReadImage(
+                    self.as_raw(),
+                    raw_image,
+                    false.into(),
+                    origin.as_ptr(),
+                    region.as_ptr(),
+                    pitch.row,
+                    pitch.slice,
+                    elements.as_mut_ptr().cast(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                );
+            Pending::new(call, code, event, &[&using_image], elements)
+        }
     }
 
     /// Copies a slice into a region of the image, and waits.
@@ -3200,8 +3160,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueWriteImage", api.clEnqueueWriteImage.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let capacity = call.bytes::<T>(elements.len())?;
         let origin = image.origin(call, origin, region)?;
@@ -3219,15 +3178,12 @@ impl Queue {
                 pitch.row,
                 pitch.slice,
                 elements.as_ptr().cast(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        using_image.until(&event);
-        event.wait_for(call)?;
-        Ok(())
+        unsafe { call.finished(code, event, &[&using_image]) }
     }
 
     /// Like [`Self::write_image`], but does not wait: it takes the vector, and gives it back
@@ -3250,33 +3206,30 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueWriteImage", api.clEnqueueWriteImage.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let capacity = call.bytes::<T>(elements.len())?;
         let origin = image.origin(call, origin, region)?;
         let pitch = image.pitch(call, pitch, region, capacity)?;
         let using_image = image.access(call)?;
         let mut event = ptr::null_mut();
-        let code = unsafe {
-            api.clEnqueueWriteImage(
-                self.as_raw(),
-                raw_image,
-                false.into(),
-                origin.as_ptr(),
-                region.as_ptr(),
-                pitch.row,
-                pitch.slice,
-                elements.as_ptr().cast(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        let result = unsafe { Pending::new(call, code, event, elements)? };
-        let event = result.event.clone();
-        using_image.until(&event);
-        Ok(result)
+        unsafe {
+            let code = api
+                .clEnqueueWriteImage(
+                    self.as_raw(),
+                    raw_image,
+                    false.into(),
+                    origin.as_ptr(),
+                    region.as_ptr(),
+                    pitch.row,
+                    pitch.slice,
+                    elements.as_ptr().cast(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                );
+            Pending::new(call, code, event, &[&using_image], elements)
+        }
     }
 
     /// Enqueues a copy of a region from one image to another of the same format.
@@ -3298,8 +3251,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueCopyImage", api.clEnqueueCopyImage.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_src_image = call.object(src_image)?;
         let raw_dst_image = call.object(dst_image)?;
         let src_origin = src_image.origin(call, src_origin, region)?;
@@ -3315,15 +3267,12 @@ impl Queue {
                 src_origin.as_ptr(),
                 dst_origin.as_ptr(),
                 region.as_ptr(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        using_src_image.until(&event);
-        using_dst_image.until(&event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_src_image, &using_dst_image]) }
     }
 
     /// Enqueues a copy of a region of the image into the buffer, with no gaps.
@@ -3348,8 +3297,7 @@ impl Queue {
                 "clEnqueueCopyImageToBuffer",
                 api.clEnqueueCopyImageToBuffer.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_src_image = call.object(src_image)?;
         let raw_dst_buffer = call.object(dst_buffer)?;
         let src_origin = src_image.origin(call, src_origin, region)?;
@@ -3368,15 +3316,12 @@ impl Queue {
                 src_origin.as_ptr(),
                 region.as_ptr(),
                 dst_offset,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        using_src_image.until(&event);
-        using_dst_buffer.until(&event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_src_image, &using_dst_buffer]) }
     }
 
     /// Enqueues a copy of pixels with no gaps from the buffer into a region of the image.
@@ -3401,8 +3346,7 @@ impl Queue {
                 "clEnqueueCopyBufferToImage",
                 api.clEnqueueCopyBufferToImage.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_src_buffer = call.object(src_buffer)?;
         let raw_dst_image = call.object(dst_image)?;
         let dst_origin = dst_image.origin(call, dst_origin, region)?;
@@ -3421,15 +3365,12 @@ impl Queue {
                 src_offset,
                 dst_origin.as_ptr(),
                 region.as_ptr(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        using_src_buffer.until(&event);
-        using_dst_image.until(&event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_src_buffer, &using_dst_image]) }
     }
 
     /// Lends a range of the buffer to the host, once the commands that use it have finished.
@@ -3448,8 +3389,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let (offset, size) = call.range::<T>(range, buffer.len())?;
         call.wait_first(wait_list)?;
@@ -3465,14 +3405,14 @@ impl Queue {
                     MapFlags::READ.0,
                     offset,
                     size,
-                    num_events_in_wait_list,
-                    raw_event_wait_list.as_ptr(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
                     &mut event,
                     &mut code,
                 );
             call.check(code)?;
             let mapped = Mapped::of_mem(self, buffer, view, result);
-            let event: Event = call.created(code, event)?;
+            let event = call.enqueued(code, event, &[])?;
             Mapping::new(call, mapped, &event, size)
         }
     }
@@ -3493,8 +3433,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let (offset, size) = call.range::<T>(range, buffer.len())?;
         call.wait_first(wait_list)?;
@@ -3510,14 +3449,14 @@ impl Queue {
                     MapFlags::READ.0 | MapFlags::WRITE.0,
                     offset,
                     size,
-                    num_events_in_wait_list,
-                    raw_event_wait_list.as_ptr(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
                     &mut event,
                     &mut code,
                 );
             call.check(code)?;
             let mapped = Mapped::of_mem(self, buffer, view, result);
-            let event: Event = call.created(code, event)?;
+            let event = call.enqueued(code, event, &[])?;
             MappingMut::new(call, mapped, &event, size)
         }
     }
@@ -3539,8 +3478,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let origin = image.origin(call, origin, region)?;
         call.wait_first(wait_list)?;
@@ -3559,14 +3497,14 @@ impl Queue {
                     region.as_ptr(),
                     &mut pitch.row,
                     &mut pitch.slice,
-                    num_events_in_wait_list,
-                    raw_event_wait_list.as_ptr(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
                     &mut event,
                     &mut code,
                 );
             call.check(code)?;
             let mapped = Mapped::of_mem(self, image, view, result);
-            let event: Event = call.created(code, event)?;
+            let event = call.enqueued(code, event, &[])?;
             ImageMapping::new(call, mapped, &event, image, region, pitch)
         }
     }
@@ -3588,8 +3526,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let origin = image.origin(call, origin, region)?;
         call.wait_first(wait_list)?;
@@ -3608,14 +3545,14 @@ impl Queue {
                     region.as_ptr(),
                     &mut pitch.row,
                     &mut pitch.slice,
-                    num_events_in_wait_list,
-                    raw_event_wait_list.as_ptr(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
                     &mut event,
                     &mut code,
                 );
             call.check(code)?;
             let mapped = Mapped::of_mem(self, image, view, result);
-            let event: Event = call.created(code, event)?;
+            let event = call.enqueued(code, event, &[])?;
             ImageMappingMut::new(call, mapped, &event, image, region, pitch)
         }
     }
@@ -3642,8 +3579,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueNDRangeKernel", api.clEnqueueNDRangeKernel.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let range: NdRange<N> = range.into();
         let raw_kernel = call.object(kernel)?;
         let mut event = ptr::null_mut();
@@ -3655,13 +3591,12 @@ impl Queue {
                 NdRange::pointer(&range.offset),
                 range.global.as_ptr(),
                 NdRange::pointer(&range.local),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[]) }
     }
 
     /// Like [`Self::nd_range_kernel`], but spares the driver making an event.
@@ -3686,8 +3621,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueNDRangeKernel", api.clEnqueueNDRangeKernel.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let range: NdRange<N> = range.into();
         let raw_kernel = call.object(kernel)?;
         let code = unsafe {
@@ -3698,13 +3632,12 @@ impl Queue {
                 NdRange::pointer(&range.offset),
                 range.global.as_ptr(),
                 NdRange::pointer(&range.local),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 ptr::null_mut(),
             )
         };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 
     /// Enqueues a C function of the host's.
@@ -3734,9 +3667,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueNativeKernel", api.clEnqueueNativeKernel.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_mem_objects = call.count(mem_list.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_list = call.objects(mem_list)?;
         let using_mem_list = Mem::access_all(call, mem_list)?;
         let mut event = ptr::null_mut();
@@ -3746,17 +3677,15 @@ impl Queue {
                 user_func,
                 args,
                 cb_args,
-                num_mem_objects,
+                raw_mem_list.count(),
                 raw_mem_list.as_ptr(),
                 args_mem_loc,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Access::all_until(using_mem_list, &event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_mem_list]) }
     }
 
     /// Turns properties of the queue on or off, and gives those that it had.
@@ -3804,8 +3733,7 @@ impl Queue {
         let call = self.handle.call("clEnqueueMarker", api.clEnqueueMarker.is_some())?;
         let mut event = ptr::null_mut();
         let code = unsafe { api.clEnqueueMarker(self.as_raw(), &mut event) };
-        let event: Event = unsafe { call.created(code, event)? };
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[]) }
     }
 
     /// Makes later commands wait for the events.
@@ -3820,17 +3748,15 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueWaitForEvents", api.clEnqueueWaitForEvents.is_some())?;
-        let num_events = call.count(event_list.len())?;
         let raw_event_list = call.objects(event_list)?;
         let code = unsafe {
             api.clEnqueueWaitForEvents(
                 self.as_raw(),
-                num_events,
+                raw_event_list.count(),
                 raw_event_list.as_ptr(),
             )
         };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 
     /// Makes later commands wait for all earlier ones.
@@ -3844,8 +3770,7 @@ impl Queue {
         let api = self.api();
         let call = self.handle.call("clEnqueueBarrier", api.clEnqueueBarrier.is_some())?;
         let code = unsafe { api.clEnqueueBarrier(self.as_raw()) };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 
     /// Enqueues the kernel for a single work-item.
@@ -3868,21 +3793,19 @@ impl Queue {
     ) -> Result<Event> {
         let api = self.api();
         let call = self.handle.call("clEnqueueTask", api.clEnqueueTask.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_kernel = call.object(kernel)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueTask(
                 self.as_raw(),
                 raw_kernel,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[]) }
     }
 
     /// Asks for `CL_QUEUE_CONTEXT`.

@@ -4,7 +4,7 @@
 
 /// The values of `cl_buffer_create_type`.
 #[doc(alias = "cl_buffer_create_type")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct BufferCreateType(sys::cl_buffer_create_type);
 enumeration!(BufferCreateType, sys::cl_buffer_create_type);
@@ -44,11 +44,7 @@ impl<T: Pod> Buffer<T> {
                 &mut code,
             )
         };
-        let result = Buffer::new(
-            self.derive(unsafe { call.owned(code, result)? })?,
-            buffer_create_info.size,
-        );
-        Ok(result)
+        self.part(unsafe { call.owned(code, result)? }, buffer_create_info.size)
     }
 }
 
@@ -104,8 +100,7 @@ impl Context {
             .call("clCreateUserEvent", api.clCreateUserEvent.is_some())?;
         let mut code = 0;
         let result = unsafe { api.clCreateUserEvent(self.as_raw(), &mut code) };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 
     /// Asks for `CL_CONTEXT_NUM_DEVICES`.
@@ -261,8 +256,7 @@ impl Event {
         let code = unsafe {
             api.clSetUserEventStatus(self.as_raw(), execution_status.0)
         };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 
     /// Calls a closure on some thread when the command has reached a status, or has failed.
@@ -382,8 +376,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueReadBufferRect", api.clEnqueueReadBufferRect.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let region = call.region::<T>(region)?;
         let capacity = call.bytes::<T>(elements.len())?;
@@ -405,15 +398,12 @@ impl Queue {
                 host_rect.row_pitch,
                 host_rect.slice_pitch,
                 elements.as_mut_ptr().cast(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        using_buffer.until(&event);
-        event.wait_for(call)?;
-        Ok(())
+        unsafe { call.finished(code, event, &[&using_buffer]) }
     }
 
     /// Like [`Self::read_buffer_rect`], but does not wait: it takes the vector, and gives it
@@ -436,8 +426,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueReadBufferRect", api.clEnqueueReadBufferRect.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let region = call.region::<T>(region)?;
         let capacity = call.bytes::<T>(elements.len())?;
@@ -446,28 +435,26 @@ impl Queue {
         let using_buffer = buffer.access(call)?;
         let mut event = ptr::null_mut();
         let mut elements = elements;
-        let code = unsafe {
-            api.clEnqueueReadBufferRect(
-                self.as_raw(),
-                raw_buffer,
-                false.into(),
-                buffer_rect.origin.as_ptr(),
-                host_rect.origin.as_ptr(),
-                region.as_ptr(),
-                buffer_rect.row_pitch,
-                buffer_rect.slice_pitch,
-                host_rect.row_pitch,
-                host_rect.slice_pitch,
-                elements.as_mut_ptr().cast(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        let result = unsafe { Pending::new(call, code, event, elements)? };
-        let event = result.event.clone();
-        using_buffer.until(&event);
-        Ok(result)
+        unsafe {
+            let code = api
+                .clEnqueueReadBufferRect(
+                    self.as_raw(),
+                    raw_buffer,
+                    false.into(),
+                    buffer_rect.origin.as_ptr(),
+                    host_rect.origin.as_ptr(),
+                    region.as_ptr(),
+                    buffer_rect.row_pitch,
+                    buffer_rect.slice_pitch,
+                    host_rect.row_pitch,
+                    host_rect.slice_pitch,
+                    elements.as_mut_ptr().cast(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                );
+            Pending::new(call, code, event, &[&using_buffer], elements)
+        }
     }
 
     /// Copies a rectangle of a slice into a rectangle of the buffer, and waits.
@@ -489,8 +476,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueWriteBufferRect", api.clEnqueueWriteBufferRect.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let region = call.region::<T>(region)?;
         let capacity = call.bytes::<T>(elements.len())?;
@@ -512,15 +498,12 @@ impl Queue {
                 host_rect.row_pitch,
                 host_rect.slice_pitch,
                 elements.as_ptr().cast(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        using_buffer.until(&event);
-        event.wait_for(call)?;
-        Ok(())
+        unsafe { call.finished(code, event, &[&using_buffer]) }
     }
 
     /// Like [`Self::write_buffer_rect`], but does not wait: it takes the vector, and gives it
@@ -543,8 +526,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueWriteBufferRect", api.clEnqueueWriteBufferRect.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let region = call.region::<T>(region)?;
         let capacity = call.bytes::<T>(elements.len())?;
@@ -552,28 +534,26 @@ impl Queue {
         let host_rect = call.rect::<T>(host_rect, region, capacity)?;
         let using_buffer = buffer.access(call)?;
         let mut event = ptr::null_mut();
-        let code = unsafe {
-            api.clEnqueueWriteBufferRect(
-                self.as_raw(),
-                raw_buffer,
-                false.into(),
-                buffer_rect.origin.as_ptr(),
-                host_rect.origin.as_ptr(),
-                region.as_ptr(),
-                buffer_rect.row_pitch,
-                buffer_rect.slice_pitch,
-                host_rect.row_pitch,
-                host_rect.slice_pitch,
-                elements.as_ptr().cast(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        let result = unsafe { Pending::new(call, code, event, elements)? };
-        let event = result.event.clone();
-        using_buffer.until(&event);
-        Ok(result)
+        unsafe {
+            let code = api
+                .clEnqueueWriteBufferRect(
+                    self.as_raw(),
+                    raw_buffer,
+                    false.into(),
+                    buffer_rect.origin.as_ptr(),
+                    host_rect.origin.as_ptr(),
+                    region.as_ptr(),
+                    buffer_rect.row_pitch,
+                    buffer_rect.slice_pitch,
+                    host_rect.row_pitch,
+                    host_rect.slice_pitch,
+                    elements.as_ptr().cast(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                );
+            Pending::new(call, code, event, &[&using_buffer], elements)
+        }
     }
 
     /// Enqueues a copy of a rectangle from one buffer to another.
@@ -595,8 +575,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueCopyBufferRect", api.clEnqueueCopyBufferRect.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_src_buffer = call.object(src_buffer)?;
         let raw_dst_buffer = call.object(dst_buffer)?;
         let region = call.region::<T>(region)?;
@@ -617,14 +596,11 @@ impl Queue {
                 src_rect.slice_pitch,
                 dst_rect.row_pitch,
                 dst_rect.slice_pitch,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        using_src_buffer.until(&event);
-        using_dst_buffer.until(&event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_src_buffer, &using_dst_buffer]) }
     }
 }

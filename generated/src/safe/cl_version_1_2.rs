@@ -11,42 +11,42 @@ properties!(Partition, sys::cl_device_partition_property, None);
 
 /// The flags of `cl_device_affinity_domain`.
 #[doc(alias = "cl_device_affinity_domain")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceAffinityDomain(sys::cl_device_affinity_domain);
 flags!(DeviceAffinityDomain, sys::cl_device_affinity_domain);
 
 /// The flags of `cl_mem_migration_flags`.
 #[doc(alias = "cl_mem_migration_flags")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct MemMigrationFlags(sys::cl_mem_migration_flags);
 flags!(MemMigrationFlags, sys::cl_mem_migration_flags);
 
 /// The values of `cl_program_binary_type`.
 #[doc(alias = "cl_program_binary_type")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct ProgramBinaryType(sys::cl_program_binary_type);
 enumeration!(ProgramBinaryType, sys::cl_program_binary_type);
 
 /// The values of `cl_kernel_arg_address_qualifier`.
 #[doc(alias = "cl_kernel_arg_address_qualifier")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct KernelArgAddressQualifier(sys::cl_kernel_arg_address_qualifier);
 enumeration!(KernelArgAddressQualifier, sys::cl_kernel_arg_address_qualifier);
 
 /// The values of `cl_kernel_arg_access_qualifier`.
 #[doc(alias = "cl_kernel_arg_access_qualifier")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct KernelArgAccessQualifier(sys::cl_kernel_arg_access_qualifier);
 enumeration!(KernelArgAccessQualifier, sys::cl_kernel_arg_access_qualifier);
 
 /// The flags of `cl_kernel_arg_type_qualifier`.
 #[doc(alias = "cl_kernel_arg_type_qualifier")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct KernelArgTypeQualifier(sys::cl_kernel_arg_type_qualifier);
 flags!(KernelArgTypeQualifier, sys::cl_kernel_arg_type_qualifier);
@@ -99,8 +99,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = new_image.finish(unsafe { call.owned(code, result)? })?;
-        Ok(result)
+        new_image.finish(unsafe { call.owned(code, result)? })
     }
 
     /// Creates a program of the devices' own kernels, whose names are separated by semicolons.
@@ -121,21 +120,19 @@ impl Context {
                 "clCreateProgramWithBuiltInKernels",
                 api.clCreateProgramWithBuiltInKernels.is_some(),
             )?;
-        let num_devices = call.count(device_list.len())?;
         let raw_device_list = call.objects(device_list)?;
         let kernel_names = call.text(kernel_names)?;
         let mut code = 0;
         let result = unsafe {
             api.clCreateProgramWithBuiltInKernels(
                 self.as_raw(),
-                num_devices,
+                raw_device_list.count(),
                 raw_device_list.as_ptr(),
                 kernel_names.as_ptr(),
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 
     /// Links compiled programs into a new one. An error has the log.
@@ -152,9 +149,7 @@ impl Context {
     ) -> Result<Program> {
         let api = self.api();
         let call = self.handle.call("clLinkProgram", api.clLinkProgram.is_some())?;
-        let num_devices = call.count(device_list.len())?;
         let raw_device_list = call.objects(device_list)?;
-        let num_input_programs = call.count(input_programs.len())?;
         let raw_input_programs = call.objects(input_programs)?;
         let options = call.text(options)?;
         call.may_block()?;
@@ -163,18 +158,17 @@ impl Context {
         let result = unsafe {
             api.clLinkProgram(
                 self.as_raw(),
-                num_devices,
+                raw_device_list.count(),
                 raw_device_list.as_ptr(),
                 options.as_ptr(),
-                num_input_programs,
+                raw_input_programs.count(),
                 raw_input_programs.as_ptr(),
                 None,
                 ptr::null_mut(),
                 &mut code,
             )
         };
-        let result = unsafe { call.linked(code, result)? };
-        Ok(result)
+        unsafe { call.linked(code, result) }
     }
 }
 
@@ -755,8 +749,7 @@ impl Platform {
             .handle
             .call("clUnloadPlatformCompiler", api.clUnloadPlatformCompiler.is_some())?;
         let code = unsafe { api.clUnloadPlatformCompiler(self.as_raw()) };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 
     /// Looks up a command of an extension. Null means that there is none.
@@ -801,9 +794,7 @@ impl Program {
     ) -> Result<()> {
         let api = self.api();
         let call = self.handle.call("clCompileProgram", api.clCompileProgram.is_some())?;
-        let num_devices = call.count(device_list.len())?;
         let raw_device_list = call.objects(device_list)?;
-        let num_input_headers = call.count(input_headers.len())?;
         let raw_input_headers = call.objects(input_headers)?;
         call.same_length(input_headers.len(), header_include_names.len())?;
         let header_include_names = call.texts(header_include_names)?;
@@ -813,18 +804,17 @@ impl Program {
         let code = unsafe {
             api.clCompileProgram(
                 self.as_raw(),
-                num_devices,
+                raw_device_list.count(),
                 raw_device_list.as_ptr(),
                 options.as_ptr(),
-                num_input_headers,
+                raw_input_headers.count(),
                 raw_input_headers.as_ptr(),
                 list_pointer(&header_include_names.pointers).cast_mut(),
                 None,
                 ptr::null_mut(),
             )
         };
-        call.built(code, self)?;
-        Ok(())
+        call.built(code, self)
     }
 
     /// Asks for `CL_PROGRAM_NUM_KERNELS`.
@@ -894,8 +884,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueFillBuffer", api.clEnqueueFillBuffer.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let (offset, size) = call.range::<T>(range, buffer.len())?;
         let using_buffer = buffer.access(call)?;
@@ -908,14 +897,12 @@ impl Queue {
                 size_of::<T>(),
                 offset,
                 size,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        using_buffer.until(&event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_buffer]) }
     }
 
     /// Enqueues painting a region of the image in one colour.
@@ -936,8 +923,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueFillImage", api.clEnqueueFillImage.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let fill_color: Color = fill_color.into();
         let origin = image.origin(call, origin, region)?;
@@ -950,14 +936,12 @@ impl Queue {
                 ptr::from_ref(&fill_color).cast(),
                 origin.as_ptr(),
                 region.as_ptr(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        using_image.until(&event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_image]) }
     }
 
     /// Enqueues moving memory objects to the queue's device, or to the host.
@@ -979,9 +963,7 @@ impl Queue {
                 "clEnqueueMigrateMemObjects",
                 api.clEnqueueMigrateMemObjects.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
-        let num_mem_objects = call.count(mem_objects.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let flags = call.flags(flags.0, MemMigrationFlags::HARMLESS)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
@@ -989,17 +971,15 @@ impl Queue {
         let code = unsafe {
             api.clEnqueueMigrateMemObjects(
                 self.as_raw(),
-                num_mem_objects,
+                raw_mem_objects.count(),
                 raw_mem_objects.as_ptr(),
                 flags,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Access::all_until(using_mem_objects, &event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 
     /// Gives an event that completes when those listed have, or else all earlier commands.
@@ -1016,19 +996,17 @@ impl Queue {
                 "clEnqueueMarkerWithWaitList",
                 api.clEnqueueMarkerWithWaitList.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueMarkerWithWaitList(
                 self.as_raw(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[]) }
     }
 
     /// Makes later commands wait for the events listed, or else for all earlier commands.
@@ -1045,19 +1023,17 @@ impl Queue {
                 "clEnqueueBarrierWithWaitList",
                 api.clEnqueueBarrierWithWaitList.is_some(),
             )?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueBarrierWithWaitList(
                 self.as_raw(),
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[]) }
     }
 }
 

@@ -4,7 +4,7 @@
 
 /// The flags of `cl_device_svm_capabilities`.
 #[doc(alias = "cl_device_svm_capabilities")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceSvmCapabilities(sys::cl_device_svm_capabilities);
 flags!(DeviceSvmCapabilities, sys::cl_device_svm_capabilities);
@@ -18,7 +18,7 @@ properties!(QueueProperties, sys::cl_queue_properties, None);
 
 /// The flags of `cl_svm_mem_flags`.
 #[doc(alias = "cl_svm_mem_flags")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct SvmMemFlags(sys::cl_svm_mem_flags);
 flags!(SvmMemFlags, sys::cl_svm_mem_flags);
@@ -126,8 +126,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 
     /// Creates a pipe that holds some packets of one size, in bytes.
@@ -158,10 +157,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = Pipe {
-            mem: unsafe { call.created(code, result)? },
-        };
-        Ok(result)
+        Mem::adopt(unsafe { call.owned(code, result)? }).map(|mem| Pipe { mem })
     }
 
     /// Allocates shared virtual memory. An alignment of zero means the largest that a kernel
@@ -181,10 +177,7 @@ impl Context {
         let call = self.handle.call("clSVMAlloc", api.clSVMAlloc.is_some())?;
         let size = call.bytes::<T>(len)?;
         let result = unsafe { api.clSVMAlloc(self.as_raw(), flags.0, size, alignment) };
-        let result = unsafe {
-            Uninit::new(call, SvmKind::ALLOCATOR, self, result, size)?
-        };
-        Ok(result)
+        unsafe { Uninit::new(call, SvmKind::ALLOCATOR, self, result, size) }
     }
 
     /// Creates a sampler from a list of properties.
@@ -213,8 +206,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 }
 
@@ -469,8 +461,7 @@ impl Kernel {
                 list_pointer(param_value).cast(),
             )
         };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 }
 
@@ -610,8 +601,7 @@ impl Queue {
     ) -> Result<Event> {
         let api = self.api();
         let call = self.handle.call("clEnqueueSVMFree", api.clEnqueueSVMFree.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         let code = unsafe {
             api.clEnqueueSVMFree(
@@ -620,13 +610,12 @@ impl Queue {
                 svm_pointers,
                 pfn_free_func,
                 user_data,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[]) }
     }
 
     /// Copies between shared virtual memory and slices of the same length, and waits.
@@ -645,8 +634,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueSVMMemcpy", api.clEnqueueSVMMemcpy.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let dst_ptr = dst_ptr.into().0.locate(call, &self.context()?)?;
         let src_ptr = src_ptr.into().0.locate(call, &self.context()?)?;
@@ -659,16 +647,12 @@ impl Queue {
                 dst_ptr.start,
                 src_ptr.start,
                 size,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        dst_ptr.until(&event);
-        src_ptr.until(&event);
-        event.wait_for(call)?;
-        Ok(())
+        unsafe { call.finished(code, event, &[&dst_ptr, &src_ptr]) }
     }
 
     /// Enqueues setting a range of shared virtual memory to one value.
@@ -688,8 +672,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueSVMMemFill", api.clEnqueueSVMMemFill.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let (raw_svm_ptr, size) = svm_ptr.locate(call, &self.context()?, range)?;
         let using_svm_ptr = svm_ptr.access(call)?;
         let mut event = ptr::null_mut();
@@ -700,14 +683,12 @@ impl Queue {
                 ptr::from_ref(&pattern).cast(),
                 size_of::<T>(),
                 size,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        using_svm_ptr.until(&event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_svm_ptr]) }
     }
 
     /// Lends a range of shared virtual memory to the host, once the commands that use it have
@@ -725,8 +706,7 @@ impl Queue {
     ) -> Result<Mapping<T>> {
         let api = self.api();
         let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let (raw_svm_ptr, size) = svm_ptr.locate(call, &self.context()?, range)?;
         call.wait_first(wait_list)?;
         let view = svm_ptr.allocation.usage.view(call)?;
@@ -739,13 +719,13 @@ impl Queue {
                     MapFlags::READ.0,
                     raw_svm_ptr,
                     size,
-                    num_events_in_wait_list,
-                    raw_event_wait_list.as_ptr(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
                     &mut event,
                 );
             call.check(code)?;
             let mapped = Mapped::of_shared(self, svm_ptr, view, raw_svm_ptr);
-            let event: Event = call.created(code, event)?;
+            let event = call.enqueued(code, event, &[])?;
             Mapping::new(call, mapped, &event, size)
         }
     }
@@ -764,8 +744,7 @@ impl Queue {
     ) -> Result<MappingMut<T>> {
         let api = self.api();
         let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let (raw_svm_ptr, size) = svm_ptr.locate(call, &self.context()?, range)?;
         call.wait_first(wait_list)?;
         let view = svm_ptr.allocation.usage.view(call)?;
@@ -778,13 +757,13 @@ impl Queue {
                     MapFlags::READ.0 | MapFlags::WRITE.0,
                     raw_svm_ptr,
                     size,
-                    num_events_in_wait_list,
-                    raw_event_wait_list.as_ptr(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
                     &mut event,
                 );
             call.check(code)?;
             let mapped = Mapped::of_shared(self, svm_ptr, view, raw_svm_ptr);
-            let event: Event = call.created(code, event)?;
+            let event = call.enqueued(code, event, &[])?;
             MappingMut::new(call, mapped, &event, size)
         }
     }

@@ -36,8 +36,7 @@ impl Context {
                 raw_command_queue,
             )
         };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 
     /// Creates a program from an intermediate language, such as SPIR-V.
@@ -65,8 +64,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = unsafe { call.created(code, result)? };
-        Ok(result)
+        unsafe { call.created(code, result) }
     }
 }
 
@@ -153,8 +151,7 @@ impl Kernel {
         let call = self.handle.call("clCloneKernel", api.clCloneKernel.is_some())?;
         let mut code = 0;
         let result = unsafe { api.clCloneKernel(self.as_raw(), &mut code) };
-        let result = self.derive(unsafe { call.owned(code, result)? })?;
-        Ok(result)
+        self.derive(unsafe { call.owned(code, result)? })
     }
 
     /// `R` must be the type of the query's result.
@@ -348,8 +345,7 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueSVMMigrateMem", api.clEnqueueSVMMigrateMem.is_some())?;
-        let num_events_in_wait_list = call.count(wait_list.len())?;
-        let raw_event_wait_list = call.objects(wait_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let flags = call.flags(flags.0, MemMigrationFlags::HARMLESS)?;
         let num_svm_pointers = call.count(svm_pointers.len())?;
         let (raw_svm_pointers, using_svm_pointers) = locate_all(
@@ -365,14 +361,12 @@ impl Queue {
                 list_pointer(&raw_svm_pointers).cast_mut(),
                 ptr::null(),
                 flags,
-                num_events_in_wait_list,
-                raw_event_wait_list.as_ptr(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        let event: Event = unsafe { call.created(code, event)? };
-        Access::all_until(using_svm_pointers, &event);
-        Ok(event)
+        unsafe { call.enqueued(code, event, &[&using_svm_pointers]) }
     }
 
     /// Asks for `CL_QUEUE_DEVICE_DEFAULT`. It is `None` too if each `Queue` for it has been

@@ -72,8 +72,7 @@ impl Program {
                 list_pointer(spec_value).cast(),
             )
         };
-        call.check(code)?;
-        Ok(())
+        call.check(code)
     }
 
     /// Asks for `CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT`.

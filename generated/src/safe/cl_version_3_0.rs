@@ -11,21 +11,21 @@ properties!(MemProperties, sys::cl_mem_properties, None);
 
 /// The flags of `cl_device_atomic_capabilities`.
 #[doc(alias = "cl_device_atomic_capabilities")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceAtomicCapabilities(sys::cl_device_atomic_capabilities);
 flags!(DeviceAtomicCapabilities, sys::cl_device_atomic_capabilities);
 
 /// The values of `cl_khronos_vendor_id`.
 #[doc(alias = "cl_khronos_vendor_id")]
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct KhronosVendorId(sys::cl_khronos_vendor_id);
 enumeration!(KhronosVendorId, sys::cl_khronos_vendor_id);
 
 /// The flags of `cl_device_device_enqueue_capabilities`.
 #[doc(alias = "cl_device_device_enqueue_capabilities")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceDeviceEnqueueCapabilities(sys::cl_device_device_enqueue_capabilities);
 flags!(DeviceDeviceEnqueueCapabilities, sys::cl_device_device_enqueue_capabilities);
@@ -100,8 +100,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = Buffer::new(unsafe { call.created(code, result)? }, data.size);
-        Ok(result)
+        data.finish(unsafe { call.owned(code, result)? })
     }
 
     /// Creates an image, with a list of properties.
@@ -141,8 +140,7 @@ impl Context {
                 &mut code,
             )
         };
-        let result = new_image.finish(unsafe { call.owned(code, result)? })?;
-        Ok(result)
+        new_image.finish(unsafe { call.owned(code, result)? })
     }
 }
 

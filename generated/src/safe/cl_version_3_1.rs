@@ -4,7 +4,7 @@
 
 /// The flags of `cl_device_integer_dot_product_capabilities`.
 #[doc(alias = "cl_device_integer_dot_product_capabilities")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DeviceIntegerDotProductCapabilities(
     sys::cl_device_integer_dot_product_capabilities,

@@ -47,6 +47,7 @@ impl Call {
 
     #[inline]
     fn objects<O: Object>(self, objects: &[&O]) -> Result<Handles<O::Target>> {
+        self.count::<u32>(objects.len())?;
         let mut handles = Handles::new(objects.len());
         for (slot, object) in handles.slots().iter_mut().zip(objects) {
             slot.write(self.object(*object)?);
@@ -120,6 +121,11 @@ impl<C> Handles<C> {
         let short = [HandleSlot::uninit(); 16];
         let long = if len > short.len() { vec![HandleSlot::uninit(); len] } else { Vec::new() };
         Self { len, short, long }
+    }
+
+    #[inline]
+    fn count(&self) -> u32 {
+        self.len as u32
     }
 
     #[inline]

@@ -31,6 +31,7 @@ unsafe impl Sync for Driver {}
 
 impl OpenCl {
     /// Opens the system's library. Later calls return the same one.
+    #[inline]
     pub fn open() -> Result<Self> {
         static SYSTEM: Mutex<Option<OpenCl>> = Mutex::new(None);
         // SAFETY: the table is the system's library's.
@@ -45,6 +46,7 @@ impl OpenCl {
 
     /// Uses the library that the program is linked to. Later calls return the same one.
     #[cfg(feature = "static")]
+    #[inline]
     pub fn linked() -> Result<Self> {
         static LINKED: Mutex<Option<OpenCl>> = Mutex::new(None);
         // SAFETY: the table is the linked library's.
@@ -56,6 +58,7 @@ impl OpenCl {
     /// # Safety
     ///
     /// Each command in `api` must behave as the specification says.
+    #[inline]
     pub unsafe fn from_api(api: Api) -> Self {
         // Leak checkers accept what a static still points to.
         static ALL: Mutex<Vec<OpenCl>> = Mutex::new(Vec::new());
@@ -64,6 +67,7 @@ impl OpenCl {
         library
     }
 
+    #[inline]
     fn once(cache: &Mutex<Option<Self>>, open: fn() -> Result<Self>) -> Result<Self> {
         let mut cache = lock(cache);
         let library = cache.map_or_else(open, Ok)?;
@@ -73,6 +77,7 @@ impl OpenCl {
 
     /// Lists the platforms. With no driver installed, the list is empty.
     #[doc(alias = "clGetPlatformIDs")]
+    #[inline]
     pub fn platforms(&self) -> Result<Vec<Platform>> {
         let mut cache = lock(&self.0.drivers);
         let drivers = cache.map_or_else(|| Driver::find_all(&self.0.api), Ok)?;
@@ -81,6 +86,7 @@ impl OpenCl {
     }
 
     /// The first platform that has a device, and `name` in its name in any case.
+    #[inline]
     pub fn find_platform(&self, name: &str) -> Result<Platform> {
         let mut seen = String::new();
         for platform in self.platforms()? {
@@ -98,6 +104,7 @@ impl OpenCl {
     }
 
     /// The first GPU of any platform, or else the first device.
+    #[inline]
     pub fn default_device(&self) -> Result<Device> {
         for platform in self.platforms()? {
             if let Some(gpu) = platform.devices(DeviceType::GPU).unwrap_or_default().first() {
@@ -108,6 +115,7 @@ impl OpenCl {
     }
 
     /// The platform that has this handle.
+    #[inline]
     pub fn platform_from_raw(&self, raw: sys::cl_platform_id) -> Result<Platform> {
         let found = self.platforms()?.into_iter().find(|platform| ptr::eq(platform.as_raw(), raw));
         found.ok_or_else(|| not_found("no OpenCL platform has that handle"))
@@ -121,11 +129,13 @@ impl fmt::Debug for OpenCl {
     }
 }
 
+#[inline]
 fn not_found(detail: &str) -> Error {
     Error::new(ErrorKind::NotFound, "clGetDeviceIDs", ErrorCode::DEVICE_NOT_FOUND, detail)
 }
 
 impl Driver {
+    #[inline]
     fn find_all(api: &Api) -> Result<&'static [Self]> {
         /// `CL_PLATFORM_NOT_FOUND_KHR`, which the ICD loader returns whatever was selected.
         const NO_DRIVER: sys::cl_int = -1001;
@@ -146,6 +156,7 @@ impl Driver {
         Ok(drivers.leak())
     }
 
+    #[inline]
     unsafe fn new(library: &Api, platform: sys::cl_platform_id) -> Self {
         // SAFETY: the caller vouches for the platform.
         let support = unsafe { Support::of(library, platform) };
@@ -190,6 +201,7 @@ impl Decode for Platform {
 
 impl Platform {
     /// The first GPU, or else the first device.
+    #[inline]
     pub fn default_device(&self) -> Result<Device> {
         for kind in [DeviceType::GPU, DeviceType::ALL] {
             if let Some(device) = self.devices(kind)?.first() {

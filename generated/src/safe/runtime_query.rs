@@ -92,12 +92,14 @@ unsafe fn fetch_list<R>(command: &'static str, ask: &dyn Ask) -> Result<Vec<R>> 
     Ok(list)
 }
 
+#[inline]
 fn fetch_text(command: &'static str, ask: &dyn Ask) -> Result<String> {
     // SAFETY: any byte is a `u8`.
     Ok(reply_text(&unsafe { fetch_list(command, ask)? }))
 }
 
 /// The text up to the terminator, if there is one.
+#[inline]
 fn reply_text(bytes: &[u8]) -> String {
     let end = bytes.iter().position(|&byte| byte == 0).unwrap_or(bytes.len());
     String::from_utf8_lossy(&bytes[..end]).into_owned()

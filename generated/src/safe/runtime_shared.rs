@@ -129,7 +129,9 @@ impl<T: Pod, K> KernelArg for &Shared<T, K> {
         // SAFETY: the kernel holds the allocation from here on.
         call.check(unsafe { (allocator.set_argument.1)(&call.driver.api, raw, index, *start) })?;
         if is_new {
-            kernel.parameter(call, index)?.hold(*start as usize, Held::Shared(self.allocation.clone()));
+            kernel
+                .parameter(call, index)?
+                .hold(*start as usize, Held::Shared(self.allocation.clone()));
         }
         Ok(())
     }
@@ -186,15 +188,15 @@ impl<T: Pod, K> Uninit<T, K> {
         let (start, size) = self.0.locate(call, &queue.context()?, ..)?;
         call.same_length(size, bytes.len())?;
         call.may_block()?;
+        let access = self.0.access(call)?;
         let mut event = ptr::null_mut();
         // SAFETY: both sides have `size` bytes, and the copy blocks.
-        let event: Event = unsafe {
+        unsafe {
             let source = bytes.as_ptr().cast();
             let code = copy(queue.api(), queue.as_raw(), start, source, size, &mut event);
-            call.created(code, event)?
-        };
-        self.0.access(call)?.until(&event);
-        event.wait_for(call)?;
+            call.finished(code, event, &[&access])?;
+        }
+        drop(access);
         Ok(self.0)
     }
 }
@@ -251,10 +253,12 @@ impl Located<'_> {
         call.require(self.size > 0 && distance >= self.size, "the ranges are empty or overlap")?;
         Ok(self.size)
     }
+}
 
+impl Uses for Located<'_> {
     #[inline]
-    fn until(self, command: &Event) {
-        self.access.into_iter().for_each(|access| access.until(command));
+    fn until(&self, command: &Event) {
+        self.access.iter().for_each(|access| access.until(command));
     }
 }
 
@@ -262,30 +266,35 @@ impl Located<'_> {
 macro_rules! copy_side {
     ($name:ident $($mut:ident)?) => {
         impl<'a, T: Pod, K> From<Part<'a, T, K>> for $name<'a, T, K> {
+            #[inline]
             fn from(part: Part<'a, T, K>) -> Self {
                 Self(Side::Shared(part))
             }
         }
 
         impl<'a, T: Pod, K> From<&'a Shared<T, K>> for $name<'a, T, K> {
+            #[inline]
             fn from(whole: &'a Shared<T, K>) -> Self {
                 whole.part(..).into()
             }
         }
 
         impl<'a, T: Pod, K> From<&'a $($mut)? [T]> for $name<'a, T, K> {
+            #[inline]
             fn from(elements: &'a $($mut)? [T]) -> Self {
                 Self(Side::Host(ptr::NonNull::from(elements).as_ptr()))
             }
         }
 
         impl<'a, T: Pod, K, const N: usize> From<&'a $($mut)? [T; N]> for $name<'a, T, K> {
+            #[inline]
             fn from(elements: &'a $($mut)? [T; N]) -> Self {
                 (&$($mut)? elements[..]).into()
             }
         }
 
         impl<'a, T: Pod, K> From<&'a $($mut)? Vec<T>> for $name<'a, T, K> {
+            #[inline]
             fn from(elements: &'a $($mut)? Vec<T>) -> Self {
                 (&$($mut)? elements[..]).into()
             }

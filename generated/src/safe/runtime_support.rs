@@ -18,6 +18,7 @@ impl Support {
     const DEVICE_REVISIONS: u32 = 0x1060;
 
     /// Whatever a platform fails to say, it is taken not to support.
+    #[inline]
     unsafe fn of(api: &Api, platform: sys::cl_platform_id) -> Self {
         // SAFETY: the caller vouches for the platform, and the query protocol for the buffers.
         unsafe {
@@ -42,18 +43,21 @@ impl Support {
         }
     }
 
+    #[inline]
     fn text(ask: AskAbout<'_>, name: u32) -> String {
         let ask = |size, value, len: &mut usize| ask(name, size, value, len);
         fetch_text("", &ask).unwrap_or_default()
     }
 
     /// Reads `OpenCL 3.0 anything`.
+    #[inline]
     fn parse_version(text: &str) -> Option<Version> {
         let (major, rest) = text.strip_prefix("OpenCL ")?.split_once('.')?;
         let minor = rest.split(|c: char| !c.is_ascii_digit()).next()?;
         Some(Version::new(major.parse().ok()?, minor.parse().ok()?, 0))
     }
 
+    #[inline]
     fn add_extensions(&mut self, ask: AskAbout<'_>, names: u32, with_revisions: u32) {
         let ask_revisions = |size, value, len: &mut usize| ask(with_revisions, size, value, len);
         // SAFETY: any bytes are a valid `RawNameVersion`.
@@ -73,15 +77,18 @@ impl Support {
             .map(|listed| listed.version)
     }
 
+    #[inline]
     fn has_version(&self, major: u32, minor: u32) -> bool {
         self.version >= Version::new(major, minor, 0)
     }
 
+    #[inline]
     fn has_extension(&self, name: &str) -> bool {
         self.revisions(name).next().is_some()
     }
 
     /// For an extension that is final: a draft of it, numbered 0.x, may have had another ABI.
+    #[inline]
     fn has_final(&self, name: &str) -> bool {
         let is_draft = |revision: Version| revision.major() == 0 && revision.minor() > 0;
         self.has_extension(name) && !self.revisions(name).any(is_draft)
@@ -89,11 +96,13 @@ impl Support {
 
     /// For an experimental extension whose revision the registry does not give: no driver's is
     /// known to be the same.
+    #[inline]
     fn has_unknown_revision(&self, _: &str) -> bool {
         false
     }
 
     /// For an experimental extension, whose ABI may change with any revision.
+    #[inline]
     fn has_revision(&self, name: &str, major: u32, minor: u32, patch: u32) -> bool {
         let wanted = Version::new(major, minor, patch);
         self.has_extension(name) && self.revisions(name).all(|revision| revision == wanted)

@@ -3,13 +3,13 @@
 // What spans all versions and extensions
 
 /// What a command reports.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct ErrorCode(sys::cl_int);
 enumeration!(ErrorCode, sys::cl_int);
 
 /// How far a command has come. A negative value is the error with which it ended.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct ExecutionStatus(sys::cl_int);
 enumeration!(ExecutionStatus, sys::cl_int);
@@ -71,6 +71,7 @@ impl UsmKind {
 impl Support {
     /// Takes each command that the platform does not support out of `api`.
     #[allow(unused_variables)]
+    #[inline]
     fn restrict(&self, api: &mut Api) {
         if !self.has_version(1, 1) {
             api.clCreateSubBuffer = None;
@@ -469,161 +470,161 @@ plain_vector!(sys::cl_double16);
 
 impl DeviceType {
     const NAMES: &[(sys::cl_device_type, &str)] = &[
-        (Self::DEFAULT.0, "DEFAULT"),
-        (Self::CPU.0, "CPU"),
-        (Self::GPU.0, "GPU"),
-        (Self::ACCELERATOR.0, "ACCELERATOR"),
-        (Self::CUSTOM.0, "CUSTOM"),
-        (Self::ALL.0, "ALL"),
-        (Self::RESERVED0_QCOM.0, "RESERVED0_QCOM"),
+        (sys::CL_DEVICE_TYPE_DEFAULT, "DEFAULT"),
+        (sys::CL_DEVICE_TYPE_CPU, "CPU"),
+        (sys::CL_DEVICE_TYPE_GPU, "GPU"),
+        (sys::CL_DEVICE_TYPE_ACCELERATOR, "ACCELERATOR"),
+        (sys::CL_DEVICE_TYPE_CUSTOM, "CUSTOM"),
+        (sys::CL_DEVICE_TYPE_ALL, "ALL"),
+        (sys::CL_DEVICE_TYPE_RESERVED0_QCOM, "RESERVED0_QCOM"),
     ];
 }
 
 impl DeviceFpConfig {
     const NAMES: &[(sys::cl_device_fp_config, &str)] = &[
-        (Self::DENORM.0, "DENORM"),
-        (Self::INF_NAN.0, "INF_NAN"),
-        (Self::ROUND_TO_NEAREST.0, "ROUND_TO_NEAREST"),
-        (Self::ROUND_TO_ZERO.0, "ROUND_TO_ZERO"),
-        (Self::ROUND_TO_INF.0, "ROUND_TO_INF"),
-        (Self::FMA.0, "FMA"),
-        (Self::SOFT_FLOAT.0, "SOFT_FLOAT"),
-        (Self::CORRECTLY_ROUNDED_DIVIDE_SQRT.0, "CORRECTLY_ROUNDED_DIVIDE_SQRT"),
+        (sys::CL_FP_DENORM, "DENORM"),
+        (sys::CL_FP_INF_NAN, "INF_NAN"),
+        (sys::CL_FP_ROUND_TO_NEAREST, "ROUND_TO_NEAREST"),
+        (sys::CL_FP_ROUND_TO_ZERO, "ROUND_TO_ZERO"),
+        (sys::CL_FP_ROUND_TO_INF, "ROUND_TO_INF"),
+        (sys::CL_FP_FMA, "FMA"),
+        (sys::CL_FP_SOFT_FLOAT, "SOFT_FLOAT"),
+        (sys::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT, "CORRECTLY_ROUNDED_DIVIDE_SQRT"),
     ];
 }
 
 impl DeviceMemCacheType {
     const NAMES: &[(sys::cl_device_mem_cache_type, &str)] = &[
-        (Self::NONE.0, "NONE"),
-        (Self::READ_ONLY_CACHE.0, "READ_ONLY_CACHE"),
-        (Self::READ_WRITE_CACHE.0, "READ_WRITE_CACHE"),
+        (sys::CL_NONE, "NONE"),
+        (sys::CL_READ_ONLY_CACHE, "READ_ONLY_CACHE"),
+        (sys::CL_READ_WRITE_CACHE, "READ_WRITE_CACHE"),
     ];
 }
 
 impl DeviceLocalMemType {
     const NAMES: &[(sys::cl_device_local_mem_type, &str)] = &[
-        (Self::LOCAL.0, "LOCAL"),
-        (Self::GLOBAL.0, "GLOBAL"),
+        (sys::CL_LOCAL, "LOCAL"),
+        (sys::CL_GLOBAL, "GLOBAL"),
     ];
 }
 
 impl DeviceExecCapabilities {
     const NAMES: &[(sys::cl_device_exec_capabilities, &str)] = &[
-        (Self::KERNEL.0, "KERNEL"),
-        (Self::NATIVE_KERNEL.0, "NATIVE_KERNEL"),
+        (sys::CL_EXEC_KERNEL, "KERNEL"),
+        (sys::CL_EXEC_NATIVE_KERNEL, "NATIVE_KERNEL"),
     ];
 }
 
 impl CommandQueueProperties {
     const NAMES: &[(sys::cl_command_queue_properties, &str)] = &[
-        (Self::OUT_OF_ORDER_EXEC_MODE_ENABLE.0, "OUT_OF_ORDER_EXEC_MODE_ENABLE"),
-        (Self::PROFILING_ENABLE.0, "PROFILING_ENABLE"),
-        (Self::ON_DEVICE.0, "ON_DEVICE"),
-        (Self::ON_DEVICE_DEFAULT.0, "ON_DEVICE_DEFAULT"),
-        (Self::NO_SYNC_OPERATIONS_INTEL.0, "NO_SYNC_OPERATIONS_INTEL"),
-        (Self::RESERVED_QCOM.0, "RESERVED_QCOM"),
-        (Self::THREAD_LOCAL_EXEC_ENABLE_INTEL.0, "THREAD_LOCAL_EXEC_ENABLE_INTEL"),
+        (sys::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE, "OUT_OF_ORDER_EXEC_MODE_ENABLE"),
+        (sys::CL_QUEUE_PROFILING_ENABLE, "PROFILING_ENABLE"),
+        (sys::CL_QUEUE_ON_DEVICE, "ON_DEVICE"),
+        (sys::CL_QUEUE_ON_DEVICE_DEFAULT, "ON_DEVICE_DEFAULT"),
+        (sys::CL_QUEUE_NO_SYNC_OPERATIONS_INTEL, "NO_SYNC_OPERATIONS_INTEL"),
+        (sys::CL_QUEUE_RESERVED_QCOM, "RESERVED_QCOM"),
+        (sys::CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL, "THREAD_LOCAL_EXEC_ENABLE_INTEL"),
     ];
 }
 
 impl ChannelOrder {
     const NAMES: &[(sys::cl_channel_order, &str)] = &[
-        (Self::R.0, "R"),
-        (Self::A.0, "A"),
-        (Self::RG.0, "RG"),
-        (Self::RA.0, "RA"),
-        (Self::RGB.0, "RGB"),
-        (Self::RGBA.0, "RGBA"),
-        (Self::BGRA.0, "BGRA"),
-        (Self::ARGB.0, "ARGB"),
-        (Self::INTENSITY.0, "INTENSITY"),
-        (Self::LUMINANCE.0, "LUMINANCE"),
-        (Self::RX.0, "RX"),
-        (Self::RGX.0, "RGX"),
-        (Self::RGBX.0, "RGBX"),
-        (Self::DEPTH.0, "DEPTH"),
-        (Self::DEPTH_STENCIL.0, "DEPTH_STENCIL"),
-        (Self::SRGB.0, "SRGB"),
-        (Self::SRGBX.0, "SRGBX"),
-        (Self::SRGBA.0, "SRGBA"),
-        (Self::SBGRA.0, "SBGRA"),
-        (Self::ABGR.0, "ABGR"),
-        (Self::YUYV_INTEL.0, "YUYV_INTEL"),
-        (Self::UYVY_INTEL.0, "UYVY_INTEL"),
-        (Self::YVYU_INTEL.0, "YVYU_INTEL"),
-        (Self::VYUY_INTEL.0, "VYUY_INTEL"),
-        (Self::NV21.0, "NV21"),
-        (Self::NV21_IMG.0, "NV21_IMG"),
-        (Self::YV12.0, "YV12"),
-        (Self::YV12_IMG.0, "YV12_IMG"),
-        (Self::NV12_INTEL.0, "NV12_INTEL"),
+        (sys::CL_R, "R"),
+        (sys::CL_A, "A"),
+        (sys::CL_RG, "RG"),
+        (sys::CL_RA, "RA"),
+        (sys::CL_RGB, "RGB"),
+        (sys::CL_RGBA, "RGBA"),
+        (sys::CL_BGRA, "BGRA"),
+        (sys::CL_ARGB, "ARGB"),
+        (sys::CL_INTENSITY, "INTENSITY"),
+        (sys::CL_LUMINANCE, "LUMINANCE"),
+        (sys::CL_Rx, "RX"),
+        (sys::CL_RGx, "RGX"),
+        (sys::CL_RGBx, "RGBX"),
+        (sys::CL_DEPTH, "DEPTH"),
+        (sys::CL_DEPTH_STENCIL, "DEPTH_STENCIL"),
+        (sys::CL_sRGB, "SRGB"),
+        (sys::CL_sRGBx, "SRGBX"),
+        (sys::CL_sRGBA, "SRGBA"),
+        (sys::CL_sBGRA, "SBGRA"),
+        (sys::CL_ABGR, "ABGR"),
+        (sys::CL_YUYV_INTEL, "YUYV_INTEL"),
+        (sys::CL_UYVY_INTEL, "UYVY_INTEL"),
+        (sys::CL_YVYU_INTEL, "YVYU_INTEL"),
+        (sys::CL_VYUY_INTEL, "VYUY_INTEL"),
+        (sys::CL_NV21, "NV21"),
+        (sys::CL_NV21_IMG, "NV21_IMG"),
+        (sys::CL_YV12, "YV12"),
+        (sys::CL_YV12_IMG, "YV12_IMG"),
+        (sys::CL_NV12_INTEL, "NV12_INTEL"),
     ];
 }
 
 impl ChannelType {
     const NAMES: &[(sys::cl_channel_type, &str)] = &[
-        (Self::SNORM_INT8.0, "SNORM_INT8"),
-        (Self::SNORM_INT16.0, "SNORM_INT16"),
-        (Self::UNORM_INT8.0, "UNORM_INT8"),
-        (Self::UNORM_INT16.0, "UNORM_INT16"),
-        (Self::UNORM_SHORT_565.0, "UNORM_SHORT_565"),
-        (Self::UNORM_SHORT_555.0, "UNORM_SHORT_555"),
-        (Self::UNORM_INT_101010.0, "UNORM_INT_101010"),
-        (Self::SIGNED_INT8.0, "SIGNED_INT8"),
-        (Self::SIGNED_INT16.0, "SIGNED_INT16"),
-        (Self::SIGNED_INT32.0, "SIGNED_INT32"),
-        (Self::UNSIGNED_INT8.0, "UNSIGNED_INT8"),
-        (Self::UNSIGNED_INT16.0, "UNSIGNED_INT16"),
-        (Self::UNSIGNED_INT32.0, "UNSIGNED_INT32"),
-        (Self::HALF_FLOAT.0, "HALF_FLOAT"),
-        (Self::FLOAT.0, "FLOAT"),
-        (Self::UNORM_INT24.0, "UNORM_INT24"),
-        (Self::UNORM_INT_101010_2.0, "UNORM_INT_101010_2"),
-        (Self::UNORM_INT10X6_EXT.0, "UNORM_INT10X6_EXT"),
-        (Self::UNSIGNED_INT_RAW10_EXT.0, "UNSIGNED_INT_RAW10_EXT"),
-        (Self::UNSIGNED_INT_RAW12_EXT.0, "UNSIGNED_INT_RAW12_EXT"),
-        (Self::UNORM_INT_2_101010_EXT.0, "UNORM_INT_2_101010_EXT"),
-        (Self::UNSIGNED_INT10X6_EXT.0, "UNSIGNED_INT10X6_EXT"),
-        (Self::UNSIGNED_INT12X4_EXT.0, "UNSIGNED_INT12X4_EXT"),
-        (Self::UNSIGNED_INT14X2_EXT.0, "UNSIGNED_INT14X2_EXT"),
-        (Self::UNORM_INT12X4_EXT.0, "UNORM_INT12X4_EXT"),
-        (Self::UNORM_INT14X2_EXT.0, "UNORM_INT14X2_EXT"),
+        (sys::CL_SNORM_INT8, "SNORM_INT8"),
+        (sys::CL_SNORM_INT16, "SNORM_INT16"),
+        (sys::CL_UNORM_INT8, "UNORM_INT8"),
+        (sys::CL_UNORM_INT16, "UNORM_INT16"),
+        (sys::CL_UNORM_SHORT_565, "UNORM_SHORT_565"),
+        (sys::CL_UNORM_SHORT_555, "UNORM_SHORT_555"),
+        (sys::CL_UNORM_INT_101010, "UNORM_INT_101010"),
+        (sys::CL_SIGNED_INT8, "SIGNED_INT8"),
+        (sys::CL_SIGNED_INT16, "SIGNED_INT16"),
+        (sys::CL_SIGNED_INT32, "SIGNED_INT32"),
+        (sys::CL_UNSIGNED_INT8, "UNSIGNED_INT8"),
+        (sys::CL_UNSIGNED_INT16, "UNSIGNED_INT16"),
+        (sys::CL_UNSIGNED_INT32, "UNSIGNED_INT32"),
+        (sys::CL_HALF_FLOAT, "HALF_FLOAT"),
+        (sys::CL_FLOAT, "FLOAT"),
+        (sys::CL_UNORM_INT24, "UNORM_INT24"),
+        (sys::CL_UNORM_INT_101010_2, "UNORM_INT_101010_2"),
+        (sys::CL_UNORM_INT10X6_EXT, "UNORM_INT10X6_EXT"),
+        (sys::CL_UNSIGNED_INT_RAW10_EXT, "UNSIGNED_INT_RAW10_EXT"),
+        (sys::CL_UNSIGNED_INT_RAW12_EXT, "UNSIGNED_INT_RAW12_EXT"),
+        (sys::CL_UNORM_INT_2_101010_EXT, "UNORM_INT_2_101010_EXT"),
+        (sys::CL_UNSIGNED_INT10X6_EXT, "UNSIGNED_INT10X6_EXT"),
+        (sys::CL_UNSIGNED_INT12X4_EXT, "UNSIGNED_INT12X4_EXT"),
+        (sys::CL_UNSIGNED_INT14X2_EXT, "UNSIGNED_INT14X2_EXT"),
+        (sys::CL_UNORM_INT12X4_EXT, "UNORM_INT12X4_EXT"),
+        (sys::CL_UNORM_INT14X2_EXT, "UNORM_INT14X2_EXT"),
     ];
 }
 
 impl MemFlags {
     const NAMES: &[(sys::cl_mem_flags, &str)] = &[
-        (Self::READ_WRITE.0, "READ_WRITE"),
-        (Self::WRITE_ONLY.0, "WRITE_ONLY"),
-        (Self::READ_ONLY.0, "READ_ONLY"),
-        (Self::USE_HOST_PTR.0, "USE_HOST_PTR"),
-        (Self::ALLOC_HOST_PTR.0, "ALLOC_HOST_PTR"),
-        (Self::COPY_HOST_PTR.0, "COPY_HOST_PTR"),
-        (Self::IMMUTABLE_EXT.0, "IMMUTABLE_EXT"),
-        (Self::HOST_WRITE_ONLY.0, "HOST_WRITE_ONLY"),
-        (Self::HOST_READ_ONLY.0, "HOST_READ_ONLY"),
-        (Self::HOST_NO_ACCESS.0, "HOST_NO_ACCESS"),
-        (Self::SVM_FINE_GRAIN_BUFFER.0, "SVM_FINE_GRAIN_BUFFER"),
-        (Self::SVM_ATOMICS.0, "SVM_ATOMICS"),
-        (Self::KERNEL_READ_AND_WRITE.0, "KERNEL_READ_AND_WRITE"),
-        (Self::FORCE_HOST_MEMORY_INTEL.0, "FORCE_HOST_MEMORY_INTEL"),
-        (Self::RESERVED21_INTEL.0, "RESERVED21_INTEL"),
-        (Self::RESERVED22_INTEL.0, "RESERVED22_INTEL"),
-        (Self::NO_ACCESS_INTEL.0, "NO_ACCESS_INTEL"),
-        (Self::ACCESS_FLAGS_UNRESTRICTED_INTEL.0, "ACCESS_FLAGS_UNRESTRICTED_INTEL"),
-        (Self::USE_UNCACHED_CPU_MEMORY_IMG.0, "USE_UNCACHED_CPU_MEMORY_IMG"),
-        (Self::USE_CACHED_CPU_MEMORY_IMG.0, "USE_CACHED_CPU_MEMORY_IMG"),
-        (Self::USE_GRALLOC_PTR_IMG.0, "USE_GRALLOC_PTR_IMG"),
-        (Self::EXT_HOST_PTR_QCOM.0, "EXT_HOST_PTR_QCOM"),
-        (Self::RESERVED0_ARM.0, "RESERVED0_ARM"),
-        (Self::RESERVED1_ARM.0, "RESERVED1_ARM"),
-        (Self::RESERVED2_ARM.0, "RESERVED2_ARM"),
-        (Self::RESERVED3_ARM.0, "RESERVED3_ARM"),
-        (Self::PROTECTED_ALLOC_ARM.0, "PROTECTED_ALLOC_ARM"),
-        (Self::RESERVED0_QCOM.0, "RESERVED0_QCOM"),
-        (Self::RESERVED1_QCOM.0, "RESERVED1_QCOM"),
-        (Self::RESERVED2_QCOM.0, "RESERVED2_QCOM"),
-        (Self::RESERVED3_QCOM.0, "RESERVED3_QCOM"),
+        (sys::CL_MEM_READ_WRITE, "READ_WRITE"),
+        (sys::CL_MEM_WRITE_ONLY, "WRITE_ONLY"),
+        (sys::CL_MEM_READ_ONLY, "READ_ONLY"),
+        (sys::CL_MEM_USE_HOST_PTR, "USE_HOST_PTR"),
+        (sys::CL_MEM_ALLOC_HOST_PTR, "ALLOC_HOST_PTR"),
+        (sys::CL_MEM_COPY_HOST_PTR, "COPY_HOST_PTR"),
+        (sys::CL_MEM_IMMUTABLE_EXT, "IMMUTABLE_EXT"),
+        (sys::CL_MEM_HOST_WRITE_ONLY, "HOST_WRITE_ONLY"),
+        (sys::CL_MEM_HOST_READ_ONLY, "HOST_READ_ONLY"),
+        (sys::CL_MEM_HOST_NO_ACCESS, "HOST_NO_ACCESS"),
+        (sys::CL_MEM_SVM_FINE_GRAIN_BUFFER, "SVM_FINE_GRAIN_BUFFER"),
+        (sys::CL_MEM_SVM_ATOMICS, "SVM_ATOMICS"),
+        (sys::CL_MEM_KERNEL_READ_AND_WRITE, "KERNEL_READ_AND_WRITE"),
+        (sys::CL_MEM_FORCE_HOST_MEMORY_INTEL, "FORCE_HOST_MEMORY_INTEL"),
+        (sys::CL_MEM_RESERVED21_INTEL, "RESERVED21_INTEL"),
+        (sys::CL_MEM_RESERVED22_INTEL, "RESERVED22_INTEL"),
+        (sys::CL_MEM_NO_ACCESS_INTEL, "NO_ACCESS_INTEL"),
+        (sys::CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL, "ACCESS_FLAGS_UNRESTRICTED_INTEL"),
+        (sys::CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG, "USE_UNCACHED_CPU_MEMORY_IMG"),
+        (sys::CL_MEM_USE_CACHED_CPU_MEMORY_IMG, "USE_CACHED_CPU_MEMORY_IMG"),
+        (sys::CL_MEM_USE_GRALLOC_PTR_IMG, "USE_GRALLOC_PTR_IMG"),
+        (sys::CL_MEM_EXT_HOST_PTR_QCOM, "EXT_HOST_PTR_QCOM"),
+        (sys::CL_MEM_RESERVED0_ARM, "RESERVED0_ARM"),
+        (sys::CL_MEM_RESERVED1_ARM, "RESERVED1_ARM"),
+        (sys::CL_MEM_RESERVED2_ARM, "RESERVED2_ARM"),
+        (sys::CL_MEM_RESERVED3_ARM, "RESERVED3_ARM"),
+        (sys::CL_MEM_PROTECTED_ALLOC_ARM, "PROTECTED_ALLOC_ARM"),
+        (sys::CL_MEM_RESERVED0_QCOM, "RESERVED0_QCOM"),
+        (sys::CL_MEM_RESERVED1_QCOM, "RESERVED1_QCOM"),
+        (sys::CL_MEM_RESERVED2_QCOM, "RESERVED2_QCOM"),
+        (sys::CL_MEM_RESERVED3_QCOM, "RESERVED3_QCOM"),
     ];
     const HARMLESS: sys::cl_mem_flags = Self::READ_WRITE.0 | Self::WRITE_ONLY.0
         | Self::READ_ONLY.0 | Self::ALLOC_HOST_PTR.0 | Self::COPY_HOST_PTR.0
@@ -634,150 +635,164 @@ impl MemFlags {
 
 impl MemObjectType {
     const NAMES: &[(sys::cl_mem_object_type, &str)] = &[
-        (Self::BUFFER.0, "BUFFER"),
-        (Self::IMAGE2D.0, "IMAGE2D"),
-        (Self::IMAGE3D.0, "IMAGE3D"),
-        (Self::IMAGE2D_ARRAY.0, "IMAGE2D_ARRAY"),
-        (Self::IMAGE1D.0, "IMAGE1D"),
-        (Self::IMAGE1D_ARRAY.0, "IMAGE1D_ARRAY"),
-        (Self::IMAGE1D_BUFFER.0, "IMAGE1D_BUFFER"),
-        (Self::PIPE.0, "PIPE"),
+        (sys::CL_MEM_OBJECT_BUFFER, "BUFFER"),
+        (sys::CL_MEM_OBJECT_IMAGE2D, "IMAGE2D"),
+        (sys::CL_MEM_OBJECT_IMAGE3D, "IMAGE3D"),
+        (sys::CL_MEM_OBJECT_IMAGE2D_ARRAY, "IMAGE2D_ARRAY"),
+        (sys::CL_MEM_OBJECT_IMAGE1D, "IMAGE1D"),
+        (sys::CL_MEM_OBJECT_IMAGE1D_ARRAY, "IMAGE1D_ARRAY"),
+        (sys::CL_MEM_OBJECT_IMAGE1D_BUFFER, "IMAGE1D_BUFFER"),
+        (sys::CL_MEM_OBJECT_PIPE, "PIPE"),
     ];
 }
 
 impl AddressingMode {
     const NAMES: &[(sys::cl_addressing_mode, &str)] = &[
-        (Self::NONE.0, "NONE"),
-        (Self::CLAMP_TO_EDGE.0, "CLAMP_TO_EDGE"),
-        (Self::CLAMP.0, "CLAMP"),
-        (Self::REPEAT.0, "REPEAT"),
-        (Self::MIRRORED_REPEAT.0, "MIRRORED_REPEAT"),
+        (sys::CL_ADDRESS_NONE, "NONE"),
+        (sys::CL_ADDRESS_CLAMP_TO_EDGE, "CLAMP_TO_EDGE"),
+        (sys::CL_ADDRESS_CLAMP, "CLAMP"),
+        (sys::CL_ADDRESS_REPEAT, "REPEAT"),
+        (sys::CL_ADDRESS_MIRRORED_REPEAT, "MIRRORED_REPEAT"),
     ];
 }
 
 impl FilterMode {
     const NAMES: &[(sys::cl_filter_mode, &str)] = &[
-        (Self::NEAREST.0, "NEAREST"),
-        (Self::LINEAR.0, "LINEAR"),
+        (sys::CL_FILTER_NEAREST, "NEAREST"),
+        (sys::CL_FILTER_LINEAR, "LINEAR"),
     ];
 }
 
 impl MapFlags {
     const NAMES: &[(sys::cl_map_flags, &str)] = &[
-        (Self::READ.0, "READ"),
-        (Self::WRITE.0, "WRITE"),
-        (Self::WRITE_INVALIDATE_REGION.0, "WRITE_INVALIDATE_REGION"),
+        (sys::CL_MAP_READ, "READ"),
+        (sys::CL_MAP_WRITE, "WRITE"),
+        (sys::CL_MAP_WRITE_INVALIDATE_REGION, "WRITE_INVALIDATE_REGION"),
     ];
 }
 
 impl BuildStatus {
     const NAMES: &[(sys::cl_build_status, &str)] = &[
-        (Self::SUCCESS.0, "SUCCESS"),
-        (Self::NONE.0, "NONE"),
-        (Self::ERROR.0, "ERROR"),
-        (Self::IN_PROGRESS.0, "IN_PROGRESS"),
+        (sys::CL_BUILD_SUCCESS, "SUCCESS"),
+        (sys::CL_BUILD_NONE, "NONE"),
+        (sys::CL_BUILD_ERROR, "ERROR"),
+        (sys::CL_BUILD_IN_PROGRESS, "IN_PROGRESS"),
     ];
 }
 
 impl CommandType {
     const NAMES: &[(sys::cl_command_type, &str)] = &[
-        (Self::NDRANGE_KERNEL.0, "NDRANGE_KERNEL"),
-        (Self::TASK.0, "TASK"),
-        (Self::NATIVE_KERNEL.0, "NATIVE_KERNEL"),
-        (Self::READ_BUFFER.0, "READ_BUFFER"),
-        (Self::WRITE_BUFFER.0, "WRITE_BUFFER"),
-        (Self::COPY_BUFFER.0, "COPY_BUFFER"),
-        (Self::READ_IMAGE.0, "READ_IMAGE"),
-        (Self::WRITE_IMAGE.0, "WRITE_IMAGE"),
-        (Self::COPY_IMAGE.0, "COPY_IMAGE"),
-        (Self::COPY_IMAGE_TO_BUFFER.0, "COPY_IMAGE_TO_BUFFER"),
-        (Self::COPY_BUFFER_TO_IMAGE.0, "COPY_BUFFER_TO_IMAGE"),
-        (Self::MAP_BUFFER.0, "MAP_BUFFER"),
-        (Self::MAP_IMAGE.0, "MAP_IMAGE"),
-        (Self::UNMAP_MEM_OBJECT.0, "UNMAP_MEM_OBJECT"),
-        (Self::MARKER.0, "MARKER"),
-        (Self::ACQUIRE_GL_OBJECTS.0, "ACQUIRE_GL_OBJECTS"),
-        (Self::RELEASE_GL_OBJECTS.0, "RELEASE_GL_OBJECTS"),
-        (Self::READ_BUFFER_RECT.0, "READ_BUFFER_RECT"),
-        (Self::WRITE_BUFFER_RECT.0, "WRITE_BUFFER_RECT"),
-        (Self::COPY_BUFFER_RECT.0, "COPY_BUFFER_RECT"),
-        (Self::USER.0, "USER"),
-        (Self::BARRIER.0, "BARRIER"),
-        (Self::MIGRATE_MEM_OBJECTS.0, "MIGRATE_MEM_OBJECTS"),
-        (Self::FILL_BUFFER.0, "FILL_BUFFER"),
-        (Self::FILL_IMAGE.0, "FILL_IMAGE"),
-        (Self::SVM_FREE.0, "SVM_FREE"),
-        (Self::SVM_MEMCPY.0, "SVM_MEMCPY"),
-        (Self::SVM_MEMFILL.0, "SVM_MEMFILL"),
-        (Self::SVM_MAP.0, "SVM_MAP"),
-        (Self::SVM_UNMAP.0, "SVM_UNMAP"),
-        (Self::SVM_MIGRATE_MEM.0, "SVM_MIGRATE_MEM"),
+        (sys::CL_COMMAND_NDRANGE_KERNEL, "NDRANGE_KERNEL"),
+        (sys::CL_COMMAND_TASK, "TASK"),
+        (sys::CL_COMMAND_NATIVE_KERNEL, "NATIVE_KERNEL"),
+        (sys::CL_COMMAND_READ_BUFFER, "READ_BUFFER"),
+        (sys::CL_COMMAND_WRITE_BUFFER, "WRITE_BUFFER"),
+        (sys::CL_COMMAND_COPY_BUFFER, "COPY_BUFFER"),
+        (sys::CL_COMMAND_READ_IMAGE, "READ_IMAGE"),
+        (sys::CL_COMMAND_WRITE_IMAGE, "WRITE_IMAGE"),
+        (sys::CL_COMMAND_COPY_IMAGE, "COPY_IMAGE"),
+        (sys::CL_COMMAND_COPY_IMAGE_TO_BUFFER, "COPY_IMAGE_TO_BUFFER"),
+        (sys::CL_COMMAND_COPY_BUFFER_TO_IMAGE, "COPY_BUFFER_TO_IMAGE"),
+        (sys::CL_COMMAND_MAP_BUFFER, "MAP_BUFFER"),
+        (sys::CL_COMMAND_MAP_IMAGE, "MAP_IMAGE"),
+        (sys::CL_COMMAND_UNMAP_MEM_OBJECT, "UNMAP_MEM_OBJECT"),
+        (sys::CL_COMMAND_MARKER, "MARKER"),
+        (sys::CL_COMMAND_ACQUIRE_GL_OBJECTS, "ACQUIRE_GL_OBJECTS"),
+        (sys::CL_COMMAND_RELEASE_GL_OBJECTS, "RELEASE_GL_OBJECTS"),
+        (sys::CL_COMMAND_READ_BUFFER_RECT, "READ_BUFFER_RECT"),
+        (sys::CL_COMMAND_WRITE_BUFFER_RECT, "WRITE_BUFFER_RECT"),
+        (sys::CL_COMMAND_COPY_BUFFER_RECT, "COPY_BUFFER_RECT"),
+        (sys::CL_COMMAND_USER, "USER"),
+        (sys::CL_COMMAND_BARRIER, "BARRIER"),
+        (sys::CL_COMMAND_MIGRATE_MEM_OBJECTS, "MIGRATE_MEM_OBJECTS"),
+        (sys::CL_COMMAND_FILL_BUFFER, "FILL_BUFFER"),
+        (sys::CL_COMMAND_FILL_IMAGE, "FILL_IMAGE"),
+        (sys::CL_COMMAND_SVM_FREE, "SVM_FREE"),
+        (sys::CL_COMMAND_SVM_MEMCPY, "SVM_MEMCPY"),
+        (sys::CL_COMMAND_SVM_MEMFILL, "SVM_MEMFILL"),
+        (sys::CL_COMMAND_SVM_MAP, "SVM_MAP"),
+        (sys::CL_COMMAND_SVM_UNMAP, "SVM_UNMAP"),
+        (sys::CL_COMMAND_SVM_MIGRATE_MEM, "SVM_MIGRATE_MEM"),
         #[cfg(feature = "experimental")]
-        (Self::COMMAND_BUFFER_KHR.0, "COMMAND_BUFFER_KHR"),
-        (Self::GL_FENCE_SYNC_OBJECT_KHR.0, "GL_FENCE_SYNC_OBJECT_KHR"),
-        (Self::ACQUIRE_DX9_MEDIA_SURFACES_KHR.0, "ACQUIRE_DX9_MEDIA_SURFACES_KHR"),
-        (Self::RELEASE_DX9_MEDIA_SURFACES_KHR.0, "RELEASE_DX9_MEDIA_SURFACES_KHR"),
-        (Self::ACQUIRE_EGL_OBJECTS_KHR.0, "ACQUIRE_EGL_OBJECTS_KHR"),
-        (Self::RELEASE_EGL_OBJECTS_KHR.0, "RELEASE_EGL_OBJECTS_KHR"),
-        (Self::EGL_FENCE_SYNC_OBJECT_KHR.0, "EGL_FENCE_SYNC_OBJECT_KHR"),
-        (Self::SEMAPHORE_WAIT_KHR.0, "SEMAPHORE_WAIT_KHR"),
-        (Self::SEMAPHORE_SIGNAL_KHR.0, "SEMAPHORE_SIGNAL_KHR"),
-        (Self::ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR.0, "ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR"),
-        (Self::RELEASE_EXTERNAL_MEM_OBJECTS_KHR.0, "RELEASE_EXTERNAL_MEM_OBJECTS_KHR"),
-        (Self::ACQUIRE_D3D10_OBJECTS_KHR.0, "ACQUIRE_D3D10_OBJECTS_KHR"),
-        (Self::RELEASE_D3D10_OBJECTS_KHR.0, "RELEASE_D3D10_OBJECTS_KHR"),
-        (Self::ACQUIRE_D3D11_OBJECTS_KHR.0, "ACQUIRE_D3D11_OBJECTS_KHR"),
-        (Self::RELEASE_D3D11_OBJECTS_KHR.0, "RELEASE_D3D11_OBJECTS_KHR"),
-        (Self::ACQUIRE_DX9_OBJECTS_INTEL.0, "ACQUIRE_DX9_OBJECTS_INTEL"),
-        (Self::RELEASE_DX9_OBJECTS_INTEL.0, "RELEASE_DX9_OBJECTS_INTEL"),
-        (Self::ACQUIRE_D3D9_OBJECTS_INTEL.0, "ACQUIRE_D3D9_OBJECTS_INTEL"),
-        (Self::RELEASE_D3D9_OBJECTS_INTEL.0, "RELEASE_D3D9_OBJECTS_INTEL"),
-        (Self::MIGRATE_MEM_OBJECT_EXT.0, "MIGRATE_MEM_OBJECT_EXT"),
+        (sys::CL_COMMAND_COMMAND_BUFFER_KHR, "COMMAND_BUFFER_KHR"),
+        (sys::CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR, "GL_FENCE_SYNC_OBJECT_KHR"),
         (
-            Self::ACQUIRE_VA_API_MEDIA_SURFACES_INTEL.0,
+            sys::CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR,
+            "ACQUIRE_DX9_MEDIA_SURFACES_KHR",
+        ),
+        (
+            sys::CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR,
+            "RELEASE_DX9_MEDIA_SURFACES_KHR",
+        ),
+        (sys::CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR, "ACQUIRE_EGL_OBJECTS_KHR"),
+        (sys::CL_COMMAND_RELEASE_EGL_OBJECTS_KHR, "RELEASE_EGL_OBJECTS_KHR"),
+        (sys::CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR, "EGL_FENCE_SYNC_OBJECT_KHR"),
+        (sys::CL_COMMAND_SEMAPHORE_WAIT_KHR, "SEMAPHORE_WAIT_KHR"),
+        (sys::CL_COMMAND_SEMAPHORE_SIGNAL_KHR, "SEMAPHORE_SIGNAL_KHR"),
+        (
+            sys::CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR,
+            "ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR",
+        ),
+        (
+            sys::CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR,
+            "RELEASE_EXTERNAL_MEM_OBJECTS_KHR",
+        ),
+        (sys::CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR, "ACQUIRE_D3D10_OBJECTS_KHR"),
+        (sys::CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR, "RELEASE_D3D10_OBJECTS_KHR"),
+        (sys::CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR, "ACQUIRE_D3D11_OBJECTS_KHR"),
+        (sys::CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR, "RELEASE_D3D11_OBJECTS_KHR"),
+        (sys::CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL, "ACQUIRE_DX9_OBJECTS_INTEL"),
+        (sys::CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL, "RELEASE_DX9_OBJECTS_INTEL"),
+        (sys::CL_COMMAND_ACQUIRE_D3D9_OBJECTS_INTEL, "ACQUIRE_D3D9_OBJECTS_INTEL"),
+        (sys::CL_COMMAND_RELEASE_D3D9_OBJECTS_INTEL, "RELEASE_D3D9_OBJECTS_INTEL"),
+        (sys::CL_COMMAND_MIGRATE_MEM_OBJECT_EXT, "MIGRATE_MEM_OBJECT_EXT"),
+        (
+            sys::CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL,
             "ACQUIRE_VA_API_MEDIA_SURFACES_INTEL",
         ),
         (
-            Self::RELEASE_VA_API_MEDIA_SURFACES_INTEL.0,
+            sys::CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL,
             "RELEASE_VA_API_MEDIA_SURFACES_INTEL",
         ),
-        (Self::SVM_FREE_ARM.0, "SVM_FREE_ARM"),
-        (Self::SVM_MEMCPY_ARM.0, "SVM_MEMCPY_ARM"),
-        (Self::SVM_MEMFILL_ARM.0, "SVM_MEMFILL_ARM"),
-        (Self::SVM_MAP_ARM.0, "SVM_MAP_ARM"),
-        (Self::SVM_UNMAP_ARM.0, "SVM_UNMAP_ARM"),
-        (Self::ACQUIRE_GRALLOC_OBJECTS_IMG.0, "ACQUIRE_GRALLOC_OBJECTS_IMG"),
-        (Self::RELEASE_GRALLOC_OBJECTS_IMG.0, "RELEASE_GRALLOC_OBJECTS_IMG"),
-        (Self::GENERATE_MIPMAP_IMG.0, "GENERATE_MIPMAP_IMG"),
-        (Self::MEMFILL_INTEL.0, "MEMFILL_INTEL"),
-        (Self::MEMCPY_INTEL.0, "MEMCPY_INTEL"),
-        (Self::MIGRATEMEM_INTEL.0, "MIGRATEMEM_INTEL"),
-        (Self::MEMADVISE_INTEL.0, "MEMADVISE_INTEL"),
-        (Self::READ_HOST_PIPE_INTEL.0, "READ_HOST_PIPE_INTEL"),
-        (Self::WRITE_HOST_PIPE_INTEL.0, "WRITE_HOST_PIPE_INTEL"),
+        (sys::CL_COMMAND_SVM_FREE_ARM, "SVM_FREE_ARM"),
+        (sys::CL_COMMAND_SVM_MEMCPY_ARM, "SVM_MEMCPY_ARM"),
+        (sys::CL_COMMAND_SVM_MEMFILL_ARM, "SVM_MEMFILL_ARM"),
+        (sys::CL_COMMAND_SVM_MAP_ARM, "SVM_MAP_ARM"),
+        (sys::CL_COMMAND_SVM_UNMAP_ARM, "SVM_UNMAP_ARM"),
+        (sys::CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG, "ACQUIRE_GRALLOC_OBJECTS_IMG"),
+        (sys::CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG, "RELEASE_GRALLOC_OBJECTS_IMG"),
+        (sys::CL_COMMAND_GENERATE_MIPMAP_IMG, "GENERATE_MIPMAP_IMG"),
+        (sys::CL_COMMAND_MEMFILL_INTEL, "MEMFILL_INTEL"),
+        (sys::CL_COMMAND_MEMCPY_INTEL, "MEMCPY_INTEL"),
+        (sys::CL_COMMAND_MIGRATEMEM_INTEL, "MIGRATEMEM_INTEL"),
+        (sys::CL_COMMAND_MEMADVISE_INTEL, "MEMADVISE_INTEL"),
+        (sys::CL_COMMAND_READ_HOST_PIPE_INTEL, "READ_HOST_PIPE_INTEL"),
+        (sys::CL_COMMAND_WRITE_HOST_PIPE_INTEL, "WRITE_HOST_PIPE_INTEL"),
     ];
 }
 
 impl BufferCreateType {
-    const NAMES: &[(sys::cl_buffer_create_type, &str)] = &[(Self::REGION.0, "REGION")];
+    const NAMES: &[(sys::cl_buffer_create_type, &str)] = &[
+        (sys::CL_BUFFER_CREATE_TYPE_REGION, "REGION"),
+    ];
 }
 
 impl DeviceAffinityDomain {
     const NAMES: &[(sys::cl_device_affinity_domain, &str)] = &[
-        (Self::NUMA.0, "NUMA"),
-        (Self::L4_CACHE.0, "L4_CACHE"),
-        (Self::L3_CACHE.0, "L3_CACHE"),
-        (Self::L2_CACHE.0, "L2_CACHE"),
-        (Self::L1_CACHE.0, "L1_CACHE"),
-        (Self::NEXT_PARTITIONABLE.0, "NEXT_PARTITIONABLE"),
+        (sys::CL_DEVICE_AFFINITY_DOMAIN_NUMA, "NUMA"),
+        (sys::CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE, "L4_CACHE"),
+        (sys::CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE, "L3_CACHE"),
+        (sys::CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE, "L2_CACHE"),
+        (sys::CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE, "L1_CACHE"),
+        (sys::CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE, "NEXT_PARTITIONABLE"),
     ];
 }
 
 impl MemMigrationFlags {
     const NAMES: &[(sys::cl_mem_migration_flags, &str)] = &[
-        (Self::MIGRATE_MEM_OBJECT_HOST.0, "MIGRATE_MEM_OBJECT_HOST"),
+        (sys::CL_MIGRATE_MEM_OBJECT_HOST, "MIGRATE_MEM_OBJECT_HOST"),
         (
-            Self::MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED.0,
+            sys::CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED,
             "MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED",
         ),
     ];
@@ -786,145 +801,145 @@ impl MemMigrationFlags {
 
 impl ProgramBinaryType {
     const NAMES: &[(sys::cl_program_binary_type, &str)] = &[
-        (Self::NONE.0, "NONE"),
-        (Self::COMPILED_OBJECT.0, "COMPILED_OBJECT"),
-        (Self::LIBRARY.0, "LIBRARY"),
-        (Self::EXECUTABLE.0, "EXECUTABLE"),
-        (Self::INTERMEDIATE.0, "INTERMEDIATE"),
+        (sys::CL_PROGRAM_BINARY_TYPE_NONE, "NONE"),
+        (sys::CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT, "COMPILED_OBJECT"),
+        (sys::CL_PROGRAM_BINARY_TYPE_LIBRARY, "LIBRARY"),
+        (sys::CL_PROGRAM_BINARY_TYPE_EXECUTABLE, "EXECUTABLE"),
+        (sys::CL_PROGRAM_BINARY_TYPE_INTERMEDIATE, "INTERMEDIATE"),
     ];
 }
 
 impl KernelArgAddressQualifier {
     const NAMES: &[(sys::cl_kernel_arg_address_qualifier, &str)] = &[
-        (Self::GLOBAL.0, "GLOBAL"),
-        (Self::LOCAL.0, "LOCAL"),
-        (Self::CONSTANT.0, "CONSTANT"),
-        (Self::PRIVATE.0, "PRIVATE"),
+        (sys::CL_KERNEL_ARG_ADDRESS_GLOBAL, "GLOBAL"),
+        (sys::CL_KERNEL_ARG_ADDRESS_LOCAL, "LOCAL"),
+        (sys::CL_KERNEL_ARG_ADDRESS_CONSTANT, "CONSTANT"),
+        (sys::CL_KERNEL_ARG_ADDRESS_PRIVATE, "PRIVATE"),
     ];
 }
 
 impl KernelArgAccessQualifier {
     const NAMES: &[(sys::cl_kernel_arg_access_qualifier, &str)] = &[
-        (Self::READ_ONLY.0, "READ_ONLY"),
-        (Self::WRITE_ONLY.0, "WRITE_ONLY"),
-        (Self::READ_WRITE.0, "READ_WRITE"),
-        (Self::NONE.0, "NONE"),
+        (sys::CL_KERNEL_ARG_ACCESS_READ_ONLY, "READ_ONLY"),
+        (sys::CL_KERNEL_ARG_ACCESS_WRITE_ONLY, "WRITE_ONLY"),
+        (sys::CL_KERNEL_ARG_ACCESS_READ_WRITE, "READ_WRITE"),
+        (sys::CL_KERNEL_ARG_ACCESS_NONE, "NONE"),
     ];
 }
 
 impl KernelArgTypeQualifier {
     const NAMES: &[(sys::cl_kernel_arg_type_qualifier, &str)] = &[
-        (Self::NONE.0, "NONE"),
-        (Self::CONST.0, "CONST"),
-        (Self::RESTRICT.0, "RESTRICT"),
-        (Self::VOLATILE.0, "VOLATILE"),
-        (Self::PIPE.0, "PIPE"),
+        (sys::CL_KERNEL_ARG_TYPE_NONE, "NONE"),
+        (sys::CL_KERNEL_ARG_TYPE_CONST, "CONST"),
+        (sys::CL_KERNEL_ARG_TYPE_RESTRICT, "RESTRICT"),
+        (sys::CL_KERNEL_ARG_TYPE_VOLATILE, "VOLATILE"),
+        (sys::CL_KERNEL_ARG_TYPE_PIPE, "PIPE"),
     ];
 }
 
 impl DeviceSvmCapabilities {
     const NAMES: &[(sys::cl_device_svm_capabilities, &str)] = &[
-        (Self::COARSE_GRAIN_BUFFER.0, "COARSE_GRAIN_BUFFER"),
-        (Self::FINE_GRAIN_BUFFER.0, "FINE_GRAIN_BUFFER"),
-        (Self::FINE_GRAIN_SYSTEM.0, "FINE_GRAIN_SYSTEM"),
-        (Self::ATOMICS.0, "ATOMICS"),
+        (sys::CL_DEVICE_SVM_COARSE_GRAIN_BUFFER, "COARSE_GRAIN_BUFFER"),
+        (sys::CL_DEVICE_SVM_FINE_GRAIN_BUFFER, "FINE_GRAIN_BUFFER"),
+        (sys::CL_DEVICE_SVM_FINE_GRAIN_SYSTEM, "FINE_GRAIN_SYSTEM"),
+        (sys::CL_DEVICE_SVM_ATOMICS, "ATOMICS"),
     ];
 }
 
 impl SvmMemFlags {
     const NAMES: &[(sys::cl_svm_mem_flags, &str)] = &[
-        (Self::READ_WRITE.0, "READ_WRITE"),
-        (Self::WRITE_ONLY.0, "WRITE_ONLY"),
-        (Self::READ_ONLY.0, "READ_ONLY"),
-        (Self::USE_HOST_PTR.0, "USE_HOST_PTR"),
-        (Self::ALLOC_HOST_PTR.0, "ALLOC_HOST_PTR"),
-        (Self::COPY_HOST_PTR.0, "COPY_HOST_PTR"),
-        (Self::HOST_WRITE_ONLY.0, "HOST_WRITE_ONLY"),
-        (Self::HOST_READ_ONLY.0, "HOST_READ_ONLY"),
-        (Self::HOST_NO_ACCESS.0, "HOST_NO_ACCESS"),
-        (Self::FINE_GRAIN_BUFFER.0, "FINE_GRAIN_BUFFER"),
-        (Self::ATOMICS.0, "ATOMICS"),
-        (Self::KERNEL_READ_AND_WRITE.0, "KERNEL_READ_AND_WRITE"),
+        (sys::CL_MEM_READ_WRITE, "READ_WRITE"),
+        (sys::CL_MEM_WRITE_ONLY, "WRITE_ONLY"),
+        (sys::CL_MEM_READ_ONLY, "READ_ONLY"),
+        (sys::CL_MEM_USE_HOST_PTR, "USE_HOST_PTR"),
+        (sys::CL_MEM_ALLOC_HOST_PTR, "ALLOC_HOST_PTR"),
+        (sys::CL_MEM_COPY_HOST_PTR, "COPY_HOST_PTR"),
+        (sys::CL_MEM_HOST_WRITE_ONLY, "HOST_WRITE_ONLY"),
+        (sys::CL_MEM_HOST_READ_ONLY, "HOST_READ_ONLY"),
+        (sys::CL_MEM_HOST_NO_ACCESS, "HOST_NO_ACCESS"),
+        (sys::CL_MEM_SVM_FINE_GRAIN_BUFFER, "FINE_GRAIN_BUFFER"),
+        (sys::CL_MEM_SVM_ATOMICS, "ATOMICS"),
+        (sys::CL_MEM_KERNEL_READ_AND_WRITE, "KERNEL_READ_AND_WRITE"),
     ];
 }
 
 impl DeviceAtomicCapabilities {
     const NAMES: &[(sys::cl_device_atomic_capabilities, &str)] = &[
-        (Self::ORDER_RELAXED.0, "ORDER_RELAXED"),
-        (Self::ORDER_ACQ_REL.0, "ORDER_ACQ_REL"),
-        (Self::ORDER_SEQ_CST.0, "ORDER_SEQ_CST"),
-        (Self::SCOPE_WORK_ITEM.0, "SCOPE_WORK_ITEM"),
-        (Self::SCOPE_WORK_GROUP.0, "SCOPE_WORK_GROUP"),
-        (Self::SCOPE_DEVICE.0, "SCOPE_DEVICE"),
-        (Self::SCOPE_ALL_DEVICES.0, "SCOPE_ALL_DEVICES"),
+        (sys::CL_DEVICE_ATOMIC_ORDER_RELAXED, "ORDER_RELAXED"),
+        (sys::CL_DEVICE_ATOMIC_ORDER_ACQ_REL, "ORDER_ACQ_REL"),
+        (sys::CL_DEVICE_ATOMIC_ORDER_SEQ_CST, "ORDER_SEQ_CST"),
+        (sys::CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM, "SCOPE_WORK_ITEM"),
+        (sys::CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP, "SCOPE_WORK_GROUP"),
+        (sys::CL_DEVICE_ATOMIC_SCOPE_DEVICE, "SCOPE_DEVICE"),
+        (sys::CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES, "SCOPE_ALL_DEVICES"),
     ];
 }
 
 impl KhronosVendorId {
     const NAMES: &[(sys::cl_khronos_vendor_id, &str)] = &[
-        (Self::CODEPLAY.0, "CODEPLAY"),
-        (Self::ID_POCL.0, "ID_POCL"),
+        (sys::CL_KHRONOS_VENDOR_ID_CODEPLAY, "CODEPLAY"),
+        (sys::CL_KHRONOS_VENDOR_ID_POCL, "ID_POCL"),
     ];
 }
 
 impl DeviceDeviceEnqueueCapabilities {
     const NAMES: &[(sys::cl_device_device_enqueue_capabilities, &str)] = &[
-        (Self::QUEUE_SUPPORTED.0, "QUEUE_SUPPORTED"),
-        (Self::QUEUE_REPLACEABLE_DEFAULT.0, "QUEUE_REPLACEABLE_DEFAULT"),
+        (sys::CL_DEVICE_QUEUE_SUPPORTED, "QUEUE_SUPPORTED"),
+        (sys::CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT, "QUEUE_REPLACEABLE_DEFAULT"),
     ];
 }
 
 impl DeviceIntegerDotProductCapabilities {
     const NAMES: &[(sys::cl_device_integer_dot_product_capabilities, &str)] = &[
-        (Self::INPUT_4X8BIT_PACKED.0, "INPUT_4X8BIT_PACKED"),
-        (Self::INPUT_4X8BIT.0, "INPUT_4X8BIT"),
+        (sys::CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED, "INPUT_4X8BIT_PACKED"),
+        (sys::CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT, "INPUT_4X8BIT"),
     ];
 }
 
 impl D3d10DeviceSourceKhr {
     const NAMES: &[(sys::cl_d3d10_device_source_khr, &str)] = &[
-        (Self::DEVICE_KHR.0, "DEVICE_KHR"),
-        (Self::DXGI_ADAPTER_KHR.0, "DXGI_ADAPTER_KHR"),
+        (sys::CL_D3D10_DEVICE_KHR, "DEVICE_KHR"),
+        (sys::CL_D3D10_DXGI_ADAPTER_KHR, "DXGI_ADAPTER_KHR"),
     ];
 }
 
 impl D3d10DeviceSetKhr {
     const NAMES: &[(sys::cl_d3d10_device_set_khr, &str)] = &[
-        (Self::PREFERRED_DEVICES_FOR_D3D10_KHR.0, "PREFERRED_DEVICES_FOR_D3D10_KHR"),
-        (Self::ALL_DEVICES_FOR_D3D10_KHR.0, "ALL_DEVICES_FOR_D3D10_KHR"),
+        (sys::CL_PREFERRED_DEVICES_FOR_D3D10_KHR, "PREFERRED_DEVICES_FOR_D3D10_KHR"),
+        (sys::CL_ALL_DEVICES_FOR_D3D10_KHR, "ALL_DEVICES_FOR_D3D10_KHR"),
     ];
 }
 
 impl D3d11DeviceSourceKhr {
     const NAMES: &[(sys::cl_d3d11_device_source_khr, &str)] = &[
-        (Self::DEVICE_KHR.0, "DEVICE_KHR"),
-        (Self::DXGI_ADAPTER_KHR.0, "DXGI_ADAPTER_KHR"),
+        (sys::CL_D3D11_DEVICE_KHR, "DEVICE_KHR"),
+        (sys::CL_D3D11_DXGI_ADAPTER_KHR, "DXGI_ADAPTER_KHR"),
     ];
 }
 
 impl D3d11DeviceSetKhr {
     const NAMES: &[(sys::cl_d3d11_device_set_khr, &str)] = &[
-        (Self::PREFERRED_DEVICES_FOR_D3D11_KHR.0, "PREFERRED_DEVICES_FOR_D3D11_KHR"),
-        (Self::ALL_DEVICES_FOR_D3D11_KHR.0, "ALL_DEVICES_FOR_D3D11_KHR"),
+        (sys::CL_PREFERRED_DEVICES_FOR_D3D11_KHR, "PREFERRED_DEVICES_FOR_D3D11_KHR"),
+        (sys::CL_ALL_DEVICES_FOR_D3D11_KHR, "ALL_DEVICES_FOR_D3D11_KHR"),
     ];
 }
 
 impl Dx9MediaAdapterTypeKhr {
     const NAMES: &[(sys::cl_dx9_media_adapter_type_khr, &str)] = &[
-        (Self::D3D9_KHR.0, "D3D9_KHR"),
-        (Self::D3D9EX_KHR.0, "D3D9EX_KHR"),
-        (Self::DXVA_KHR.0, "DXVA_KHR"),
+        (sys::CL_ADAPTER_D3D9_KHR, "D3D9_KHR"),
+        (sys::CL_ADAPTER_D3D9EX_KHR, "D3D9EX_KHR"),
+        (sys::CL_ADAPTER_DXVA_KHR, "DXVA_KHR"),
     ];
 }
 
 impl Dx9MediaAdapterSetKhr {
     const NAMES: &[(sys::cl_dx9_media_adapter_set_khr, &str)] = &[
         (
-            Self::PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR.0,
+            sys::CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR,
             "PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR",
         ),
         (
-            Self::ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR.0,
+            sys::CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR,
             "ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR",
         ),
     ];
@@ -932,26 +947,26 @@ impl Dx9MediaAdapterSetKhr {
 
 impl LayerApiVersion {
     const NAMES: &[(sys::cl_layer_api_version, &str)] = &[
-        (Self::VERSION_100.0, "VERSION_100"),
+        (sys::CL_LAYER_API_VERSION_100, "VERSION_100"),
     ];
 }
 
 impl ContextMemoryInitializeKhr {
     const NAMES: &[(sys::cl_context_memory_initialize_khr, &str)] = &[
-        (Self::LOCAL_KHR.0, "LOCAL_KHR"),
-        (Self::PRIVATE_KHR.0, "PRIVATE_KHR"),
+        (sys::CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR, "LOCAL_KHR"),
+        (sys::CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR, "PRIVATE_KHR"),
     ];
 }
 
 impl DeviceTerminateCapabilityKhr {
     const NAMES: &[(sys::cl_device_terminate_capability_khr, &str)] = &[
-        (Self::CONTEXT_KHR.0, "CONTEXT_KHR"),
+        (sys::CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR, "CONTEXT_KHR"),
     ];
 }
 
 impl MemMigrationFlagsExt {
     const NAMES: &[(sys::cl_mem_migration_flags_ext, &str)] = &[
-        (Self::MIGRATE_MEM_OBJECT_HOST_EXT.0, "MIGRATE_MEM_OBJECT_HOST_EXT"),
+        (sys::CL_MIGRATE_MEM_OBJECT_HOST_EXT, "MIGRATE_MEM_OBJECT_HOST_EXT"),
     ];
     const HARMLESS: sys::cl_mem_migration_flags_ext = Self::MIGRATE_MEM_OBJECT_HOST_EXT
         .0;
@@ -959,58 +974,58 @@ impl MemMigrationFlagsExt {
 
 impl QueuePriorityKhr {
     const NAMES: &[(sys::cl_queue_priority_khr, &str)] = &[
-        (Self::HIGH_KHR.0, "HIGH_KHR"),
-        (Self::MED_KHR.0, "MED_KHR"),
-        (Self::LOW_KHR.0, "LOW_KHR"),
+        (sys::CL_QUEUE_PRIORITY_HIGH_KHR, "HIGH_KHR"),
+        (sys::CL_QUEUE_PRIORITY_MED_KHR, "MED_KHR"),
+        (sys::CL_QUEUE_PRIORITY_LOW_KHR, "LOW_KHR"),
     ];
 }
 
 impl QueueThrottleKhr {
     const NAMES: &[(sys::cl_queue_throttle_khr, &str)] = &[
-        (Self::HIGH_KHR.0, "HIGH_KHR"),
-        (Self::MED_KHR.0, "MED_KHR"),
-        (Self::LOW_KHR.0, "LOW_KHR"),
+        (sys::CL_QUEUE_THROTTLE_HIGH_KHR, "HIGH_KHR"),
+        (sys::CL_QUEUE_THROTTLE_MED_KHR, "MED_KHR"),
+        (sys::CL_QUEUE_THROTTLE_LOW_KHR, "LOW_KHR"),
     ];
 }
 
 impl SvmMemFlagsArm {
     const NAMES: &[(sys::cl_svm_mem_flags_arm, &str)] = &[
-        (Self::FINE_GRAIN_BUFFER_ARM.0, "FINE_GRAIN_BUFFER_ARM"),
-        (Self::ATOMICS_ARM.0, "ATOMICS_ARM"),
+        (sys::CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM, "FINE_GRAIN_BUFFER_ARM"),
+        (sys::CL_MEM_SVM_ATOMICS_ARM, "ATOMICS_ARM"),
     ];
 }
 
 impl DeviceSvmCapabilitiesArm {
     const NAMES: &[(sys::cl_device_svm_capabilities_arm, &str)] = &[
-        (Self::COARSE_GRAIN_BUFFER_ARM.0, "COARSE_GRAIN_BUFFER_ARM"),
-        (Self::FINE_GRAIN_BUFFER_ARM.0, "FINE_GRAIN_BUFFER_ARM"),
-        (Self::FINE_GRAIN_SYSTEM_ARM.0, "FINE_GRAIN_SYSTEM_ARM"),
-        (Self::ATOMICS_ARM.0, "ATOMICS_ARM"),
+        (sys::CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM, "COARSE_GRAIN_BUFFER_ARM"),
+        (sys::CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM, "FINE_GRAIN_BUFFER_ARM"),
+        (sys::CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM, "FINE_GRAIN_SYSTEM_ARM"),
+        (sys::CL_DEVICE_SVM_ATOMICS_ARM, "ATOMICS_ARM"),
     ];
 }
 
 impl AcceleratorTypeIntel {
     const NAMES: &[(sys::cl_accelerator_type_intel, &str)] = &[
-        (Self::MOTION_ESTIMATION_INTEL.0, "MOTION_ESTIMATION_INTEL"),
+        (sys::CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL, "MOTION_ESTIMATION_INTEL"),
     ];
 }
 
 impl DiagnosticVerboseLevelIntel {
     const NAMES: &[(sys::cl_diagnostic_verbose_level_intel, &str)] = &[
         (
-            Self::CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL.0,
+            sys::CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL,
             "CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL",
         ),
         (
-            Self::CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL.0,
+            sys::CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL,
             "CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL",
         ),
         (
-            Self::CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL.0,
+            sys::CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL,
             "CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL",
         ),
         (
-            Self::CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL.0,
+            sys::CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL,
             "CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL",
         ),
     ];
@@ -1018,99 +1033,114 @@ impl DiagnosticVerboseLevelIntel {
 
 impl VaApiDeviceSourceIntel {
     const NAMES: &[(sys::cl_va_api_device_source_intel, &str)] = &[
-        (Self::DISPLAY_INTEL.0, "DISPLAY_INTEL"),
+        (sys::CL_VA_API_DISPLAY_INTEL, "DISPLAY_INTEL"),
     ];
 }
 
 impl VaApiDeviceSetIntel {
     const NAMES: &[(sys::cl_va_api_device_set_intel, &str)] = &[
         (
-            Self::PREFERRED_DEVICES_FOR_VA_API_INTEL.0,
+            sys::CL_PREFERRED_DEVICES_FOR_VA_API_INTEL,
             "PREFERRED_DEVICES_FOR_VA_API_INTEL",
         ),
-        (Self::ALL_DEVICES_FOR_VA_API_INTEL.0, "ALL_DEVICES_FOR_VA_API_INTEL"),
+        (sys::CL_ALL_DEVICES_FOR_VA_API_INTEL, "ALL_DEVICES_FOR_VA_API_INTEL"),
     ];
 }
 
 impl Dx9DeviceSourceIntel {
     const NAMES: &[(sys::cl_dx9_device_source_intel, &str)] = &[
-        (Self::D3D9_DEVICE_INTEL.0, "D3D9_DEVICE_INTEL"),
-        (Self::D3D9EX_DEVICE_INTEL.0, "D3D9EX_DEVICE_INTEL"),
-        (Self::DXVA_DEVICE_INTEL.0, "DXVA_DEVICE_INTEL"),
+        (sys::CL_D3D9_DEVICE_INTEL, "D3D9_DEVICE_INTEL"),
+        (sys::CL_D3D9EX_DEVICE_INTEL, "D3D9EX_DEVICE_INTEL"),
+        (sys::CL_DXVA_DEVICE_INTEL, "DXVA_DEVICE_INTEL"),
     ];
 }
 
 impl Dx9DeviceSetIntel {
     const NAMES: &[(sys::cl_dx9_device_set_intel, &str)] = &[
-        (Self::PREFERRED_DEVICES_FOR_DX9_INTEL.0, "PREFERRED_DEVICES_FOR_DX9_INTEL"),
-        (Self::ALL_DEVICES_FOR_DX9_INTEL.0, "ALL_DEVICES_FOR_DX9_INTEL"),
+        (sys::CL_PREFERRED_DEVICES_FOR_DX9_INTEL, "PREFERRED_DEVICES_FOR_DX9_INTEL"),
+        (sys::CL_ALL_DEVICES_FOR_DX9_INTEL, "ALL_DEVICES_FOR_DX9_INTEL"),
     ];
 }
 
 impl GlObjectType {
     const NAMES: &[(sys::cl_gl_object_type, &str)] = &[
-        (Self::BUFFER.0, "BUFFER"),
-        (Self::TEXTURE2D.0, "TEXTURE2D"),
-        (Self::TEXTURE3D.0, "TEXTURE3D"),
-        (Self::RENDERBUFFER.0, "RENDERBUFFER"),
-        (Self::TEXTURE2D_ARRAY.0, "TEXTURE2D_ARRAY"),
-        (Self::TEXTURE1D.0, "TEXTURE1D"),
-        (Self::TEXTURE1D_ARRAY.0, "TEXTURE1D_ARRAY"),
-        (Self::TEXTURE_BUFFER.0, "TEXTURE_BUFFER"),
+        (sys::CL_GL_OBJECT_BUFFER, "BUFFER"),
+        (sys::CL_GL_OBJECT_TEXTURE2D, "TEXTURE2D"),
+        (sys::CL_GL_OBJECT_TEXTURE3D, "TEXTURE3D"),
+        (sys::CL_GL_OBJECT_RENDERBUFFER, "RENDERBUFFER"),
+        (sys::CL_GL_OBJECT_TEXTURE2D_ARRAY, "TEXTURE2D_ARRAY"),
+        (sys::CL_GL_OBJECT_TEXTURE1D, "TEXTURE1D"),
+        (sys::CL_GL_OBJECT_TEXTURE1D_ARRAY, "TEXTURE1D_ARRAY"),
+        (sys::CL_GL_OBJECT_TEXTURE_BUFFER, "TEXTURE_BUFFER"),
     ];
 }
 
 impl DeviceUnifiedSharedMemoryCapabilitiesIntel {
     const NAMES: &[(sys::cl_device_unified_shared_memory_capabilities_intel, &str)] = &[
-        (Self::ACCESS_INTEL.0, "ACCESS_INTEL"),
-        (Self::ATOMIC_ACCESS_INTEL.0, "ATOMIC_ACCESS_INTEL"),
-        (Self::CONCURRENT_ACCESS_INTEL.0, "CONCURRENT_ACCESS_INTEL"),
-        (Self::CONCURRENT_ATOMIC_ACCESS_INTEL.0, "CONCURRENT_ATOMIC_ACCESS_INTEL"),
+        (sys::CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL, "ACCESS_INTEL"),
+        (sys::CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL, "ATOMIC_ACCESS_INTEL"),
+        (
+            sys::CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL,
+            "CONCURRENT_ACCESS_INTEL",
+        ),
+        (
+            sys::CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL,
+            "CONCURRENT_ATOMIC_ACCESS_INTEL",
+        ),
     ];
 }
 
 impl MemAllocFlagsIntel {
     const NAMES: &[(sys::cl_mem_alloc_flags_intel, &str)] = &[
-        (Self::WRITE_COMBINED_INTEL.0, "WRITE_COMBINED_INTEL"),
-        (Self::INITIAL_PLACEMENT_DEVICE_INTEL.0, "INITIAL_PLACEMENT_DEVICE_INTEL"),
-        (Self::INITIAL_PLACEMENT_HOST_INTEL.0, "INITIAL_PLACEMENT_HOST_INTEL"),
+        (sys::CL_MEM_ALLOC_WRITE_COMBINED_INTEL, "WRITE_COMBINED_INTEL"),
+        (
+            sys::CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL,
+            "INITIAL_PLACEMENT_DEVICE_INTEL",
+        ),
+        (sys::CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL, "INITIAL_PLACEMENT_HOST_INTEL"),
     ];
 }
 
 impl UnifiedSharedMemoryTypeIntel {
     const NAMES: &[(sys::cl_unified_shared_memory_type_intel, &str)] = &[
-        (Self::UNKNOWN_INTEL.0, "UNKNOWN_INTEL"),
-        (Self::HOST_INTEL.0, "HOST_INTEL"),
-        (Self::DEVICE_INTEL.0, "DEVICE_INTEL"),
-        (Self::SHARED_INTEL.0, "SHARED_INTEL"),
+        (sys::CL_MEM_TYPE_UNKNOWN_INTEL, "UNKNOWN_INTEL"),
+        (sys::CL_MEM_TYPE_HOST_INTEL, "HOST_INTEL"),
+        (sys::CL_MEM_TYPE_DEVICE_INTEL, "DEVICE_INTEL"),
+        (sys::CL_MEM_TYPE_SHARED_INTEL, "SHARED_INTEL"),
     ];
 }
 
 impl DeviceSchedulingControlsCapabilitiesArm {
     const NAMES: &[(sys::cl_device_scheduling_controls_capabilities_arm, &str)] = &[
-        (Self::KERNEL_BATCHING_ARM.0, "KERNEL_BATCHING_ARM"),
-        (Self::WORKGROUP_BATCH_SIZE_ARM.0, "WORKGROUP_BATCH_SIZE_ARM"),
-        (Self::WORKGROUP_BATCH_SIZE_MODIFIER_ARM.0, "WORKGROUP_BATCH_SIZE_MODIFIER_ARM"),
-        (Self::DEFERRED_FLUSH_ARM.0, "DEFERRED_FLUSH_ARM"),
-        (Self::REGISTER_ALLOCATION_ARM.0, "REGISTER_ALLOCATION_ARM"),
-        (Self::WARP_THROTTLING_ARM.0, "WARP_THROTTLING_ARM"),
-        (Self::COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM.0, "COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM"),
-        (Self::COMPUTE_UNIT_LIMIT_ARM.0, "COMPUTE_UNIT_LIMIT_ARM"),
+        (sys::CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM, "KERNEL_BATCHING_ARM"),
+        (sys::CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM, "WORKGROUP_BATCH_SIZE_ARM"),
+        (
+            sys::CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM,
+            "WORKGROUP_BATCH_SIZE_MODIFIER_ARM",
+        ),
+        (sys::CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM, "DEFERRED_FLUSH_ARM"),
+        (sys::CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM, "REGISTER_ALLOCATION_ARM"),
+        (sys::CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM, "WARP_THROTTLING_ARM"),
+        (
+            sys::CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM,
+            "COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM",
+        ),
+        (sys::CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM, "COMPUTE_UNIT_LIMIT_ARM"),
     ];
 }
 
 impl MipmapFilterModeImg {
     const NAMES: &[(sys::cl_mipmap_filter_mode_img, &str)] = &[
-        (Self::ANY_IMG.0, "ANY_IMG"),
-        (Self::BOX_IMG.0, "BOX_IMG"),
+        (sys::CL_MIPMAP_FILTER_ANY_IMG, "ANY_IMG"),
+        (sys::CL_MIPMAP_FILTER_BOX_IMG, "BOX_IMG"),
     ];
 }
 
 impl ContextSafetyPropertiesImg {
     const NAMES: &[(sys::cl_context_safety_properties_img, &str)] = &[
-        (Self::WORKGROUP_PROTECTION_IMG.0, "WORKGROUP_PROTECTION_IMG"),
+        (sys::CL_CONTEXT_WORKGROUP_PROTECTION_IMG, "WORKGROUP_PROTECTION_IMG"),
         (
-            Self::ENHANCED_EVENT_EXECUTION_STATUS_IMG.0,
+            sys::CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG,
             "ENHANCED_EVENT_EXECUTION_STATUS_IMG",
         ),
     ];
@@ -1118,152 +1148,179 @@ impl ContextSafetyPropertiesImg {
 
 impl DeviceControlledTerminationCapabilitiesArm {
     const NAMES: &[(sys::cl_device_controlled_termination_capabilities_arm, &str)] = &[
-        (Self::SUCCESS_ARM.0, "SUCCESS_ARM"),
-        (Self::FAILURE_ARM.0, "FAILURE_ARM"),
-        (Self::QUERY_ARM.0, "QUERY_ARM"),
+        (sys::CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM, "SUCCESS_ARM"),
+        (sys::CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM, "FAILURE_ARM"),
+        (sys::CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM, "QUERY_ARM"),
     ];
 }
 
 impl CommandQueueCapabilitiesIntel {
     const NAMES: &[(sys::cl_command_queue_capabilities_intel, &str)] = &[
-        (Self::DEFAULT_CAPABILITIES_INTEL.0, "DEFAULT_CAPABILITIES_INTEL"),
+        (sys::CL_QUEUE_DEFAULT_CAPABILITIES_INTEL, "DEFAULT_CAPABILITIES_INTEL"),
         (
-            Self::CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL.0,
+            sys::CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL,
             "CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL",
         ),
         (
-            Self::CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL.0,
+            sys::CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL,
             "CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL",
         ),
         (
-            Self::CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL.0,
+            sys::CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL,
             "CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL",
         ),
         (
-            Self::CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL.0,
+            sys::CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL,
             "CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL",
         ),
-        (Self::CAPABILITY_TRANSFER_BUFFER_INTEL.0, "CAPABILITY_TRANSFER_BUFFER_INTEL"),
         (
-            Self::CAPABILITY_TRANSFER_BUFFER_RECT_INTEL.0,
+            sys::CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL,
+            "CAPABILITY_TRANSFER_BUFFER_INTEL",
+        ),
+        (
+            sys::CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL,
             "CAPABILITY_TRANSFER_BUFFER_RECT_INTEL",
         ),
-        (Self::CAPABILITY_MAP_BUFFER_INTEL.0, "CAPABILITY_MAP_BUFFER_INTEL"),
-        (Self::CAPABILITY_FILL_BUFFER_INTEL.0, "CAPABILITY_FILL_BUFFER_INTEL"),
-        (Self::CAPABILITY_TRANSFER_IMAGE_INTEL.0, "CAPABILITY_TRANSFER_IMAGE_INTEL"),
-        (Self::CAPABILITY_MAP_IMAGE_INTEL.0, "CAPABILITY_MAP_IMAGE_INTEL"),
-        (Self::CAPABILITY_FILL_IMAGE_INTEL.0, "CAPABILITY_FILL_IMAGE_INTEL"),
+        (sys::CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL, "CAPABILITY_MAP_BUFFER_INTEL"),
+        (sys::CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL, "CAPABILITY_FILL_BUFFER_INTEL"),
         (
-            Self::CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL.0,
+            sys::CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL,
+            "CAPABILITY_TRANSFER_IMAGE_INTEL",
+        ),
+        (sys::CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL, "CAPABILITY_MAP_IMAGE_INTEL"),
+        (sys::CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL, "CAPABILITY_FILL_IMAGE_INTEL"),
+        (
+            sys::CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL,
             "CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL",
         ),
         (
-            Self::CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL.0,
+            sys::CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL,
             "CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL",
         ),
-        (Self::CAPABILITY_MARKER_INTEL.0, "CAPABILITY_MARKER_INTEL"),
-        (Self::CAPABILITY_BARRIER_INTEL.0, "CAPABILITY_BARRIER_INTEL"),
-        (Self::CAPABILITY_KERNEL_INTEL.0, "CAPABILITY_KERNEL_INTEL"),
+        (sys::CL_QUEUE_CAPABILITY_MARKER_INTEL, "CAPABILITY_MARKER_INTEL"),
+        (sys::CL_QUEUE_CAPABILITY_BARRIER_INTEL, "CAPABILITY_BARRIER_INTEL"),
+        (sys::CL_QUEUE_CAPABILITY_KERNEL_INTEL, "CAPABILITY_KERNEL_INTEL"),
     ];
 }
 
 impl DeviceFeatureCapabilitiesIntel {
     const NAMES: &[(sys::cl_device_feature_capabilities_intel, &str)] = &[
-        (Self::FLAG_DP4A_INTEL.0, "FLAG_DP4A_INTEL"),
-        (Self::FLAG_DPAS_INTEL.0, "FLAG_DPAS_INTEL"),
+        (sys::CL_DEVICE_FEATURE_FLAG_DP4A_INTEL, "FLAG_DP4A_INTEL"),
+        (sys::CL_DEVICE_FEATURE_FLAG_DPAS_INTEL, "FLAG_DPAS_INTEL"),
     ];
 }
 
 impl DeviceIntegerDotProductCapabilitiesKhr {
     const NAMES: &[(sys::cl_device_integer_dot_product_capabilities_khr, &str)] = &[
-        (Self::INPUT_4X8BIT_PACKED_KHR.0, "INPUT_4X8BIT_PACKED_KHR"),
-        (Self::INPUT_4X8BIT_KHR.0, "INPUT_4X8BIT_KHR"),
+        (
+            sys::CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR,
+            "INPUT_4X8BIT_PACKED_KHR",
+        ),
+        (sys::CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR, "INPUT_4X8BIT_KHR"),
     ];
 }
 
 impl SemaphoreTypeKhr {
     const NAMES: &[(sys::cl_semaphore_type_khr, &str)] = &[
-        (Self::BINARY_KHR.0, "BINARY_KHR"),
+        (sys::CL_SEMAPHORE_TYPE_BINARY_KHR, "BINARY_KHR"),
     ];
 }
 
 impl ExternalSemaphoreHandleTypeKhr {
     const NAMES: &[(sys::cl_external_semaphore_handle_type_khr, &str)] = &[
-        (Self::OPAQUE_FD_KHR.0, "OPAQUE_FD_KHR"),
+        (sys::CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR, "OPAQUE_FD_KHR"),
         #[cfg(feature = "experimental")]
-        (Self::OPAQUE_WIN32_KHR.0, "OPAQUE_WIN32_KHR"),
+        (sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR, "OPAQUE_WIN32_KHR"),
         #[cfg(feature = "experimental")]
-        (Self::OPAQUE_WIN32_KMT_KHR.0, "OPAQUE_WIN32_KMT_KHR"),
-        (Self::SYNC_FD_KHR.0, "SYNC_FD_KHR"),
+        (sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR, "OPAQUE_WIN32_KMT_KHR"),
+        (sys::CL_SEMAPHORE_HANDLE_SYNC_FD_KHR, "SYNC_FD_KHR"),
         #[cfg(feature = "experimental")]
-        (Self::D3D12_FENCE_KHR.0, "D3D12_FENCE_KHR"),
+        (sys::CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR, "D3D12_FENCE_KHR"),
         #[cfg(feature = "experimental")]
-        (Self::OPAQUE_WIN32_NAME_KHR.0, "OPAQUE_WIN32_NAME_KHR"),
+        (sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR, "OPAQUE_WIN32_NAME_KHR"),
     ];
 }
 
 impl ExternalMemoryHandleTypeKhr {
     const NAMES: &[(sys::cl_external_memory_handle_type_khr, &str)] = &[
-        (Self::OPAQUE_FD_KHR.0, "OPAQUE_FD_KHR"),
-        (Self::OPAQUE_WIN32_KHR.0, "OPAQUE_WIN32_KHR"),
-        (Self::OPAQUE_WIN32_KMT_KHR.0, "OPAQUE_WIN32_KMT_KHR"),
-        (Self::DMA_BUF_KHR.0, "DMA_BUF_KHR"),
-        (Self::OPAQUE_WIN32_NAME_KHR.0, "OPAQUE_WIN32_NAME_KHR"),
+        (sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR, "OPAQUE_FD_KHR"),
+        (sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR, "OPAQUE_WIN32_KHR"),
+        (sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR, "OPAQUE_WIN32_KMT_KHR"),
+        (sys::CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR, "DMA_BUF_KHR"),
+        (sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR, "OPAQUE_WIN32_NAME_KHR"),
         #[cfg(feature = "experimental")]
-        (Self::ANDROID_HARDWARE_BUFFER_KHR.0, "ANDROID_HARDWARE_BUFFER_KHR"),
+        (
+            sys::CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR,
+            "ANDROID_HARDWARE_BUFFER_KHR",
+        ),
     ];
 }
 
 #[cfg(feature = "experimental")]
 impl DeviceCommandBufferCapabilitiesKhr {
     const NAMES: &[(sys::cl_device_command_buffer_capabilities_khr, &str)] = &[
-        (Self::CAPABILITY_KERNEL_PRINTF_KHR.0, "CAPABILITY_KERNEL_PRINTF_KHR"),
         (
-            Self::CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR.0,
+            sys::CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR,
+            "CAPABILITY_KERNEL_PRINTF_KHR",
+        ),
+        (
+            sys::CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR,
             "CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR",
         ),
-        (Self::CAPABILITY_SIMULTANEOUS_USE_KHR.0, "CAPABILITY_SIMULTANEOUS_USE_KHR"),
-        (Self::CAPABILITY_MULTIPLE_QUEUE_KHR.0, "CAPABILITY_MULTIPLE_QUEUE_KHR"),
+        (
+            sys::CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR,
+            "CAPABILITY_SIMULTANEOUS_USE_KHR",
+        ),
+        (
+            sys::CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR,
+            "CAPABILITY_MULTIPLE_QUEUE_KHR",
+        ),
     ];
 }
 
 #[cfg(feature = "experimental")]
 impl CommandBufferStateKhr {
     const NAMES: &[(sys::cl_command_buffer_state_khr, &str)] = &[
-        (Self::RECORDING_KHR.0, "RECORDING_KHR"),
-        (Self::EXECUTABLE_KHR.0, "EXECUTABLE_KHR"),
-        (Self::FINALIZED_KHR.0, "FINALIZED_KHR"),
+        (sys::CL_COMMAND_BUFFER_STATE_RECORDING_KHR, "RECORDING_KHR"),
+        (sys::CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR, "EXECUTABLE_KHR"),
+        (sys::CL_COMMAND_BUFFER_STATE_FINALIZED_KHR, "FINALIZED_KHR"),
     ];
 }
 
 #[cfg(feature = "experimental")]
 impl CommandBufferFlagsKhr {
     const NAMES: &[(sys::cl_command_buffer_flags_khr, &str)] = &[
-        (Self::SIMULTANEOUS_USE_KHR.0, "SIMULTANEOUS_USE_KHR"),
-        (Self::MUTABLE_KHR.0, "MUTABLE_KHR"),
-        (Self::DEVICE_SIDE_SYNC_KHR.0, "DEVICE_SIDE_SYNC_KHR"),
+        (sys::CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR, "SIMULTANEOUS_USE_KHR"),
+        (sys::CL_COMMAND_BUFFER_MUTABLE_KHR, "MUTABLE_KHR"),
+        (sys::CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR, "DEVICE_SIDE_SYNC_KHR"),
     ];
 }
 
 impl DeviceFpAtomicCapabilitiesExt {
     const NAMES: &[(sys::cl_device_fp_atomic_capabilities_ext, &str)] = &[
-        (Self::GLOBAL_FP_ATOMIC_LOAD_STORE_EXT.0, "GLOBAL_FP_ATOMIC_LOAD_STORE_EXT"),
-        (Self::GLOBAL_FP_ATOMIC_ADD_EXT.0, "GLOBAL_FP_ATOMIC_ADD_EXT"),
-        (Self::GLOBAL_FP_ATOMIC_MIN_MAX_EXT.0, "GLOBAL_FP_ATOMIC_MIN_MAX_EXT"),
-        (Self::LOCAL_FP_ATOMIC_LOAD_STORE_EXT.0, "LOCAL_FP_ATOMIC_LOAD_STORE_EXT"),
-        (Self::LOCAL_FP_ATOMIC_ADD_EXT.0, "LOCAL_FP_ATOMIC_ADD_EXT"),
-        (Self::LOCAL_FP_ATOMIC_MIN_MAX_EXT.0, "LOCAL_FP_ATOMIC_MIN_MAX_EXT"),
+        (
+            sys::CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT,
+            "GLOBAL_FP_ATOMIC_LOAD_STORE_EXT",
+        ),
+        (sys::CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT, "GLOBAL_FP_ATOMIC_ADD_EXT"),
+        (sys::CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT, "GLOBAL_FP_ATOMIC_MIN_MAX_EXT"),
+        (
+            sys::CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT,
+            "LOCAL_FP_ATOMIC_LOAD_STORE_EXT",
+        ),
+        (sys::CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT, "LOCAL_FP_ATOMIC_ADD_EXT"),
+        (sys::CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT, "LOCAL_FP_ATOMIC_MIN_MAX_EXT"),
     ];
 }
 
 #[cfg(feature = "experimental")]
 impl MutableDispatchFieldsKhr {
     const NAMES: &[(sys::cl_mutable_dispatch_fields_khr, &str)] = &[
-        (Self::GLOBAL_OFFSET_KHR.0, "GLOBAL_OFFSET_KHR"),
-        (Self::GLOBAL_SIZE_KHR.0, "GLOBAL_SIZE_KHR"),
-        (Self::LOCAL_SIZE_KHR.0, "LOCAL_SIZE_KHR"),
-        (Self::ARGUMENTS_KHR.0, "ARGUMENTS_KHR"),
-        (Self::EXEC_INFO_KHR.0, "EXEC_INFO_KHR"),
+        (sys::CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR, "GLOBAL_OFFSET_KHR"),
+        (sys::CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR, "GLOBAL_SIZE_KHR"),
+        (sys::CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR, "LOCAL_SIZE_KHR"),
+        (sys::CL_MUTABLE_DISPATCH_ARGUMENTS_KHR, "ARGUMENTS_KHR"),
+        (sys::CL_MUTABLE_DISPATCH_EXEC_INFO_KHR, "EXEC_INFO_KHR"),
     ];
 }
 
@@ -1271,7 +1328,7 @@ impl MutableDispatchFieldsKhr {
 impl CommandBufferUpdateTypeKhr {
     const NAMES: &[(sys::cl_command_buffer_update_type_khr, &str)] = &[
         (
-            Self::STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR.0,
+            sys::CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR,
             "STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR",
         ),
     ];
@@ -1280,32 +1337,35 @@ impl CommandBufferUpdateTypeKhr {
 #[cfg(feature = "experimental")]
 impl MutableDispatchAssertsKhr {
     const NAMES: &[(sys::cl_mutable_dispatch_asserts_khr, &str)] = &[
-        (Self::NO_ADDITIONAL_WORK_GROUPS_KHR.0, "NO_ADDITIONAL_WORK_GROUPS_KHR"),
+        (
+            sys::CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR,
+            "NO_ADDITIONAL_WORK_GROUPS_KHR",
+        ),
     ];
 }
 
 #[cfg(feature = "experimental")]
 impl PlatformCommandBufferCapabilitiesKhr {
     const NAMES: &[(sys::cl_platform_command_buffer_capabilities_khr, &str)] = &[
-        (Self::UNIVERSAL_SYNC_KHR.0, "UNIVERSAL_SYNC_KHR"),
-        (Self::REMAP_QUEUES_KHR.0, "REMAP_QUEUES_KHR"),
-        (Self::AUTOMATIC_REMAP_KHR.0, "AUTOMATIC_REMAP_KHR"),
+        (sys::CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR, "UNIVERSAL_SYNC_KHR"),
+        (sys::CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR, "REMAP_QUEUES_KHR"),
+        (sys::CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR, "AUTOMATIC_REMAP_KHR"),
     ];
 }
 
 impl DeviceKernelClockCapabilitiesKhr {
     const NAMES: &[(sys::cl_device_kernel_clock_capabilities_khr, &str)] = &[
-        (Self::SCOPE_DEVICE_KHR.0, "SCOPE_DEVICE_KHR"),
-        (Self::SCOPE_WORK_GROUP_KHR.0, "SCOPE_WORK_GROUP_KHR"),
-        (Self::SCOPE_SUB_GROUP_KHR.0, "SCOPE_SUB_GROUP_KHR"),
+        (sys::CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR, "SCOPE_DEVICE_KHR"),
+        (sys::CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR, "SCOPE_WORK_GROUP_KHR"),
+        (sys::CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR, "SCOPE_SUB_GROUP_KHR"),
     ];
 }
 
 impl PerfHintQcom {
     const NAMES: &[(sys::cl_perf_hint_qcom, &str)] = &[
-        (Self::HIGH_QCOM.0, "HIGH_QCOM"),
-        (Self::NORMAL_QCOM.0, "NORMAL_QCOM"),
-        (Self::LOW_QCOM.0, "LOW_QCOM"),
+        (sys::CL_PERF_HINT_HIGH_QCOM, "HIGH_QCOM"),
+        (sys::CL_PERF_HINT_NORMAL_QCOM, "NORMAL_QCOM"),
+        (sys::CL_PERF_HINT_LOW_QCOM, "LOW_QCOM"),
     ];
 }
 
@@ -1313,54 +1373,60 @@ impl PerfHintQcom {
 impl SvmCapabilitiesKhr {
     const NAMES: &[(sys::cl_svm_capabilities_khr, &str)] = &[
         (
-            Self::CAPABILITY_SINGLE_ADDRESS_SPACE_KHR.0,
+            sys::CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR,
             "CAPABILITY_SINGLE_ADDRESS_SPACE_KHR",
         ),
-        (Self::CAPABILITY_SYSTEM_ALLOCATED_KHR.0, "CAPABILITY_SYSTEM_ALLOCATED_KHR"),
-        (Self::CAPABILITY_DEVICE_OWNED_KHR.0, "CAPABILITY_DEVICE_OWNED_KHR"),
+        (sys::CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR, "CAPABILITY_SYSTEM_ALLOCATED_KHR"),
+        (sys::CL_SVM_CAPABILITY_DEVICE_OWNED_KHR, "CAPABILITY_DEVICE_OWNED_KHR"),
         (
-            Self::CAPABILITY_DEVICE_UNASSOCIATED_KHR.0,
+            sys::CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR,
             "CAPABILITY_DEVICE_UNASSOCIATED_KHR",
         ),
-        (Self::CAPABILITY_CONTEXT_ACCESS_KHR.0, "CAPABILITY_CONTEXT_ACCESS_KHR"),
-        (Self::CAPABILITY_HOST_OWNED_KHR.0, "CAPABILITY_HOST_OWNED_KHR"),
-        (Self::CAPABILITY_HOST_READ_KHR.0, "CAPABILITY_HOST_READ_KHR"),
-        (Self::CAPABILITY_HOST_WRITE_KHR.0, "CAPABILITY_HOST_WRITE_KHR"),
-        (Self::CAPABILITY_HOST_MAP_KHR.0, "CAPABILITY_HOST_MAP_KHR"),
-        (Self::CAPABILITY_DEVICE_READ_KHR.0, "CAPABILITY_DEVICE_READ_KHR"),
-        (Self::CAPABILITY_DEVICE_WRITE_KHR.0, "CAPABILITY_DEVICE_WRITE_KHR"),
+        (sys::CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR, "CAPABILITY_CONTEXT_ACCESS_KHR"),
+        (sys::CL_SVM_CAPABILITY_HOST_OWNED_KHR, "CAPABILITY_HOST_OWNED_KHR"),
+        (sys::CL_SVM_CAPABILITY_HOST_READ_KHR, "CAPABILITY_HOST_READ_KHR"),
+        (sys::CL_SVM_CAPABILITY_HOST_WRITE_KHR, "CAPABILITY_HOST_WRITE_KHR"),
+        (sys::CL_SVM_CAPABILITY_HOST_MAP_KHR, "CAPABILITY_HOST_MAP_KHR"),
+        (sys::CL_SVM_CAPABILITY_DEVICE_READ_KHR, "CAPABILITY_DEVICE_READ_KHR"),
+        (sys::CL_SVM_CAPABILITY_DEVICE_WRITE_KHR, "CAPABILITY_DEVICE_WRITE_KHR"),
         (
-            Self::CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR.0,
+            sys::CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR,
             "CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR",
         ),
-        (Self::CAPABILITY_CONCURRENT_ACCESS_KHR.0, "CAPABILITY_CONCURRENT_ACCESS_KHR"),
         (
-            Self::CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR.0,
+            sys::CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR,
+            "CAPABILITY_CONCURRENT_ACCESS_KHR",
+        ),
+        (
+            sys::CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR,
             "CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR",
         ),
-        (Self::CAPABILITY_INDIRECT_ACCESS_KHR.0, "CAPABILITY_INDIRECT_ACCESS_KHR"),
+        (sys::CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR, "CAPABILITY_INDIRECT_ACCESS_KHR"),
         (
-            Self::TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR.0,
+            sys::CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR,
             "TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR",
         ),
-        (Self::TYPE_MACRO_FINE_GRAIN_BUFFER_KHR.0, "TYPE_MACRO_FINE_GRAIN_BUFFER_KHR"),
-        (Self::TYPE_MACRO_DEVICE_KHR.0, "TYPE_MACRO_DEVICE_KHR"),
-        (Self::TYPE_MACRO_HOST_KHR.0, "TYPE_MACRO_HOST_KHR"),
         (
-            Self::TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR.0,
+            sys::CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR,
+            "TYPE_MACRO_FINE_GRAIN_BUFFER_KHR",
+        ),
+        (sys::CL_SVM_TYPE_MACRO_DEVICE_KHR, "TYPE_MACRO_DEVICE_KHR"),
+        (sys::CL_SVM_TYPE_MACRO_HOST_KHR, "TYPE_MACRO_HOST_KHR"),
+        (
+            sys::CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR,
             "TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR",
         ),
-        (Self::TYPE_MACRO_SYSTEM_KHR.0, "TYPE_MACRO_SYSTEM_KHR"),
+        (sys::CL_SVM_TYPE_MACRO_SYSTEM_KHR, "TYPE_MACRO_SYSTEM_KHR"),
     ];
 }
 
 #[cfg(feature = "experimental")]
 impl SvmAllocAccessFlagsKhr {
     const NAMES: &[(sys::cl_svm_alloc_access_flags_khr, &str)] = &[
-        (Self::HOST_NOREAD_KHR.0, "HOST_NOREAD_KHR"),
-        (Self::HOST_NOWRITE_KHR.0, "HOST_NOWRITE_KHR"),
-        (Self::DEVICE_NOREAD_KHR.0, "DEVICE_NOREAD_KHR"),
-        (Self::DEVICE_NOWRITE_KHR.0, "DEVICE_NOWRITE_KHR"),
+        (sys::CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR, "HOST_NOREAD_KHR"),
+        (sys::CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR, "HOST_NOWRITE_KHR"),
+        (sys::CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR, "DEVICE_NOREAD_KHR"),
+        (sys::CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR, "DEVICE_NOWRITE_KHR"),
     ];
 }
 
@@ -1372,215 +1438,215 @@ impl SvmFreeFlagsKhr {
 impl DeviceSchedulingControlsCapabilitiesImg {
     const NAMES: &[(sys::cl_device_scheduling_controls_capabilities_img, &str)] = &[
         (
-            Self::WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG.0,
+            sys::CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG,
             "WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG",
         ),
         (
-            Self::WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG.0,
+            sys::CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG,
             "WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG",
         ),
         (
-            Self::WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG.0,
+            sys::CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG,
             "WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG",
         ),
         (
-            Self::WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG.0,
+            sys::CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG,
             "WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG",
         ),
         (
-            Self::WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG.0,
+            sys::CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG,
             "WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG",
         ),
         (
-            Self::WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG.0,
+            sys::CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG,
             "WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG",
         ),
-        (Self::WORK_GROUP_EXECUTE_COUNT_IMG.0, "WORK_GROUP_EXECUTE_COUNT_IMG"),
+        (sys::CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG, "WORK_GROUP_EXECUTE_COUNT_IMG"),
     ];
 }
 
 impl MemAllocFlagsImg {
     const NAMES: &[(sys::cl_mem_alloc_flags_img, &str)] = &[
-        (Self::RELAX_REQUIREMENTS_IMG.0, "RELAX_REQUIREMENTS_IMG"),
-        (Self::GPU_WRITE_COMBINE_IMG.0, "GPU_WRITE_COMBINE_IMG"),
-        (Self::GPU_CACHED_IMG.0, "GPU_CACHED_IMG"),
-        (Self::CPU_LOCAL_IMG.0, "CPU_LOCAL_IMG"),
-        (Self::GPU_LOCAL_IMG.0, "GPU_LOCAL_IMG"),
-        (Self::GPU_PRIVATE_IMG.0, "GPU_PRIVATE_IMG"),
+        (sys::CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG, "RELAX_REQUIREMENTS_IMG"),
+        (sys::CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG, "GPU_WRITE_COMBINE_IMG"),
+        (sys::CL_MEM_ALLOC_GPU_CACHED_IMG, "GPU_CACHED_IMG"),
+        (sys::CL_MEM_ALLOC_CPU_LOCAL_IMG, "CPU_LOCAL_IMG"),
+        (sys::CL_MEM_ALLOC_GPU_LOCAL_IMG, "GPU_LOCAL_IMG"),
+        (sys::CL_MEM_ALLOC_GPU_PRIVATE_IMG, "GPU_PRIVATE_IMG"),
     ];
 }
 
 impl ErrorCode {
     const NAMES: &[(sys::cl_int, &str)] = &[
-        (Self::SUCCESS.0, "SUCCESS"),
-        (Self::DEVICE_NOT_FOUND.0, "DEVICE_NOT_FOUND"),
-        (Self::DEVICE_NOT_AVAILABLE.0, "DEVICE_NOT_AVAILABLE"),
-        (Self::COMPILER_NOT_AVAILABLE.0, "COMPILER_NOT_AVAILABLE"),
-        (Self::MEM_OBJECT_ALLOCATION_FAILURE.0, "MEM_OBJECT_ALLOCATION_FAILURE"),
-        (Self::OUT_OF_RESOURCES.0, "OUT_OF_RESOURCES"),
-        (Self::OUT_OF_HOST_MEMORY.0, "OUT_OF_HOST_MEMORY"),
-        (Self::PROFILING_INFO_NOT_AVAILABLE.0, "PROFILING_INFO_NOT_AVAILABLE"),
-        (Self::MEM_COPY_OVERLAP.0, "MEM_COPY_OVERLAP"),
-        (Self::IMAGE_FORMAT_MISMATCH.0, "IMAGE_FORMAT_MISMATCH"),
-        (Self::IMAGE_FORMAT_NOT_SUPPORTED.0, "IMAGE_FORMAT_NOT_SUPPORTED"),
-        (Self::BUILD_PROGRAM_FAILURE.0, "BUILD_PROGRAM_FAILURE"),
-        (Self::MAP_FAILURE.0, "MAP_FAILURE"),
-        (Self::MISALIGNED_SUB_BUFFER_OFFSET.0, "MISALIGNED_SUB_BUFFER_OFFSET"),
+        (sys::CL_SUCCESS, "SUCCESS"),
+        (sys::CL_DEVICE_NOT_FOUND, "DEVICE_NOT_FOUND"),
+        (sys::CL_DEVICE_NOT_AVAILABLE, "DEVICE_NOT_AVAILABLE"),
+        (sys::CL_COMPILER_NOT_AVAILABLE, "COMPILER_NOT_AVAILABLE"),
+        (sys::CL_MEM_OBJECT_ALLOCATION_FAILURE, "MEM_OBJECT_ALLOCATION_FAILURE"),
+        (sys::CL_OUT_OF_RESOURCES, "OUT_OF_RESOURCES"),
+        (sys::CL_OUT_OF_HOST_MEMORY, "OUT_OF_HOST_MEMORY"),
+        (sys::CL_PROFILING_INFO_NOT_AVAILABLE, "PROFILING_INFO_NOT_AVAILABLE"),
+        (sys::CL_MEM_COPY_OVERLAP, "MEM_COPY_OVERLAP"),
+        (sys::CL_IMAGE_FORMAT_MISMATCH, "IMAGE_FORMAT_MISMATCH"),
+        (sys::CL_IMAGE_FORMAT_NOT_SUPPORTED, "IMAGE_FORMAT_NOT_SUPPORTED"),
+        (sys::CL_BUILD_PROGRAM_FAILURE, "BUILD_PROGRAM_FAILURE"),
+        (sys::CL_MAP_FAILURE, "MAP_FAILURE"),
+        (sys::CL_MISALIGNED_SUB_BUFFER_OFFSET, "MISALIGNED_SUB_BUFFER_OFFSET"),
         (
-            Self::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST.0,
+            sys::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
             "EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST",
         ),
-        (Self::COMPILE_PROGRAM_FAILURE.0, "COMPILE_PROGRAM_FAILURE"),
-        (Self::LINKER_NOT_AVAILABLE.0, "LINKER_NOT_AVAILABLE"),
-        (Self::LINK_PROGRAM_FAILURE.0, "LINK_PROGRAM_FAILURE"),
-        (Self::DEVICE_PARTITION_FAILED.0, "DEVICE_PARTITION_FAILED"),
-        (Self::KERNEL_ARG_INFO_NOT_AVAILABLE.0, "KERNEL_ARG_INFO_NOT_AVAILABLE"),
-        (Self::INVALID_VALUE.0, "INVALID_VALUE"),
-        (Self::INVALID_DEVICE_TYPE.0, "INVALID_DEVICE_TYPE"),
-        (Self::INVALID_PLATFORM.0, "INVALID_PLATFORM"),
-        (Self::INVALID_DEVICE.0, "INVALID_DEVICE"),
-        (Self::INVALID_CONTEXT.0, "INVALID_CONTEXT"),
-        (Self::INVALID_QUEUE_PROPERTIES.0, "INVALID_QUEUE_PROPERTIES"),
-        (Self::INVALID_COMMAND_QUEUE.0, "INVALID_COMMAND_QUEUE"),
-        (Self::INVALID_HOST_PTR.0, "INVALID_HOST_PTR"),
-        (Self::INVALID_MEM_OBJECT.0, "INVALID_MEM_OBJECT"),
-        (Self::INVALID_IMAGE_FORMAT_DESCRIPTOR.0, "INVALID_IMAGE_FORMAT_DESCRIPTOR"),
-        (Self::INVALID_IMAGE_SIZE.0, "INVALID_IMAGE_SIZE"),
-        (Self::INVALID_SAMPLER.0, "INVALID_SAMPLER"),
-        (Self::INVALID_BINARY.0, "INVALID_BINARY"),
-        (Self::INVALID_BUILD_OPTIONS.0, "INVALID_BUILD_OPTIONS"),
-        (Self::INVALID_PROGRAM.0, "INVALID_PROGRAM"),
-        (Self::INVALID_PROGRAM_EXECUTABLE.0, "INVALID_PROGRAM_EXECUTABLE"),
-        (Self::INVALID_KERNEL_NAME.0, "INVALID_KERNEL_NAME"),
-        (Self::INVALID_KERNEL_DEFINITION.0, "INVALID_KERNEL_DEFINITION"),
-        (Self::INVALID_KERNEL.0, "INVALID_KERNEL"),
-        (Self::INVALID_ARG_INDEX.0, "INVALID_ARG_INDEX"),
-        (Self::INVALID_ARG_VALUE.0, "INVALID_ARG_VALUE"),
-        (Self::INVALID_ARG_SIZE.0, "INVALID_ARG_SIZE"),
-        (Self::INVALID_KERNEL_ARGS.0, "INVALID_KERNEL_ARGS"),
-        (Self::INVALID_WORK_DIMENSION.0, "INVALID_WORK_DIMENSION"),
-        (Self::INVALID_WORK_GROUP_SIZE.0, "INVALID_WORK_GROUP_SIZE"),
-        (Self::INVALID_WORK_ITEM_SIZE.0, "INVALID_WORK_ITEM_SIZE"),
-        (Self::INVALID_GLOBAL_OFFSET.0, "INVALID_GLOBAL_OFFSET"),
-        (Self::INVALID_EVENT_WAIT_LIST.0, "INVALID_EVENT_WAIT_LIST"),
-        (Self::INVALID_EVENT.0, "INVALID_EVENT"),
-        (Self::INVALID_OPERATION.0, "INVALID_OPERATION"),
-        (Self::INVALID_GL_OBJECT.0, "INVALID_GL_OBJECT"),
-        (Self::INVALID_BUFFER_SIZE.0, "INVALID_BUFFER_SIZE"),
-        (Self::INVALID_MIP_LEVEL.0, "INVALID_MIP_LEVEL"),
-        (Self::INVALID_GLOBAL_WORK_SIZE.0, "INVALID_GLOBAL_WORK_SIZE"),
-        (Self::INVALID_PROPERTY.0, "INVALID_PROPERTY"),
-        (Self::INVALID_IMAGE_DESCRIPTOR.0, "INVALID_IMAGE_DESCRIPTOR"),
-        (Self::INVALID_COMPILER_OPTIONS.0, "INVALID_COMPILER_OPTIONS"),
-        (Self::INVALID_LINKER_OPTIONS.0, "INVALID_LINKER_OPTIONS"),
-        (Self::INVALID_DEVICE_PARTITION_COUNT.0, "INVALID_DEVICE_PARTITION_COUNT"),
-        (Self::INVALID_PIPE_SIZE.0, "INVALID_PIPE_SIZE"),
-        (Self::INVALID_DEVICE_QUEUE.0, "INVALID_DEVICE_QUEUE"),
-        (Self::INVALID_SPEC_ID.0, "INVALID_SPEC_ID"),
-        (Self::MAX_SIZE_RESTRICTION_EXCEEDED.0, "MAX_SIZE_RESTRICTION_EXCEEDED"),
+        (sys::CL_COMPILE_PROGRAM_FAILURE, "COMPILE_PROGRAM_FAILURE"),
+        (sys::CL_LINKER_NOT_AVAILABLE, "LINKER_NOT_AVAILABLE"),
+        (sys::CL_LINK_PROGRAM_FAILURE, "LINK_PROGRAM_FAILURE"),
+        (sys::CL_DEVICE_PARTITION_FAILED, "DEVICE_PARTITION_FAILED"),
+        (sys::CL_KERNEL_ARG_INFO_NOT_AVAILABLE, "KERNEL_ARG_INFO_NOT_AVAILABLE"),
+        (sys::CL_INVALID_VALUE, "INVALID_VALUE"),
+        (sys::CL_INVALID_DEVICE_TYPE, "INVALID_DEVICE_TYPE"),
+        (sys::CL_INVALID_PLATFORM, "INVALID_PLATFORM"),
+        (sys::CL_INVALID_DEVICE, "INVALID_DEVICE"),
+        (sys::CL_INVALID_CONTEXT, "INVALID_CONTEXT"),
+        (sys::CL_INVALID_QUEUE_PROPERTIES, "INVALID_QUEUE_PROPERTIES"),
+        (sys::CL_INVALID_COMMAND_QUEUE, "INVALID_COMMAND_QUEUE"),
+        (sys::CL_INVALID_HOST_PTR, "INVALID_HOST_PTR"),
+        (sys::CL_INVALID_MEM_OBJECT, "INVALID_MEM_OBJECT"),
+        (sys::CL_INVALID_IMAGE_FORMAT_DESCRIPTOR, "INVALID_IMAGE_FORMAT_DESCRIPTOR"),
+        (sys::CL_INVALID_IMAGE_SIZE, "INVALID_IMAGE_SIZE"),
+        (sys::CL_INVALID_SAMPLER, "INVALID_SAMPLER"),
+        (sys::CL_INVALID_BINARY, "INVALID_BINARY"),
+        (sys::CL_INVALID_BUILD_OPTIONS, "INVALID_BUILD_OPTIONS"),
+        (sys::CL_INVALID_PROGRAM, "INVALID_PROGRAM"),
+        (sys::CL_INVALID_PROGRAM_EXECUTABLE, "INVALID_PROGRAM_EXECUTABLE"),
+        (sys::CL_INVALID_KERNEL_NAME, "INVALID_KERNEL_NAME"),
+        (sys::CL_INVALID_KERNEL_DEFINITION, "INVALID_KERNEL_DEFINITION"),
+        (sys::CL_INVALID_KERNEL, "INVALID_KERNEL"),
+        (sys::CL_INVALID_ARG_INDEX, "INVALID_ARG_INDEX"),
+        (sys::CL_INVALID_ARG_VALUE, "INVALID_ARG_VALUE"),
+        (sys::CL_INVALID_ARG_SIZE, "INVALID_ARG_SIZE"),
+        (sys::CL_INVALID_KERNEL_ARGS, "INVALID_KERNEL_ARGS"),
+        (sys::CL_INVALID_WORK_DIMENSION, "INVALID_WORK_DIMENSION"),
+        (sys::CL_INVALID_WORK_GROUP_SIZE, "INVALID_WORK_GROUP_SIZE"),
+        (sys::CL_INVALID_WORK_ITEM_SIZE, "INVALID_WORK_ITEM_SIZE"),
+        (sys::CL_INVALID_GLOBAL_OFFSET, "INVALID_GLOBAL_OFFSET"),
+        (sys::CL_INVALID_EVENT_WAIT_LIST, "INVALID_EVENT_WAIT_LIST"),
+        (sys::CL_INVALID_EVENT, "INVALID_EVENT"),
+        (sys::CL_INVALID_OPERATION, "INVALID_OPERATION"),
+        (sys::CL_INVALID_GL_OBJECT, "INVALID_GL_OBJECT"),
+        (sys::CL_INVALID_BUFFER_SIZE, "INVALID_BUFFER_SIZE"),
+        (sys::CL_INVALID_MIP_LEVEL, "INVALID_MIP_LEVEL"),
+        (sys::CL_INVALID_GLOBAL_WORK_SIZE, "INVALID_GLOBAL_WORK_SIZE"),
+        (sys::CL_INVALID_PROPERTY, "INVALID_PROPERTY"),
+        (sys::CL_INVALID_IMAGE_DESCRIPTOR, "INVALID_IMAGE_DESCRIPTOR"),
+        (sys::CL_INVALID_COMPILER_OPTIONS, "INVALID_COMPILER_OPTIONS"),
+        (sys::CL_INVALID_LINKER_OPTIONS, "INVALID_LINKER_OPTIONS"),
+        (sys::CL_INVALID_DEVICE_PARTITION_COUNT, "INVALID_DEVICE_PARTITION_COUNT"),
+        (sys::CL_INVALID_PIPE_SIZE, "INVALID_PIPE_SIZE"),
+        (sys::CL_INVALID_DEVICE_QUEUE, "INVALID_DEVICE_QUEUE"),
+        (sys::CL_INVALID_SPEC_ID, "INVALID_SPEC_ID"),
+        (sys::CL_MAX_SIZE_RESTRICTION_EXCEEDED, "MAX_SIZE_RESTRICTION_EXCEEDED"),
         (
-            Self::INVALID_GL_SHAREGROUP_REFERENCE_KHR.0,
+            sys::CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR,
             "INVALID_GL_SHAREGROUP_REFERENCE_KHR",
         ),
-        (Self::PLATFORM_NOT_FOUND_KHR.0, "PLATFORM_NOT_FOUND_KHR"),
-        (Self::INVALID_D3D10_DEVICE_KHR.0, "INVALID_D3D10_DEVICE_KHR"),
-        (Self::INVALID_D3D10_RESOURCE_KHR.0, "INVALID_D3D10_RESOURCE_KHR"),
+        (sys::CL_PLATFORM_NOT_FOUND_KHR, "PLATFORM_NOT_FOUND_KHR"),
+        (sys::CL_INVALID_D3D10_DEVICE_KHR, "INVALID_D3D10_DEVICE_KHR"),
+        (sys::CL_INVALID_D3D10_RESOURCE_KHR, "INVALID_D3D10_RESOURCE_KHR"),
         (
-            Self::D3D10_RESOURCE_ALREADY_ACQUIRED_KHR.0,
+            sys::CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR,
             "D3D10_RESOURCE_ALREADY_ACQUIRED_KHR",
         ),
-        (Self::D3D10_RESOURCE_NOT_ACQUIRED_KHR.0, "D3D10_RESOURCE_NOT_ACQUIRED_KHR"),
-        (Self::INVALID_D3D11_DEVICE_KHR.0, "INVALID_D3D11_DEVICE_KHR"),
-        (Self::INVALID_D3D11_RESOURCE_KHR.0, "INVALID_D3D11_RESOURCE_KHR"),
+        (sys::CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR, "D3D10_RESOURCE_NOT_ACQUIRED_KHR"),
+        (sys::CL_INVALID_D3D11_DEVICE_KHR, "INVALID_D3D11_DEVICE_KHR"),
+        (sys::CL_INVALID_D3D11_RESOURCE_KHR, "INVALID_D3D11_RESOURCE_KHR"),
         (
-            Self::D3D11_RESOURCE_ALREADY_ACQUIRED_KHR.0,
+            sys::CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR,
             "D3D11_RESOURCE_ALREADY_ACQUIRED_KHR",
         ),
-        (Self::D3D11_RESOURCE_NOT_ACQUIRED_KHR.0, "D3D11_RESOURCE_NOT_ACQUIRED_KHR"),
-        (Self::INVALID_DX9_DEVICE_INTEL.0, "INVALID_DX9_DEVICE_INTEL"),
-        (Self::INVALID_DX9_MEDIA_ADAPTER_KHR.0, "INVALID_DX9_MEDIA_ADAPTER_KHR"),
-        (Self::INVALID_DX9_MEDIA_SURFACE_KHR.0, "INVALID_DX9_MEDIA_SURFACE_KHR"),
-        (Self::INVALID_DX9_RESOURCE_INTEL.0, "INVALID_DX9_RESOURCE_INTEL"),
+        (sys::CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR, "D3D11_RESOURCE_NOT_ACQUIRED_KHR"),
+        (sys::CL_INVALID_DX9_DEVICE_INTEL, "INVALID_DX9_DEVICE_INTEL"),
+        (sys::CL_INVALID_DX9_MEDIA_ADAPTER_KHR, "INVALID_DX9_MEDIA_ADAPTER_KHR"),
+        (sys::CL_INVALID_DX9_MEDIA_SURFACE_KHR, "INVALID_DX9_MEDIA_SURFACE_KHR"),
+        (sys::CL_INVALID_DX9_RESOURCE_INTEL, "INVALID_DX9_RESOURCE_INTEL"),
         (
-            Self::DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR.0,
+            sys::CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR,
             "DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR",
         ),
         (
-            Self::DX9_RESOURCE_ALREADY_ACQUIRED_INTEL.0,
+            sys::CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL,
             "DX9_RESOURCE_ALREADY_ACQUIRED_INTEL",
         ),
         (
-            Self::DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR.0,
+            sys::CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR,
             "DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR",
         ),
-        (Self::DX9_RESOURCE_NOT_ACQUIRED_INTEL.0, "DX9_RESOURCE_NOT_ACQUIRED_INTEL"),
-        (Self::DEVICE_PARTITION_FAILED_EXT.0, "DEVICE_PARTITION_FAILED_EXT"),
-        (Self::INVALID_PARTITION_COUNT_EXT.0, "INVALID_PARTITION_COUNT_EXT"),
-        (Self::INVALID_PARTITION_NAME_EXT.0, "INVALID_PARTITION_NAME_EXT"),
-        (Self::EGL_RESOURCE_NOT_ACQUIRED_KHR.0, "EGL_RESOURCE_NOT_ACQUIRED_KHR"),
-        (Self::INVALID_EGL_OBJECT_KHR.0, "INVALID_EGL_OBJECT_KHR"),
-        (Self::INVALID_ACCELERATOR_INTEL.0, "INVALID_ACCELERATOR_INTEL"),
-        (Self::INVALID_ACCELERATOR_TYPE_INTEL.0, "INVALID_ACCELERATOR_TYPE_INTEL"),
+        (sys::CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL, "DX9_RESOURCE_NOT_ACQUIRED_INTEL"),
+        (sys::CL_DEVICE_PARTITION_FAILED_EXT, "DEVICE_PARTITION_FAILED_EXT"),
+        (sys::CL_INVALID_PARTITION_COUNT_EXT, "INVALID_PARTITION_COUNT_EXT"),
+        (sys::CL_INVALID_PARTITION_NAME_EXT, "INVALID_PARTITION_NAME_EXT"),
+        (sys::CL_EGL_RESOURCE_NOT_ACQUIRED_KHR, "EGL_RESOURCE_NOT_ACQUIRED_KHR"),
+        (sys::CL_INVALID_EGL_OBJECT_KHR, "INVALID_EGL_OBJECT_KHR"),
+        (sys::CL_INVALID_ACCELERATOR_INTEL, "INVALID_ACCELERATOR_INTEL"),
+        (sys::CL_INVALID_ACCELERATOR_TYPE_INTEL, "INVALID_ACCELERATOR_TYPE_INTEL"),
         (
-            Self::INVALID_ACCELERATOR_DESCRIPTOR_INTEL.0,
+            sys::CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL,
             "INVALID_ACCELERATOR_DESCRIPTOR_INTEL",
         ),
         (
-            Self::ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL.0,
+            sys::CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL,
             "ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL",
         ),
         (
-            Self::INVALID_VA_API_MEDIA_ADAPTER_INTEL.0,
+            sys::CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL,
             "INVALID_VA_API_MEDIA_ADAPTER_INTEL",
         ),
         (
-            Self::INVALID_VA_API_MEDIA_SURFACE_INTEL.0,
+            sys::CL_INVALID_VA_API_MEDIA_SURFACE_INTEL,
             "INVALID_VA_API_MEDIA_SURFACE_INTEL",
         ),
         (
-            Self::VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL.0,
+            sys::CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL,
             "VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL",
         ),
         (
-            Self::VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL.0,
+            sys::CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL,
             "VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL",
         ),
-        (Self::PIPE_FULL_INTEL.0, "PIPE_FULL_INTEL"),
-        (Self::PIPE_EMPTY_INTEL.0, "PIPE_EMPTY_INTEL"),
+        (sys::CL_PIPE_FULL_INTEL, "PIPE_FULL_INTEL"),
+        (sys::CL_PIPE_EMPTY_INTEL, "PIPE_EMPTY_INTEL"),
         (
-            Self::COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM.0,
+            sys::CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM,
             "COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM",
         ),
-        (Self::CONTEXT_TERMINATED_KHR.0, "CONTEXT_TERMINATED_KHR"),
-        (Self::ERROR_RESERVED0_IMG.0, "ERROR_RESERVED0_IMG"),
-        (Self::ERROR_RESERVED1_IMG.0, "ERROR_RESERVED1_IMG"),
-        (Self::ERROR_RESERVED2_IMG.0, "ERROR_RESERVED2_IMG"),
-        (Self::ERROR_RESERVED3_IMG.0, "ERROR_RESERVED3_IMG"),
-        (Self::CANCELLED_IMG.0, "CANCELLED_IMG"),
-        (Self::PAGE_FAULT_IMG.0, "PAGE_FAULT_IMG"),
-        (Self::SAFETY_FAULT_IMG.0, "SAFETY_FAULT_IMG"),
-        (Self::GENERAL_FAULT_IMG.0, "GENERAL_FAULT_IMG"),
-        (Self::ECC_UNRECOVERED_IMG.0, "ECC_UNRECOVERED_IMG"),
+        (sys::CL_CONTEXT_TERMINATED_KHR, "CONTEXT_TERMINATED_KHR"),
+        (sys::CL_ERROR_RESERVED0_IMG, "ERROR_RESERVED0_IMG"),
+        (sys::CL_ERROR_RESERVED1_IMG, "ERROR_RESERVED1_IMG"),
+        (sys::CL_ERROR_RESERVED2_IMG, "ERROR_RESERVED2_IMG"),
+        (sys::CL_ERROR_RESERVED3_IMG, "ERROR_RESERVED3_IMG"),
+        (sys::CL_CANCELLED_IMG, "CANCELLED_IMG"),
+        (sys::CL_PAGE_FAULT_IMG, "PAGE_FAULT_IMG"),
+        (sys::CL_SAFETY_FAULT_IMG, "SAFETY_FAULT_IMG"),
+        (sys::CL_GENERAL_FAULT_IMG, "GENERAL_FAULT_IMG"),
+        (sys::CL_ECC_UNRECOVERED_IMG, "ECC_UNRECOVERED_IMG"),
         #[cfg(feature = "experimental")]
-        (Self::INVALID_COMMAND_BUFFER_KHR.0, "INVALID_COMMAND_BUFFER_KHR"),
+        (sys::CL_INVALID_COMMAND_BUFFER_KHR, "INVALID_COMMAND_BUFFER_KHR"),
         #[cfg(feature = "experimental")]
-        (Self::INVALID_SYNC_POINT_WAIT_LIST_KHR.0, "INVALID_SYNC_POINT_WAIT_LIST_KHR"),
+        (sys::CL_INVALID_SYNC_POINT_WAIT_LIST_KHR, "INVALID_SYNC_POINT_WAIT_LIST_KHR"),
         #[cfg(feature = "experimental")]
-        (Self::INCOMPATIBLE_COMMAND_QUEUE_KHR.0, "INCOMPATIBLE_COMMAND_QUEUE_KHR"),
+        (sys::CL_INCOMPATIBLE_COMMAND_QUEUE_KHR, "INCOMPATIBLE_COMMAND_QUEUE_KHR"),
         #[cfg(feature = "experimental")]
-        (Self::INVALID_MUTABLE_COMMAND_KHR.0, "INVALID_MUTABLE_COMMAND_KHR"),
-        (Self::INVALID_SEMAPHORE_KHR.0, "INVALID_SEMAPHORE_KHR"),
-        (Self::GRALLOC_RESOURCE_NOT_ACQUIRED_IMG.0, "GRALLOC_RESOURCE_NOT_ACQUIRED_IMG"),
-        (Self::INVALID_GRALLOC_OBJECT_IMG.0, "INVALID_GRALLOC_OBJECT_IMG"),
-        (Self::ECC_RECOVERED_IMG.0, "ECC_RECOVERED_IMG"),
+        (sys::CL_INVALID_MUTABLE_COMMAND_KHR, "INVALID_MUTABLE_COMMAND_KHR"),
+        (sys::CL_INVALID_SEMAPHORE_KHR, "INVALID_SEMAPHORE_KHR"),
+        (sys::CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG, "GRALLOC_RESOURCE_NOT_ACQUIRED_IMG"),
+        (sys::CL_INVALID_GRALLOC_OBJECT_IMG, "INVALID_GRALLOC_OBJECT_IMG"),
+        (sys::CL_ECC_RECOVERED_IMG, "ECC_RECOVERED_IMG"),
     ];
 }
 
 impl ExecutionStatus {
     const NAMES: &[(sys::cl_int, &str)] = &[
-        (Self::COMPLETE.0, "COMPLETE"),
-        (Self::RUNNING.0, "RUNNING"),
-        (Self::SUBMITTED.0, "SUBMITTED"),
-        (Self::QUEUED.0, "QUEUED"),
+        (sys::CL_COMPLETE, "COMPLETE"),
+        (sys::CL_RUNNING, "RUNNING"),
+        (sys::CL_SUBMITTED, "SUBMITTED"),
+        (sys::CL_QUEUED, "QUEUED"),
     ];
 }

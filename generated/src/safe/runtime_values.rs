@@ -19,6 +19,8 @@ macro_rules! newtype {
             }
         }
 
+        impl Eq for $name {}
+
         impl fmt::Display for $name {
             #[inline]
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -152,7 +154,7 @@ where
 
 /// A version of OpenCL, of an extension or of a language, such as 3.0.0.
 #[doc(alias = "cl_version")]
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, PartialEq, PartialOrd, Ord, Hash)]
 #[repr(transparent)]
 pub struct Version(u32);
 

@@ -4,7 +4,7 @@
 
 /// The flags of `cl_mem_alloc_flags_img`.
 #[doc(alias = "cl_mem_alloc_flags_img")]
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct MemAllocFlagsImg(sys::cl_mem_alloc_flags_img);
 flags!(MemAllocFlagsImg, sys::cl_mem_alloc_flags_img);

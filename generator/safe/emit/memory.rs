@@ -283,7 +283,7 @@ impl Method<'_, '_> {
         self.run(Stage::Acquire, quote!(let (#raw, #access) = locate_all(call, #context, #name)?;));
         self.pass(at, quote!(list_pointer(&#raw)#cast));
         self.pass(sizes, quote!(ptr::null()));
-        self.on_event.extend(quote!(Access::all_until(#access, &event);));
+        self.uses.push(access);
     }
 
     fn copy_side(&mut self, at: At, side: TokenStream, allocator: &str) {
@@ -293,6 +293,6 @@ impl Method<'_, '_> {
         self.input(at, &name, quote!(impl Into<#side<'a, T, #kind>>));
         self.run(Stage::Acquire, quote!(let #name = #name.into().0.locate(call, #context)?;));
         self.pass(at, quote!(#name.start));
-        self.on_event.extend(quote!(#name.until(&event);));
+        self.uses.push(name);
     }
 }

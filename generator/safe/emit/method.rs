@@ -71,8 +71,8 @@ pub struct Method<'m, 'a> {
     pub arguments: Vec<TokenStream>,
     /// What runs once the command has succeeded.
     pub on_success: TokenStream,
-    /// What runs once its event is known.
-    pub on_event: TokenStream,
+    /// The variables that hold the right to use memory, which its event takes over.
+    pub uses: Vec<Ident>,
     /// The results that come through pointers, each with its type.
     pub outputs: Vec<(TokenStream, TokenStream)>,
 }
@@ -108,7 +108,7 @@ impl<'m, 'a> Method<'m, 'a> {
             inputs: Vec::new(),
             statements: Vec::new(),
             on_success: quote!(),
-            on_event: quote!(),
+            uses: Vec::new(),
             outputs: Vec::new(),
         };
         // Those of memory build on the arguments of the others.

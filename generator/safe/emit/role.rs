@@ -1,12 +1,12 @@
 //! The code for each role but those of memory.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::ident;
 use super::method::{Method, Stage};
 use super::types::class_type;
-use crate::ir::Type;
+use crate::ir::{Primitive, Type};
 use crate::safe::plan::role::{At, Callback, Class, Count, Outcome, Role};
 use crate::safe::plan::shim::Variant;
 use crate::safe::plan::types::Value;
@@ -169,7 +169,7 @@ impl Method<'_, '_> {
         if self.makes_event() {
             let (object, access) = (self.object(at), format_ident!("using_{}", self.name(at)));
             self.run(Stage::Acquire, quote!(let #access = #object.access(call)?;));
-            self.on_event.extend(quote!(#access.until(&event);));
+            self.uses.push(access);
         }
     }
 
@@ -177,22 +177,26 @@ impl Method<'_, '_> {
         let (name, raw, ty, cast) =
             (self.name(at), self.raw_name(at), class_type(class), self.cast_mut(at));
         self.input(at, &name, quote!(&[&#ty]));
-        let length = self.count(count, at);
-        self.pass(count, length);
-        self.run(Stage::Convert, quote!(let #raw = call.objects(#name)?;));
+        self.handles(count, &raw, &name);
         self.pass(at, quote!(#raw.as_ptr()#cast));
         if class.is_memory() && self.makes_event() {
             let access = format_ident!("using_{name}");
             self.run(Stage::Acquire, quote!(let #access = Mem::access_all(call, #name)?;));
-            self.on_event.extend(quote!(Access::all_until(#access, &event);));
+            self.uses.push(access);
         }
     }
 
+    /// Defines `raw` as the handles of `list`, and passes their count.
+    fn handles(&mut self, count: At, raw: &Ident, list: &Ident) {
+        self.run(Stage::Convert, quote!(let #raw = call.objects(#list)?;));
+        let is_size = *self.c_type(count) == Type::Primitive(Primitive::Size);
+        self.pass(count, if is_size { quote!(#raw.len) } else { quote!(#raw.count()) });
+    }
+
     fn wait_list(&mut self, count: At, at: At) {
-        let (length, raw) = (self.name(count), self.raw_name(at));
-        self.input(at, &ident("wait_list"), quote!(&[&Event]));
-        self.run(Stage::Convert, quote!(let #length = call.count(wait_list.len())?; let #raw = call.objects(wait_list)?;));
-        self.pass(count, quote!(#length));
+        let (name, raw) = (ident("wait_list"), ident("raw_wait_list"));
+        self.input(at, &name, quote!(&[&Event]));
+        self.handles(count, &raw, &name);
         self.pass(at, quote!(#raw.as_ptr()));
         if self.blocks() {
             self.run(Stage::Wait, quote!(call.wait_first(wait_list)?;));

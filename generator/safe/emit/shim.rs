@@ -1,6 +1,6 @@
 //! Puts a shim's methods together: docs, signature, call and result.
 
-use proc_macro2::TokenStream;
+use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::method::{Method, Stage};
@@ -19,6 +19,22 @@ use crate::safe::schema::MemoryKind;
 struct Ending {
     code: TokenStream,
     ty: TokenStream,
+}
+
+/// An expression of type `Result`, with the name and the type of its value if it has one.
+struct Step {
+    result: Option<(Ident, TokenStream)>,
+    expression: TokenStream,
+}
+
+impl Step {
+    fn check(expression: TokenStream) -> Self {
+        Self { result: None, expression }
+    }
+
+    fn giving(name: &str, ty: TokenStream, expression: TokenStream) -> Self {
+        Self { result: Some((ident(name), ty)), expression }
+    }
 }
 
 impl<'a> Emitter<'_, 'a> {
@@ -165,13 +181,12 @@ impl Method<'_, '_> {
             (_, Some((element, is_owned))) => self.list(&invocation, element, is_owned),
             _ if self.shim.shape.outcome.is_mapping() => self.mapping(&invocation),
             (Variant::Owning, _) => {
-                let on_event = &self.on_event;
+                let uses = self.uses();
                 let code = quote! {
-                    let code = unsafe { #invocation };
-                    let result = unsafe { Pending::new(call, code, event, elements)? };
-                    let event = result.event.clone();
-                    #on_event
-                    Ok(result)
+                    unsafe {
+                        let code = #invocation;
+                        Pending::new(call, code, event, #uses, elements)
+                    }
                 };
                 Ending { code, ty: quote!(Pending<T>) }
             }
@@ -229,37 +244,67 @@ impl Method<'_, '_> {
             _ => return self.plain(invocation),
         };
         let guard = format_ident!("{guard}{}", if self.is_mutable() { "Mut" } else { "" });
-        let on_event = &self.on_event;
+        let uses = self.uses();
         let code = quote! {
             unsafe {
                 let #start = #invocation;
                 call.check(code)?;
                 let mapped = Mapped::#mapped;
-                let event: Event = call.created(code, event)?;
-                #on_event
+                let event = call.enqueued(code, event, #uses)?;
                 #guard::new(call, mapped, &event, #rest)
             }
         };
         Ending { code, ty: quote!(#guard<T>) }
     }
 
+    fn uses(&self) -> TokenStream {
+        let uses = &self.uses;
+        quote!(&[#(&#uses),*])
+    }
+
+    /// A run of steps that can fail, the last of which needs no `?` if it gives the only result.
     fn plain(&self, invocation: &TokenStream) -> Ending {
-        let (mut code, main) = self.outcome(invocation);
-        let mut outputs: Vec<_> = main
-            .map(|ty| (quote!(result), ty))
-            .into_iter()
-            .chain(self.outputs.iter().cloned())
-            .collect();
-        code.extend(self.on_success.clone());
+        let (mut code, mut steps) = self.outcome(invocation);
         if self.makes_event() {
-            let on_event = &self.on_event;
-            code.extend(
-                quote!(let event: Event = unsafe { call.created(code, event)? }; #on_event),
+            let uses = self.uses();
+            steps.push(match self.blocks() {
+                true => Step::check(quote!(unsafe { call.finished(code, event, #uses) })),
+                false => Step::giving(
+                    "event",
+                    quote!(Event),
+                    quote!(unsafe { call.enqueued(code, event, #uses) }),
+                ),
+            });
+        }
+        let mut outputs = self.outputs.clone();
+        if matches!(self.shim.shape.outcome, Outcome::Raw) {
+            outputs.insert(
+                0,
+                (quote!(result), self.emitter.raw_type(&self.shim.command.signature.returns)),
             );
-            match self.blocks() {
-                true => code.extend(quote!(event.wait_for(call)?;)),
-                false => outputs.push((quote!(event), quote!(Event))),
+        }
+        let is_tail = outputs.is_empty()
+            && self.on_success.is_empty()
+            && steps.iter().rev().skip(1).all(|step| step.result.is_none());
+        let tail = steps.pop_if(|_| is_tail);
+        for (position, Step { result, expression }) in steps.into_iter().enumerate() {
+            match result {
+                Some((name, ty)) => {
+                    code.extend(quote!(let #name = #expression?;));
+                    outputs.insert(
+                        if name == "event" { outputs.len() } else { 0 },
+                        (quote!(#name), ty),
+                    );
+                }
+                None => code.extend(quote!(#expression?;)),
             }
+            code.extend((position == 0).then(|| self.on_success.clone()));
+        }
+        if let Some(Step { result, expression }) = tail {
+            return Ending {
+                code: quote!(#code #expression),
+                ty: result.map_or(quote!(()), |(_, ty)| ty),
+            };
         }
         let (values, types): (Vec<_>, Vec<_>) = outputs.into_iter().unzip();
         let (value, ty) = match (&values[..], &types[..]) {
@@ -269,63 +314,61 @@ impl Method<'_, '_> {
         Ending { code: quote!(#code Ok(#value)), ty }
     }
 
-    /// Makes the call and checks its code. If there is a `result`, gives its type.
-    fn outcome(&self, invocation: &TokenStream) -> (TokenStream, Option<TokenStream>) {
-        let Shim { shape, rule, command, .. } = self.shim;
-        let check = self.has_code().then(|| quote!(call.check(code)?;));
-        let (wrap, ty) = match &shape.outcome {
-            Outcome::Nothing => return (quote!(unsafe { #invocation };), None),
-            Outcome::Status => {
-                let check = match () {
-                    () if rule.builds && shape.receiver.name() == well_known::PROGRAM => {
-                        quote!(call.built(code, self)?;)
-                    }
-                    // Wrapping the event checks the code.
-                    () if self.makes_event() && self.on_success.is_empty() => quote!(),
-                    () => quote!(call.check(code)?;),
-                };
-                return (quote!(let code = unsafe { #invocation }; #check), None);
+    /// The C call, and the steps that check its code and wrap its result.
+    fn outcome(&self, invocation: &TokenStream) -> (TokenStream, Vec<Step>) {
+        let Shim { shape, rule, .. } = self.shim;
+        let check = Step::check(quote!(call.check(code)));
+        let (binding, steps) = match &shape.outcome {
+            Outcome::Nothing => (quote!(), Vec::new()),
+            Outcome::Status if rule.builds && shape.receiver.name() == well_known::PROGRAM => {
+                (quote!(let code =), vec![Step::check(quote!(call.built(code, self)))])
             }
-            Outcome::Created(class) => {
-                let result = self.creation(class);
-                (quote!(let result = #result;), class_type(class))
+            // Wrapping the event checks the code.
+            Outcome::Status if self.makes_event() && self.on_success.is_empty() => {
+                (quote!(let code =), Vec::new())
             }
+            Outcome::Status => (quote!(let code =), vec![check]),
+            Outcome::Created(class) => (
+                quote!(let result =),
+                vec![Step::giving("result", class_type(class), self.creation(class))],
+            ),
             Outcome::Allocated { allocator, size } => {
                 let (kind, size) = (format_ident!("{allocator}Kind"), self.name(*size));
-                let wrap = quote!(#check let result = unsafe { Uninit::new(call, #kind::ALLOCATOR, self, result, #size)? };);
-                (wrap, quote!(Uninit<T, #kind>))
+                let wrap =
+                    quote!(unsafe { Uninit::new(call, #kind::ALLOCATOR, self, result, #size) });
+                let wrap = Step::giving("result", quote!(Uninit<T, #kind>), wrap);
+                (
+                    quote!(let result =),
+                    self.has_code().then_some(check).into_iter().chain([wrap]).collect(),
+                )
             }
-            _ => (check.unwrap_or_default(), self.emitter.raw_type(&command.signature.returns)),
+            _ => (quote!(let result =), self.has_code().then_some(check).into_iter().collect()),
         };
-        (quote!(let result = unsafe { #invocation }; #wrap), Some(ty))
+        (quote!(#binding unsafe { #invocation };), steps)
     }
 
     /// Wraps the handle in `result`.
     fn creation(&self, class: &Class) -> TokenStream {
-        let (owned, created) = (
-            quote!(unsafe { call.owned(code, result)? }),
-            quote!(unsafe { call.created(code, result)? }),
-        );
+        let owned = quote!(unsafe { call.owned(code, result)? });
+        let created = quote!(unsafe { call.created(code, result) });
         for role in &self.shim.shape.roles {
             match *role {
-                Role::Memory(Memory::NewBuffer { .. }) => {
-                    return quote!(Buffer::new(#created, data.size));
-                }
-                Role::Memory(Memory::NewImage { .. }) => return quote!(new_image.finish(#owned)?),
+                Role::Memory(Memory::NewBuffer { .. }) => return quote!(data.finish(#owned)),
+                Role::Memory(Memory::NewImage { .. }) => return quote!(new_image.finish(#owned)),
                 Role::Memory(Memory::SubBuffer { info, .. }) => {
                     let region = self.name(info);
-                    return quote!(Buffer::new(self.derive(#owned)?, #region.size));
+                    return quote!(self.part(#owned, #region.size));
                 }
                 _ => {}
             }
         }
         match class {
-            Class::Memory(MemoryKind::Pipe) => quote!(Pipe { mem: #created }),
-            Class::Memory(_) => quote!(Mem::adopt(#owned)?.try_into()?),
+            Class::Memory(MemoryKind::Pipe) => quote!(Mem::adopt(#owned).map(|mem| Pipe { mem })),
+            Class::Memory(_) => quote!(Mem::adopt(#owned)?.try_into()),
             _ if self.shim.rule.builds && class.name() == well_known::PROGRAM => {
-                quote!(unsafe { call.linked(code, result)? })
+                quote!(unsafe { call.linked(code, result) })
             }
-            _ if *class == self.shim.shape.receiver => quote!(self.derive(#owned)?),
+            _ if *class == self.shim.shape.receiver => quote!(self.derive(#owned)),
             _ => created,
         }
     }

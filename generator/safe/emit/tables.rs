@@ -39,8 +39,8 @@ impl<'a> Emitter<'_, 'a> {
         let entries = members.clone().map(|(constant, member)| {
             let own_gate =
                 gate.is_empty().then(|| self.context.gate(Reference::Value(&constant.name)));
-            let constant = ident(member);
-            quote!(#own_gate (Self::#constant.0, #member))
+            let value = self.constant(&constant.name, &Type::named(set.raw));
+            quote!(#own_gate (#value, #member))
         });
         let harmless = self.plan.inputs.rules.harmless_flags.get(set.raw).map(|harmless| {
             let is_stable = |name| !self.plan.inputs.is_experimental(Reference::Value(name));
@@ -67,7 +67,7 @@ impl<'a> Emitter<'_, 'a> {
         let mut members = Members::new();
         members.associated(
             &Docs::new("Takes each command that the platform does not support out of `api`."),
-            quote!(#[allow(unused_variables)] fn restrict(&self, api: &mut Api) { #(#checks)* }),
+            quote!(#[allow(unused_variables)] #[inline] fn restrict(&self, api: &mut Api) { #(#checks)* }),
         );
         code.block(&Docs::none(), quote!(impl Support), members);
     }

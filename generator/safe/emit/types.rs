@@ -110,7 +110,7 @@ impl<'a> Emitter<'_, 'a> {
             &docs,
             quote! {
                 #alias
-                #[derive(Clone, Copy, #default PartialEq, Eq, Hash)]
+                #[derive(Clone, Copy, #default PartialEq, Hash)]
                 #[repr(transparent)]
                 pub struct #name(sys::#raw);
                 #kind!(#name, sys::#raw);

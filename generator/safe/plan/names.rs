@@ -30,7 +30,8 @@ impl Names {
     pub fn new(api: &Api) -> Self {
         let vendors = api.extensions.names().filter_map(|name| name.split('_').nth(1));
         // Some registries have an extension whose second word is a noun, as in `cl_device_…`.
-        let nouns: HashSet<_> = api.types.names().filter_map(|name| name.split('_').nth(1)).collect();
+        let nouns: HashSet<_> =
+            api.types.names().filter_map(|name| name.split('_').nth(1)).collect();
         Self {
             reserved: Reserved::find(),
             vendors: vendors.filter(|word| !nouns.contains(word)).map(str::to_lowercase).collect(),
