@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::linked::SYSTEMS;
 use super::table::Table;
-use super::{C_LINTS, Context, METHOD_NAME_LINTS};
+use super::{C_LINTS, Context, HEADER_NAME_LINTS};
 use crate::ir::{Command, Item};
 use crate::plan::{Route, names};
 use crate::render::{Code, Docs, Members, Module, Part};
@@ -21,7 +21,7 @@ pub fn module(context: &Context<'_>) -> Module {
     module.feature = Some("loader");
     module.allow = [&C_LINTS[..], &Table::LINTS].concat();
     if context.api.import.is_some() {
-        module.allow.extend(METHOD_NAME_LINTS);
+        module.allow.extend(HEADER_NAME_LINTS);
     }
     module.head.verbatim("use core::ffi::*;\nuse core::mem::transmute;\n\nuse super::sys::*;");
     module.head.template(include_str!("../../templates/loader/open.rs"));

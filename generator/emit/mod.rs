@@ -35,9 +35,10 @@ pub const C_LINTS: [&str; 9] = [
     "clippy::upper_case_acronyms",
 ];
 
-/// Lints on what a method's name leads one to expect. A header's names become methods as they are.
-pub const METHOD_NAME_LINTS: [&str; 6] = [
+/// Lints that a header's own names set off once they are methods and parameters.
+pub const HEADER_NAME_LINTS: [&str; 7] = [
     "clippy::disallowed_names",
+    "clippy::just_underscores_and_digits",
     "clippy::len_without_is_empty",
     "clippy::misnamed_getters",
     "clippy::new_ret_no_self",

@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use proc_macro2::Ident;
 use quote::quote;
 
-use super::{C_LINTS, Context, METHOD_NAME_LINTS};
+use super::{C_LINTS, Context, HEADER_NAME_LINTS};
 use crate::ir::{Command, Item, TypeDef, TypeKind};
 use crate::plan::names;
 use crate::render::{Code, Docs, Module};
@@ -26,7 +26,7 @@ pub fn module(context: &Context<'_>) -> Module {
     module.allow =
         [&C_LINTS[..], &["clippy::approx_constant", "clippy::unnecessary_cast"]].concat();
     if context.api.import.is_some() {
-        module.allow.extend(METHOD_NAME_LINTS);
+        module.allow.extend(HEADER_NAME_LINTS);
     }
     module.head.verbatim("use core::ffi::*;");
     records::support(context, &mut module.head);

@@ -5,6 +5,7 @@
 
 mod c_type;
 mod cursor;
+mod library;
 
 use std::ffi::{CStr, CString, c_int, c_uint};
 use std::marker::PhantomData;
@@ -20,23 +21,6 @@ pub use cursor::{Cursor, Number};
 /// The name of the source file that is parsed. It exists only in memory.
 const MAIN_FILE: &CStr = c"clbind-import.c";
 
-const INSTALL: &str = "install clang 11 or later (Debian and Ubuntu: `apt install libclang-dev`; \
-    Fedora: `dnf install clang-devel`; macOS: `xcode-select --install`; Windows: \
-    `winget install LLVM.LLVM`), or set LIBCLANG_PATH to the folder that holds libclang";
-
-fn load_library() -> Result<()> {
-    if !is_loaded() {
-        load().map_err(|cause| {
-            Error::new(format!("importing a header needs libclang: {cause}")).with_help(INSTALL)
-        })?;
-    }
-    // The newest function that is called.
-    if !clang_Type_getValueType::is_loaded() {
-        return Err(Error::new("the libclang that was found is too old").with_help(INSTALL));
-    }
-    Ok(())
-}
-
 /// A translation unit.
 pub struct Unit {
     index: CXIndex,
@@ -46,10 +30,14 @@ pub struct Unit {
 impl Unit {
     /// Parses `source` as C. Errors in it are not a failure: see [`Self::errors`].
     pub fn parse(source: &str, arguments: &[String]) -> Result<Self> {
-        load_library()?;
-        let arguments: Vec<CString> = (arguments.iter().map(|text| CString::new(text.as_str())))
-            .collect::<Result<_, _>>()
-            .map_err(|_| Error::new("an argument for clang holds a NUL"))?;
+        library::load()?;
+        // First, so that the user's arguments can name another.
+        let resources =
+            library::resource_folder().map(|path| format!("-resource-dir={}", path.display()));
+        let arguments: Vec<CString> =
+            (resources.iter().chain(arguments).map(|text| CString::new(text.as_str())))
+                .collect::<Result<_, _>>()
+                .map_err(|_| Error::new("an argument for clang holds a NUL"))?;
         let pointers: Vec<_> = arguments.iter().map(|argument| argument.as_ptr()).collect();
         let mut file = CXUnsavedFile {
             Filename: MAIN_FILE.as_ptr(),
