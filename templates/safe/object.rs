@@ -129,6 +129,13 @@ macro_rules! object {
 
         impl Eq for $name {}
 
+        impl std::hash::Hash for $name {
+            #[inline]
+            fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+                ptr::hash(self.handle.raw, state);
+            }
+        }
+
         impl fmt::Debug for $name {
             #[inline]
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

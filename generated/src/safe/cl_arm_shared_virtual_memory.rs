@@ -102,25 +102,21 @@ impl Device {
 impl DeviceSvmCapabilitiesArm {
     /// `CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM`
     #[doc(alias = "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM")]
-    pub const COARSE_GRAIN_BUFFER_ARM: Self = Self(
+    pub const COARSE_GRAIN_BUFFER: Self = Self(
         sys::CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM,
     );
 
     /// `CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM`
     #[doc(alias = "CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM")]
-    pub const FINE_GRAIN_BUFFER_ARM: Self = Self(
-        sys::CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM,
-    );
+    pub const FINE_GRAIN_BUFFER: Self = Self(sys::CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM);
 
     /// `CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM`
     #[doc(alias = "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM")]
-    pub const FINE_GRAIN_SYSTEM_ARM: Self = Self(
-        sys::CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM,
-    );
+    pub const FINE_GRAIN_SYSTEM: Self = Self(sys::CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM);
 
     /// `CL_DEVICE_SVM_ATOMICS_ARM`
     #[doc(alias = "CL_DEVICE_SVM_ATOMICS_ARM")]
-    pub const ATOMICS_ARM: Self = Self(sys::CL_DEVICE_SVM_ATOMICS_ARM);
+    pub const ATOMICS: Self = Self(sys::CL_DEVICE_SVM_ATOMICS_ARM);
 }
 
 impl Kernel {
@@ -427,9 +423,9 @@ impl Queue {
 impl SvmMemFlagsArm {
     /// `CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM`
     #[doc(alias = "CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM")]
-    pub const FINE_GRAIN_BUFFER_ARM: Self = Self(sys::CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM);
+    pub const FINE_GRAIN_BUFFER: Self = Self(sys::CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM);
 
     /// `CL_MEM_SVM_ATOMICS_ARM`
     #[doc(alias = "CL_MEM_SVM_ATOMICS_ARM")]
-    pub const ATOMICS_ARM: Self = Self(sys::CL_MEM_SVM_ATOMICS_ARM);
+    pub const ATOMICS: Self = Self(sys::CL_MEM_SVM_ATOMICS_ARM);
 }

@@ -113,7 +113,7 @@ impl PartitionExt {
     /// Sets `CL_DEVICE_PARTITION_EQUALLY_EXT`.
     #[doc(alias = "CL_DEVICE_PARTITION_EQUALLY_EXT")]
     #[inline]
-    pub fn equally_ext(mut self, value: u32) -> Self {
+    pub fn equally(mut self, value: u32) -> Self {
         self.0.set(sys::CL_DEVICE_PARTITION_EQUALLY_EXT, Vec::from([value as _]));
         self
     }
@@ -121,7 +121,7 @@ impl PartitionExt {
     /// Sets `CL_DEVICE_PARTITION_BY_COUNTS_EXT`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS_EXT")]
     #[inline]
-    pub fn by_counts_ext(mut self, values: &[u32]) -> Self {
+    pub fn by_counts(mut self, values: &[u32]) -> Self {
         self.0
             .set_list(
                 sys::CL_DEVICE_PARTITION_BY_COUNTS_EXT,
@@ -133,7 +133,7 @@ impl PartitionExt {
     /// Sets `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT")]
     #[inline]
-    pub fn by_affinity_domain_ext(mut self, value: u64) -> Self {
+    pub fn by_affinity_domain(mut self, value: u64) -> Self {
         self.0
             .set(
                 sys::CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT,

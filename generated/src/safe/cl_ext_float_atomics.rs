@@ -47,37 +47,33 @@ impl Device {
 impl DeviceFpAtomicCapabilitiesExt {
     /// `CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT`
     #[doc(alias = "CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT")]
-    pub const GLOBAL_FP_ATOMIC_LOAD_STORE_EXT: Self = Self(
+    pub const GLOBAL_FP_ATOMIC_LOAD_STORE: Self = Self(
         sys::CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT,
     );
 
     /// `CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT`
     #[doc(alias = "CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT")]
-    pub const GLOBAL_FP_ATOMIC_ADD_EXT: Self = Self(
-        sys::CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT,
-    );
+    pub const GLOBAL_FP_ATOMIC_ADD: Self = Self(sys::CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT);
 
     /// `CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT`
     #[doc(alias = "CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT")]
-    pub const GLOBAL_FP_ATOMIC_MIN_MAX_EXT: Self = Self(
+    pub const GLOBAL_FP_ATOMIC_MIN_MAX: Self = Self(
         sys::CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT,
     );
 
     /// `CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT`
     #[doc(alias = "CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT")]
-    pub const LOCAL_FP_ATOMIC_LOAD_STORE_EXT: Self = Self(
+    pub const LOCAL_FP_ATOMIC_LOAD_STORE: Self = Self(
         sys::CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT,
     );
 
     /// `CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT`
     #[doc(alias = "CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT")]
-    pub const LOCAL_FP_ATOMIC_ADD_EXT: Self = Self(
-        sys::CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT,
-    );
+    pub const LOCAL_FP_ATOMIC_ADD: Self = Self(sys::CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT);
 
     /// `CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT`
     #[doc(alias = "CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT")]
-    pub const LOCAL_FP_ATOMIC_MIN_MAX_EXT: Self = Self(
+    pub const LOCAL_FP_ATOMIC_MIN_MAX: Self = Self(
         sys::CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT,
     );
 }

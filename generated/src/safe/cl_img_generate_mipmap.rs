@@ -18,11 +18,11 @@ impl CommandType {
 impl MipmapFilterModeImg {
     /// `CL_MIPMAP_FILTER_ANY_IMG`
     #[doc(alias = "CL_MIPMAP_FILTER_ANY_IMG")]
-    pub const ANY_IMG: Self = Self(sys::CL_MIPMAP_FILTER_ANY_IMG);
+    pub const ANY: Self = Self(sys::CL_MIPMAP_FILTER_ANY_IMG);
 
     /// `CL_MIPMAP_FILTER_BOX_IMG`
     #[doc(alias = "CL_MIPMAP_FILTER_BOX_IMG")]
-    pub const BOX_IMG: Self = Self(sys::CL_MIPMAP_FILTER_BOX_IMG);
+    pub const BOX: Self = Self(sys::CL_MIPMAP_FILTER_BOX_IMG);
 }
 
 impl Queue {

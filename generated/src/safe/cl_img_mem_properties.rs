@@ -16,29 +16,25 @@ impl Device {
 impl MemAllocFlagsImg {
     /// `CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG`
     #[doc(alias = "CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG")]
-    pub const RELAX_REQUIREMENTS_IMG: Self = Self(
-        sys::CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG,
-    );
+    pub const RELAX_REQUIREMENTS: Self = Self(sys::CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG);
 
     /// `CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG`
     #[doc(alias = "CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG")]
-    pub const GPU_WRITE_COMBINE_IMG: Self = Self(
-        sys::CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG,
-    );
+    pub const GPU_WRITE_COMBINE: Self = Self(sys::CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG);
 
     /// `CL_MEM_ALLOC_GPU_CACHED_IMG`
     #[doc(alias = "CL_MEM_ALLOC_GPU_CACHED_IMG")]
-    pub const GPU_CACHED_IMG: Self = Self(sys::CL_MEM_ALLOC_GPU_CACHED_IMG);
+    pub const GPU_CACHED: Self = Self(sys::CL_MEM_ALLOC_GPU_CACHED_IMG);
 
     /// `CL_MEM_ALLOC_CPU_LOCAL_IMG`
     #[doc(alias = "CL_MEM_ALLOC_CPU_LOCAL_IMG")]
-    pub const CPU_LOCAL_IMG: Self = Self(sys::CL_MEM_ALLOC_CPU_LOCAL_IMG);
+    pub const CPU_LOCAL: Self = Self(sys::CL_MEM_ALLOC_CPU_LOCAL_IMG);
 
     /// `CL_MEM_ALLOC_GPU_LOCAL_IMG`
     #[doc(alias = "CL_MEM_ALLOC_GPU_LOCAL_IMG")]
-    pub const GPU_LOCAL_IMG: Self = Self(sys::CL_MEM_ALLOC_GPU_LOCAL_IMG);
+    pub const GPU_LOCAL: Self = Self(sys::CL_MEM_ALLOC_GPU_LOCAL_IMG);
 
     /// `CL_MEM_ALLOC_GPU_PRIVATE_IMG`
     #[doc(alias = "CL_MEM_ALLOC_GPU_PRIVATE_IMG")]
-    pub const GPU_PRIVATE_IMG: Self = Self(sys::CL_MEM_ALLOC_GPU_PRIVATE_IMG);
+    pub const GPU_PRIVATE: Self = Self(sys::CL_MEM_ALLOC_GPU_PRIVATE_IMG);
 }

@@ -12,13 +12,13 @@ flags!(ContextSafetyPropertiesImg, sys::cl_context_safety_properties_img);
 impl ContextSafetyPropertiesImg {
     /// `CL_CONTEXT_WORKGROUP_PROTECTION_IMG`
     #[doc(alias = "CL_CONTEXT_WORKGROUP_PROTECTION_IMG")]
-    pub const WORKGROUP_PROTECTION_IMG: Self = Self(
+    pub const WORKGROUP_PROTECTION: Self = Self(
         sys::CL_CONTEXT_WORKGROUP_PROTECTION_IMG,
     );
 
     /// `CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG`
     #[doc(alias = "CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG")]
-    pub const ENHANCED_EVENT_EXECUTION_STATUS_IMG: Self = Self(
+    pub const ENHANCED_EVENT_EXECUTION_STATUS: Self = Self(
         sys::CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG,
     );
 }
@@ -44,7 +44,7 @@ impl Device {
     #[inline]
     pub fn workgroup_protection_device_enqueue_capabilities_img(
         &self,
-    ) -> Result<DeviceDeviceEnqueueCapabilities> {
+    ) -> Result<DeviceEnqueueCapabilities> {
         unsafe {
             self.typed_info(
                 sys::CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG,

@@ -41,7 +41,7 @@ enumeration!(AcceleratorTypeIntel, sys::cl_accelerator_type_intel);
 impl AcceleratorIntel {
     /// `R` must be the type of the query's result.
     #[inline]
-    unsafe fn typed_info_intel<R: Reply>(
+    unsafe fn typed_info<R: Reply>(
         &self,
         param_name: sys::cl_accelerator_info_intel,
     ) -> Result<R> {
@@ -78,11 +78,11 @@ impl AcceleratorIntel {
     /// be reachable in no other way while it is mapped.
     #[doc(alias = "clGetAcceleratorInfoINTEL")]
     #[inline]
-    pub unsafe fn info_intel_bytes(
+    pub unsafe fn info_bytes(
         &self,
         param_name: sys::cl_accelerator_info_intel,
     ) -> Result<Vec<u8>> {
-        unsafe { self.typed_info_intel(param_name) }
+        unsafe { self.typed_info(param_name) }
     }
 
     /// Asks for `CL_ACCELERATOR_DESCRIPTOR_INTEL`.
@@ -97,8 +97,8 @@ impl AcceleratorIntel {
     /// be reachable in no other way while it is mapped.
     #[doc(alias = "CL_ACCELERATOR_DESCRIPTOR_INTEL")]
     #[inline]
-    pub unsafe fn descriptor_intel(&self) -> Result<Vec<u8>> {
-        unsafe { self.typed_info_intel(sys::CL_ACCELERATOR_DESCRIPTOR_INTEL) }
+    pub unsafe fn descriptor(&self) -> Result<Vec<u8>> {
+        unsafe { self.typed_info(sys::CL_ACCELERATOR_DESCRIPTOR_INTEL) }
     }
 
     /// Asks for `CL_ACCELERATOR_REFERENCE_COUNT_INTEL`.
@@ -113,8 +113,8 @@ impl AcceleratorIntel {
     /// be reachable in no other way while it is mapped.
     #[doc(alias = "CL_ACCELERATOR_REFERENCE_COUNT_INTEL")]
     #[inline]
-    pub unsafe fn reference_count_intel(&self) -> Result<u32> {
-        unsafe { self.typed_info_intel(sys::CL_ACCELERATOR_REFERENCE_COUNT_INTEL) }
+    pub unsafe fn reference_count(&self) -> Result<u32> {
+        unsafe { self.typed_info(sys::CL_ACCELERATOR_REFERENCE_COUNT_INTEL) }
     }
 
     /// Asks for `CL_ACCELERATOR_CONTEXT_INTEL`.
@@ -129,8 +129,8 @@ impl AcceleratorIntel {
     /// be reachable in no other way while it is mapped.
     #[doc(alias = "CL_ACCELERATOR_CONTEXT_INTEL")]
     #[inline]
-    pub unsafe fn context_intel(&self) -> Result<Context> {
-        unsafe { self.typed_info_intel(sys::CL_ACCELERATOR_CONTEXT_INTEL) }
+    pub unsafe fn context(&self) -> Result<Context> {
+        unsafe { self.typed_info(sys::CL_ACCELERATOR_CONTEXT_INTEL) }
     }
 
     /// Asks for `CL_ACCELERATOR_TYPE_INTEL`.
@@ -145,8 +145,8 @@ impl AcceleratorIntel {
     /// be reachable in no other way while it is mapped.
     #[doc(alias = "CL_ACCELERATOR_TYPE_INTEL")]
     #[inline]
-    pub unsafe fn type_intel(&self) -> Result<AcceleratorTypeIntel> {
-        unsafe { self.typed_info_intel(sys::CL_ACCELERATOR_TYPE_INTEL) }
+    pub unsafe fn accelerator_type(&self) -> Result<AcceleratorTypeIntel> {
+        unsafe { self.typed_info(sys::CL_ACCELERATOR_TYPE_INTEL) }
     }
 }
 

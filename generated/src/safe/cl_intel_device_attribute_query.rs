@@ -77,9 +77,9 @@ impl Device {
 impl DeviceFeatureCapabilitiesIntel {
     /// `CL_DEVICE_FEATURE_FLAG_DP4A_INTEL`
     #[doc(alias = "CL_DEVICE_FEATURE_FLAG_DP4A_INTEL")]
-    pub const FLAG_DP4A_INTEL: Self = Self(sys::CL_DEVICE_FEATURE_FLAG_DP4A_INTEL);
+    pub const FLAG_DP4A: Self = Self(sys::CL_DEVICE_FEATURE_FLAG_DP4A_INTEL);
 
     /// `CL_DEVICE_FEATURE_FLAG_DPAS_INTEL`
     #[doc(alias = "CL_DEVICE_FEATURE_FLAG_DPAS_INTEL")]
-    pub const FLAG_DPAS_INTEL: Self = Self(sys::CL_DEVICE_FEATURE_FLAG_DPAS_INTEL);
+    pub const FLAG_DPAS: Self = Self(sys::CL_DEVICE_FEATURE_FLAG_DPAS_INTEL);
 }

@@ -78,27 +78,27 @@ impl Context {
 impl Dx9DeviceSetIntel {
     /// `CL_PREFERRED_DEVICES_FOR_DX9_INTEL`
     #[doc(alias = "CL_PREFERRED_DEVICES_FOR_DX9_INTEL")]
-    pub const PREFERRED_DEVICES_FOR_DX9_INTEL: Self = Self(
+    pub const PREFERRED_DEVICES_FOR_DX9: Self = Self(
         sys::CL_PREFERRED_DEVICES_FOR_DX9_INTEL,
     );
 
     /// `CL_ALL_DEVICES_FOR_DX9_INTEL`
     #[doc(alias = "CL_ALL_DEVICES_FOR_DX9_INTEL")]
-    pub const ALL_DEVICES_FOR_DX9_INTEL: Self = Self(sys::CL_ALL_DEVICES_FOR_DX9_INTEL);
+    pub const ALL_DEVICES_FOR_DX9: Self = Self(sys::CL_ALL_DEVICES_FOR_DX9_INTEL);
 }
 
 impl Dx9DeviceSourceIntel {
     /// `CL_D3D9_DEVICE_INTEL`
     #[doc(alias = "CL_D3D9_DEVICE_INTEL")]
-    pub const D3D9_DEVICE_INTEL: Self = Self(sys::CL_D3D9_DEVICE_INTEL);
+    pub const D3D9_DEVICE: Self = Self(sys::CL_D3D9_DEVICE_INTEL);
 
     /// `CL_D3D9EX_DEVICE_INTEL`
     #[doc(alias = "CL_D3D9EX_DEVICE_INTEL")]
-    pub const D3D9EX_DEVICE_INTEL: Self = Self(sys::CL_D3D9EX_DEVICE_INTEL);
+    pub const D3D9EX_DEVICE: Self = Self(sys::CL_D3D9EX_DEVICE_INTEL);
 
     /// `CL_DXVA_DEVICE_INTEL`
     #[doc(alias = "CL_DXVA_DEVICE_INTEL")]
-    pub const DXVA_DEVICE_INTEL: Self = Self(sys::CL_DXVA_DEVICE_INTEL);
+    pub const DXVA_DEVICE: Self = Self(sys::CL_DXVA_DEVICE_INTEL);
 }
 
 impl ErrorCode {

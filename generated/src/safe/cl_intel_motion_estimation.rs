@@ -7,7 +7,7 @@ plain_replies!(false : sys::cl_motion_estimation_desc_intel);
 impl AcceleratorTypeIntel {
     /// `CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL`
     #[doc(alias = "CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL")]
-    pub const MOTION_ESTIMATION_INTEL: Self = Self(
+    pub const MOTION_ESTIMATION: Self = Self(
         sys::CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL,
     );
 }

@@ -345,23 +345,23 @@ impl Device {
 impl DeviceUnifiedSharedMemoryCapabilitiesIntel {
     /// `CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL`
     #[doc(alias = "CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL")]
-    pub const ACCESS_INTEL: Self = Self(sys::CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL);
+    pub const ACCESS: Self = Self(sys::CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL);
 
     /// `CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL`
     #[doc(alias = "CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL")]
-    pub const ATOMIC_ACCESS_INTEL: Self = Self(
+    pub const ATOMIC_ACCESS: Self = Self(
         sys::CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL,
     );
 
     /// `CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL`
     #[doc(alias = "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL")]
-    pub const CONCURRENT_ACCESS_INTEL: Self = Self(
+    pub const CONCURRENT_ACCESS: Self = Self(
         sys::CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL,
     );
 
     /// `CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL`
     #[doc(alias = "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL")]
-    pub const CONCURRENT_ATOMIC_ACCESS_INTEL: Self = Self(
+    pub const CONCURRENT_ATOMIC_ACCESS: Self = Self(
         sys::CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL,
     );
 }
@@ -369,17 +369,17 @@ impl DeviceUnifiedSharedMemoryCapabilitiesIntel {
 impl MemAllocFlagsIntel {
     /// `CL_MEM_ALLOC_WRITE_COMBINED_INTEL`
     #[doc(alias = "CL_MEM_ALLOC_WRITE_COMBINED_INTEL")]
-    pub const WRITE_COMBINED_INTEL: Self = Self(sys::CL_MEM_ALLOC_WRITE_COMBINED_INTEL);
+    pub const WRITE_COMBINED: Self = Self(sys::CL_MEM_ALLOC_WRITE_COMBINED_INTEL);
 
     /// `CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL`
     #[doc(alias = "CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL")]
-    pub const INITIAL_PLACEMENT_DEVICE_INTEL: Self = Self(
+    pub const INITIAL_PLACEMENT_DEVICE: Self = Self(
         sys::CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL,
     );
 
     /// `CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL`
     #[doc(alias = "CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL")]
-    pub const INITIAL_PLACEMENT_HOST_INTEL: Self = Self(
+    pub const INITIAL_PLACEMENT_HOST: Self = Self(
         sys::CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL,
     );
 }
@@ -388,7 +388,7 @@ impl MemPropertiesIntel {
     /// Sets `CL_MEM_ALLOC_FLAGS_INTEL`.
     #[doc(alias = "CL_MEM_ALLOC_FLAGS_INTEL")]
     #[inline]
-    pub fn alloc_flags_intel(mut self, value: MemAllocFlagsIntel) -> Self {
+    pub fn alloc_flags(mut self, value: MemAllocFlagsIntel) -> Self {
         self.0.set(sys::CL_MEM_ALLOC_FLAGS_INTEL, Vec::from([value.0 as _]));
         self
     }
@@ -578,17 +578,17 @@ impl Queue {
 impl UnifiedSharedMemoryTypeIntel {
     /// `CL_MEM_TYPE_UNKNOWN_INTEL`
     #[doc(alias = "CL_MEM_TYPE_UNKNOWN_INTEL")]
-    pub const UNKNOWN_INTEL: Self = Self(sys::CL_MEM_TYPE_UNKNOWN_INTEL);
+    pub const UNKNOWN: Self = Self(sys::CL_MEM_TYPE_UNKNOWN_INTEL);
 
     /// `CL_MEM_TYPE_HOST_INTEL`
     #[doc(alias = "CL_MEM_TYPE_HOST_INTEL")]
-    pub const HOST_INTEL: Self = Self(sys::CL_MEM_TYPE_HOST_INTEL);
+    pub const HOST: Self = Self(sys::CL_MEM_TYPE_HOST_INTEL);
 
     /// `CL_MEM_TYPE_DEVICE_INTEL`
     #[doc(alias = "CL_MEM_TYPE_DEVICE_INTEL")]
-    pub const DEVICE_INTEL: Self = Self(sys::CL_MEM_TYPE_DEVICE_INTEL);
+    pub const DEVICE: Self = Self(sys::CL_MEM_TYPE_DEVICE_INTEL);
 
     /// `CL_MEM_TYPE_SHARED_INTEL`
     #[doc(alias = "CL_MEM_TYPE_SHARED_INTEL")]
-    pub const SHARED_INTEL: Self = Self(sys::CL_MEM_TYPE_SHARED_INTEL);
+    pub const SHARED: Self = Self(sys::CL_MEM_TYPE_SHARED_INTEL);
 }

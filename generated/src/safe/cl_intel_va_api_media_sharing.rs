@@ -260,19 +260,17 @@ impl Queue {
 impl VaApiDeviceSetIntel {
     /// `CL_PREFERRED_DEVICES_FOR_VA_API_INTEL`
     #[doc(alias = "CL_PREFERRED_DEVICES_FOR_VA_API_INTEL")]
-    pub const PREFERRED_DEVICES_FOR_VA_API_INTEL: Self = Self(
+    pub const PREFERRED_DEVICES_FOR_VA_API: Self = Self(
         sys::CL_PREFERRED_DEVICES_FOR_VA_API_INTEL,
     );
 
     /// `CL_ALL_DEVICES_FOR_VA_API_INTEL`
     #[doc(alias = "CL_ALL_DEVICES_FOR_VA_API_INTEL")]
-    pub const ALL_DEVICES_FOR_VA_API_INTEL: Self = Self(
-        sys::CL_ALL_DEVICES_FOR_VA_API_INTEL,
-    );
+    pub const ALL_DEVICES_FOR_VA_API: Self = Self(sys::CL_ALL_DEVICES_FOR_VA_API_INTEL);
 }
 
 impl VaApiDeviceSourceIntel {
     /// `CL_VA_API_DISPLAY_INTEL`
     #[doc(alias = "CL_VA_API_DISPLAY_INTEL")]
-    pub const DISPLAY_INTEL: Self = Self(sys::CL_VA_API_DISPLAY_INTEL);
+    pub const DISPLAY: Self = Self(sys::CL_VA_API_DISPLAY_INTEL);
 }

@@ -77,7 +77,7 @@ impl CommandBufferKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clFinalizeCommandBufferKHR.html)
     #[doc(alias = "clFinalizeCommandBufferKHR")]
     #[inline]
-    pub fn finalize_khr(&self) -> Result<()> {
+    pub fn finalize(&self) -> Result<()> {
         let api = self.api();
         let call = self
             .handle
@@ -100,7 +100,7 @@ impl CommandBufferKhr {
     /// use, and shared memory that they use must stay allocated.
     #[doc(alias = "clEnqueueCommandBufferKHR")]
     #[inline]
-    pub unsafe fn enqueue_khr(
+    pub unsafe fn enqueue(
         &self,
         queues: &[&Queue],
         wait_list: &[&Event],
@@ -131,7 +131,7 @@ impl CommandBufferKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandBarrierWithWaitListKHR.html)
     #[doc(alias = "clCommandBarrierWithWaitListKHR")]
     #[inline]
-    pub fn command_barrier_with_wait_list_khr(
+    pub fn command_barrier_with_wait_list(
         &self,
         command_queue: Option<&Queue>,
         properties: &CommandPropertiesKhr,
@@ -169,7 +169,7 @@ impl CommandBufferKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandCopyBufferKHR.html)
     #[doc(alias = "clCommandCopyBufferKHR")]
     #[inline]
-    pub fn command_copy_buffer_khr<T: Pod>(
+    pub fn command_copy_buffer<T: Pod>(
         &self,
         command_queue: Option<&Queue>,
         properties: &CommandPropertiesKhr,
@@ -219,7 +219,7 @@ impl CommandBufferKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandCopyBufferRectKHR.html)
     #[doc(alias = "clCommandCopyBufferRectKHR")]
     #[inline]
-    pub fn command_copy_buffer_rect_khr<T: Pod>(
+    pub fn command_copy_buffer_rect<T: Pod>(
         &self,
         command_queue: Option<&Queue>,
         properties: &CommandPropertiesKhr,
@@ -276,7 +276,7 @@ impl CommandBufferKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandCopyBufferToImageKHR.html)
     #[doc(alias = "clCommandCopyBufferToImageKHR")]
     #[inline]
-    pub fn command_copy_buffer_to_image_khr<T: Pod>(
+    pub fn command_copy_buffer_to_image<T: Pod>(
         &self,
         command_queue: Option<&Queue>,
         properties: &CommandPropertiesKhr,
@@ -331,7 +331,7 @@ impl CommandBufferKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandCopyImageKHR.html)
     #[doc(alias = "clCommandCopyImageKHR")]
     #[inline]
-    pub fn command_copy_image_khr(
+    pub fn command_copy_image(
         &self,
         command_queue: Option<&Queue>,
         properties: &CommandPropertiesKhr,
@@ -380,7 +380,7 @@ impl CommandBufferKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandCopyImageToBufferKHR.html)
     #[doc(alias = "clCommandCopyImageToBufferKHR")]
     #[inline]
-    pub fn command_copy_image_to_buffer_khr<T: Pod>(
+    pub fn command_copy_image_to_buffer<T: Pod>(
         &self,
         command_queue: Option<&Queue>,
         properties: &CommandPropertiesKhr,
@@ -435,7 +435,7 @@ impl CommandBufferKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandFillBufferKHR.html)
     #[doc(alias = "clCommandFillBufferKHR")]
     #[inline]
-    pub fn command_fill_buffer_khr<T: Pod>(
+    pub fn command_fill_buffer<T: Pod>(
         &self,
         command_queue: Option<&Queue>,
         properties: &CommandPropertiesKhr,
@@ -480,7 +480,7 @@ impl CommandBufferKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandFillImageKHR.html)
     #[doc(alias = "clCommandFillImageKHR")]
     #[inline]
-    pub fn command_fill_image_khr(
+    pub fn command_fill_image(
         &self,
         command_queue: Option<&Queue>,
         properties: &CommandPropertiesKhr,
@@ -534,7 +534,7 @@ impl CommandBufferKhr {
     /// for as long as the driver uses it.
     #[doc(alias = "clCommandNDRangeKernelKHR")]
     #[inline]
-    pub unsafe fn command_nd_range_kernel_khr<const N: usize>(
+    pub unsafe fn command_nd_range_kernel<const N: usize>(
         &self,
         command_queue: Option<&Queue>,
         properties: &CommandPropertiesKhr,
@@ -587,7 +587,7 @@ impl CommandBufferKhr {
     /// for as long as the driver uses it.
     #[doc(alias = "clCommandSVMMemcpyKHR")]
     #[inline]
-    pub unsafe fn command_svm_memcpy_khr(
+    pub unsafe fn command_svm_memcpy(
         &self,
         command_queue: Option<&Queue>,
         properties: &CommandPropertiesKhr,
@@ -636,7 +636,7 @@ impl CommandBufferKhr {
     /// as the driver uses it.
     #[doc(alias = "clCommandSVMMemFillKHR")]
     #[inline]
-    pub unsafe fn command_svm_mem_fill_khr(
+    pub unsafe fn command_svm_mem_fill(
         &self,
         command_queue: Option<&Queue>,
         properties: &CommandPropertiesKhr,
@@ -674,7 +674,7 @@ impl CommandBufferKhr {
 
     /// `R` must be the type of the query's result.
     #[inline]
-    unsafe fn typed_info_khr<R: Reply>(
+    unsafe fn typed_info<R: Reply>(
         &self,
         param_name: sys::cl_command_buffer_info_khr,
     ) -> Result<R> {
@@ -705,11 +705,11 @@ impl CommandBufferKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandBufferInfoKHR.html)
     #[doc(alias = "clGetCommandBufferInfoKHR")]
     #[inline]
-    pub fn info_khr_bytes(
+    pub fn info_bytes(
         &self,
         param_name: sys::cl_command_buffer_info_khr,
     ) -> Result<Vec<u8>> {
-        unsafe { self.typed_info_khr(param_name) }
+        unsafe { self.typed_info(param_name) }
     }
 
     /// Asks for `CL_COMMAND_BUFFER_QUEUES_KHR`.
@@ -718,8 +718,8 @@ impl CommandBufferKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
     #[doc(alias = "CL_COMMAND_BUFFER_QUEUES_KHR")]
     #[inline]
-    pub fn queues_khr(&self) -> Result<Vec<Queue>> {
-        unsafe { self.typed_info_khr(sys::CL_COMMAND_BUFFER_QUEUES_KHR) }
+    pub fn queues(&self) -> Result<Vec<Queue>> {
+        unsafe { self.typed_info(sys::CL_COMMAND_BUFFER_QUEUES_KHR) }
     }
 
     /// Asks for `CL_COMMAND_BUFFER_NUM_QUEUES_KHR`.
@@ -728,8 +728,8 @@ impl CommandBufferKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
     #[doc(alias = "CL_COMMAND_BUFFER_NUM_QUEUES_KHR")]
     #[inline]
-    pub fn num_queues_khr(&self) -> Result<u32> {
-        unsafe { self.typed_info_khr(sys::CL_COMMAND_BUFFER_NUM_QUEUES_KHR) }
+    pub fn num_queues(&self) -> Result<u32> {
+        unsafe { self.typed_info(sys::CL_COMMAND_BUFFER_NUM_QUEUES_KHR) }
     }
 
     /// Asks for `CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR`.
@@ -738,8 +738,8 @@ impl CommandBufferKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
     #[doc(alias = "CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR")]
     #[inline]
-    pub fn reference_count_khr(&self) -> Result<u32> {
-        unsafe { self.typed_info_khr(sys::CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR) }
+    pub fn reference_count(&self) -> Result<u32> {
+        unsafe { self.typed_info(sys::CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR) }
     }
 
     /// Asks for `CL_COMMAND_BUFFER_STATE_KHR`.
@@ -748,8 +748,8 @@ impl CommandBufferKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
     #[doc(alias = "CL_COMMAND_BUFFER_STATE_KHR")]
     #[inline]
-    pub fn state_khr(&self) -> Result<CommandBufferStateKhr> {
-        unsafe { self.typed_info_khr(sys::CL_COMMAND_BUFFER_STATE_KHR) }
+    pub fn state(&self) -> Result<CommandBufferStateKhr> {
+        unsafe { self.typed_info(sys::CL_COMMAND_BUFFER_STATE_KHR) }
     }
 
     /// Asks for `CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR`.
@@ -758,8 +758,8 @@ impl CommandBufferKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
     #[doc(alias = "CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR")]
     #[inline]
-    pub fn properties_array_khr(&self) -> Result<Vec<u64>> {
-        unsafe { self.typed_info_khr(sys::CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR) }
+    pub fn properties_array(&self) -> Result<Vec<u64>> {
+        unsafe { self.typed_info(sys::CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR) }
     }
 
     /// Asks for `CL_COMMAND_BUFFER_CONTEXT_KHR`.
@@ -768,8 +768,8 @@ impl CommandBufferKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
     #[doc(alias = "CL_COMMAND_BUFFER_CONTEXT_KHR")]
     #[inline]
-    pub fn context_khr(&self) -> Result<Context> {
-        unsafe { self.typed_info_khr(sys::CL_COMMAND_BUFFER_CONTEXT_KHR) }
+    pub fn context(&self) -> Result<Context> {
+        unsafe { self.typed_info(sys::CL_COMMAND_BUFFER_CONTEXT_KHR) }
     }
 }
 
@@ -777,7 +777,7 @@ impl CommandBufferPropertiesKhr {
     /// Sets `CL_COMMAND_BUFFER_FLAGS_KHR`.
     #[doc(alias = "CL_COMMAND_BUFFER_FLAGS_KHR")]
     #[inline]
-    pub fn flags_khr(mut self, value: CommandBufferFlagsKhr) -> Self {
+    pub fn flags(mut self, value: CommandBufferFlagsKhr) -> Self {
         self.0.set(sys::CL_COMMAND_BUFFER_FLAGS_KHR, Vec::from([value.0 as _]));
         self
     }
@@ -786,11 +786,11 @@ impl CommandBufferPropertiesKhr {
 impl CommandBufferStateKhr {
     /// `CL_COMMAND_BUFFER_STATE_RECORDING_KHR`
     #[doc(alias = "CL_COMMAND_BUFFER_STATE_RECORDING_KHR")]
-    pub const RECORDING_KHR: Self = Self(sys::CL_COMMAND_BUFFER_STATE_RECORDING_KHR);
+    pub const RECORDING: Self = Self(sys::CL_COMMAND_BUFFER_STATE_RECORDING_KHR);
 
     /// `CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR`
     #[doc(alias = "CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR")]
-    pub const EXECUTABLE_KHR: Self = Self(sys::CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR);
+    pub const EXECUTABLE: Self = Self(sys::CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR);
 }
 
 impl CommandType {
@@ -844,13 +844,13 @@ impl Device {
 impl DeviceCommandBufferCapabilitiesKhr {
     /// `CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR`
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR")]
-    pub const CAPABILITY_KERNEL_PRINTF_KHR: Self = Self(
+    pub const CAPABILITY_KERNEL_PRINTF: Self = Self(
         sys::CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR,
     );
 
     /// `CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR`
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR")]
-    pub const CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR: Self = Self(
+    pub const CAPABILITY_DEVICE_SIDE_ENQUEUE: Self = Self(
         sys::CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR,
     );
 }

@@ -17,9 +17,7 @@ flags!(
 impl CommandBufferFlagsKhr {
     /// `CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR`
     #[doc(alias = "CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR")]
-    pub const DEVICE_SIDE_SYNC_KHR: Self = Self(
-        sys::CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR,
-    );
+    pub const DEVICE_SIDE_SYNC: Self = Self(sys::CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR);
 }
 
 impl CommandBufferKhr {
@@ -36,7 +34,7 @@ impl CommandBufferKhr {
     /// `clRemapCommandBufferKHR` requires, for as long as the driver uses it.
     #[doc(alias = "clRemapCommandBufferKHR")]
     #[inline]
-    pub unsafe fn remap_khr(
+    pub unsafe fn remap(
         &self,
         automatic: bool,
         queues: &[&Queue],
@@ -91,7 +89,7 @@ impl Device {
 impl DeviceCommandBufferCapabilitiesKhr {
     /// `CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR`
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR")]
-    pub const CAPABILITY_MULTIPLE_QUEUE_KHR: Self = Self(
+    pub const CAPABILITY_MULTIPLE_QUEUE: Self = Self(
         sys::CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR,
     );
 }
@@ -113,19 +111,19 @@ impl Platform {
 impl PlatformCommandBufferCapabilitiesKhr {
     /// `CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR`
     #[doc(alias = "CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR")]
-    pub const UNIVERSAL_SYNC_KHR: Self = Self(
+    pub const UNIVERSAL_SYNC: Self = Self(
         sys::CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR,
     );
 
     /// `CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR`
     #[doc(alias = "CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR")]
-    pub const REMAP_QUEUES_KHR: Self = Self(
+    pub const REMAP_QUEUES: Self = Self(
         sys::CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR,
     );
 
     /// `CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR`
     #[doc(alias = "CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR")]
-    pub const AUTOMATIC_REMAP_KHR: Self = Self(
+    pub const AUTOMATIC_REMAP: Self = Self(
         sys::CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR,
     );
 }

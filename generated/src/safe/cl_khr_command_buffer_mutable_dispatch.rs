@@ -32,13 +32,11 @@ plain_replies!(false : sys::cl_mutable_dispatch_config_khr);
 impl CommandBufferFlagsKhr {
     /// `CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR`
     #[doc(alias = "CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR")]
-    pub const SIMULTANEOUS_USE_KHR: Self = Self(
-        sys::CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR,
-    );
+    pub const SIMULTANEOUS_USE: Self = Self(sys::CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR);
 
     /// `CL_COMMAND_BUFFER_MUTABLE_KHR`
     #[doc(alias = "CL_COMMAND_BUFFER_MUTABLE_KHR")]
-    pub const MUTABLE_KHR: Self = Self(sys::CL_COMMAND_BUFFER_MUTABLE_KHR);
+    pub const MUTABLE: Self = Self(sys::CL_COMMAND_BUFFER_MUTABLE_KHR);
 }
 
 impl CommandBufferKhr {
@@ -55,7 +53,7 @@ impl CommandBufferKhr {
     /// `clUpdateMutableCommandsKHR` requires, for as long as the driver uses it.
     #[doc(alias = "clUpdateMutableCommandsKHR")]
     #[inline]
-    pub unsafe fn update_mutable_commands_khr(
+    pub unsafe fn update_mutable_commands(
         &self,
         num_configs: sys::cl_uint,
         config_types: *const sys::cl_command_buffer_update_type_khr,
@@ -83,13 +81,13 @@ impl CommandBufferKhr {
 impl CommandBufferStateKhr {
     /// `CL_COMMAND_BUFFER_STATE_FINALIZED_KHR`
     #[doc(alias = "CL_COMMAND_BUFFER_STATE_FINALIZED_KHR")]
-    pub const FINALIZED_KHR: Self = Self(sys::CL_COMMAND_BUFFER_STATE_FINALIZED_KHR);
+    pub const FINALIZED: Self = Self(sys::CL_COMMAND_BUFFER_STATE_FINALIZED_KHR);
 }
 
 impl CommandBufferUpdateTypeKhr {
     /// `CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR`
     #[doc(alias = "CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR")]
-    pub const STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR: Self = Self(
+    pub const STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG: Self = Self(
         sys::CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR,
     );
 }
@@ -98,7 +96,7 @@ impl CommandPropertiesKhr {
     /// Sets `CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR`.
     #[doc(alias = "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR")]
     #[inline]
-    pub fn mutable_dispatch_updatable_fields_khr(
+    pub fn mutable_dispatch_updatable_fields(
         mut self,
         value: MutableDispatchFieldsKhr,
     ) -> Self {
@@ -126,7 +124,7 @@ impl Device {
 impl DeviceCommandBufferCapabilitiesKhr {
     /// `CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR`
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR")]
-    pub const CAPABILITY_SIMULTANEOUS_USE_KHR: Self = Self(
+    pub const CAPABILITY_SIMULTANEOUS_USE: Self = Self(
         sys::CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR,
     );
 }
@@ -142,7 +140,7 @@ impl ErrorCode {
 impl MutableDispatchAssertsKhr {
     /// `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR`
     #[doc(alias = "CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR")]
-    pub const NO_ADDITIONAL_WORK_GROUPS_KHR: Self = Self(
+    pub const NO_ADDITIONAL_WORK_GROUPS: Self = Self(
         sys::CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR,
     );
 }
@@ -150,23 +148,23 @@ impl MutableDispatchAssertsKhr {
 impl MutableDispatchFieldsKhr {
     /// `CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR`
     #[doc(alias = "CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR")]
-    pub const GLOBAL_OFFSET_KHR: Self = Self(sys::CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR);
+    pub const GLOBAL_OFFSET: Self = Self(sys::CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR);
 
     /// `CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR`
     #[doc(alias = "CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR")]
-    pub const GLOBAL_SIZE_KHR: Self = Self(sys::CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR);
+    pub const GLOBAL_SIZE: Self = Self(sys::CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR);
 
     /// `CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR`
     #[doc(alias = "CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR")]
-    pub const LOCAL_SIZE_KHR: Self = Self(sys::CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR);
+    pub const LOCAL_SIZE: Self = Self(sys::CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR);
 
     /// `CL_MUTABLE_DISPATCH_ARGUMENTS_KHR`
     #[doc(alias = "CL_MUTABLE_DISPATCH_ARGUMENTS_KHR")]
-    pub const ARGUMENTS_KHR: Self = Self(sys::CL_MUTABLE_DISPATCH_ARGUMENTS_KHR);
+    pub const ARGUMENTS: Self = Self(sys::CL_MUTABLE_DISPATCH_ARGUMENTS_KHR);
 
     /// `CL_MUTABLE_DISPATCH_EXEC_INFO_KHR`
     #[doc(alias = "CL_MUTABLE_DISPATCH_EXEC_INFO_KHR")]
-    pub const EXEC_INFO_KHR: Self = Self(sys::CL_MUTABLE_DISPATCH_EXEC_INFO_KHR);
+    pub const EXEC_INFO: Self = Self(sys::CL_MUTABLE_DISPATCH_EXEC_INFO_KHR);
 }
 
 impl Platform {

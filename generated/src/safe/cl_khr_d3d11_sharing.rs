@@ -161,23 +161,23 @@ impl Context {
 impl D3d11DeviceSetKhr {
     /// `CL_PREFERRED_DEVICES_FOR_D3D11_KHR`
     #[doc(alias = "CL_PREFERRED_DEVICES_FOR_D3D11_KHR")]
-    pub const PREFERRED_DEVICES_FOR_D3D11_KHR: Self = Self(
+    pub const PREFERRED_DEVICES_FOR_D3D11: Self = Self(
         sys::CL_PREFERRED_DEVICES_FOR_D3D11_KHR,
     );
 
     /// `CL_ALL_DEVICES_FOR_D3D11_KHR`
     #[doc(alias = "CL_ALL_DEVICES_FOR_D3D11_KHR")]
-    pub const ALL_DEVICES_FOR_D3D11_KHR: Self = Self(sys::CL_ALL_DEVICES_FOR_D3D11_KHR);
+    pub const ALL_DEVICES_FOR_D3D11: Self = Self(sys::CL_ALL_DEVICES_FOR_D3D11_KHR);
 }
 
 impl D3d11DeviceSourceKhr {
     /// `CL_D3D11_DEVICE_KHR`
     #[doc(alias = "CL_D3D11_DEVICE_KHR")]
-    pub const DEVICE_KHR: Self = Self(sys::CL_D3D11_DEVICE_KHR);
+    pub const DEVICE: Self = Self(sys::CL_D3D11_DEVICE_KHR);
 
     /// `CL_D3D11_DXGI_ADAPTER_KHR`
     #[doc(alias = "CL_D3D11_DXGI_ADAPTER_KHR")]
-    pub const DXGI_ADAPTER_KHR: Self = Self(sys::CL_D3D11_DXGI_ADAPTER_KHR);
+    pub const DXGI_ADAPTER: Self = Self(sys::CL_D3D11_DXGI_ADAPTER_KHR);
 }
 
 impl ErrorCode {

@@ -80,13 +80,13 @@ impl Context {
 impl Dx9MediaAdapterSetKhr {
     /// `CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR`
     #[doc(alias = "CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR")]
-    pub const PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR: Self = Self(
+    pub const PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER: Self = Self(
         sys::CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR,
     );
 
     /// `CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR`
     #[doc(alias = "CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR")]
-    pub const ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR: Self = Self(
+    pub const ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER: Self = Self(
         sys::CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR,
     );
 }
@@ -94,15 +94,15 @@ impl Dx9MediaAdapterSetKhr {
 impl Dx9MediaAdapterTypeKhr {
     /// `CL_ADAPTER_D3D9_KHR`
     #[doc(alias = "CL_ADAPTER_D3D9_KHR")]
-    pub const D3D9_KHR: Self = Self(sys::CL_ADAPTER_D3D9_KHR);
+    pub const D3D9: Self = Self(sys::CL_ADAPTER_D3D9_KHR);
 
     /// `CL_ADAPTER_D3D9EX_KHR`
     #[doc(alias = "CL_ADAPTER_D3D9EX_KHR")]
-    pub const D3D9EX_KHR: Self = Self(sys::CL_ADAPTER_D3D9EX_KHR);
+    pub const D3D9EX: Self = Self(sys::CL_ADAPTER_D3D9EX_KHR);
 
     /// `CL_ADAPTER_DXVA_KHR`
     #[doc(alias = "CL_ADAPTER_DXVA_KHR")]
-    pub const DXVA_KHR: Self = Self(sys::CL_ADAPTER_DXVA_KHR);
+    pub const DXVA: Self = Self(sys::CL_ADAPTER_DXVA_KHR);
 }
 
 impl ErrorCode {

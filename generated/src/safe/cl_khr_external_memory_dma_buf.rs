@@ -5,5 +5,5 @@
 impl ExternalMemoryHandleTypeKhr {
     /// `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR")]
-    pub const DMA_BUF_KHR: Self = Self(sys::CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR);
+    pub const DMA_BUF: Self = Self(sys::CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR);
 }

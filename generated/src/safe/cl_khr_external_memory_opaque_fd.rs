@@ -5,5 +5,5 @@
 impl ExternalMemoryHandleTypeKhr {
     /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR")]
-    pub const OPAQUE_FD_KHR: Self = Self(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR);
+    pub const OPAQUE_FD: Self = Self(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR);
 }

@@ -75,7 +75,7 @@ impl SemaphoreKhr {
     /// for as long as the driver uses it.
     #[doc(alias = "clGetSemaphoreHandleForTypeKHR")]
     #[inline]
-    pub unsafe fn handle_for_type_khr(
+    pub unsafe fn handle_for_type(
         &self,
         device: &Device,
         handle_type: ExternalSemaphoreHandleTypeKhr,
@@ -111,11 +111,9 @@ impl SemaphoreKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore.html)
     #[doc(alias = "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")]
     #[inline]
-    pub fn export_handle_types_khr(
-        &self,
-    ) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
+    pub fn export_handle_types(&self) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
         unsafe {
-            self.typed_info_khr(
+            self.typed_info(
                 sys::CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR as sys::cl_semaphore_info_khr,
             )
         }
@@ -127,8 +125,8 @@ impl SemaphoreKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore.html)
     #[doc(alias = "CL_SEMAPHORE_EXPORTABLE_KHR")]
     #[inline]
-    pub fn exportable_khr(&self) -> Result<bool> {
-        unsafe { self.typed_info_khr(sys::CL_SEMAPHORE_EXPORTABLE_KHR) }
+    pub fn exportable(&self) -> Result<bool> {
+        unsafe { self.typed_info(sys::CL_SEMAPHORE_EXPORTABLE_KHR) }
     }
 }
 
@@ -136,7 +134,7 @@ impl SemaphorePropertiesKhr {
     /// Sets `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`.
     #[doc(alias = "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")]
     #[inline]
-    pub fn export_handle_types_khr(
+    pub fn export_handle_types(
         mut self,
         values: &[ExternalSemaphoreHandleTypeKhr],
     ) -> Self {

@@ -5,5 +5,5 @@
 impl ExternalSemaphoreHandleTypeKhr {
     /// `CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR`
     #[doc(alias = "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR")]
-    pub const D3D12_FENCE_KHR: Self = Self(sys::CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR);
+    pub const D3D12_FENCE: Self = Self(sys::CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR);
 }

@@ -5,5 +5,5 @@
 impl ExternalSemaphoreHandleTypeKhr {
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR`
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR")]
-    pub const OPAQUE_FD_KHR: Self = Self(sys::CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR);
+    pub const OPAQUE_FD: Self = Self(sys::CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR);
 }

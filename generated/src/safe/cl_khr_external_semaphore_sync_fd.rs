@@ -15,7 +15,7 @@ properties!(
 impl ExternalSemaphoreHandleTypeKhr {
     /// `CL_SEMAPHORE_HANDLE_SYNC_FD_KHR`
     #[doc(alias = "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR")]
-    pub const SYNC_FD_KHR: Self = Self(sys::CL_SEMAPHORE_HANDLE_SYNC_FD_KHR);
+    pub const SYNC_FD: Self = Self(sys::CL_SEMAPHORE_HANDLE_SYNC_FD_KHR);
 }
 
 impl SemaphoreKhr {
@@ -29,7 +29,7 @@ impl SemaphoreKhr {
     /// The caller must own the file descriptor, and gives it up.
     #[doc(alias = "clReImportSemaphoreSyncFdKHR")]
     #[inline]
-    pub unsafe fn reimport_sync_fd_khr(
+    pub unsafe fn reimport_sync_fd(
         &self,
         reimport_props: &SemaphoreReimportPropertiesKhr,
         fd: i32,

@@ -5,17 +5,17 @@
 impl ExternalSemaphoreHandleTypeKhr {
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR`
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR")]
-    pub const OPAQUE_WIN32_KHR: Self = Self(sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR);
+    pub const OPAQUE_WIN32: Self = Self(sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR);
 
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR`
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR")]
-    pub const OPAQUE_WIN32_KMT_KHR: Self = Self(
+    pub const OPAQUE_WIN32_KMT: Self = Self(
         sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR,
     );
 
     /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR`
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR")]
-    pub const OPAQUE_WIN32_NAME_KHR: Self = Self(
+    pub const OPAQUE_WIN32_NAME: Self = Self(
         sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR,
     );
 }

@@ -12,11 +12,11 @@ flags!(ContextMemoryInitializeKhr, sys::cl_context_memory_initialize_khr);
 impl ContextMemoryInitializeKhr {
     /// `CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR`
     #[doc(alias = "CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR")]
-    pub const LOCAL_KHR: Self = Self(sys::CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR);
+    pub const LOCAL: Self = Self(sys::CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR);
 
     /// `CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR`
     #[doc(alias = "CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR")]
-    pub const PRIVATE_KHR: Self = Self(sys::CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR);
+    pub const PRIVATE: Self = Self(sys::CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR);
 }
 
 impl ContextProperties {

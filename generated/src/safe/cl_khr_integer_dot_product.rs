@@ -67,13 +67,13 @@ impl Device {
 impl DeviceIntegerDotProductCapabilitiesKhr {
     /// `CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR`
     #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR")]
-    pub const INPUT_4X8BIT_PACKED_KHR: Self = Self(
+    pub const INPUT_4X8BIT_PACKED: Self = Self(
         sys::CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR,
     );
 
     /// `CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR`
     #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR")]
-    pub const INPUT_4X8BIT_KHR: Self = Self(
+    pub const INPUT_4X8BIT: Self = Self(
         sys::CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR,
     );
 }

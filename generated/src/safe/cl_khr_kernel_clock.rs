@@ -28,19 +28,17 @@ impl Device {
 impl DeviceKernelClockCapabilitiesKhr {
     /// `CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR`
     #[doc(alias = "CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR")]
-    pub const SCOPE_DEVICE_KHR: Self = Self(
-        sys::CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR,
-    );
+    pub const SCOPE_DEVICE: Self = Self(sys::CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR);
 
     /// `CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR`
     #[doc(alias = "CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR")]
-    pub const SCOPE_WORK_GROUP_KHR: Self = Self(
+    pub const SCOPE_WORK_GROUP: Self = Self(
         sys::CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR,
     );
 
     /// `CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR`
     #[doc(alias = "CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR")]
-    pub const SCOPE_SUB_GROUP_KHR: Self = Self(
+    pub const SCOPE_SUB_GROUP: Self = Self(
         sys::CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR,
     );
 }

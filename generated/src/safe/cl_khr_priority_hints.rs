@@ -12,15 +12,15 @@ enumeration!(QueuePriorityKhr, sys::cl_queue_priority_khr);
 impl QueuePriorityKhr {
     /// `CL_QUEUE_PRIORITY_HIGH_KHR`
     #[doc(alias = "CL_QUEUE_PRIORITY_HIGH_KHR")]
-    pub const HIGH_KHR: Self = Self(sys::CL_QUEUE_PRIORITY_HIGH_KHR);
+    pub const HIGH: Self = Self(sys::CL_QUEUE_PRIORITY_HIGH_KHR);
 
     /// `CL_QUEUE_PRIORITY_MED_KHR`
     #[doc(alias = "CL_QUEUE_PRIORITY_MED_KHR")]
-    pub const MED_KHR: Self = Self(sys::CL_QUEUE_PRIORITY_MED_KHR);
+    pub const MED: Self = Self(sys::CL_QUEUE_PRIORITY_MED_KHR);
 
     /// `CL_QUEUE_PRIORITY_LOW_KHR`
     #[doc(alias = "CL_QUEUE_PRIORITY_LOW_KHR")]
-    pub const LOW_KHR: Self = Self(sys::CL_QUEUE_PRIORITY_LOW_KHR);
+    pub const LOW: Self = Self(sys::CL_QUEUE_PRIORITY_LOW_KHR);
 }
 
 impl QueueProperties {
@@ -37,7 +37,7 @@ impl QueuePropertiesKhr {
     /// Sets `CL_QUEUE_PRIORITY_KHR`.
     #[doc(alias = "CL_QUEUE_PRIORITY_KHR")]
     #[inline]
-    pub fn priority_khr(mut self, value: QueuePriorityKhr) -> Self {
+    pub fn priority(mut self, value: QueuePriorityKhr) -> Self {
         self.0.set(sys::CL_QUEUE_PRIORITY_KHR, Vec::from([value.0 as _]));
         self
     }

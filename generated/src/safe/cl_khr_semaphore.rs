@@ -201,7 +201,7 @@ impl Queue {
 impl SemaphoreKhr {
     /// `R` must be the type of the query's result.
     #[inline]
-    unsafe fn typed_info_khr<R: Reply>(
+    unsafe fn typed_info<R: Reply>(
         &self,
         param_name: sys::cl_semaphore_info_khr,
     ) -> Result<R> {
@@ -232,11 +232,8 @@ impl SemaphoreKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSemaphoreInfoKHR.html)
     #[doc(alias = "clGetSemaphoreInfoKHR")]
     #[inline]
-    pub fn info_khr_bytes(
-        &self,
-        param_name: sys::cl_semaphore_info_khr,
-    ) -> Result<Vec<u8>> {
-        unsafe { self.typed_info_khr(param_name) }
+    pub fn info_bytes(&self, param_name: sys::cl_semaphore_info_khr) -> Result<Vec<u8>> {
+        unsafe { self.typed_info(param_name) }
     }
 
     /// Asks for `CL_SEMAPHORE_CONTEXT_KHR`.
@@ -245,8 +242,8 @@ impl SemaphoreKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
     #[doc(alias = "CL_SEMAPHORE_CONTEXT_KHR")]
     #[inline]
-    pub fn context_khr(&self) -> Result<Context> {
-        unsafe { self.typed_info_khr(sys::CL_SEMAPHORE_CONTEXT_KHR) }
+    pub fn context(&self) -> Result<Context> {
+        unsafe { self.typed_info(sys::CL_SEMAPHORE_CONTEXT_KHR) }
     }
 
     /// Asks for `CL_SEMAPHORE_REFERENCE_COUNT_KHR`.
@@ -255,8 +252,8 @@ impl SemaphoreKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
     #[doc(alias = "CL_SEMAPHORE_REFERENCE_COUNT_KHR")]
     #[inline]
-    pub fn reference_count_khr(&self) -> Result<u32> {
-        unsafe { self.typed_info_khr(sys::CL_SEMAPHORE_REFERENCE_COUNT_KHR) }
+    pub fn reference_count(&self) -> Result<u32> {
+        unsafe { self.typed_info(sys::CL_SEMAPHORE_REFERENCE_COUNT_KHR) }
     }
 
     /// Asks for `CL_SEMAPHORE_PROPERTIES_KHR`.
@@ -265,8 +262,8 @@ impl SemaphoreKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
     #[doc(alias = "CL_SEMAPHORE_PROPERTIES_KHR")]
     #[inline]
-    pub fn properties_khr(&self) -> Result<Vec<u64>> {
-        unsafe { self.typed_info_khr(sys::CL_SEMAPHORE_PROPERTIES_KHR) }
+    pub fn properties(&self) -> Result<Vec<u64>> {
+        unsafe { self.typed_info(sys::CL_SEMAPHORE_PROPERTIES_KHR) }
     }
 
     /// Asks for `CL_SEMAPHORE_PAYLOAD_KHR`.
@@ -275,8 +272,8 @@ impl SemaphoreKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
     #[doc(alias = "CL_SEMAPHORE_PAYLOAD_KHR")]
     #[inline]
-    pub fn payload_khr(&self) -> Result<u64> {
-        unsafe { self.typed_info_khr(sys::CL_SEMAPHORE_PAYLOAD_KHR) }
+    pub fn payload(&self) -> Result<u64> {
+        unsafe { self.typed_info(sys::CL_SEMAPHORE_PAYLOAD_KHR) }
     }
 
     /// Asks for `CL_SEMAPHORE_TYPE_KHR`.
@@ -285,8 +282,8 @@ impl SemaphoreKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
     #[doc(alias = "CL_SEMAPHORE_TYPE_KHR")]
     #[inline]
-    pub fn type_khr(&self) -> Result<SemaphoreTypeKhr> {
-        unsafe { self.typed_info_khr(sys::CL_SEMAPHORE_TYPE_KHR) }
+    pub fn semaphore_type(&self) -> Result<SemaphoreTypeKhr> {
+        unsafe { self.typed_info(sys::CL_SEMAPHORE_TYPE_KHR) }
     }
 
     /// Asks for `CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR`.
@@ -295,8 +292,8 @@ impl SemaphoreKhr {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
     #[doc(alias = "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR")]
     #[inline]
-    pub fn device_handle_list_khr(&self) -> Result<Vec<Device>> {
-        unsafe { self.typed_info_khr(sys::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR) }
+    pub fn device_handle_list(&self) -> Result<Vec<Device>> {
+        unsafe { self.typed_info(sys::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR) }
     }
 }
 
@@ -304,7 +301,7 @@ impl SemaphorePropertiesKhr {
     /// Sets `CL_SEMAPHORE_TYPE_KHR`.
     #[doc(alias = "CL_SEMAPHORE_TYPE_KHR")]
     #[inline]
-    pub fn type_khr(mut self, value: SemaphoreTypeKhr) -> Self {
+    pub fn semaphore_type(mut self, value: SemaphoreTypeKhr) -> Self {
         self.0.set(sys::CL_SEMAPHORE_TYPE_KHR as u64, Vec::from([value.0 as _]));
         self
     }
@@ -313,5 +310,5 @@ impl SemaphorePropertiesKhr {
 impl SemaphoreTypeKhr {
     /// `CL_SEMAPHORE_TYPE_BINARY_KHR`
     #[doc(alias = "CL_SEMAPHORE_TYPE_BINARY_KHR")]
-    pub const BINARY_KHR: Self = Self(sys::CL_SEMAPHORE_TYPE_BINARY_KHR);
+    pub const BINARY: Self = Self(sys::CL_SEMAPHORE_TYPE_BINARY_KHR);
 }

@@ -56,7 +56,7 @@ impl Device {
 impl DeviceTerminateCapabilityKhr {
     /// `CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR`
     #[doc(alias = "CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR")]
-    pub const CONTEXT_KHR: Self = Self(sys::CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR);
+    pub const CONTEXT: Self = Self(sys::CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR);
 }
 
 impl ErrorCode {

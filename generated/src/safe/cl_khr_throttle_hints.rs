@@ -23,7 +23,7 @@ impl QueuePropertiesKhr {
     /// Sets `CL_QUEUE_THROTTLE_KHR`.
     #[doc(alias = "CL_QUEUE_THROTTLE_KHR")]
     #[inline]
-    pub fn throttle_khr(mut self, value: QueueThrottleKhr) -> Self {
+    pub fn throttle(mut self, value: QueueThrottleKhr) -> Self {
         self.0.set(sys::CL_QUEUE_THROTTLE_KHR, Vec::from([value.0 as _]));
         self
     }
@@ -32,13 +32,13 @@ impl QueuePropertiesKhr {
 impl QueueThrottleKhr {
     /// `CL_QUEUE_THROTTLE_HIGH_KHR`
     #[doc(alias = "CL_QUEUE_THROTTLE_HIGH_KHR")]
-    pub const HIGH_KHR: Self = Self(sys::CL_QUEUE_THROTTLE_HIGH_KHR);
+    pub const HIGH: Self = Self(sys::CL_QUEUE_THROTTLE_HIGH_KHR);
 
     /// `CL_QUEUE_THROTTLE_MED_KHR`
     #[doc(alias = "CL_QUEUE_THROTTLE_MED_KHR")]
-    pub const MED_KHR: Self = Self(sys::CL_QUEUE_THROTTLE_MED_KHR);
+    pub const MED: Self = Self(sys::CL_QUEUE_THROTTLE_MED_KHR);
 
     /// `CL_QUEUE_THROTTLE_LOW_KHR`
     #[doc(alias = "CL_QUEUE_THROTTLE_LOW_KHR")]
-    pub const LOW_KHR: Self = Self(sys::CL_QUEUE_THROTTLE_LOW_KHR);
+    pub const LOW: Self = Self(sys::CL_QUEUE_THROTTLE_LOW_KHR);
 }

@@ -401,28 +401,26 @@ impl Platform {
 impl SvmAllocAccessFlagsKhr {
     /// `CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR`
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR")]
-    pub const HOST_NOREAD_KHR: Self = Self(sys::CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR);
+    pub const HOST_NOREAD: Self = Self(sys::CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR);
 
     /// `CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR`
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR")]
-    pub const HOST_NOWRITE_KHR: Self = Self(sys::CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR);
+    pub const HOST_NOWRITE: Self = Self(sys::CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR);
 
     /// `CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR`
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR")]
-    pub const DEVICE_NOREAD_KHR: Self = Self(sys::CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR);
+    pub const DEVICE_NOREAD: Self = Self(sys::CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR);
 
     /// `CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR`
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR")]
-    pub const DEVICE_NOWRITE_KHR: Self = Self(
-        sys::CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR,
-    );
+    pub const DEVICE_NOWRITE: Self = Self(sys::CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR);
 }
 
 impl SvmAllocPropertiesKhr {
     /// Sets `CL_SVM_ALLOC_ACCESS_FLAGS_KHR`.
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_FLAGS_KHR")]
     #[inline]
-    pub fn access_flags_khr(mut self, value: SvmAllocAccessFlagsKhr) -> Self {
+    pub fn access_flags(mut self, value: SvmAllocAccessFlagsKhr) -> Self {
         self.0.set(sys::CL_SVM_ALLOC_ACCESS_FLAGS_KHR, Vec::from([value.0 as _]));
         self
     }
@@ -430,7 +428,7 @@ impl SvmAllocPropertiesKhr {
     /// Sets `CL_SVM_ALLOC_ALIGNMENT_KHR`.
     #[doc(alias = "CL_SVM_ALLOC_ALIGNMENT_KHR")]
     #[inline]
-    pub fn alignment_khr(mut self, value: usize) -> Self {
+    pub fn alignment(mut self, value: usize) -> Self {
         self.0.set(sys::CL_SVM_ALLOC_ALIGNMENT_KHR, Vec::from([value as _]));
         self
     }
@@ -439,119 +437,113 @@ impl SvmAllocPropertiesKhr {
 impl SvmCapabilitiesKhr {
     /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR`
     #[doc(alias = "CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR")]
-    pub const CAPABILITY_SINGLE_ADDRESS_SPACE_KHR: Self = Self(
+    pub const CAPABILITY_SINGLE_ADDRESS_SPACE: Self = Self(
         sys::CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR,
     );
 
     /// `CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR`
     #[doc(alias = "CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR")]
-    pub const CAPABILITY_SYSTEM_ALLOCATED_KHR: Self = Self(
+    pub const CAPABILITY_SYSTEM_ALLOCATED: Self = Self(
         sys::CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR,
     );
 
     /// `CL_SVM_CAPABILITY_DEVICE_OWNED_KHR`
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_OWNED_KHR")]
-    pub const CAPABILITY_DEVICE_OWNED_KHR: Self = Self(
+    pub const CAPABILITY_DEVICE_OWNED: Self = Self(
         sys::CL_SVM_CAPABILITY_DEVICE_OWNED_KHR,
     );
 
     /// `CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR`
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR")]
-    pub const CAPABILITY_DEVICE_UNASSOCIATED_KHR: Self = Self(
+    pub const CAPABILITY_DEVICE_UNASSOCIATED: Self = Self(
         sys::CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR,
     );
 
     /// `CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR`
     #[doc(alias = "CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR")]
-    pub const CAPABILITY_CONTEXT_ACCESS_KHR: Self = Self(
+    pub const CAPABILITY_CONTEXT_ACCESS: Self = Self(
         sys::CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR,
     );
 
     /// `CL_SVM_CAPABILITY_HOST_OWNED_KHR`
     #[doc(alias = "CL_SVM_CAPABILITY_HOST_OWNED_KHR")]
-    pub const CAPABILITY_HOST_OWNED_KHR: Self = Self(
-        sys::CL_SVM_CAPABILITY_HOST_OWNED_KHR,
-    );
+    pub const CAPABILITY_HOST_OWNED: Self = Self(sys::CL_SVM_CAPABILITY_HOST_OWNED_KHR);
 
     /// `CL_SVM_CAPABILITY_HOST_READ_KHR`
     #[doc(alias = "CL_SVM_CAPABILITY_HOST_READ_KHR")]
-    pub const CAPABILITY_HOST_READ_KHR: Self = Self(
-        sys::CL_SVM_CAPABILITY_HOST_READ_KHR,
-    );
+    pub const CAPABILITY_HOST_READ: Self = Self(sys::CL_SVM_CAPABILITY_HOST_READ_KHR);
 
     /// `CL_SVM_CAPABILITY_HOST_WRITE_KHR`
     #[doc(alias = "CL_SVM_CAPABILITY_HOST_WRITE_KHR")]
-    pub const CAPABILITY_HOST_WRITE_KHR: Self = Self(
-        sys::CL_SVM_CAPABILITY_HOST_WRITE_KHR,
-    );
+    pub const CAPABILITY_HOST_WRITE: Self = Self(sys::CL_SVM_CAPABILITY_HOST_WRITE_KHR);
 
     /// `CL_SVM_CAPABILITY_HOST_MAP_KHR`
     #[doc(alias = "CL_SVM_CAPABILITY_HOST_MAP_KHR")]
-    pub const CAPABILITY_HOST_MAP_KHR: Self = Self(sys::CL_SVM_CAPABILITY_HOST_MAP_KHR);
+    pub const CAPABILITY_HOST_MAP: Self = Self(sys::CL_SVM_CAPABILITY_HOST_MAP_KHR);
 
     /// `CL_SVM_CAPABILITY_DEVICE_READ_KHR`
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_READ_KHR")]
-    pub const CAPABILITY_DEVICE_READ_KHR: Self = Self(
+    pub const CAPABILITY_DEVICE_READ: Self = Self(
         sys::CL_SVM_CAPABILITY_DEVICE_READ_KHR,
     );
 
     /// `CL_SVM_CAPABILITY_DEVICE_WRITE_KHR`
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_WRITE_KHR")]
-    pub const CAPABILITY_DEVICE_WRITE_KHR: Self = Self(
+    pub const CAPABILITY_DEVICE_WRITE: Self = Self(
         sys::CL_SVM_CAPABILITY_DEVICE_WRITE_KHR,
     );
 
     /// `CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR`
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR")]
-    pub const CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR: Self = Self(
+    pub const CAPABILITY_DEVICE_ATOMIC_ACCESS: Self = Self(
         sys::CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR,
     );
 
     /// `CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR`
     #[doc(alias = "CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR")]
-    pub const CAPABILITY_CONCURRENT_ACCESS_KHR: Self = Self(
+    pub const CAPABILITY_CONCURRENT_ACCESS: Self = Self(
         sys::CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR,
     );
 
     /// `CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR`
     #[doc(alias = "CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR")]
-    pub const CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR: Self = Self(
+    pub const CAPABILITY_CONCURRENT_ATOMIC_ACCESS: Self = Self(
         sys::CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR,
     );
 
     /// `CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR`
     #[doc(alias = "CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR")]
-    pub const CAPABILITY_INDIRECT_ACCESS_KHR: Self = Self(
+    pub const CAPABILITY_INDIRECT_ACCESS: Self = Self(
         sys::CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR,
     );
 
     /// `CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR`
     #[doc(alias = "CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR")]
-    pub const TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR: Self = Self(
+    pub const TYPE_MACRO_COARSE_GRAIN_BUFFER: Self = Self(
         sys::CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR,
     );
 
     /// `CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR`
     #[doc(alias = "CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR")]
-    pub const TYPE_MACRO_FINE_GRAIN_BUFFER_KHR: Self = Self(
+    pub const TYPE_MACRO_FINE_GRAIN_BUFFER: Self = Self(
         sys::CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR,
     );
 
     /// `CL_SVM_TYPE_MACRO_DEVICE_KHR`
     #[doc(alias = "CL_SVM_TYPE_MACRO_DEVICE_KHR")]
-    pub const TYPE_MACRO_DEVICE_KHR: Self = Self(sys::CL_SVM_TYPE_MACRO_DEVICE_KHR);
+    pub const TYPE_MACRO_DEVICE: Self = Self(sys::CL_SVM_TYPE_MACRO_DEVICE_KHR);
 
     /// `CL_SVM_TYPE_MACRO_HOST_KHR`
     #[doc(alias = "CL_SVM_TYPE_MACRO_HOST_KHR")]
-    pub const TYPE_MACRO_HOST_KHR: Self = Self(sys::CL_SVM_TYPE_MACRO_HOST_KHR);
+    pub const TYPE_MACRO_HOST: Self = Self(sys::CL_SVM_TYPE_MACRO_HOST_KHR);
 
     /// `CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR`
     #[doc(alias = "CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR")]
-    pub const TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR: Self = Self(
+    pub const TYPE_MACRO_SINGLE_DEVICE_SHARED: Self = Self(
         sys::CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR,
     );
 
     /// `CL_SVM_TYPE_MACRO_SYSTEM_KHR`
     #[doc(alias = "CL_SVM_TYPE_MACRO_SYSTEM_KHR")]
-    pub const TYPE_MACRO_SYSTEM_KHR: Self = Self(sys::CL_SVM_TYPE_MACRO_SYSTEM_KHR);
+    pub const TYPE_MACRO_SYSTEM: Self = Self(sys::CL_SVM_TYPE_MACRO_SYSTEM_KHR);
 }

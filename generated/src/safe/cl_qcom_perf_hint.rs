@@ -35,13 +35,13 @@ impl Context {
 impl PerfHintQcom {
     /// `CL_PERF_HINT_HIGH_QCOM`
     #[doc(alias = "CL_PERF_HINT_HIGH_QCOM")]
-    pub const HIGH_QCOM: Self = Self(sys::CL_PERF_HINT_HIGH_QCOM);
+    pub const HIGH: Self = Self(sys::CL_PERF_HINT_HIGH_QCOM);
 
     /// `CL_PERF_HINT_NORMAL_QCOM`
     #[doc(alias = "CL_PERF_HINT_NORMAL_QCOM")]
-    pub const NORMAL_QCOM: Self = Self(sys::CL_PERF_HINT_NORMAL_QCOM);
+    pub const NORMAL: Self = Self(sys::CL_PERF_HINT_NORMAL_QCOM);
 
     /// `CL_PERF_HINT_LOW_QCOM`
     #[doc(alias = "CL_PERF_HINT_LOW_QCOM")]
-    pub const LOW_QCOM: Self = Self(sys::CL_PERF_HINT_LOW_QCOM);
+    pub const LOW: Self = Self(sys::CL_PERF_HINT_LOW_QCOM);
 }

@@ -3728,7 +3728,7 @@ impl Queue {
     #[doc(alias = "clEnqueueMarker")]
     #[deprecated = "since OpenCL 1.2"]
     #[inline]
-    pub fn marker(&self) -> Result<Event> {
+    pub fn legacy_marker(&self) -> Result<Event> {
         let api = self.api();
         let call = self.handle.call("clEnqueueMarker", api.clEnqueueMarker.is_some())?;
         let mut event = ptr::null_mut();
@@ -3743,7 +3743,7 @@ impl Queue {
     #[doc(alias = "clEnqueueWaitForEvents")]
     #[deprecated = "since OpenCL 1.2"]
     #[inline]
-    pub fn wait_for_events(&self, event_list: &[&Event]) -> Result<()> {
+    pub fn legacy_barrier_after(&self, event_list: &[&Event]) -> Result<()> {
         let api = self.api();
         let call = self
             .handle
@@ -3766,7 +3766,7 @@ impl Queue {
     #[doc(alias = "clEnqueueBarrier")]
     #[deprecated = "since OpenCL 1.2"]
     #[inline]
-    pub fn barrier(&self) -> Result<()> {
+    pub fn legacy_barrier(&self) -> Result<()> {
         let api = self.api();
         let call = self.handle.call("clEnqueueBarrier", api.clEnqueueBarrier.is_some())?;
         let code = unsafe { api.clEnqueueBarrier(self.as_raw()) };

@@ -988,7 +988,7 @@ impl Queue {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMarkerWithWaitList.html)
     #[doc(alias = "clEnqueueMarkerWithWaitList")]
     #[inline]
-    pub fn marker_with_wait_list(&self, wait_list: &[&Event]) -> Result<Event> {
+    pub fn marker(&self, wait_list: &[&Event]) -> Result<Event> {
         let api = self.api();
         let call = self
             .handle
@@ -1015,7 +1015,7 @@ impl Queue {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueBarrierWithWaitList.html)
     #[doc(alias = "clEnqueueBarrierWithWaitList")]
     #[inline]
-    pub fn barrier_with_wait_list(&self, wait_list: &[&Event]) -> Result<Event> {
+    pub fn barrier(&self, wait_list: &[&Event]) -> Result<Event> {
         let api = self.api();
         let call = self
             .handle

@@ -27,8 +27,8 @@ enumeration!(KhronosVendorId, sys::cl_khronos_vendor_id);
 #[doc(alias = "cl_device_device_enqueue_capabilities")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
-pub struct DeviceDeviceEnqueueCapabilities(sys::cl_device_device_enqueue_capabilities);
-flags!(DeviceDeviceEnqueueCapabilities, sys::cl_device_device_enqueue_capabilities);
+pub struct DeviceEnqueueCapabilities(sys::cl_device_device_enqueue_capabilities);
+flags!(DeviceEnqueueCapabilities, sys::cl_device_device_enqueue_capabilities);
 
 impl CommandType {
     /// `CL_COMMAND_SVM_MIGRATE_MEM`
@@ -273,9 +273,7 @@ impl Device {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
     #[doc(alias = "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES")]
     #[inline]
-    pub fn device_enqueue_capabilities(
-        &self,
-    ) -> Result<DeviceDeviceEnqueueCapabilities> {
+    pub fn device_enqueue_capabilities(&self) -> Result<DeviceEnqueueCapabilities> {
         unsafe { self.typed_info(sys::CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES) }
     }
 
@@ -330,7 +328,7 @@ impl DeviceAtomicCapabilities {
     pub const SCOPE_ALL_DEVICES: Self = Self(sys::CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES);
 }
 
-impl DeviceDeviceEnqueueCapabilities {
+impl DeviceEnqueueCapabilities {
     /// `CL_DEVICE_QUEUE_SUPPORTED`
     #[doc(alias = "CL_DEVICE_QUEUE_SUPPORTED")]
     pub const QUEUE_SUPPORTED: Self = Self(sys::CL_DEVICE_QUEUE_SUPPORTED);

@@ -169,6 +169,12 @@ impl<T: Pod, const MUTABLE: bool> ImageMapping<T, MUTABLE> {
         self.row_pointer(y, z).map(|row| unsafe { &*row })
     }
 
+    /// Every row, slice after slice.
+    pub fn rows(&self) -> impl Iterator<Item = &[T]> {
+        let [_, height, depth] = self.region;
+        (0..depth).flat_map(move |z| (0..height).filter_map(move |y| self.row(y, z)))
+    }
+
     /// Enqueues the unmapping, and gives its event for other queues to wait for.
     #[inline]
     pub fn unmap(mut self) -> Result<Event> {

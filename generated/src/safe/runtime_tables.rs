@@ -882,7 +882,7 @@ impl KhronosVendorId {
     ];
 }
 
-impl DeviceDeviceEnqueueCapabilities {
+impl DeviceEnqueueCapabilities {
     const NAMES: &[(sys::cl_device_device_enqueue_capabilities, &str)] = &[
         (sys::CL_DEVICE_QUEUE_SUPPORTED, "QUEUE_SUPPORTED"),
         (sys::CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT, "QUEUE_REPLACEABLE_DEFAULT"),
@@ -898,37 +898,37 @@ impl DeviceIntegerDotProductCapabilities {
 
 impl D3d10DeviceSourceKhr {
     const NAMES: &[(sys::cl_d3d10_device_source_khr, &str)] = &[
-        (sys::CL_D3D10_DEVICE_KHR, "DEVICE_KHR"),
-        (sys::CL_D3D10_DXGI_ADAPTER_KHR, "DXGI_ADAPTER_KHR"),
+        (sys::CL_D3D10_DEVICE_KHR, "DEVICE"),
+        (sys::CL_D3D10_DXGI_ADAPTER_KHR, "DXGI_ADAPTER"),
     ];
 }
 
 impl D3d10DeviceSetKhr {
     const NAMES: &[(sys::cl_d3d10_device_set_khr, &str)] = &[
-        (sys::CL_PREFERRED_DEVICES_FOR_D3D10_KHR, "PREFERRED_DEVICES_FOR_D3D10_KHR"),
-        (sys::CL_ALL_DEVICES_FOR_D3D10_KHR, "ALL_DEVICES_FOR_D3D10_KHR"),
+        (sys::CL_PREFERRED_DEVICES_FOR_D3D10_KHR, "PREFERRED_DEVICES_FOR_D3D10"),
+        (sys::CL_ALL_DEVICES_FOR_D3D10_KHR, "ALL_DEVICES_FOR_D3D10"),
     ];
 }
 
 impl D3d11DeviceSourceKhr {
     const NAMES: &[(sys::cl_d3d11_device_source_khr, &str)] = &[
-        (sys::CL_D3D11_DEVICE_KHR, "DEVICE_KHR"),
-        (sys::CL_D3D11_DXGI_ADAPTER_KHR, "DXGI_ADAPTER_KHR"),
+        (sys::CL_D3D11_DEVICE_KHR, "DEVICE"),
+        (sys::CL_D3D11_DXGI_ADAPTER_KHR, "DXGI_ADAPTER"),
     ];
 }
 
 impl D3d11DeviceSetKhr {
     const NAMES: &[(sys::cl_d3d11_device_set_khr, &str)] = &[
-        (sys::CL_PREFERRED_DEVICES_FOR_D3D11_KHR, "PREFERRED_DEVICES_FOR_D3D11_KHR"),
-        (sys::CL_ALL_DEVICES_FOR_D3D11_KHR, "ALL_DEVICES_FOR_D3D11_KHR"),
+        (sys::CL_PREFERRED_DEVICES_FOR_D3D11_KHR, "PREFERRED_DEVICES_FOR_D3D11"),
+        (sys::CL_ALL_DEVICES_FOR_D3D11_KHR, "ALL_DEVICES_FOR_D3D11"),
     ];
 }
 
 impl Dx9MediaAdapterTypeKhr {
     const NAMES: &[(sys::cl_dx9_media_adapter_type_khr, &str)] = &[
-        (sys::CL_ADAPTER_D3D9_KHR, "D3D9_KHR"),
-        (sys::CL_ADAPTER_D3D9EX_KHR, "D3D9EX_KHR"),
-        (sys::CL_ADAPTER_DXVA_KHR, "DXVA_KHR"),
+        (sys::CL_ADAPTER_D3D9_KHR, "D3D9"),
+        (sys::CL_ADAPTER_D3D9EX_KHR, "D3D9EX"),
+        (sys::CL_ADAPTER_DXVA_KHR, "DXVA"),
     ];
 }
 
@@ -936,11 +936,11 @@ impl Dx9MediaAdapterSetKhr {
     const NAMES: &[(sys::cl_dx9_media_adapter_set_khr, &str)] = &[
         (
             sys::CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR,
-            "PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR",
+            "PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER",
         ),
         (
             sys::CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR,
-            "ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR",
+            "ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER",
         ),
     ];
 }
@@ -953,112 +953,99 @@ impl LayerApiVersion {
 
 impl ContextMemoryInitializeKhr {
     const NAMES: &[(sys::cl_context_memory_initialize_khr, &str)] = &[
-        (sys::CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR, "LOCAL_KHR"),
-        (sys::CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR, "PRIVATE_KHR"),
+        (sys::CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR, "LOCAL"),
+        (sys::CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR, "PRIVATE"),
     ];
 }
 
 impl DeviceTerminateCapabilityKhr {
     const NAMES: &[(sys::cl_device_terminate_capability_khr, &str)] = &[
-        (sys::CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR, "CONTEXT_KHR"),
+        (sys::CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR, "CONTEXT"),
     ];
 }
 
 impl MemMigrationFlagsExt {
     const NAMES: &[(sys::cl_mem_migration_flags_ext, &str)] = &[
-        (sys::CL_MIGRATE_MEM_OBJECT_HOST_EXT, "MIGRATE_MEM_OBJECT_HOST_EXT"),
+        (sys::CL_MIGRATE_MEM_OBJECT_HOST_EXT, "MIGRATE_MEM_OBJECT_HOST"),
     ];
-    const HARMLESS: sys::cl_mem_migration_flags_ext = Self::MIGRATE_MEM_OBJECT_HOST_EXT
-        .0;
+    const HARMLESS: sys::cl_mem_migration_flags_ext = Self::MIGRATE_MEM_OBJECT_HOST.0;
 }
 
 impl QueuePriorityKhr {
     const NAMES: &[(sys::cl_queue_priority_khr, &str)] = &[
-        (sys::CL_QUEUE_PRIORITY_HIGH_KHR, "HIGH_KHR"),
-        (sys::CL_QUEUE_PRIORITY_MED_KHR, "MED_KHR"),
-        (sys::CL_QUEUE_PRIORITY_LOW_KHR, "LOW_KHR"),
+        (sys::CL_QUEUE_PRIORITY_HIGH_KHR, "HIGH"),
+        (sys::CL_QUEUE_PRIORITY_MED_KHR, "MED"),
+        (sys::CL_QUEUE_PRIORITY_LOW_KHR, "LOW"),
     ];
 }
 
 impl QueueThrottleKhr {
     const NAMES: &[(sys::cl_queue_throttle_khr, &str)] = &[
-        (sys::CL_QUEUE_THROTTLE_HIGH_KHR, "HIGH_KHR"),
-        (sys::CL_QUEUE_THROTTLE_MED_KHR, "MED_KHR"),
-        (sys::CL_QUEUE_THROTTLE_LOW_KHR, "LOW_KHR"),
+        (sys::CL_QUEUE_THROTTLE_HIGH_KHR, "HIGH"),
+        (sys::CL_QUEUE_THROTTLE_MED_KHR, "MED"),
+        (sys::CL_QUEUE_THROTTLE_LOW_KHR, "LOW"),
     ];
 }
 
 impl SvmMemFlagsArm {
     const NAMES: &[(sys::cl_svm_mem_flags_arm, &str)] = &[
-        (sys::CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM, "FINE_GRAIN_BUFFER_ARM"),
-        (sys::CL_MEM_SVM_ATOMICS_ARM, "ATOMICS_ARM"),
+        (sys::CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM, "FINE_GRAIN_BUFFER"),
+        (sys::CL_MEM_SVM_ATOMICS_ARM, "ATOMICS"),
     ];
 }
 
 impl DeviceSvmCapabilitiesArm {
     const NAMES: &[(sys::cl_device_svm_capabilities_arm, &str)] = &[
-        (sys::CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM, "COARSE_GRAIN_BUFFER_ARM"),
-        (sys::CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM, "FINE_GRAIN_BUFFER_ARM"),
-        (sys::CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM, "FINE_GRAIN_SYSTEM_ARM"),
-        (sys::CL_DEVICE_SVM_ATOMICS_ARM, "ATOMICS_ARM"),
+        (sys::CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM, "COARSE_GRAIN_BUFFER"),
+        (sys::CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM, "FINE_GRAIN_BUFFER"),
+        (sys::CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM, "FINE_GRAIN_SYSTEM"),
+        (sys::CL_DEVICE_SVM_ATOMICS_ARM, "ATOMICS"),
     ];
 }
 
 impl AcceleratorTypeIntel {
     const NAMES: &[(sys::cl_accelerator_type_intel, &str)] = &[
-        (sys::CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL, "MOTION_ESTIMATION_INTEL"),
+        (sys::CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL, "MOTION_ESTIMATION"),
     ];
 }
 
 impl DiagnosticVerboseLevelIntel {
     const NAMES: &[(sys::cl_diagnostic_verbose_level_intel, &str)] = &[
-        (
-            sys::CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL,
-            "CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL",
-        ),
-        (
-            sys::CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL,
-            "CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL",
-        ),
-        (
-            sys::CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL,
-            "CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL",
-        ),
+        (sys::CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL, "CONTEXT_DIAGNOSTICS_LEVEL_ALL"),
+        (sys::CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL, "CONTEXT_DIAGNOSTICS_LEVEL_GOOD"),
+        (sys::CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL, "CONTEXT_DIAGNOSTICS_LEVEL_BAD"),
         (
             sys::CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL,
-            "CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL",
+            "CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL",
         ),
     ];
 }
 
 impl VaApiDeviceSourceIntel {
     const NAMES: &[(sys::cl_va_api_device_source_intel, &str)] = &[
-        (sys::CL_VA_API_DISPLAY_INTEL, "DISPLAY_INTEL"),
+        (sys::CL_VA_API_DISPLAY_INTEL, "DISPLAY"),
     ];
 }
 
 impl VaApiDeviceSetIntel {
     const NAMES: &[(sys::cl_va_api_device_set_intel, &str)] = &[
-        (
-            sys::CL_PREFERRED_DEVICES_FOR_VA_API_INTEL,
-            "PREFERRED_DEVICES_FOR_VA_API_INTEL",
-        ),
-        (sys::CL_ALL_DEVICES_FOR_VA_API_INTEL, "ALL_DEVICES_FOR_VA_API_INTEL"),
+        (sys::CL_PREFERRED_DEVICES_FOR_VA_API_INTEL, "PREFERRED_DEVICES_FOR_VA_API"),
+        (sys::CL_ALL_DEVICES_FOR_VA_API_INTEL, "ALL_DEVICES_FOR_VA_API"),
     ];
 }
 
 impl Dx9DeviceSourceIntel {
     const NAMES: &[(sys::cl_dx9_device_source_intel, &str)] = &[
-        (sys::CL_D3D9_DEVICE_INTEL, "D3D9_DEVICE_INTEL"),
-        (sys::CL_D3D9EX_DEVICE_INTEL, "D3D9EX_DEVICE_INTEL"),
-        (sys::CL_DXVA_DEVICE_INTEL, "DXVA_DEVICE_INTEL"),
+        (sys::CL_D3D9_DEVICE_INTEL, "D3D9_DEVICE"),
+        (sys::CL_D3D9EX_DEVICE_INTEL, "D3D9EX_DEVICE"),
+        (sys::CL_DXVA_DEVICE_INTEL, "DXVA_DEVICE"),
     ];
 }
 
 impl Dx9DeviceSetIntel {
     const NAMES: &[(sys::cl_dx9_device_set_intel, &str)] = &[
-        (sys::CL_PREFERRED_DEVICES_FOR_DX9_INTEL, "PREFERRED_DEVICES_FOR_DX9_INTEL"),
-        (sys::CL_ALL_DEVICES_FOR_DX9_INTEL, "ALL_DEVICES_FOR_DX9_INTEL"),
+        (sys::CL_PREFERRED_DEVICES_FOR_DX9_INTEL, "PREFERRED_DEVICES_FOR_DX9"),
+        (sys::CL_ALL_DEVICES_FOR_DX9_INTEL, "ALL_DEVICES_FOR_DX9"),
     ];
 }
 
@@ -1077,136 +1064,124 @@ impl GlObjectType {
 
 impl DeviceUnifiedSharedMemoryCapabilitiesIntel {
     const NAMES: &[(sys::cl_device_unified_shared_memory_capabilities_intel, &str)] = &[
-        (sys::CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL, "ACCESS_INTEL"),
-        (sys::CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL, "ATOMIC_ACCESS_INTEL"),
-        (
-            sys::CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL,
-            "CONCURRENT_ACCESS_INTEL",
-        ),
+        (sys::CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL, "ACCESS"),
+        (sys::CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL, "ATOMIC_ACCESS"),
+        (sys::CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL, "CONCURRENT_ACCESS"),
         (
             sys::CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL,
-            "CONCURRENT_ATOMIC_ACCESS_INTEL",
+            "CONCURRENT_ATOMIC_ACCESS",
         ),
     ];
 }
 
 impl MemAllocFlagsIntel {
     const NAMES: &[(sys::cl_mem_alloc_flags_intel, &str)] = &[
-        (sys::CL_MEM_ALLOC_WRITE_COMBINED_INTEL, "WRITE_COMBINED_INTEL"),
-        (
-            sys::CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL,
-            "INITIAL_PLACEMENT_DEVICE_INTEL",
-        ),
-        (sys::CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL, "INITIAL_PLACEMENT_HOST_INTEL"),
+        (sys::CL_MEM_ALLOC_WRITE_COMBINED_INTEL, "WRITE_COMBINED"),
+        (sys::CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL, "INITIAL_PLACEMENT_DEVICE"),
+        (sys::CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL, "INITIAL_PLACEMENT_HOST"),
     ];
 }
 
 impl UnifiedSharedMemoryTypeIntel {
     const NAMES: &[(sys::cl_unified_shared_memory_type_intel, &str)] = &[
-        (sys::CL_MEM_TYPE_UNKNOWN_INTEL, "UNKNOWN_INTEL"),
-        (sys::CL_MEM_TYPE_HOST_INTEL, "HOST_INTEL"),
-        (sys::CL_MEM_TYPE_DEVICE_INTEL, "DEVICE_INTEL"),
-        (sys::CL_MEM_TYPE_SHARED_INTEL, "SHARED_INTEL"),
+        (sys::CL_MEM_TYPE_UNKNOWN_INTEL, "UNKNOWN"),
+        (sys::CL_MEM_TYPE_HOST_INTEL, "HOST"),
+        (sys::CL_MEM_TYPE_DEVICE_INTEL, "DEVICE"),
+        (sys::CL_MEM_TYPE_SHARED_INTEL, "SHARED"),
     ];
 }
 
 impl DeviceSchedulingControlsCapabilitiesArm {
     const NAMES: &[(sys::cl_device_scheduling_controls_capabilities_arm, &str)] = &[
-        (sys::CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM, "KERNEL_BATCHING_ARM"),
-        (sys::CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM, "WORKGROUP_BATCH_SIZE_ARM"),
+        (sys::CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM, "KERNEL_BATCHING"),
+        (sys::CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM, "WORKGROUP_BATCH_SIZE"),
         (
             sys::CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM,
-            "WORKGROUP_BATCH_SIZE_MODIFIER_ARM",
+            "WORKGROUP_BATCH_SIZE_MODIFIER",
         ),
-        (sys::CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM, "DEFERRED_FLUSH_ARM"),
-        (sys::CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM, "REGISTER_ALLOCATION_ARM"),
-        (sys::CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM, "WARP_THROTTLING_ARM"),
+        (sys::CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM, "DEFERRED_FLUSH"),
+        (sys::CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM, "REGISTER_ALLOCATION"),
+        (sys::CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM, "WARP_THROTTLING"),
         (
             sys::CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM,
-            "COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM",
+            "COMPUTE_UNIT_BATCH_QUEUE_SIZE",
         ),
-        (sys::CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM, "COMPUTE_UNIT_LIMIT_ARM"),
+        (sys::CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM, "COMPUTE_UNIT_LIMIT"),
     ];
 }
 
 impl MipmapFilterModeImg {
     const NAMES: &[(sys::cl_mipmap_filter_mode_img, &str)] = &[
-        (sys::CL_MIPMAP_FILTER_ANY_IMG, "ANY_IMG"),
-        (sys::CL_MIPMAP_FILTER_BOX_IMG, "BOX_IMG"),
+        (sys::CL_MIPMAP_FILTER_ANY_IMG, "ANY"),
+        (sys::CL_MIPMAP_FILTER_BOX_IMG, "BOX"),
     ];
 }
 
 impl ContextSafetyPropertiesImg {
     const NAMES: &[(sys::cl_context_safety_properties_img, &str)] = &[
-        (sys::CL_CONTEXT_WORKGROUP_PROTECTION_IMG, "WORKGROUP_PROTECTION_IMG"),
+        (sys::CL_CONTEXT_WORKGROUP_PROTECTION_IMG, "WORKGROUP_PROTECTION"),
         (
             sys::CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG,
-            "ENHANCED_EVENT_EXECUTION_STATUS_IMG",
+            "ENHANCED_EVENT_EXECUTION_STATUS",
         ),
     ];
 }
 
 impl DeviceControlledTerminationCapabilitiesArm {
     const NAMES: &[(sys::cl_device_controlled_termination_capabilities_arm, &str)] = &[
-        (sys::CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM, "SUCCESS_ARM"),
-        (sys::CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM, "FAILURE_ARM"),
-        (sys::CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM, "QUERY_ARM"),
+        (sys::CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM, "SUCCESS"),
+        (sys::CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM, "FAILURE"),
+        (sys::CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM, "QUERY"),
     ];
 }
 
 impl CommandQueueCapabilitiesIntel {
     const NAMES: &[(sys::cl_command_queue_capabilities_intel, &str)] = &[
-        (sys::CL_QUEUE_DEFAULT_CAPABILITIES_INTEL, "DEFAULT_CAPABILITIES_INTEL"),
+        (sys::CL_QUEUE_DEFAULT_CAPABILITIES_INTEL, "DEFAULT_CAPABILITIES"),
         (
             sys::CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL,
-            "CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL",
+            "CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS",
         ),
         (
             sys::CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL,
-            "CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL",
+            "CAPABILITY_CREATE_CROSS_QUEUE_EVENTS",
         ),
         (
             sys::CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL,
-            "CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL",
+            "CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST",
         ),
         (
             sys::CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL,
-            "CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL",
+            "CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST",
         ),
-        (
-            sys::CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL,
-            "CAPABILITY_TRANSFER_BUFFER_INTEL",
-        ),
+        (sys::CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL, "CAPABILITY_TRANSFER_BUFFER"),
         (
             sys::CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL,
-            "CAPABILITY_TRANSFER_BUFFER_RECT_INTEL",
+            "CAPABILITY_TRANSFER_BUFFER_RECT",
         ),
-        (sys::CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL, "CAPABILITY_MAP_BUFFER_INTEL"),
-        (sys::CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL, "CAPABILITY_FILL_BUFFER_INTEL"),
-        (
-            sys::CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL,
-            "CAPABILITY_TRANSFER_IMAGE_INTEL",
-        ),
-        (sys::CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL, "CAPABILITY_MAP_IMAGE_INTEL"),
-        (sys::CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL, "CAPABILITY_FILL_IMAGE_INTEL"),
+        (sys::CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL, "CAPABILITY_MAP_BUFFER"),
+        (sys::CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL, "CAPABILITY_FILL_BUFFER"),
+        (sys::CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL, "CAPABILITY_TRANSFER_IMAGE"),
+        (sys::CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL, "CAPABILITY_MAP_IMAGE"),
+        (sys::CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL, "CAPABILITY_FILL_IMAGE"),
         (
             sys::CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL,
-            "CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL",
+            "CAPABILITY_TRANSFER_BUFFER_IMAGE",
         ),
         (
             sys::CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL,
-            "CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL",
+            "CAPABILITY_TRANSFER_IMAGE_BUFFER",
         ),
-        (sys::CL_QUEUE_CAPABILITY_MARKER_INTEL, "CAPABILITY_MARKER_INTEL"),
-        (sys::CL_QUEUE_CAPABILITY_BARRIER_INTEL, "CAPABILITY_BARRIER_INTEL"),
-        (sys::CL_QUEUE_CAPABILITY_KERNEL_INTEL, "CAPABILITY_KERNEL_INTEL"),
+        (sys::CL_QUEUE_CAPABILITY_MARKER_INTEL, "CAPABILITY_MARKER"),
+        (sys::CL_QUEUE_CAPABILITY_BARRIER_INTEL, "CAPABILITY_BARRIER"),
+        (sys::CL_QUEUE_CAPABILITY_KERNEL_INTEL, "CAPABILITY_KERNEL"),
     ];
 }
 
 impl DeviceFeatureCapabilitiesIntel {
     const NAMES: &[(sys::cl_device_feature_capabilities_intel, &str)] = &[
-        (sys::CL_DEVICE_FEATURE_FLAG_DP4A_INTEL, "FLAG_DP4A_INTEL"),
-        (sys::CL_DEVICE_FEATURE_FLAG_DPAS_INTEL, "FLAG_DPAS_INTEL"),
+        (sys::CL_DEVICE_FEATURE_FLAG_DP4A_INTEL, "FLAG_DP4A"),
+        (sys::CL_DEVICE_FEATURE_FLAG_DPAS_INTEL, "FLAG_DPAS"),
     ];
 }
 
@@ -1214,44 +1189,44 @@ impl DeviceIntegerDotProductCapabilitiesKhr {
     const NAMES: &[(sys::cl_device_integer_dot_product_capabilities_khr, &str)] = &[
         (
             sys::CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR,
-            "INPUT_4X8BIT_PACKED_KHR",
+            "INPUT_4X8BIT_PACKED",
         ),
-        (sys::CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR, "INPUT_4X8BIT_KHR"),
+        (sys::CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR, "INPUT_4X8BIT"),
     ];
 }
 
 impl SemaphoreTypeKhr {
     const NAMES: &[(sys::cl_semaphore_type_khr, &str)] = &[
-        (sys::CL_SEMAPHORE_TYPE_BINARY_KHR, "BINARY_KHR"),
+        (sys::CL_SEMAPHORE_TYPE_BINARY_KHR, "BINARY"),
     ];
 }
 
 impl ExternalSemaphoreHandleTypeKhr {
     const NAMES: &[(sys::cl_external_semaphore_handle_type_khr, &str)] = &[
-        (sys::CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR, "OPAQUE_FD_KHR"),
+        (sys::CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR, "OPAQUE_FD"),
         #[cfg(feature = "experimental")]
-        (sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR, "OPAQUE_WIN32_KHR"),
+        (sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR, "OPAQUE_WIN32"),
         #[cfg(feature = "experimental")]
-        (sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR, "OPAQUE_WIN32_KMT_KHR"),
-        (sys::CL_SEMAPHORE_HANDLE_SYNC_FD_KHR, "SYNC_FD_KHR"),
+        (sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR, "OPAQUE_WIN32_KMT"),
+        (sys::CL_SEMAPHORE_HANDLE_SYNC_FD_KHR, "SYNC_FD"),
         #[cfg(feature = "experimental")]
-        (sys::CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR, "D3D12_FENCE_KHR"),
+        (sys::CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR, "D3D12_FENCE"),
         #[cfg(feature = "experimental")]
-        (sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR, "OPAQUE_WIN32_NAME_KHR"),
+        (sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR, "OPAQUE_WIN32_NAME"),
     ];
 }
 
 impl ExternalMemoryHandleTypeKhr {
     const NAMES: &[(sys::cl_external_memory_handle_type_khr, &str)] = &[
-        (sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR, "OPAQUE_FD_KHR"),
-        (sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR, "OPAQUE_WIN32_KHR"),
-        (sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR, "OPAQUE_WIN32_KMT_KHR"),
-        (sys::CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR, "DMA_BUF_KHR"),
-        (sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR, "OPAQUE_WIN32_NAME_KHR"),
+        (sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR, "OPAQUE_FD"),
+        (sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR, "OPAQUE_WIN32"),
+        (sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR, "OPAQUE_WIN32_KMT"),
+        (sys::CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR, "DMA_BUF"),
+        (sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR, "OPAQUE_WIN32_NAME"),
         #[cfg(feature = "experimental")]
         (
             sys::CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR,
-            "ANDROID_HARDWARE_BUFFER_KHR",
+            "ANDROID_HARDWARE_BUFFER",
         ),
     ];
 }
@@ -1261,19 +1236,19 @@ impl DeviceCommandBufferCapabilitiesKhr {
     const NAMES: &[(sys::cl_device_command_buffer_capabilities_khr, &str)] = &[
         (
             sys::CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR,
-            "CAPABILITY_KERNEL_PRINTF_KHR",
+            "CAPABILITY_KERNEL_PRINTF",
         ),
         (
             sys::CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR,
-            "CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR",
+            "CAPABILITY_DEVICE_SIDE_ENQUEUE",
         ),
         (
             sys::CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR,
-            "CAPABILITY_SIMULTANEOUS_USE_KHR",
+            "CAPABILITY_SIMULTANEOUS_USE",
         ),
         (
             sys::CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR,
-            "CAPABILITY_MULTIPLE_QUEUE_KHR",
+            "CAPABILITY_MULTIPLE_QUEUE",
         ),
     ];
 }
@@ -1281,46 +1256,40 @@ impl DeviceCommandBufferCapabilitiesKhr {
 #[cfg(feature = "experimental")]
 impl CommandBufferStateKhr {
     const NAMES: &[(sys::cl_command_buffer_state_khr, &str)] = &[
-        (sys::CL_COMMAND_BUFFER_STATE_RECORDING_KHR, "RECORDING_KHR"),
-        (sys::CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR, "EXECUTABLE_KHR"),
-        (sys::CL_COMMAND_BUFFER_STATE_FINALIZED_KHR, "FINALIZED_KHR"),
+        (sys::CL_COMMAND_BUFFER_STATE_RECORDING_KHR, "RECORDING"),
+        (sys::CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR, "EXECUTABLE"),
+        (sys::CL_COMMAND_BUFFER_STATE_FINALIZED_KHR, "FINALIZED"),
     ];
 }
 
 #[cfg(feature = "experimental")]
 impl CommandBufferFlagsKhr {
     const NAMES: &[(sys::cl_command_buffer_flags_khr, &str)] = &[
-        (sys::CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR, "SIMULTANEOUS_USE_KHR"),
-        (sys::CL_COMMAND_BUFFER_MUTABLE_KHR, "MUTABLE_KHR"),
-        (sys::CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR, "DEVICE_SIDE_SYNC_KHR"),
+        (sys::CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR, "SIMULTANEOUS_USE"),
+        (sys::CL_COMMAND_BUFFER_MUTABLE_KHR, "MUTABLE"),
+        (sys::CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR, "DEVICE_SIDE_SYNC"),
     ];
 }
 
 impl DeviceFpAtomicCapabilitiesExt {
     const NAMES: &[(sys::cl_device_fp_atomic_capabilities_ext, &str)] = &[
-        (
-            sys::CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT,
-            "GLOBAL_FP_ATOMIC_LOAD_STORE_EXT",
-        ),
-        (sys::CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT, "GLOBAL_FP_ATOMIC_ADD_EXT"),
-        (sys::CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT, "GLOBAL_FP_ATOMIC_MIN_MAX_EXT"),
-        (
-            sys::CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT,
-            "LOCAL_FP_ATOMIC_LOAD_STORE_EXT",
-        ),
-        (sys::CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT, "LOCAL_FP_ATOMIC_ADD_EXT"),
-        (sys::CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT, "LOCAL_FP_ATOMIC_MIN_MAX_EXT"),
+        (sys::CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT, "GLOBAL_FP_ATOMIC_LOAD_STORE"),
+        (sys::CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT, "GLOBAL_FP_ATOMIC_ADD"),
+        (sys::CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT, "GLOBAL_FP_ATOMIC_MIN_MAX"),
+        (sys::CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT, "LOCAL_FP_ATOMIC_LOAD_STORE"),
+        (sys::CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT, "LOCAL_FP_ATOMIC_ADD"),
+        (sys::CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT, "LOCAL_FP_ATOMIC_MIN_MAX"),
     ];
 }
 
 #[cfg(feature = "experimental")]
 impl MutableDispatchFieldsKhr {
     const NAMES: &[(sys::cl_mutable_dispatch_fields_khr, &str)] = &[
-        (sys::CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR, "GLOBAL_OFFSET_KHR"),
-        (sys::CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR, "GLOBAL_SIZE_KHR"),
-        (sys::CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR, "LOCAL_SIZE_KHR"),
-        (sys::CL_MUTABLE_DISPATCH_ARGUMENTS_KHR, "ARGUMENTS_KHR"),
-        (sys::CL_MUTABLE_DISPATCH_EXEC_INFO_KHR, "EXEC_INFO_KHR"),
+        (sys::CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR, "GLOBAL_OFFSET"),
+        (sys::CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR, "GLOBAL_SIZE"),
+        (sys::CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR, "LOCAL_SIZE"),
+        (sys::CL_MUTABLE_DISPATCH_ARGUMENTS_KHR, "ARGUMENTS"),
+        (sys::CL_MUTABLE_DISPATCH_EXEC_INFO_KHR, "EXEC_INFO"),
     ];
 }
 
@@ -1329,7 +1298,7 @@ impl CommandBufferUpdateTypeKhr {
     const NAMES: &[(sys::cl_command_buffer_update_type_khr, &str)] = &[
         (
             sys::CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR,
-            "STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR",
+            "STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG",
         ),
     ];
 }
@@ -1339,7 +1308,7 @@ impl MutableDispatchAssertsKhr {
     const NAMES: &[(sys::cl_mutable_dispatch_asserts_khr, &str)] = &[
         (
             sys::CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR,
-            "NO_ADDITIONAL_WORK_GROUPS_KHR",
+            "NO_ADDITIONAL_WORK_GROUPS",
         ),
     ];
 }
@@ -1347,25 +1316,25 @@ impl MutableDispatchAssertsKhr {
 #[cfg(feature = "experimental")]
 impl PlatformCommandBufferCapabilitiesKhr {
     const NAMES: &[(sys::cl_platform_command_buffer_capabilities_khr, &str)] = &[
-        (sys::CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR, "UNIVERSAL_SYNC_KHR"),
-        (sys::CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR, "REMAP_QUEUES_KHR"),
-        (sys::CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR, "AUTOMATIC_REMAP_KHR"),
+        (sys::CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR, "UNIVERSAL_SYNC"),
+        (sys::CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR, "REMAP_QUEUES"),
+        (sys::CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR, "AUTOMATIC_REMAP"),
     ];
 }
 
 impl DeviceKernelClockCapabilitiesKhr {
     const NAMES: &[(sys::cl_device_kernel_clock_capabilities_khr, &str)] = &[
-        (sys::CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR, "SCOPE_DEVICE_KHR"),
-        (sys::CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR, "SCOPE_WORK_GROUP_KHR"),
-        (sys::CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR, "SCOPE_SUB_GROUP_KHR"),
+        (sys::CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR, "SCOPE_DEVICE"),
+        (sys::CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR, "SCOPE_WORK_GROUP"),
+        (sys::CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR, "SCOPE_SUB_GROUP"),
     ];
 }
 
 impl PerfHintQcom {
     const NAMES: &[(sys::cl_perf_hint_qcom, &str)] = &[
-        (sys::CL_PERF_HINT_HIGH_QCOM, "HIGH_QCOM"),
-        (sys::CL_PERF_HINT_NORMAL_QCOM, "NORMAL_QCOM"),
-        (sys::CL_PERF_HINT_LOW_QCOM, "LOW_QCOM"),
+        (sys::CL_PERF_HINT_HIGH_QCOM, "HIGH"),
+        (sys::CL_PERF_HINT_NORMAL_QCOM, "NORMAL"),
+        (sys::CL_PERF_HINT_LOW_QCOM, "LOW"),
     ];
 }
 
@@ -1374,59 +1343,53 @@ impl SvmCapabilitiesKhr {
     const NAMES: &[(sys::cl_svm_capabilities_khr, &str)] = &[
         (
             sys::CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR,
-            "CAPABILITY_SINGLE_ADDRESS_SPACE_KHR",
+            "CAPABILITY_SINGLE_ADDRESS_SPACE",
         ),
-        (sys::CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR, "CAPABILITY_SYSTEM_ALLOCATED_KHR"),
-        (sys::CL_SVM_CAPABILITY_DEVICE_OWNED_KHR, "CAPABILITY_DEVICE_OWNED_KHR"),
+        (sys::CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR, "CAPABILITY_SYSTEM_ALLOCATED"),
+        (sys::CL_SVM_CAPABILITY_DEVICE_OWNED_KHR, "CAPABILITY_DEVICE_OWNED"),
         (
             sys::CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR,
-            "CAPABILITY_DEVICE_UNASSOCIATED_KHR",
+            "CAPABILITY_DEVICE_UNASSOCIATED",
         ),
-        (sys::CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR, "CAPABILITY_CONTEXT_ACCESS_KHR"),
-        (sys::CL_SVM_CAPABILITY_HOST_OWNED_KHR, "CAPABILITY_HOST_OWNED_KHR"),
-        (sys::CL_SVM_CAPABILITY_HOST_READ_KHR, "CAPABILITY_HOST_READ_KHR"),
-        (sys::CL_SVM_CAPABILITY_HOST_WRITE_KHR, "CAPABILITY_HOST_WRITE_KHR"),
-        (sys::CL_SVM_CAPABILITY_HOST_MAP_KHR, "CAPABILITY_HOST_MAP_KHR"),
-        (sys::CL_SVM_CAPABILITY_DEVICE_READ_KHR, "CAPABILITY_DEVICE_READ_KHR"),
-        (sys::CL_SVM_CAPABILITY_DEVICE_WRITE_KHR, "CAPABILITY_DEVICE_WRITE_KHR"),
+        (sys::CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR, "CAPABILITY_CONTEXT_ACCESS"),
+        (sys::CL_SVM_CAPABILITY_HOST_OWNED_KHR, "CAPABILITY_HOST_OWNED"),
+        (sys::CL_SVM_CAPABILITY_HOST_READ_KHR, "CAPABILITY_HOST_READ"),
+        (sys::CL_SVM_CAPABILITY_HOST_WRITE_KHR, "CAPABILITY_HOST_WRITE"),
+        (sys::CL_SVM_CAPABILITY_HOST_MAP_KHR, "CAPABILITY_HOST_MAP"),
+        (sys::CL_SVM_CAPABILITY_DEVICE_READ_KHR, "CAPABILITY_DEVICE_READ"),
+        (sys::CL_SVM_CAPABILITY_DEVICE_WRITE_KHR, "CAPABILITY_DEVICE_WRITE"),
         (
             sys::CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR,
-            "CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR",
+            "CAPABILITY_DEVICE_ATOMIC_ACCESS",
         ),
-        (
-            sys::CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR,
-            "CAPABILITY_CONCURRENT_ACCESS_KHR",
-        ),
+        (sys::CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR, "CAPABILITY_CONCURRENT_ACCESS"),
         (
             sys::CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR,
-            "CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR",
+            "CAPABILITY_CONCURRENT_ATOMIC_ACCESS",
         ),
-        (sys::CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR, "CAPABILITY_INDIRECT_ACCESS_KHR"),
+        (sys::CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR, "CAPABILITY_INDIRECT_ACCESS"),
         (
             sys::CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR,
-            "TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR",
+            "TYPE_MACRO_COARSE_GRAIN_BUFFER",
         ),
-        (
-            sys::CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR,
-            "TYPE_MACRO_FINE_GRAIN_BUFFER_KHR",
-        ),
-        (sys::CL_SVM_TYPE_MACRO_DEVICE_KHR, "TYPE_MACRO_DEVICE_KHR"),
-        (sys::CL_SVM_TYPE_MACRO_HOST_KHR, "TYPE_MACRO_HOST_KHR"),
+        (sys::CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR, "TYPE_MACRO_FINE_GRAIN_BUFFER"),
+        (sys::CL_SVM_TYPE_MACRO_DEVICE_KHR, "TYPE_MACRO_DEVICE"),
+        (sys::CL_SVM_TYPE_MACRO_HOST_KHR, "TYPE_MACRO_HOST"),
         (
             sys::CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR,
-            "TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR",
+            "TYPE_MACRO_SINGLE_DEVICE_SHARED",
         ),
-        (sys::CL_SVM_TYPE_MACRO_SYSTEM_KHR, "TYPE_MACRO_SYSTEM_KHR"),
+        (sys::CL_SVM_TYPE_MACRO_SYSTEM_KHR, "TYPE_MACRO_SYSTEM"),
     ];
 }
 
 #[cfg(feature = "experimental")]
 impl SvmAllocAccessFlagsKhr {
     const NAMES: &[(sys::cl_svm_alloc_access_flags_khr, &str)] = &[
-        (sys::CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR, "HOST_NOREAD_KHR"),
-        (sys::CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR, "HOST_NOWRITE_KHR"),
-        (sys::CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR, "DEVICE_NOREAD_KHR"),
-        (sys::CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR, "DEVICE_NOWRITE_KHR"),
+        (sys::CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR, "HOST_NOREAD"),
+        (sys::CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR, "HOST_NOWRITE"),
+        (sys::CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR, "DEVICE_NOREAD"),
+        (sys::CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR, "DEVICE_NOWRITE"),
     ];
 }
 
@@ -1439,40 +1402,40 @@ impl DeviceSchedulingControlsCapabilitiesImg {
     const NAMES: &[(sys::cl_device_scheduling_controls_capabilities_img, &str)] = &[
         (
             sys::CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG,
-            "WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG",
+            "WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER",
         ),
         (
             sys::CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG,
-            "WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG",
+            "WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER",
         ),
         (
             sys::CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG,
-            "WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG",
+            "WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER",
         ),
         (
             sys::CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG,
-            "WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG",
+            "WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER",
         ),
         (
             sys::CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG,
-            "WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG",
+            "WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND",
         ),
         (
             sys::CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG,
-            "WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG",
+            "WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN",
         ),
-        (sys::CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG, "WORK_GROUP_EXECUTE_COUNT_IMG"),
+        (sys::CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG, "WORK_GROUP_EXECUTE_COUNT"),
     ];
 }
 
 impl MemAllocFlagsImg {
     const NAMES: &[(sys::cl_mem_alloc_flags_img, &str)] = &[
-        (sys::CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG, "RELAX_REQUIREMENTS_IMG"),
-        (sys::CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG, "GPU_WRITE_COMBINE_IMG"),
-        (sys::CL_MEM_ALLOC_GPU_CACHED_IMG, "GPU_CACHED_IMG"),
-        (sys::CL_MEM_ALLOC_CPU_LOCAL_IMG, "CPU_LOCAL_IMG"),
-        (sys::CL_MEM_ALLOC_GPU_LOCAL_IMG, "GPU_LOCAL_IMG"),
-        (sys::CL_MEM_ALLOC_GPU_PRIVATE_IMG, "GPU_PRIVATE_IMG"),
+        (sys::CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG, "RELAX_REQUIREMENTS"),
+        (sys::CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG, "GPU_WRITE_COMBINE"),
+        (sys::CL_MEM_ALLOC_GPU_CACHED_IMG, "GPU_CACHED"),
+        (sys::CL_MEM_ALLOC_CPU_LOCAL_IMG, "CPU_LOCAL"),
+        (sys::CL_MEM_ALLOC_GPU_LOCAL_IMG, "GPU_LOCAL"),
+        (sys::CL_MEM_ALLOC_GPU_PRIVATE_IMG, "GPU_PRIVATE"),
     ];
 }
 

@@ -122,6 +122,15 @@ impl Names {
         self.spell((0..=repeated).rev().map(|skipped| whole[skipped..].to_vec()))
     }
 
+    /// Puts first the candidates without a vendor that `owner` names already, so that
+    /// `CommandBufferKhr` has `finalize`.
+    pub fn within(&self, owner: &str, candidates: Vec<String>) -> Vec<String> {
+        let vendor = words(&owner.to_snake_case()).pop().filter(|last| self.vendors.contains(last));
+        let Some(suffix) = vendor.map(|vendor| format!("_{vendor}")) else { return candidates };
+        let short = candidates.iter().filter_map(|name| name.strip_suffix(&suffix));
+        short.map(str::to_owned).chain(candidates.iter().cloned()).collect()
+    }
+
     /// Joins each list of words, unless it would say nothing but its vendor.
     fn spell(&self, candidates: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
         let says_something =
@@ -172,6 +181,15 @@ mod tests {
             names.value("CL_COMMAND_COMMAND_BUFFER_KHR", "cl_command_type")[0],
             "command_buffer_khr"
         );
+    }
+
+    #[test]
+    fn a_vendor_is_named_once() {
+        let names = Names::new(&crate::read::embedded().unwrap());
+        let best = |owner, name: &str| names.within(owner, vec![name.to_owned()]).remove(0);
+        assert_eq!(best("CommandBufferKhr", "finalize_khr"), "finalize");
+        assert_eq!(best("CommandBufferKhr", "cancel_img"), "cancel_img");
+        assert_eq!(best("Context", "terminate_khr"), "terminate_khr");
     }
 
     #[test]

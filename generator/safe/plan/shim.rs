@@ -157,7 +157,8 @@ pub fn plan<'a>(
         Role::Receiver { at } => types.object(&command.signature.parameters[*at].ty),
         _ => None,
     });
-    let mut candidates = names.method(&command.name, receiver.map_or(&[], |object| &object.noun));
+    let candidates = names.method(&command.name, receiver.map_or(&[], |object| &object.noun));
+    let mut candidates = names.within(shape.receiver.name(), candidates);
     candidates.splice(0..0, rule.name.iter().map(|name| name.get_ref().clone()));
     let affixes: Vec<_> = variants.iter().map(|variant| variant.affix()).collect();
     let name = names.claim_member(shape.receiver.name(), &candidates, &affixes);

@@ -203,6 +203,7 @@ impl<'a> Types<'a> {
                 if let (Some(constant), Some(value)) = (inputs.api.constants.get(key), value) {
                     let mut candidates = names.getter(key, &list.name.to_snake_case());
                     candidates.splice(0..0, names.value(key, list.word));
+                    let candidates = names.within(&list.name, candidates);
                     let method = names.claim_member(&list.name, &candidates, &[Affix::None]);
                     keys.push(Key { constant, method, value });
                 }
@@ -327,7 +328,7 @@ fn name_members<'a>(
         inputs.has_value(&constant.name) && matches!(constant.value, Number::Integer(_))
     };
     let name = |constant: &'a Constant| {
-        let mut candidates = names.value(&constant.name, ty);
+        let mut candidates = names.within(owner, names.value(&constant.name, ty));
         candidates.iter_mut().for_each(|name| name.make_ascii_uppercase());
         candidates.retain(|name| !matches!(name.as_str(), "NAMES" | "HARMLESS"));
         (constant, names.claim_member(owner, &candidates, &[Affix::None]))
