@@ -140,7 +140,6 @@ fn bad_declarations() {
         (structure("s", "int"), "a field has no name"),
         (structure("s", "void x"), "`void` has no size"),
         (structure("s", "int x[]; int y"), "only the last field"),
-        (structure("s", "char x : 9"), "cannot be a bit-field"),
         (command("f", &["int x", "int x"]), "two parameters are called `x`"),
         (command("f", &["...", "int x"]), "`...` is not the last"),
         (command("f", &["int x) {} fn g("]), "expected nothing more"),

@@ -41,6 +41,7 @@ fn what_cannot_be_represented_is_left_out_by_name() {
             structure("x", "int a;\n#if defined(A) &amp;&amp; !defined(B)\nint b;\n#endif"),
             "differs",
         ),
+        (structure("x", "int a : 3"), "bit-field"),
         (constant("x", "sizeof(int)"), "only a C compiler knows `sizeof`"),
         (constant("x", "~0UL"), "not the same where `long`"),
     ] {
@@ -120,7 +121,7 @@ fn parameters_decay_and_lengths_are_evaluated() {
             c_type("id", "typedef char id[N * 2];"),
             c_type("visitor", "typedef int CL_API_CALL visitor(int);"),
             command("f", &["const id a", "visitor b", "int c[static 2][3]", "..."]),
-            structure("s", "unsigned flag : N; int rest[]"),
+            structure("s", "unsigned flags[N]; int rest[]"),
             constant("N", "4"),
         ]
         .concat(),
@@ -128,7 +129,7 @@ fn parameters_decay_and_lengths_are_evaluated() {
     .api;
     assert_eq!(declaration(&api, "id"), "typedef char id[8];");
     assert_eq!(declaration(&api, "f"), "void f(const char *a, visitor *b, int (*c)[3], ...);");
-    assert_eq!(declaration(&api, "s"), "typedef struct { unsigned int flag : 4; int rest[]; } s;");
+    assert_eq!(declaration(&api, "s"), "typedef struct { unsigned int flags[N]; int rest[]; } s;");
 }
 
 #[test]

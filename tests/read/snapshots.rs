@@ -120,6 +120,21 @@ fn the_layout_of_the_json_changes_nothing() {
 }
 
 #[test]
+fn an_imported_layout_must_fit_its_fields() {
+    for (bits, offsets, cause) in [
+        (9, "[0]", "cannot be a bit-field"),
+        (3, "[]", "measured offsets"),
+        (3, "[99]", "measured offsets"),
+    ] {
+        let text = r#"{"format":1,"name":"a","import":{"target":"t","model":"lp64"},"types":[
+            {"name":"s","kind":{"record":{"kind":"struct",
+                "fields":[{"name":"x","type":{"primitive":"char"},"bits":BITS}],
+                "measured":{"size":1,"align":1,"bit_offsets":OFFSETS}}}}]}"#;
+        assert_refused(&text.replace("BITS", &bits.to_string()).replace("OFFSETS", offsets), cause);
+    }
+}
+
+#[test]
 fn an_unsound_snapshot_is_refused() {
     let golden = golden();
     assert_refused("{\"name\": \"a package\"}", "not a snapshot");

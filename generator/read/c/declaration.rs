@@ -128,12 +128,13 @@ impl Parser<'_> {
 
     fn field(&mut self, base: Declared) -> Result<Field, Fault> {
         let Declared { name, ty, .. } = self.declarator(base)?;
-        let mut field = Field::new(name, ty);
-        if self.eat(":") {
-            field.bits = Some(u32::try_from(self.count()?).unwrap_or(u32::MAX));
+        if self.peek().text == ":" {
+            return Err(
+                self.unsupported("it has a bit-field, whose layout is the compiler's choice")
+            );
         }
         self.refuse_attribute()?;
-        Ok(field)
+        Ok(Field::new(name, ty))
     }
 
     /// The part before the declarator, such as `const unsigned int`.
@@ -289,7 +290,7 @@ impl Parser<'_> {
         Ok(Some(Derivation::Array(length)))
     }
 
-    /// An expression that gives a number of elements, bits or bytes.
+    /// An expression that gives a number of elements or bytes.
     fn count(&mut self) -> Result<u64, Fault> {
         let start = self.peek().offset;
         let expr = self.nested(Self::expression)?;

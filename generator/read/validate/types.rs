@@ -158,7 +158,10 @@ impl<'a> Sizes<'a> {
         // GNU C has empty unions; a registry does not.
         let may_be_empty = !is_union || record.measured.is_some();
         ensure(may_be_empty || !record.fields.is_empty(), || "a union has no fields".to_owned())?;
-        match record.measured.as_ref().filter(|_| self.api.import.is_some()) {
+        match &record.measured {
+            Some(_) if self.api.import.is_none() => {
+                return Err("only an imported header has measured layouts".to_owned());
+            }
             Some(measured) => check_measured(record, measured)?,
             None => {
                 let has_bit_field = record.fields.iter().any(|field| field.bits.is_some());
