@@ -22,6 +22,7 @@ pub fn module(context: &Context<'_>) -> Module {
     module.feature = Some("static");
     // A crate may hold two outputs, whose handles differ in name and not in ABI.
     module.allow = [&C_LINTS[..], &Table::LINTS, &["clashing_extern_declarations"]].concat();
+    module.allow.extend(context.name_lints());
     module.head.verbatim("use core::ffi::*;\nuse core::mem::transmute;\n\nuse super::sys::*;");
 
     let is_per_platform = |command: &&Command| context.route(command) == Route::PerPlatform;

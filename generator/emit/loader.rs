@@ -5,7 +5,7 @@ use quote::quote;
 
 use super::linked::SYSTEMS;
 use super::table::Table;
-use super::{C_LINTS, Context, HEADER_NAME_LINTS};
+use super::{C_LINTS, Context};
 use crate::ir::{Command, Item};
 use crate::plan::{Route, names};
 use crate::render::{Code, Docs, Members, Module, Part};
@@ -20,9 +20,7 @@ pub fn module(context: &Context<'_>) -> Module {
     let mut module = Module::public("loader", docs);
     module.feature = Some("loader");
     module.allow = [&C_LINTS[..], &Table::LINTS].concat();
-    if context.api.import.is_some() {
-        module.allow.extend(HEADER_NAME_LINTS);
-    }
+    module.allow.extend(context.name_lints());
     module.head.verbatim("use core::ffi::*;\nuse core::mem::transmute;\n\nuse super::sys::*;");
     module.head.template(include_str!("../../templates/loader/open.rs"));
     library_names(context, &mut module.head);

@@ -36,7 +36,7 @@ pub const C_LINTS: [&str; 9] = [
 ];
 
 /// Lints that a header's own names set off once they are methods and parameters.
-pub const HEADER_NAME_LINTS: [&str; 7] = [
+const HEADER_NAME_LINTS: [&str; 7] = [
     "clippy::disallowed_names",
     "clippy::just_underscores_and_digits",
     "clippy::len_without_is_empty",
@@ -71,6 +71,11 @@ impl<'a> Context<'a> {
     pub fn new(annotated: &'a Annotated, selection: &'a Selection<'a>, options: Options) -> Self {
         let Annotated { api, facts, .. } = annotated;
         Self { api, facts, selection, options, pages_by_type: docs::PagesByType::new(api, facts) }
+    }
+
+    /// The lints to allow for this API's names, besides [`C_LINTS`].
+    fn name_lints(&self) -> &'static [&'static str] {
+        if self.api.import.is_some() { &HEADER_NAME_LINTS } else { &[] }
     }
 
     pub fn route(&self, command: &Command) -> Route {

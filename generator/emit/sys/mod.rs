@@ -11,7 +11,7 @@ use std::collections::HashMap;
 use proc_macro2::Ident;
 use quote::quote;
 
-use super::{C_LINTS, Context, HEADER_NAME_LINTS};
+use super::{C_LINTS, Context};
 use crate::ir::{Command, Item, TypeDef, TypeKind};
 use crate::plan::names;
 use crate::render::{Code, Docs, Module};
@@ -25,9 +25,7 @@ pub fn module(context: &Context<'_>) -> Module {
     let mut module = Module::public("sys", docs);
     module.allow =
         [&C_LINTS[..], &["clippy::approx_constant", "clippy::unnecessary_cast"]].concat();
-    if context.api.import.is_some() {
-        module.allow.extend(HEADER_NAME_LINTS);
-    }
+    module.allow.extend(context.name_lints());
     module.head.verbatim("use core::ffi::*;");
     records::support(context, &mut module.head);
     constants::error_name(context, &mut module.head);
