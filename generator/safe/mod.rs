@@ -11,4 +11,4 @@ pub mod schema;
 
 pub use plan::{Plan, Verdict};
 pub use review::fingerprint;
-pub use runtime::runtime_items;
+pub use runtime::{required_items, runtime_items};

@@ -57,7 +57,7 @@ pub const TEMPLATES: &[Template] = templates![
 ];
 
 /// What the templates use unconditionally. All of it is in OpenCL 1.0.
-pub const REQUIRED: &str = "
+const REQUIRED: &str = "
     clGetPlatformIDs clGetPlatformInfo clGetDeviceIDs clGetDeviceInfo
     clRetainContext clReleaseContext clRetainCommandQueue clReleaseCommandQueue
     clRetainMemObject clReleaseMemObject clRetainProgram clReleaseProgram
@@ -82,9 +82,14 @@ const WANTED: &str = "
     CL_KERNEL_ARG_ACCESS_QUALIFIER CL_KERNEL_ARG_ACCESS_NONE CL_KERNEL_ARG_TYPE_NAME
     CL_IMAGE_ARRAY_SIZE CL_MEM_OBJECT_IMAGE1D_ARRAY CL_MEM_OBJECT_IMAGE2D_ARRAY";
 
-/// The items that any selection with the safe style must include.
+/// The items without which there is no safe style.
+pub fn required_items() -> impl Iterator<Item = &'static str> {
+    REQUIRED.split_whitespace()
+}
+
+/// The items that a selection with the safe style includes, if its version has them.
 pub fn runtime_items() -> Vec<&'static str> {
-    REQUIRED.split_whitespace().chain(WANTED.split_whitespace()).collect()
+    required_items().chain(WANTED.split_whitespace()).collect()
 }
 
 /// What a condition in a template comes to.

@@ -50,3 +50,8 @@ pub fn khronos_checkout(tag: &str) -> PathBuf {
 pub fn khronos_registry(tag: &str) -> PathBuf {
     khronos_checkout(tag).join("xml/cl.xml")
 }
+
+/// The guide's examples run on a real driver.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/safe.md")]
+struct SafeGuide;

@@ -89,7 +89,7 @@ impl<'a> Plan<'a> {
 }
 
 fn check_runtime(inputs: &Inputs<'_>) -> Result<()> {
-    for name in runtime::REQUIRED.split_whitespace() {
+    for name in runtime::required_items() {
         match inputs.api.item(name).filter(|item| inputs.selection.contains(item.reference())) {
             None => {
                 return Err(Error::new(format!(
