@@ -8,6 +8,13 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 fn main() {
+    // One test is a tool for a header of the user's choice, and exists only if there is one.
+    println!("cargo::rustc-check-cfg=cfg(chosen_header)");
+    println!("cargo::rerun-if-env-changed=CLBIND_HEADER");
+    if env::var_os("CLBIND_HEADER").is_some() {
+        println!("cargo::rustc-cfg=chosen_header");
+    }
+
     println!("cargo::rustc-check-cfg=cfg(khronos)");
     println!("cargo::rerun-if-env-changed=CLBIND_KHRONOS");
     let cache = Path::new(env!("CARGO_MANIFEST_DIR")).join("../.cache/khronos");

@@ -113,6 +113,6 @@ mod tests {
     #[test]
     fn wrapping_never_starts_a_list() {
         let docs = Docs::new(format!("{} - b", "a".repeat(WIDTH)));
-        assert_eq!(written(docs).lines().count(), 1);
+        assert!(written(docs).ends_with("a -\n/// b\n"));
     }
 }

@@ -1,7 +1,5 @@
 //! Imported headers.
 
-use std::env;
-
 use clbind::internals::read::header::{self, Options};
 use clbind_tests::{MOJOSHADER_HEADER, ZLIB_HEADER, fixture, import};
 
@@ -41,11 +39,11 @@ fn every_form_agrees_with_gcc() {
     assert_eq!(comparison.count(Aspect::BitField), 26);
 }
 
-/// `CLBIND_HEADER="/usr/include/png.h -DNAME" cargo test -p clbind-tests --test abi -- --ignored`
+/// `CLBIND_HEADER="/usr/include/png.h -DNAME" cargo test -p clbind-tests --test abi your_choice`
 #[test]
-#[ignore = "needs a header, and any options for it, in CLBIND_HEADER"]
+#[cfg(chosen_header)]
 fn a_header_of_your_choice_agrees_with_gcc() {
-    let words = env::var("CLBIND_HEADER").expect("CLBIND_HEADER names a header");
+    let words = env!("CLBIND_HEADER");
     let mut words = words.split_whitespace().map(str::to_owned);
     let options = Options {
         header: words.next().unwrap().into(),
