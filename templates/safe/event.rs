@@ -41,31 +41,54 @@ impl Event {
         Ok(())
     }
 
+    /// Waits even for a complete command: seeing its status does not make its writes visible.
+    ///
     /// The status has the last word: drivers differ in what a wait for a failed command returns.
     #[inline]
     fn wait_for(&self, call: Call) -> Result<()> {
-        if !self.is_finished()? {
-            call.may_block()?;
-            // SAFETY: the list is one live event.
-            let code = unsafe { self.api().clWaitForEvents(1, &self.handle.raw) };
-            if !self.is_finished()? {
-                call.check(code)?;
-                return Err(Error::malformed(call.command, "the wait ended before the command"));
-            }
+        call.check(self.command_execution_status()?.0.min(0))?;
+        call.may_block()?;
+        let code = self.synchronise();
+        let status = self.command_execution_status()?.0;
+        call.check(status.min(0))?;
+        call.check(code)?;
+        match status {
+            0 => Ok(()),
+            _ => Err(Error::malformed(call.command, "the wait ended before the command")),
         }
-        call.check(self.command_execution_status()?.0)
+    }
+
+    #[inline]
+    fn synchronise(&self) -> sys::cl_int {
+        // SAFETY: the list is one live event.
+        unsafe { self.api().clWaitForEvents(1, &self.handle.raw) }
+    }
+
+    #[inline]
+    fn is_complete(&self) -> bool {
+        matches!(self.command_execution_status(), Ok(ExecutionStatus::COMPLETE))
+    }
+
+    /// Whether the driver is known to be done with the command's memory already.
+    #[inline]
+    fn is_settled(&self) -> bool {
+        match self.command_execution_status().map(|status| status.0) {
+            Ok(..0) => true,
+            Ok(0) => !IN_CALLBACK.get() && self.synchronise() == 0,
+            _ => false,
+        }
     }
 
     /// Waits, and tells whether the driver is known to be done with the command's memory.
     #[inline]
     fn settle(&self) -> bool {
-        self.wait().is_ok() || matches!(self.is_finished(), Ok(true))
+        self.wait().is_ok() || self.is_settled()
     }
 
     /// Keeps `memory` until the command has finished, or for good if that cannot be known.
     #[inline]
     fn outlive(&self, memory: Arc<dyn Send + Sync>) {
-        if matches!(self.is_finished(), Ok(true)) {
+        if self.is_settled() {
             return;
         }
         #[cfg(selected = "clSetEventCallback")]
@@ -99,9 +122,7 @@ impl Call {
     ) -> Result<Event> {
         // SAFETY: as the caller promises.
         let event = unsafe { self.created(code, raw)? };
-        for memory in uses {
-            memory.until(&event);
-        }
+        uses.iter().for_each(|memory| memory.until(&event));
         Ok(event)
     }
 
@@ -114,7 +135,12 @@ impl Call {
         uses: &[&dyn Uses],
     ) -> Result<()> {
         // SAFETY: as the caller promises.
-        unsafe { self.enqueued(code, raw, uses)? }.wait_for(self)
+        let event: Event = unsafe { self.created(code, raw)? };
+        if event.is_complete() {
+            return Ok(());
+        }
+        uses.iter().for_each(|memory| memory.until(&event));
+        event.wait_for(self)
     }
 
     /// Waits for a blocking command's wait list, so that it never starts behind a failed event.

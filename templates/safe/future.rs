@@ -36,8 +36,10 @@ impl Future for Completion {
 
     #[inline]
     fn poll(mut self: Pin<&mut Self>, context: &mut task::Context<'_>) -> task::Poll<Result<()>> {
-        if self.event.is_finished()? {
-            return task::Poll::Ready(self.event.wait());
+        // An executor may poll from within the callback that woke it, where nothing may wait.
+        if self.event.is_settled() {
+            let status = self.event.command_execution_status()?;
+            return task::Poll::Ready(check("clWaitForEvents", status.0));
         }
         let signal = self.signal.clone().map_or_else(|| self.subscribe(), Ok)?;
         self.signal = Some(Arc::clone(&signal));

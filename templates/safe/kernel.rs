@@ -31,6 +31,7 @@ enum ParameterKind {
     Value,
     Local,
     Buffer,
+    /// An image or a pipe.
     Image,
     Sampler,
     /// The driver does not say, or the type has a name of the program's own.
@@ -69,7 +70,7 @@ fn wrong_argument(command: &'static str, kind: ParameterKind) -> Error {
         ParameterKind::Value => "the parameter is a plain value",
         ParameterKind::Local => "the parameter is local memory",
         ParameterKind::Buffer => "the parameter is a pointer",
-        ParameterKind::Image => "the parameter is an image",
+        ParameterKind::Image => "the parameter is an image or a pipe",
         ParameterKind::Sampler => "the parameter is a sampler",
         ParameterKind::Unknown => {
             "the parameter's type is unknown: build with -cl-kernel-arg-info, or pass the argument \
@@ -104,8 +105,8 @@ impl Adopt for Kernel {
 impl Kernel {
     /// Sets one argument. One of the wrong kind, such as an integer for a buffer, is an error.
     ///
-    /// A sampler, or a value with the size of a pointer, is accepted only if the driver tells the
-    /// parameter's type, as it does for a program built with `-cl-kernel-arg-info`.
+    /// An image, a sampler, or a value with the size of a pointer is accepted only if the driver
+    /// tells the parameter's type, as it does for a program built with `-cl-kernel-arg-info`.
     #[doc(alias("clSetKernelArg", "clSetKernelArgSVMPointer", "clSetKernelArgMemPointerINTEL"))]
     #[inline]
     pub fn set_arg(&mut self, index: u32, argument: impl KernelArg) -> Result<()> {
@@ -132,9 +133,9 @@ impl Kernel {
         Some(match self.arg_type_name(index).ok()?.trim() {
             _ if space == KernelArgAddressQualifier::LOCAL => ParameterKind::Local,
             name if name.ends_with('*') => ParameterKind::Buffer,
-            name if name.starts_with("image") && !is_plain => ParameterKind::Image,
             "sampler_t" => ParameterKind::Sampler,
-            name if is_plain && is_arithmetic_type(name) => ParameterKind::Value,
+            _ if !is_plain => ParameterKind::Image,
+            name if is_arithmetic_type(name) => ParameterKind::Value,
             _ => return None,
         })
     }
@@ -200,17 +201,42 @@ impl Kernel {
 
     /// With no `kind`, any parameter that takes a memory object will do.
     #[inline]
-    fn set_mem(&mut self, index: u32, mem: &Mem, kind: Option<ParameterKind>) -> Result<()> {
+    fn set_mem(
+        &mut self,
+        index: u32,
+        mem: &Mem,
+        kind: Option<ParameterKind>,
+        trusted: bool,
+    ) -> Result<()> {
+        if !trusted && kind != Some(ParameterKind::Image) {
+            self.probe_for_pointer(index)?;
+        }
         let accept = move |call, parameter: &Parameter| {
             let either = match parameter.kind {
                 ParameterKind::Image => ParameterKind::Image,
                 _ => ParameterKind::Buffer,
             };
-            parameter.expect(call, kind.unwrap_or(either), true)?;
-            Ok(Held::Mem(mem.handle.clone()))
+            parameter.expect(call, kind.unwrap_or(either), trusted)?;
+            Ok(Held::Mem(mem.handle.share(call)?))
         };
         // SAFETY: it is a live memory object, whose kind a driver can see for itself.
         unsafe { self.set_object(index, mem, accept) }
+    }
+
+    /// Learns whether an unknown parameter is a pointer: nothing else can be set to null.
+    #[inline]
+    fn probe_for_pointer(&mut self, index: u32) -> Result<()> {
+        let call = self.argument_call();
+        let is_unknown = self.parameter(call, index)?.kind == ParameterKind::Unknown;
+        // SAFETY: there is no value to follow.
+        if is_unknown && unsafe { Null.bind(self, index, false) }.is_ok() {
+            // Local memory can too, but takes no other value.
+            let null: sys::cl_mem = ptr::null_mut();
+            // SAFETY: a null handle is not followed.
+            unsafe { self.set_raw(index, size_of_val(&null), (&raw const null).cast())? };
+            self.parameter(call, index)?.kind = ParameterKind::Buffer;
+        }
+        Ok(())
     }
 }
 
@@ -249,8 +275,8 @@ macro_rules! memory_argument {
     ($name:ident $(<$element:ident>)?, $kind:expr) => {
         impl$(<$element>)? KernelArg for &$name$(<$element>)? {
             #[inline]
-            unsafe fn bind(&self, kernel: &mut Kernel, index: u32, _: bool) -> Result<()> {
-                kernel.set_mem(index, self, $kind)
+            unsafe fn bind(&self, kernel: &mut Kernel, index: u32, trusted: bool) -> Result<()> {
+                kernel.set_mem(index, self, $kind, trusted)
             }
         }
     };
@@ -259,7 +285,7 @@ macro_rules! memory_argument {
 memory_argument!(Mem, None);
 memory_argument!(Buffer<T>, Some(ParameterKind::Buffer));
 memory_argument!(Image, Some(ParameterKind::Image));
-memory_argument!(Pipe, Some(ParameterKind::Unknown));
+memory_argument!(Pipe, Some(ParameterKind::Image));
 
 #[cfg(selected = "Sampler")]
 impl KernelArg for &Sampler {
@@ -267,7 +293,7 @@ impl KernelArg for &Sampler {
     unsafe fn bind(&self, kernel: &mut Kernel, index: u32, trusted: bool) -> Result<()> {
         let accept = |call, parameter: &Parameter| {
             parameter.expect(call, ParameterKind::Sampler, trusted)?;
-            Ok(Held::Sampler(Sampler::clone(self)))
+            Ok(Held::Sampler(Sampler { handle: self.handle.share(call)? }))
         };
         // SAFETY: the parameter is a sampler.
         unsafe { kernel.set_object(index, *self, accept) }

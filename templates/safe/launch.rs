@@ -54,6 +54,7 @@ impl Queue {
     ///   write no uninitialised bytes there: on a CPU, it runs in this process.
     /// - From now until it has finished, the host must have no view of the memory that it uses. A
     ///   mapping that is made later on the same in-order queue, or behind its event, waits for it.
+    ///   One that has ended must have been unmapped on the same in-order queue, or be waited for.
     /// - Shared memory that it uses must stay allocated until then.
     #[inline]
     pub unsafe fn launch<const N: usize>(

@@ -20,6 +20,7 @@ struct Driver {
     queues: Mutex<Vec<usize>>,
     /// Shared by builds, and held alone while binaries are read, whose size a build changes.
     builds: RwLock<()>,
+    releases: Releases,
 }
 
 // SAFETY: a platform's handle is valid on every thread.
@@ -105,8 +106,9 @@ impl OpenCl {
     #[inline]
     pub fn default_device(&self) -> Result<Device> {
         for platform in self.platforms()? {
-            if let Some(gpu) = platform.devices(DeviceType::GPU).unwrap_or_default().first() {
-                return Ok(gpu.clone());
+            let gpus = platform.devices(DeviceType::GPU).unwrap_or_default();
+            if let Some(gpu) = gpus.into_iter().next() {
+                return Ok(gpu);
             }
         }
         self.find_platform("")?.default_device()
@@ -172,12 +174,13 @@ impl Driver {
             api = api.for_platform();
             support.restrict(&mut api);
         }
-        Self { api, platform, support, queues: Mutex::new(Vec::new()), builds: RwLock::new(()) }
+        let (queues, builds, releases) = Default::default();
+        Self { api, platform, support, queues, builds, releases }
     }
 
     #[inline]
     fn call(&'static self, command: &'static str) -> Call {
-        Call { driver: self, command }
+        Call { driver: self, command, queue: ptr::null_mut() }
     }
 
     #[inline]
@@ -209,8 +212,8 @@ impl Platform {
     #[inline]
     pub fn default_device(&self) -> Result<Device> {
         for kind in [DeviceType::GPU, DeviceType::ALL] {
-            if let Some(device) = self.devices(kind)?.first() {
-                return Ok(device.clone());
+            if let Some(device) = self.devices(kind)?.into_iter().next() {
+                return Ok(device);
             }
         }
         Err(not_found("the OpenCL platform has no device"))
@@ -222,7 +225,7 @@ impl Platform {
         self.handle.driver.support.version
     }
 
-    /// Whether the platform, or any of its devices, lists the extension.
+    /// Whether the platform, or each of its devices, lists the extension. Its commands need that.
     #[inline]
     pub fn has_extension(&self, name: &str) -> bool {
         self.handle.driver.support.revisions(name).next().is_some()

@@ -6,6 +6,8 @@ struct PropertyList {
     entries: Vec<(u64, Vec<u64>)>,
     /// A zero within a list would end it early, and the driver would read values as keys.
     has_early_end: bool,
+    /// The flags among its values that safe code may not pass.
+    harmful_flags: u64,
 }
 
 impl PropertyList {
@@ -22,6 +24,12 @@ impl PropertyList {
         self.set(key, words);
     }
 
+    #[inline]
+    fn set_flags(&mut self, key: u64, flags: u64, harmless: u64) {
+        self.harmful_flags |= flags & !harmless;
+        self.set(key, Vec::from([flags]));
+    }
+
     /// The list as C takes it; with no keys, it is empty and so passed as null.
     fn terminated<W>(
         &self,
@@ -30,6 +38,7 @@ impl PropertyList {
         word: fn(u64) -> W,
     ) -> Result<Vec<W>> {
         call.require(!self.has_early_end, "a list within the properties contains a zero")?;
+        call.flags(self.harmful_flags, 0)?;
         let mut words = Vec::new();
         if let Some(key) =
             platform_key.filter(|key| self.entries.iter().all(|entry| entry.0 != *key))

@@ -17,6 +17,18 @@ impl Queue {
         Self { handle }
     }
 
+    #[inline]
+    fn share(&self, call: Call) -> Result<Self> {
+        self.handle.share(call).map(Self::register)
+    }
+
+    /// Whether each command waits for the one before it. Not if the driver does not say.
+    #[inline]
+    fn is_in_order(&self) -> bool {
+        let any_order = CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE;
+        self.properties().is_ok_and(|properties| !properties.contains(any_order))
+    }
+
     /// For a handle whose source does not keep the queue alive, as an event does not.
     #[inline]
     fn if_alive(call: Call, raw: sys::cl_command_queue) -> Result<Option<Self>> {
@@ -46,6 +58,11 @@ impl Clone for Queue {
 impl Drop for Queue {
     #[inline]
     fn drop(&mut self) {
+        // A release would have flushed it.
+        #[cfg(selected = "clFlush")]
+        if self.handle.driver.releases.are_held() {
+            let _ = self.flush();
+        }
         let mut queues = lock(&self.handle.driver.queues);
         if let Some(position) = queues.iter().rposition(|&raw| raw == self.handle.raw as usize) {
             queues.swap_remove(position);

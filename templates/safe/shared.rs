@@ -23,6 +23,8 @@ type SetPointer = unsafe fn(&Api, sys::cl_kernel, u32, *const c_void) -> sys::cl
 struct Block {
     start: *mut c_void,
     context: Context,
+    /// The device that it was allocated for, or null.
+    device: sys::cl_device_id,
     allocator: &'static Allocator,
 }
 
@@ -48,10 +50,7 @@ struct Allocation {
 impl Drop for Allocation {
     #[inline]
     fn drop(&mut self) {
-        let commands = std::mem::take(&mut lock(&self.usage.0).commands);
-        for command in commands {
-            command.outlive(self.block.clone());
-        }
+        self.usage.outlive(&self.block);
     }
 }
 
@@ -103,6 +102,17 @@ impl<T: Pod, K> Shared<T, K> {
 
     #[inline]
     fn access(&self, call: Call) -> Result<Access<'_>> {
+        let own = self.allocation.block.device;
+        if !own.is_null() && !call.queue.is_null() {
+            // SAFETY: the queue is the receiver of the call, and this query gives a device.
+            let device = unsafe {
+                sys::cl_device_id::fetch(call, |capacity, out, written: &mut usize| {
+                    let (api, name) = (&call.driver.api, sys::CL_QUEUE_DEVICE);
+                    api.clGetCommandQueueInfo(call.queue, name, capacity, out, written)
+                })?
+            };
+            call.require(device == own, "the memory is another device's")?;
+        }
         self.allocation.usage.access(call)
     }
 }
@@ -116,7 +126,7 @@ impl<T, K> fmt::Debug for Shared<T, K> {
 impl<T: Pod, K> KernelArg for &Shared<T, K> {
     #[inline]
     unsafe fn bind(&self, kernel: &mut Kernel, index: u32, _: bool) -> Result<()> {
-        let Block { start, context, allocator } = &*self.allocation.block;
+        let Block { start, context, allocator, .. } = &*self.allocation.block;
         let call = kernel.handle.driver.call(allocator.set_argument.0);
         let raw = kernel.as_raw();
         let is_new = kernel.parameter(call, index)?.bound != *start as usize;
@@ -146,13 +156,17 @@ impl<T: Pod, K> Uninit<T, K> {
         call: Call,
         allocator: &'static Allocator,
         context: &Context,
+        device: sys::cl_device_id,
         start: *mut c_void,
         size: usize,
     ) -> Result<Self> {
         if start.is_null() {
             return Err(Error::driver(call.command, ErrorCode::OUT_OF_RESOURCES.0));
         }
-        let block = Arc::new(Block { start, context: context.clone(), allocator });
+        // SAFETY: nothing else knows of the allocation.
+        let free = |_: &Error| unsafe { (allocator.free)(context.api(), context.as_raw(), start) };
+        let context = Context { handle: context.handle.share(call).inspect_err(free)? };
+        let block = Arc::new(Block { start, context, device, allocator });
         call.require(start.cast::<T>().is_aligned(), "the memory is not aligned for its elements")?;
         let allocation = Arc::new(Allocation { block, usage: Arc::default() });
         Ok(Self(Shared { allocation, len: size / size_of::<T>(), types: PhantomData }))
@@ -182,7 +196,7 @@ impl<T: Pod, K> Uninit<T, K> {
 
     fn copy_bytes(self, queue: &Queue, bytes: &[u8]) -> Result<Shared<T, K>> {
         let (command, copy) = self.0.allocation.block.allocator.copy;
-        let call = queue.handle.driver.call(command);
+        let call = queue.handle.call(command, true)?;
         let (start, size) = self.0.locate(call, &queue.context()?, ..)?;
         call.same_length(size, bytes.len())?;
         call.may_block()?;

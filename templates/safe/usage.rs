@@ -10,12 +10,23 @@ struct Usage(Mutex<Users>);
 #[derive(Default)]
 struct Users {
     is_viewed: bool,
+    /// A command could be neither recorded nor waited for, so the memory may be in use for good.
+    is_lost: bool,
     /// How many threads are enqueuing a command.
     calls: usize,
     /// Commands that may not have finished.
     commands: Vec<Event>,
     /// How long that list may grow before it is pruned.
     limit: usize,
+    /// The end of the last view, if it may not have finished.
+    unmapping: Option<Arc<Unmapping>>,
+}
+
+/// The memory is mapped until this command has run, and no other may overtake it.
+struct Unmapping {
+    event: Event,
+    /// The address of its queue, if that keeps later commands behind it.
+    in_order_queue: Option<usize>,
 }
 
 // The driver is never called under the lock: it may be running a callback that wants it.
@@ -23,30 +34,74 @@ impl Usage {
     #[inline]
     fn access(&self, call: Call) -> Result<Access<'_>> {
         let mut users = lock(&self.0);
-        if users.is_viewed {
+        if users.is_viewed || users.is_lost {
             return Err(in_use(call, "the memory is mapped"));
         }
         users.calls += 1;
-        Ok(Access(self))
+        let unmapping = users.unmapping.as_ref();
+        let to_wait_for = unmapping.filter(|it| it.in_order_queue != Some(call.queue as usize));
+        let to_wait_for = to_wait_for.cloned();
+        drop(users);
+
+        let access = Access(self);
+        if let Some(unmapping) = to_wait_for {
+            self.finish_unmapping(call, &unmapping)?;
+        }
+        Ok(access)
+    }
+
+    #[inline]
+    fn finish_unmapping(&self, call: Call, unmapping: &Unmapping) -> Result<()> {
+        if unmapping.event.settle() {
+            // `unmapping` keeps this from being the last reference.
+            lock(&self.0).unmapping = None;
+        } else if !unmapping.event.is_complete() {
+            return Err(in_use(call, "the memory is still being unmapped"));
+        }
+        Ok(())
     }
 
     #[inline]
     fn view(self: &Arc<Self>, call: Call) -> Result<View> {
         let mut users = lock(&self.0);
-        if users.is_viewed || users.calls > 0 {
+        if users.is_viewed || users.is_lost || users.calls > 0 {
             return Err(in_use(call, "the memory is mapped, or another thread is using it"));
         }
         users.is_viewed = true;
-        let mut commands = std::mem::take(&mut users.commands);
+        let (mut commands, unmapping) =
+            (std::mem::take(&mut users.commands), users.unmapping.clone());
         drop(users);
 
         let view = View(Arc::clone(self));
         commands.retain(|command| !command.settle());
-        if commands.is_empty() {
-            return Ok(view);
+        if !commands.is_empty() {
+            lock(&self.0).commands.append(&mut commands);
+            return Err(in_use(call, "a command that uses the memory cannot be waited for"));
         }
-        lock(&self.0).commands.append(&mut commands);
-        Err(in_use(call, "a command that uses the memory cannot be waited for"))
+        unmapping.iter().try_for_each(|unmapping| self.finish_unmapping(call, unmapping))?;
+        Ok(view)
+    }
+
+    /// A reference to `command` to keep. If the driver gives none, this waits for the command.
+    #[inline]
+    fn keep(&self, command: &Event) -> Option<Event> {
+        let handle = command.handle.share(command.handle.driver.call("clRetainEvent"));
+        if handle.is_err() && !command.settle() {
+            lock(&self.0).is_lost = true;
+        }
+        handle.map(|handle| Event { handle }).ok()
+    }
+
+    /// Keeps `memory` until each command that uses it has finished.
+    #[inline]
+    fn outlive(&self, memory: &Arc<impl Send + Sync + 'static>) {
+        let users = std::mem::take(&mut *lock(&self.0));
+        if users.is_lost {
+            std::mem::forget(Arc::clone(memory));
+        }
+        for command in users.commands.iter().chain(users.unmapping.iter().map(|it| &it.event)) {
+            command.outlive(memory.clone());
+        }
     }
 }
 
@@ -73,13 +128,13 @@ impl Uses for Vec<Access<'_>> {
 impl Uses for Access<'_> {
     #[inline]
     fn until(&self, command: &Event) {
-        let command = command.clone();
+        let Some(command) = self.0.keep(command) else { return };
         let mut users = lock(&self.0 .0);
         users.commands.push(command);
         if users.commands.len() > users.limit {
             let mut commands = std::mem::take(&mut users.commands);
             drop(users);
-            commands.retain(|command| !matches!(command.is_finished(), Ok(true)));
+            commands.retain(|command| !command.is_settled());
             let mut users = lock(&self.0 .0);
             users.limit = 2 * commands.len();
             users.commands.append(&mut commands);
@@ -100,9 +155,11 @@ struct View(Arc<Usage>);
 impl View {
     /// Ends the view with the command that unmaps it.
     #[inline]
-    fn until(self, unmap: &Event) {
-        let unmap = unmap.clone();
-        lock(&self.0 .0).commands.push(unmap);
+    fn until(self, unmap: &Event, in_order_queue: Option<usize>) {
+        let unmapping =
+            self.0.keep(unmap).map(|event| Arc::new(Unmapping { event, in_order_queue }));
+        let earlier = std::mem::replace(&mut lock(&self.0 .0).unmapping, unmapping);
+        drop(earlier);
     }
 }
 

@@ -74,6 +74,7 @@ typedef struct {
 
 /* Before the first command. Without these there is one 3.0 platform with every extension. */
 void stub_clear_platforms(void);
+void stub_keep_extensions_to_first_device(void);
 void stub_add_platform(const char *name, uint32_t version, uint32_t devices, size_t extension_count,
                        const char *const *extensions, const uint32_t *revisions);
 

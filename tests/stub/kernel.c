@@ -165,6 +165,17 @@ cl_int clGetKernelInfo(cl_kernel kernel, QUERY_PARAMETERS) {
     return STATUS(answer_counted(kernel, KERNEL, CL_KERNEL_REFERENCE_COUNT, QUERY));
 }
 
+/* The word before the parameter's name, with a star if it is a pointer. */
+static void set_type_name(cl_kernel kernel, const char *declaration, const char *name) {
+    const char *end = name;
+    while (end > declaration && strchr(" *", end[-1])) end--;
+    const char *start = end;
+    while (start > declaration && start[-1] != ' ') start--;
+    char type[64];
+    snprintf(type, sizeof type, "%.*s%s", (int)(end - start), start, strchr(declaration, '*') ? "*" : "");
+    set_text(kernel, CL_KERNEL_ARG_TYPE_NAME, type);
+}
+
 cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, QUERY_PARAMETERS) {
     ENTER(CORE(1, 2), kernel, index, QUERY);
     if (!use_parameter(kernel, index)) return call.status;
@@ -178,6 +189,10 @@ cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, QUERY_PARAMETERS) {
     const char *last_word = parameter->declaration + strlen(parameter->declaration);
     while (last_word > parameter->declaration && !strchr(" *", last_word[-1])) last_word--;
     set_text(kernel, CL_KERNEL_ARG_NAME, last_word);
+    set_type_name(kernel, parameter->declaration, last_word);
+    bool has_access = parameter->passing == MEMORY_OBJECT && !strchr(parameter->declaration, '*');
+    ANSWER(kernel, CL_KERNEL_ARG_ACCESS_QUALIFIER, cl_uint,
+           has_access ? CL_KERNEL_ARG_ACCESS_READ_ONLY : CL_KERNEL_ARG_ACCESS_NONE);
     ANSWER(kernel, CL_KERNEL_ARG_ADDRESS_QUALIFIER, cl_uint, spaces[parameter->passing]);
     return STATUS(answer(kernel, QUERY));
 }

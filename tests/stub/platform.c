@@ -93,6 +93,15 @@ void stub_add_platform(const char *name, uint32_t version, uint32_t devices, siz
     add_platform(name, version, devices, extension_count, extensions, revisions);
 }
 
+void stub_keep_extensions_to_first_device(void) {
+    CONTROL;
+    EACH (cl_platform_id, platform, platforms) {
+        set_text(platform, CL_PLATFORM_EXTENSIONS, "");
+        for (size_t at = 1; at < platform->devices.length; at++)
+            set_text(platform->devices.items[at], CL_DEVICE_EXTENSIONS, "");
+    }
+}
+
 cl_int clGetPlatformIDs(cl_uint capacity, cl_platform_id *out, cl_uint *count_out) {
     ENTER(CORE(1, 0), capacity, out, count_out);
     return STATUS(list_out(platforms.items, sizeof *out, platforms.length, capacity, out, count_out) &&

@@ -60,6 +60,7 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_src_image = call.object(src_image)?;
         let raw_dst_image = call.object(dst_image)?;
+        src_image.keep_apart(call, dst_image)?;
         let using_src_image = src_image.access(call)?;
         let using_dst_image = dst_image.access(call)?;
         let mut event = ptr::null_mut();

@@ -83,7 +83,9 @@ impl Context {
             )
         };
         call.check(code)?;
-        unsafe { Uninit::new(call, UsmKind::ALLOCATOR, self, result, size) }
+        unsafe {
+            Uninit::new(call, UsmKind::ALLOCATOR, self, ptr::null_mut(), result, size)
+        }
     }
 
     /// Allocates memory of one device's, which the host can only copy. An alignment of zero
@@ -118,7 +120,7 @@ impl Context {
             )
         };
         call.check(code)?;
-        unsafe { Uninit::new(call, UsmKind::ALLOCATOR, self, result, size) }
+        unsafe { Uninit::new(call, UsmKind::ALLOCATOR, self, raw_device, result, size) }
     }
 
     /// Allocates memory that moves between the host and devices. An alignment of zero means the
@@ -153,7 +155,7 @@ impl Context {
             )
         };
         call.check(code)?;
-        unsafe { Uninit::new(call, UsmKind::ALLOCATOR, self, result, size) }
+        unsafe { Uninit::new(call, UsmKind::ALLOCATOR, self, raw_device, result, size) }
     }
 
     /// Waits for the commands that use a raw allocation, and frees it.

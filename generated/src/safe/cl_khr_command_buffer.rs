@@ -192,6 +192,7 @@ impl CommandBufferKhr {
         let size = call.bytes::<T>(len)?;
         let src_offset = call.offset::<T>(src_offset, size, src_buffer.capacity)?;
         let dst_offset = call.offset::<T>(dst_offset, size, dst_buffer.capacity)?;
+        src_buffer.keep_apart(call, dst_buffer)?;
         let mut sync_point = Default::default();
         let code = unsafe {
             api.clCommandCopyBufferKHR(
@@ -245,6 +246,7 @@ impl CommandBufferKhr {
         let region = call.region::<T>(region)?;
         let src_rect = call.rect::<T>(src_rect, region, src_buffer.capacity)?;
         let dst_rect = call.rect::<T>(dst_rect, region, dst_buffer.capacity)?;
+        src_buffer.keep_apart(call, dst_buffer)?;
         let mut sync_point = Default::default();
         let code = unsafe {
             api.clCommandCopyBufferRectKHR(
@@ -304,6 +306,7 @@ impl CommandBufferKhr {
             .offset::<
                 T,
             >(src_offset, dst_image.packed_size(call, region)?, src_buffer.capacity)?;
+        src_buffer.keep_apart(call, dst_image)?;
         let mut sync_point = Default::default();
         let code = unsafe {
             api.clCommandCopyBufferToImageKHR(
@@ -353,6 +356,7 @@ impl CommandBufferKhr {
         let raw_dst_image = call.object(dst_image)?;
         let src_origin = src_image.origin(call, src_origin, region)?;
         let dst_origin = dst_image.origin(call, dst_origin, region)?;
+        src_image.keep_apart(call, dst_image)?;
         let mut sync_point = Default::default();
         let code = unsafe {
             api.clCommandCopyImageKHR(
@@ -408,6 +412,7 @@ impl CommandBufferKhr {
             .offset::<
                 T,
             >(dst_offset, src_image.packed_size(call, region)?, dst_buffer.capacity)?;
+        src_image.keep_apart(call, dst_buffer)?;
         let mut sync_point = Default::default();
         let code = unsafe {
             api.clCommandCopyImageToBufferKHR(

@@ -775,10 +775,11 @@ impl Context {
             .handle
             .call("clCreateCommandQueue", api.clCreateCommandQueue.is_some())?;
         let raw_device = call.object(device)?;
+        let properties = call.flags(properties.0, CommandQueueProperties::HARMLESS)?;
         call.may_block()?;
         let mut code = 0;
         let result = unsafe {
-            api.clCreateCommandQueue(self.as_raw(), raw_device, properties.0, &mut code)
+            api.clCreateCommandQueue(self.as_raw(), raw_device, properties, &mut code)
         };
         unsafe { call.created(code, result) }
     }
@@ -3030,6 +3031,7 @@ impl Queue {
         let size = call.bytes::<T>(len)?;
         let src_offset = call.offset::<T>(src_offset, size, src_buffer.capacity)?;
         let dst_offset = call.offset::<T>(dst_offset, size, dst_buffer.capacity)?;
+        src_buffer.keep_apart(call, dst_buffer)?;
         let using_src_buffer = src_buffer.access(call)?;
         let using_dst_buffer = dst_buffer.access(call)?;
         let mut event = ptr::null_mut();
@@ -3256,6 +3258,7 @@ impl Queue {
         let raw_dst_image = call.object(dst_image)?;
         let src_origin = src_image.origin(call, src_origin, region)?;
         let dst_origin = dst_image.origin(call, dst_origin, region)?;
+        src_image.keep_apart(call, dst_image)?;
         let using_src_image = src_image.access(call)?;
         let using_dst_image = dst_image.access(call)?;
         let mut event = ptr::null_mut();
@@ -3305,6 +3308,7 @@ impl Queue {
             .offset::<
                 T,
             >(dst_offset, src_image.packed_size(call, region)?, dst_buffer.capacity)?;
+        src_image.keep_apart(call, dst_buffer)?;
         let using_src_image = src_image.access(call)?;
         let using_dst_buffer = dst_buffer.access(call)?;
         let mut event = ptr::null_mut();
@@ -3354,6 +3358,7 @@ impl Queue {
             .offset::<
                 T,
             >(src_offset, dst_image.packed_size(call, region)?, src_buffer.capacity)?;
+        src_buffer.keep_apart(call, dst_image)?;
         let using_src_buffer = src_buffer.access(call)?;
         let using_dst_image = dst_image.access(call)?;
         let mut event = ptr::null_mut();
@@ -3393,7 +3398,7 @@ impl Queue {
         let raw_buffer = call.object(buffer)?;
         let (offset, size) = call.range::<T>(range, buffer.len())?;
         call.wait_first(wait_list)?;
-        let view = buffer.usage.view(call)?;
+        let view = Reserved::of_mem(call, self, buffer)?;
         let mut code = 0;
         let mut event = ptr::null_mut();
         unsafe {
@@ -3411,7 +3416,7 @@ impl Queue {
                     &mut code,
                 );
             call.check(code)?;
-            let mapped = Mapped::of_mem(self, buffer, view, result);
+            let mapped = view.mapped_at(result);
             let event = call.enqueued(code, event, &[])?;
             Mapping::new(call, mapped, &event, size)
         }
@@ -3437,7 +3442,7 @@ impl Queue {
         let raw_buffer = call.object(buffer)?;
         let (offset, size) = call.range::<T>(range, buffer.len())?;
         call.wait_first(wait_list)?;
-        let view = buffer.usage.view(call)?;
+        let view = Reserved::of_mem(call, self, buffer)?;
         let mut code = 0;
         let mut event = ptr::null_mut();
         unsafe {
@@ -3455,7 +3460,7 @@ impl Queue {
                     &mut code,
                 );
             call.check(code)?;
-            let mapped = Mapped::of_mem(self, buffer, view, result);
+            let mapped = view.mapped_at(result);
             let event = call.enqueued(code, event, &[])?;
             MappingMut::new(call, mapped, &event, size)
         }
@@ -3482,7 +3487,7 @@ impl Queue {
         let raw_image = call.object(image)?;
         let origin = image.origin(call, origin, region)?;
         call.wait_first(wait_list)?;
-        let view = image.usage.view(call)?;
+        let view = Reserved::of_mem(call, self, image)?;
         let mut code = 0;
         let mut event = ptr::null_mut();
         let mut pitch = Pitch::PACKED;
@@ -3503,7 +3508,7 @@ impl Queue {
                     &mut code,
                 );
             call.check(code)?;
-            let mapped = Mapped::of_mem(self, image, view, result);
+            let mapped = view.mapped_at(result);
             let event = call.enqueued(code, event, &[])?;
             ImageMapping::new(call, mapped, &event, image, region, pitch)
         }
@@ -3530,7 +3535,7 @@ impl Queue {
         let raw_image = call.object(image)?;
         let origin = image.origin(call, origin, region)?;
         call.wait_first(wait_list)?;
-        let view = image.usage.view(call)?;
+        let view = Reserved::of_mem(call, self, image)?;
         let mut code = 0;
         let mut event = ptr::null_mut();
         let mut pitch = Pitch::PACKED;
@@ -3551,7 +3556,7 @@ impl Queue {
                     &mut code,
                 );
             call.check(code)?;
-            let mapped = Mapped::of_mem(self, image, view, result);
+            let mapped = view.mapped_at(result);
             let event = call.enqueued(code, event, &[])?;
             ImageMappingMut::new(call, mapped, &event, image, region, pitch)
         }
@@ -3854,7 +3859,12 @@ impl QueueProperties {
     #[doc(alias = "CL_QUEUE_PROPERTIES")]
     #[inline]
     pub fn properties(mut self, value: CommandQueueProperties) -> Self {
-        self.0.set(sys::CL_QUEUE_PROPERTIES as u64, Vec::from([value.0 as _]));
+        self.0
+            .set_flags(
+                sys::CL_QUEUE_PROPERTIES as u64,
+                value.0,
+                CommandQueueProperties::HARMLESS,
+            );
         self
     }
 }
@@ -3864,7 +3874,12 @@ impl QueuePropertiesKhr {
     #[doc(alias = "CL_QUEUE_PROPERTIES")]
     #[inline]
     pub fn properties(mut self, value: CommandQueueProperties) -> Self {
-        self.0.set(sys::CL_QUEUE_PROPERTIES as u64, Vec::from([value.0 as _]));
+        self.0
+            .set_flags(
+                sys::CL_QUEUE_PROPERTIES as u64,
+                value.0,
+                CommandQueueProperties::HARMLESS,
+            );
         self
     }
 }

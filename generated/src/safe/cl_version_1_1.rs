@@ -44,7 +44,11 @@ impl<T: Pod> Buffer<T> {
                 &mut code,
             )
         };
-        self.part(unsafe { call.owned(code, result)? }, buffer_create_info.size)
+        self.part(
+            unsafe { call.owned(code, result)? },
+            buffer_create_info.origin,
+            buffer_create_info.size,
+        )
     }
 }
 
@@ -87,22 +91,6 @@ impl CommandType {
 }
 
 impl Context {
-    /// Creates an event that the host completes, with `Event::set_user_status`.
-    ///
-    /// `clCreateUserEvent`, from OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateUserEvent.html)
-    #[doc(alias = "clCreateUserEvent")]
-    #[inline]
-    pub fn create_user_event(&self) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clCreateUserEvent", api.clCreateUserEvent.is_some())?;
-        let mut code = 0;
-        let result = unsafe { api.clCreateUserEvent(self.as_raw(), &mut code) };
-        unsafe { call.created(code, result) }
-    }
-
     /// Asks for `CL_CONTEXT_NUM_DEVICES`.
     ///
     /// From OpenCL 1.1.
@@ -242,23 +230,6 @@ impl ErrorCode {
 }
 
 impl Event {
-    /// Completes a user event, or fails it with a negative status.
-    ///
-    /// `clSetUserEventStatus`, from OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetUserEventStatus.html)
-    #[doc(alias = "clSetUserEventStatus")]
-    #[inline]
-    pub fn set_user_status(&self, execution_status: ExecutionStatus) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clSetUserEventStatus", api.clSetUserEventStatus.is_some())?;
-        let code = unsafe {
-            api.clSetUserEventStatus(self.as_raw(), execution_status.0)
-        };
-        call.check(code)
-    }
-
     /// Calls a closure on some thread when the command has reached a status, or has failed.
     ///
     /// `clSetEventCallback`, from OpenCL 1.1.
@@ -581,6 +552,7 @@ impl Queue {
         let region = call.region::<T>(region)?;
         let src_rect = call.rect::<T>(src_rect, region, src_buffer.capacity)?;
         let dst_rect = call.rect::<T>(dst_rect, region, dst_buffer.capacity)?;
+        src_buffer.keep_apart(call, dst_buffer)?;
         let using_src_buffer = src_buffer.access(call)?;
         let using_dst_buffer = dst_buffer.access(call)?;
         let mut event = ptr::null_mut();

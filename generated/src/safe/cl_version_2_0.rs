@@ -175,9 +175,12 @@ impl Context {
     ) -> Result<Uninit<T, SvmKind>> {
         let api = self.api();
         let call = self.handle.call("clSVMAlloc", api.clSVMAlloc.is_some())?;
+        let flags = call.flags(flags.0, SvmMemFlags::HARMLESS)?;
         let size = call.bytes::<T>(len)?;
-        let result = unsafe { api.clSVMAlloc(self.as_raw(), flags.0, size, alignment) };
-        unsafe { Uninit::new(call, SvmKind::ALLOCATOR, self, result, size) }
+        let result = unsafe { api.clSVMAlloc(self.as_raw(), flags, size, alignment) };
+        unsafe {
+            Uninit::new(call, SvmKind::ALLOCATOR, self, ptr::null_mut(), result, size)
+        }
     }
 
     /// Creates a sampler from a list of properties.
@@ -709,7 +712,7 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let (raw_svm_ptr, size) = svm_ptr.locate(call, &self.context()?, range)?;
         call.wait_first(wait_list)?;
-        let view = svm_ptr.allocation.usage.view(call)?;
+        let view = Reserved::of_shared(call, self, svm_ptr)?;
         let mut event = ptr::null_mut();
         unsafe {
             let code = api
@@ -724,7 +727,7 @@ impl Queue {
                     &mut event,
                 );
             call.check(code)?;
-            let mapped = Mapped::of_shared(self, svm_ptr, view, raw_svm_ptr);
+            let mapped = view.mapped_at(raw_svm_ptr);
             let event = call.enqueued(code, event, &[])?;
             Mapping::new(call, mapped, &event, size)
         }
@@ -747,7 +750,7 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let (raw_svm_ptr, size) = svm_ptr.locate(call, &self.context()?, range)?;
         call.wait_first(wait_list)?;
-        let view = svm_ptr.allocation.usage.view(call)?;
+        let view = Reserved::of_shared(call, self, svm_ptr)?;
         let mut event = ptr::null_mut();
         unsafe {
             let code = api
@@ -762,7 +765,7 @@ impl Queue {
                     &mut event,
                 );
             call.check(code)?;
-            let mapped = Mapped::of_shared(self, svm_ptr, view, raw_svm_ptr);
+            let mapped = view.mapped_at(raw_svm_ptr);
             let event = call.enqueued(code, event, &[])?;
             MappingMut::new(call, mapped, &event, size)
         }

@@ -11,13 +11,15 @@
     unused_macros, clippy::too_many_arguments
 )]
 
+use std::any::TypeId;
 use std::collections::VecDeque;
 use std::ffi::{c_char, c_void, CStr, CString};
 use std::future::{Future, IntoFuture};
 use std::marker::PhantomData;
 use std::mem::ManuallyDrop;
-use std::ops::{Bound, Deref, DerefMut, RangeBounds};
+use std::ops::{Bound, Deref, DerefMut, Range, RangeBounds};
 use std::pin::Pin;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
 use std::{fmt, ptr, slice, task};
 
@@ -70,6 +72,7 @@ include!("runtime_properties.rs");
 include!("runtime_callback.rs");
 include!("runtime_event.rs");
 include!("runtime_future.rs");
+include!("runtime_user_event.rs");
 include!("runtime_queue.rs");
 include!("runtime_usage.rs");
 include!("runtime_bounds.rs");

@@ -7,6 +7,8 @@
 struct Call {
     driver: &'static Driver,
     command: &'static str,
+    /// The queue that it is a method of, or null.
+    queue: sys::cl_command_queue,
 }
 
 impl Call {

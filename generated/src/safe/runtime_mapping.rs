@@ -3,15 +3,41 @@
 // Mappings
 
 /// Enqueues the command that ends a mapping, given its address and a place for the event.
-type Unmap = Box<dyn Fn(*mut c_void, &mut sys::cl_event) -> sys::cl_int + Send + Sync>;
+type Unmap = Box<dyn Fn(&Queue, *mut c_void, &mut sys::cl_event) -> sys::cl_int + Send + Sync>;
+
+/// All that a mapping needs, got beforehand so that nothing can fail between mapping and guarding.
+struct Reserved {
+    queue: Queue,
+    /// The command that unmaps.
+    command: &'static str,
+    unmap: Unmap,
+    view: Option<View>,
+}
+
+impl Reserved {
+    #[inline]
+    fn of_mem(call: Call, queue: &Queue, mem: &Mem) -> Result<Self> {
+        let (queue, handle) = (queue.share(call)?, mem.handle.share(call)?);
+        // SAFETY: `Self::mapped_at` is given a mapping of `mem`.
+        let unmap: Unmap = Box::new(move |queue, start, event| unsafe {
+            let (api, handle, none) = (queue.api(), &handle, ptr::null());
+            api.clEnqueueUnmapMemObject(queue.as_raw(), handle.raw, start, 0, none, event)
+        });
+        let view = Some(mem.usage.view(call)?);
+        Ok(Self { queue, command: "clEnqueueUnmapMemObject", unmap, view })
+    }
+
+    /// `start` must be a new mapping of the memory that is reserved.
+    #[inline]
+    unsafe fn mapped_at(self, start: *mut c_void) -> Mapped {
+        Mapped { start, reserved: self }
+    }
+}
 
 /// An address that is mapped until this is dropped.
 struct Mapped {
     start: *mut c_void,
-    /// The call that unmaps.
-    call: Call,
-    unmap: Unmap,
-    view: Option<View>,
+    reserved: Reserved,
 }
 
 // SAFETY: any thread may use and end a mapping, and the guards say who may see the elements.
@@ -20,22 +46,12 @@ unsafe impl Send for Mapped {}
 unsafe impl Sync for Mapped {}
 
 impl Mapped {
-    #[inline]
-    unsafe fn of_mem(queue: &Queue, mem: &Mem, view: View, start: *mut c_void) -> Self {
-        let call = queue.handle.driver.call("clEnqueueUnmapMemObject");
-        let (queue, mem) = (queue.clone(), mem.clone());
-        // SAFETY: the caller vouches that `start` is a mapping of `mem`.
-        let unmap: Unmap = Box::new(move |start, event| unsafe {
-            let (api, none) = (queue.api(), ptr::null());
-            api.clEnqueueUnmapMemObject(queue.as_raw(), mem.as_raw(), start, 0, none, event)
-        });
-        Self { start, call, unmap, view: Some(view) }
-    }
-
     /// Checks that the command that maps is complete, and that the address suits a `T`.
     #[inline]
     fn start<T>(&self, call: Call, event: &Event) -> Result<*mut T> {
-        event.wait_for(call)?;
+        if !event.is_complete() {
+            event.wait_for(call)?;
+        }
         let start = self.start.cast::<T>();
         if start.is_null() {
             return Err(Error::malformed(call.command, "the address is null"));
@@ -46,13 +62,16 @@ impl Mapped {
 
     #[inline]
     fn end(&mut self) -> Result<Event> {
+        let Reserved { queue, command, unmap, view } = &mut self.reserved;
         // If it cannot be unmapped, the memory stays out of use.
-        let view = ManuallyDrop::new(self.view.take());
+        let view = ManuallyDrop::new(view.take());
         let mut event = ptr::null_mut();
-        let code = (self.unmap)(self.start, &mut event);
+        let code = unmap(queue, self.start, &mut event);
         // SAFETY: the command has created the event.
-        let event = unsafe { self.call.created(code, event)? };
-        ManuallyDrop::into_inner(view).into_iter().for_each(|view| view.until(&event));
+        let event = unsafe { queue.handle.driver.call(command).created(code, event)? };
+        if let Some(view) = ManuallyDrop::into_inner(view) {
+            view.until(&event, queue.is_in_order().then_some(queue.as_raw() as usize));
+        }
         Ok(event)
     }
 }
@@ -60,7 +79,7 @@ impl Mapped {
 impl Drop for Mapped {
     #[inline]
     fn drop(&mut self) {
-        if self.view.is_some() {
+        if self.reserved.view.is_some() {
             let _ = self.end();
         }
     }
@@ -68,7 +87,8 @@ impl Drop for Mapped {
 
 /// Device memory as a slice. While it lives, every other use of that memory is an error.
 ///
-/// Dropping it enqueues the unmapping on the queue that mapped it.
+/// Dropping it enqueues the unmapping on the queue that mapped it. The next transfer waits for that
+/// if it could overtake it; a kernel on another queue must be given the event of [`Self::unmap`].
 pub struct Mapping<T, const MUTABLE: bool = false> {
     mapped: Mapped,
     len: usize,

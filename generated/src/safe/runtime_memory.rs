@@ -8,6 +8,8 @@
 pub struct Mem {
     handle: Owned<sys::_cl_mem>,
     usage: Arc<Usage>,
+    /// It lies within these bytes of its allocation.
+    span: Range<usize>,
 }
 
 object!(Mem, sys::_cl_mem);
@@ -22,12 +24,12 @@ raw_ownership!(
 impl Adopt for Mem {
     #[inline]
     fn adopt(handle: Owned<sys::_cl_mem>) -> Result<Self> {
-        Ok(Self { handle, usage: Arc::default() })
+        Ok(Self { handle, usage: Arc::default(), span: 0..usize::MAX })
     }
 
     #[inline]
     fn derive(&self, handle: Owned<sys::_cl_mem>) -> Result<Self> {
-        Ok(Self { handle, usage: Arc::clone(&self.usage) })
+        Ok(Self { handle, usage: Arc::clone(&self.usage), span: self.span.clone() })
     }
 }
 
@@ -35,8 +37,20 @@ impl Mem {
     /// For a query that names another object over the same memory.
     #[inline]
     unsafe fn relative(&self, call: Call, raw: sys::cl_mem) -> Result<Option<Self>> {
+        if raw.is_null() {
+            return Ok(None);
+        }
         // SAFETY: as the caller promises.
-        (!raw.is_null()).then(|| self.derive(unsafe { Owned::retained(call, raw)? })).transpose()
+        let handle = unsafe { Owned::retained(call, raw)? };
+        Ok(Some(Self { handle, usage: Arc::clone(&self.usage), span: 0..usize::MAX }))
+    }
+
+    /// OpenCL checks a copy within one object, and leaves one between its aliases undefined.
+    #[inline]
+    fn keep_apart(&self, call: Call, other: &Self) -> Result<()> {
+        let overlap = self.span.start < other.span.end && other.span.start < self.span.end;
+        let are_aliases = Arc::ptr_eq(&self.usage, &other.usage) && self != other && overlap;
+        call.require(!are_aliases, "two different objects share their memory")
     }
 
     #[inline]
@@ -122,10 +136,11 @@ impl<T: Pod> Buffer<T> {
         Buffer::new(self.mem, self.capacity)
     }
 
-    /// Wraps a sub-buffer of `capacity` bytes.
+    /// Wraps a sub-buffer, of `size` bytes from `origin` on.
     #[inline]
-    fn part(&self, handle: Owned<sys::_cl_mem>, capacity: usize) -> Result<Self> {
-        Ok(Self::new(self.derive(handle)?, capacity))
+    fn part(&self, handle: Owned<sys::_cl_mem>, origin: usize, size: usize) -> Result<Self> {
+        let start = self.span.start + origin;
+        Ok(Self::new(Mem { span: start..start + size, ..self.derive(handle)? }, size))
     }
 
     /// The arguments that make a sub-buffer of a range of elements.

@@ -3,7 +3,7 @@
 // Owned handles
 
 /// What a kind of handle points to, and how references to it are counted.
-trait Counted {
+trait Counted: Sized + 'static {
     unsafe fn retain(api: &Api, raw: *mut Self) -> sys::cl_int;
     unsafe fn release(api: &Api, raw: *mut Self);
 }
@@ -41,11 +41,26 @@ impl<C: Counted> Owned<C> {
         }
     }
 
+    /// Another reference. Unlike `clone`, it does not panic if the driver has no room for one.
+    #[inline]
+    fn share(&self, call: Call) -> Result<Self> {
+        // SAFETY: `self` keeps the object alive.
+        call.check(unsafe { C::retain(&self.driver.api, self.raw) })?;
+        Ok(Self { raw: self.raw, driver: self.driver })
+    }
+
+    #[inline]
+    fn points_to<Other: Counted>() -> bool {
+        TypeId::of::<C>() == TypeId::of::<Other>()
+    }
+
     /// Starts a call to `command`, which `is_present` in the platform's table or not.
     #[inline]
     fn call(&self, command: &'static str, is_present: bool) -> Result<Call> {
         if is_present {
-            Ok(self.driver.call(command))
+            let is_queue = Self::points_to::<sys::_cl_command_queue>();
+            let queue = if is_queue { self.raw.cast() } else { ptr::null_mut() };
+            Ok(Call { driver: self.driver, command, queue })
         } else {
             Err(Error::unsupported(command))
         }
@@ -73,8 +88,39 @@ fn retain_failed(code: sys::cl_int) -> ! {
 impl<C: Counted> Drop for Owned<C> {
     #[inline]
     fn drop(&mut self) {
+        let releases = &self.driver.releases;
+        if !Self::points_to::<sys::_cl_event>() && releases.are_held() && releases.defer(self) {
+            return;
+        }
         // SAFETY: this gives up the reference that `self` is.
         unsafe { C::release(&self.driver.api, self.raw) }
+    }
+}
+
+/// While a command may be waiting for a user event, OpenCL allows only events to be released.
+#[derive(Default)]
+struct Releases {
+    /// How many user events have no status yet. It changes only under the lock.
+    holds: AtomicUsize,
+    deferred: Mutex<Vec<Box<dyn Send>>>,
+}
+
+impl Releases {
+    #[inline]
+    fn are_held(&self) -> bool {
+        self.holds.load(Ordering::Relaxed) > 0
+    }
+
+    /// Takes over the reference of a handle that is being dropped, if releases are still held.
+    #[cold]
+    #[inline(never)]
+    fn defer<C: Counted>(&self, handle: &Owned<C>) -> bool {
+        let mut deferred = lock(&self.deferred);
+        let are_held = self.are_held();
+        if are_held {
+            deferred.push(Box::new(Owned { raw: handle.raw, driver: handle.driver }));
+        }
+        are_held
     }
 }
 

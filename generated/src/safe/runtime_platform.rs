@@ -22,6 +22,7 @@ struct Driver {
     queues: Mutex<Vec<usize>>,
     /// Shared by builds, and held alone while binaries are read, whose size a build changes.
     builds: RwLock<()>,
+    releases: Releases,
 }
 
 // SAFETY: a platform's handle is valid on every thread.
@@ -107,8 +108,9 @@ impl OpenCl {
     #[inline]
     pub fn default_device(&self) -> Result<Device> {
         for platform in self.platforms()? {
-            if let Some(gpu) = platform.devices(DeviceType::GPU).unwrap_or_default().first() {
-                return Ok(gpu.clone());
+            let gpus = platform.devices(DeviceType::GPU).unwrap_or_default();
+            if let Some(gpu) = gpus.into_iter().next() {
+                return Ok(gpu);
             }
         }
         self.find_platform("")?.default_device()
@@ -167,12 +169,13 @@ impl Driver {
             api = api.for_platform(platform);
             support.restrict(&mut api);
         }
-        Self { api, platform, support, queues: Mutex::new(Vec::new()), builds: RwLock::new(()) }
+        let (queues, builds, releases) = Default::default();
+        Self { api, platform, support, queues, builds, releases }
     }
 
     #[inline]
     fn call(&'static self, command: &'static str) -> Call {
-        Call { driver: self, command }
+        Call { driver: self, command, queue: ptr::null_mut() }
     }
 
     #[inline]
@@ -204,8 +207,8 @@ impl Platform {
     #[inline]
     pub fn default_device(&self) -> Result<Device> {
         for kind in [DeviceType::GPU, DeviceType::ALL] {
-            if let Some(device) = self.devices(kind)?.first() {
-                return Ok(device.clone());
+            if let Some(device) = self.devices(kind)?.into_iter().next() {
+                return Ok(device);
             }
         }
         Err(not_found("the OpenCL platform has no device"))
@@ -217,7 +220,7 @@ impl Platform {
         self.handle.driver.support.version
     }
 
-    /// Whether the platform, or any of its devices, lists the extension.
+    /// Whether the platform, or each of its devices, lists the extension. Its commands need that.
     #[inline]
     pub fn has_extension(&self, name: &str) -> bool {
         self.handle.driver.support.revisions(name).next().is_some()

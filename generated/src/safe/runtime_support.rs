@@ -4,7 +4,7 @@
 
 struct Support {
     version: Version,
-    /// What the platform and its devices list, each with its revision or else 0.0.0.
+    /// What the platform lists, or each of its devices does, each with its revision or else 0.0.0.
     extensions: Vec<NameVersion>,
 }
 
@@ -26,21 +26,34 @@ impl Support {
                 &|name, size, value, len| api.clGetPlatformInfo(platform, name, size, value, len);
             let version = Self::parse_version(&Self::text(ask, sys::CL_PLATFORM_VERSION));
             let version = version.unwrap_or(Version::new(1, 0, 0));
-            let mut support = Self { version, extensions: Vec::new() };
-            support.add_extensions(ask, sys::CL_PLATFORM_EXTENSIONS, Self::PLATFORM_REVISIONS);
+            let of_platform =
+                Self::listed(ask, sys::CL_PLATFORM_EXTENSIONS, Self::PLATFORM_REVISIONS);
 
             let devices = count_then_fill("clGetDeviceIDs", 0, &|capacity, list, len| {
                 api.clGetDeviceIDs(platform, DeviceType::ALL.0, capacity, list, len)
             });
-            for device in devices.unwrap_or_default() {
+            let mut of_devices = Vec::new();
+            for device in devices.unwrap_or_default().into_iter().filter(|raw| !raw.is_null()) {
                 let ask: AskAbout<'_> =
                     &|name, size, value, len| api.clGetDeviceInfo(device, name, size, value, len);
-                if !device.is_null() {
-                    support.add_extensions(ask, sys::CL_DEVICE_EXTENSIONS, Self::DEVICE_REVISIONS);
-                }
+                of_devices.push(Self::listed(
+                    ask,
+                    sys::CL_DEVICE_EXTENSIONS,
+                    Self::DEVICE_REVISIONS,
+                ));
             }
-            support
+            Self { version, extensions: Self::common(&of_platform, &of_devices) }
         }
+    }
+
+    /// To call an extension's command for a device that lacks it is undefined.
+    #[inline]
+    fn common(of_platform: &[NameVersion], of_devices: &[Vec<NameVersion>]) -> Vec<NameVersion> {
+        let is_common = |extension: &&NameVersion| {
+            let has = |list: &[NameVersion]| list.iter().any(|it| it.name == extension.name);
+            has(of_platform) || of_devices.iter().all(|list| has(list))
+        };
+        of_platform.iter().chain(of_devices.iter().flatten()).filter(is_common).cloned().collect()
     }
 
     #[inline]
@@ -58,16 +71,17 @@ impl Support {
     }
 
     #[inline]
-    fn add_extensions(&mut self, ask: AskAbout<'_>, names: u32, with_revisions: u32) {
+    fn listed(ask: AskAbout<'_>, names: u32, with_revisions: u32) -> Vec<NameVersion> {
         let ask_revisions = |size, value, len: &mut usize| ask(with_revisions, size, value, len);
         // SAFETY: any bytes are a valid `RawNameVersion`.
         let revisions = unsafe { fetch_list::<RawNameVersion>("", &ask_revisions) };
         let revisions = revisions.unwrap_or_default();
-        for name in Self::text(ask, names).split_whitespace() {
+        let with_revision = |name: &str| {
             let revision = revisions.iter().find(|listed| reply_text(&listed.name) == name);
             let version = revision.map_or(Version(0), |listed| listed.version);
-            self.extensions.push(NameVersion { name: name.to_owned(), version });
-        }
+            NameVersion { name: name.to_owned(), version }
+        };
+        Self::text(ask, names).split_whitespace().map(with_revision).collect()
     }
 
     fn revisions<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Version> + 'a {

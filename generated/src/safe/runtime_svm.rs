@@ -2,17 +2,17 @@
 
 // Shared virtual memory
 
-impl Mapped {
+impl Reserved {
     #[inline]
-    unsafe fn of_shared<T>(queue: &Queue, svm: &Svm<T>, view: View, start: *mut c_void) -> Self {
-        let call = queue.handle.driver.call("clEnqueueSVMUnmap");
-        let held = (queue.clone(), Arc::clone(&svm.allocation));
-        // SAFETY: the caller vouches that `start` is a mapping of `svm`.
-        let unmap: Unmap = Box::new(move |start, event| unsafe {
-            let (queue, _allocation) = &held;
+    fn of_shared<T>(call: Call, queue: &Queue, svm: &Svm<T>) -> Result<Self> {
+        let (queue, allocation) = (queue.share(call)?, Arc::clone(&svm.allocation));
+        let view = Some(allocation.usage.view(call)?);
+        // SAFETY: `Self::mapped_at` is given a mapping of `svm`.
+        let unmap: Unmap = Box::new(move |queue, start, event| unsafe {
+            let _kept_alive = &allocation;
             queue.api().clEnqueueSVMUnmap(queue.as_raw(), start, 0, ptr::null(), event)
         });
-        Self { start, call, unmap, view: Some(view) }
+        Ok(Self { queue, command: "clEnqueueSVMUnmap", unmap, view })
     }
 }
 

@@ -525,6 +525,8 @@ impl CommandQueueProperties {
         (sys::CL_QUEUE_RESERVED_QCOM, "RESERVED_QCOM"),
         (sys::CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL, "THREAD_LOCAL_EXEC_ENABLE_INTEL"),
     ];
+    const HARMLESS: sys::cl_command_queue_properties = Self::OUT_OF_ORDER_EXEC_MODE_ENABLE
+        .0 | Self::PROFILING_ENABLE.0 | Self::ON_DEVICE.0 | Self::ON_DEVICE_DEFAULT.0;
 }
 
 impl ChannelOrder {
@@ -861,6 +863,8 @@ impl SvmMemFlags {
         (sys::CL_MEM_SVM_ATOMICS, "ATOMICS"),
         (sys::CL_MEM_KERNEL_READ_AND_WRITE, "KERNEL_READ_AND_WRITE"),
     ];
+    const HARMLESS: sys::cl_svm_mem_flags = Self::READ_WRITE.0 | Self::WRITE_ONLY.0
+        | Self::READ_ONLY.0 | Self::FINE_GRAIN_BUFFER.0 | Self::ATOMICS.0;
 }
 
 impl DeviceAtomicCapabilities {

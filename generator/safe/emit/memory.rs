@@ -265,9 +265,8 @@ impl Method<'_, '_> {
             }
         }
         match self.shim.shape.outcome {
-            Outcome::MappedShared { .. } => {
-                self.run(Stage::Acquire, quote!(let view = #name.allocation.usage.view(call)?;))
-            }
+            Outcome::MappedShared { .. } => self
+                .run(Stage::Acquire, quote!(let view = Reserved::of_shared(call, self, #name)?;)),
             _ => self.access(at),
         }
     }

@@ -159,9 +159,32 @@ impl Method<'_, '_> {
         );
         let object = self.object(at);
         if is_mapped {
-            self.run(Stage::Acquire, quote!(let view = #object.usage.view(call)?;));
+            self.run(Stage::Acquire, quote!(let view = Reserved::of_mem(call, self, #object)?;));
         } else if class.is_memory() {
             self.access(at);
+        }
+    }
+
+    /// The parameters that are single objects of some classes.
+    pub fn objects_where(&self, is_wanted: impl Fn(&Class) -> bool) -> Vec<At> {
+        let position = |role: &Role| match role {
+            Role::Object { at, class, .. } if is_wanted(class) => Some(*at),
+            _ => None,
+        };
+        self.shim.shape.roles.iter().filter_map(position).collect()
+    }
+
+    /// A command that takes two memory objects copies between them, so they must not be aliases.
+    pub fn keep_apart(&mut self) {
+        let is_optional = |at: &At| {
+            self.shim.has(
+                |role| matches!(role, Role::Object { at: own, is_optional: true, .. } if own == at),
+            )
+        };
+        let objects = self.objects_where(Class::is_memory);
+        if let ([first, second], false) = (&objects[..], objects.iter().any(is_optional)) {
+            let (first, second) = (self.name(*first), self.name(*second));
+            self.run(Stage::Bound, quote!(#first.keep_apart(call, #second)?;));
         }
     }
 

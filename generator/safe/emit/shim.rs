@@ -1,7 +1,7 @@
 //! Puts a shim's methods together: docs, signature, call and result.
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 use super::method::{Method, Stage};
 use super::types::{add_prose, class_type, prose};
@@ -93,6 +93,7 @@ impl Method<'_, '_> {
         if rule.builds {
             self.run(Stage::Acquire, quote!(let _building = call.building();));
         }
+        self.keep_apart();
         let (c_name, field) = (&command.name, names::method(&command.name));
         let (preamble, Ending { code, ty }) = (self.preamble(), self.ending());
         let (names, types) = self.parameters();
@@ -218,28 +219,18 @@ impl Method<'_, '_> {
     }
 
     fn mapping(&self, invocation: &TokenStream) -> Ending {
-        let (start, mapped, guard, rest) = match self.shim.shape.outcome {
+        let (returned, start, guard, rest) = match self.shim.shape.outcome {
             Outcome::MappedImage { image, region } => {
                 let (image, region) = (self.object(image), self.name(region));
-                (
-                    quote!(result),
-                    quote!(of_mem(self, #image, view, result)),
-                    "ImageMapping",
-                    quote!(#image, #region, pitch),
-                )
+                (quote!(result), ident("result"), "ImageMapping", quote!(#image, #region, pitch))
             }
-            Outcome::MappedBuffer { buffer, size } => {
-                let (buffer, size) = (self.object(buffer), self.name(size));
-                (
-                    quote!(result),
-                    quote!(of_mem(self, #buffer, view, result)),
-                    "Mapping",
-                    quote!(#size),
-                )
+            Outcome::MappedBuffer { size, .. } => {
+                let size = self.name(size);
+                (quote!(result), ident("result"), "Mapping", quote!(#size))
             }
             Outcome::MappedShared { at, size } => {
-                let (name, raw, size) = (self.name(at), self.raw_name(at), self.name(size));
-                (quote!(code), quote!(of_shared(self, #name, view, #raw)), "Mapping", quote!(#size))
+                let size = self.name(size);
+                (quote!(code), self.raw_name(at), "Mapping", quote!(#size))
             }
             _ => return self.plain(invocation),
         };
@@ -247,9 +238,9 @@ impl Method<'_, '_> {
         let uses = self.uses();
         let code = quote! {
             unsafe {
-                let #start = #invocation;
+                let #returned = #invocation;
                 call.check(code)?;
-                let mapped = Mapped::#mapped;
+                let mapped = view.mapped_at(#start);
                 let event = call.enqueued(code, event, #uses)?;
                 #guard::new(call, mapped, &event, #rest)
             }
@@ -334,8 +325,10 @@ impl Method<'_, '_> {
             ),
             Outcome::Allocated { allocator, size } => {
                 let (kind, size) = (format_ident!("{allocator}Kind"), self.name(*size));
-                let wrap =
-                    quote!(unsafe { Uninit::new(call, #kind::ALLOCATOR, self, result, #size) });
+                let device = self.objects_where(|class| class.name() == well_known::DEVICE).pop();
+                let device = device
+                    .map_or(quote!(ptr::null_mut()), |at| self.raw_name(at).into_token_stream());
+                let wrap = quote!(unsafe { Uninit::new(call, #kind::ALLOCATOR, self, #device, result, #size) });
                 let wrap = Step::giving("result", quote!(Uninit<T, #kind>), wrap);
                 (
                     quote!(let result =),
@@ -357,7 +350,7 @@ impl Method<'_, '_> {
                 Role::Memory(Memory::NewImage { .. }) => return quote!(new_image.finish(#owned)),
                 Role::Memory(Memory::SubBuffer { info, .. }) => {
                     let region = self.name(info);
-                    return quote!(self.part(#owned, #region.size));
+                    return quote!(self.part(#owned, #region.origin, #region.size));
                 }
                 _ => {}
             }

@@ -175,12 +175,21 @@ impl<'a> Emitter<'_, 'a> {
                     quote!(self.0.set_list(#constant, values.iter().map(|&value| #word).collect());),
                 )
             }
+            value @ Value::Wrapped(name) if self.has_harmful_flags(name) => {
+                let ty = self.value_type(value);
+                (quote!(value: #ty), quote!(self.0.set_flags(#constant, value.0, #ty::HARMLESS);))
+            }
             value => {
                 let (ty, word) = (self.value_type(value), word(value));
                 (quote!(value: #ty), quote!(self.0.set(#constant, Vec::from([#word]));))
             }
         };
         quote!(#[doc(alias = #c_name)] #[inline] pub fn #method(mut self, #parameter) -> Self { #statement self })
+    }
+
+    fn has_harmful_flags(&self, name: &str) -> bool {
+        let harmless = &self.plan.inputs.rules.harmless_flags;
+        self.plan.types.sets.values().any(|set| set.name == name && harmless.contains_key(set.raw))
     }
 
     /// A constant of `sys`, as a value of `ty`.

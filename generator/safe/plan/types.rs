@@ -15,6 +15,7 @@ use crate::safe::schema::AllocatorRule;
 /// The Rust names of the types that the roles of parameters are made of.
 pub mod well_known {
     pub const PLATFORM: &str = "Platform";
+    pub const DEVICE: &str = "Device";
     pub const CONTEXT: &str = "Context";
     pub const QUEUE: &str = "Queue";
     pub const MEM: &str = "Mem";

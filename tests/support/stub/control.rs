@@ -186,6 +186,7 @@ macro_rules! control_functions {
 control_functions! {
     clear_platforms: extern "C" fn(),
     add_platform: unsafe extern "C" fn(*const c_char, u32, u32, usize, *const *const c_char, *const u32),
+    keep_extensions_to_first_device: extern "C" fn(),
     fail: unsafe extern "C" fn(*const c_char, usize, usize, i32),
     recover: extern "C" fn(),
     reply: unsafe extern "C" fn(*const c_char, u32, &RawReply),

@@ -108,6 +108,11 @@ impl Stub {
         unsafe { (self.control.unresolve)(c_string(command).as_ptr()) }
     }
 
+    /// Of each platform that was given to the builder, only the first device lists the extensions.
+    pub fn keep_extensions_to_first_device(&self) {
+        (self.control.keep_extensions_to_first_device)();
+    }
+
     /// `clLinkProgram` fails, yet returns a program, whose log is "undefined reference".
     pub fn fail_links(&self, fail: bool) {
         (self.control.fail_links)(fail);
