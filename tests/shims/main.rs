@@ -1,7 +1,10 @@
-//! How the generator makes safe shims: from shapes and reviews, with no change of its own.
+//! The safe shims: how the generator makes them from shapes and reviews, and that each one works.
 
 mod invented;
+mod real;
 mod reviews;
+mod rig;
+mod values;
 
 use clbind::internals::diagnostic::NoteKind;
 use clbind::{Bindings, Builder, Style};

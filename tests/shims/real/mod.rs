@@ -1,0 +1,13 @@
+//! The shims on the driver that `CLBIND_PLATFORM` names. These tests need no cargo and no checkout.
+
+// The deprecated commands have shims too.
+#![allow(deprecated)]
+
+mod buffers;
+mod devices;
+mod events;
+mod handles;
+mod images;
+mod kernels;
+mod programs;
+mod svm;
