@@ -38,6 +38,7 @@ __attribute__((noinline)) static cl_int answer(QUERY_PARAMETERS) {
     case CL_DEVICE_EXTENSIONS:
     case CL_PROGRAM_BUILD_LOG:
     case CL_PROGRAM_KERNEL_NAMES:
+    case CL_KERNEL_FUNCTION_NAME:
     case CL_KERNEL_ARG_NAME: return TEXT("scale");
     case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
     case CL_DEVICE_EXTENSIONS_WITH_VERSION: return reply("", 0, capacity, value, size_out);
@@ -59,6 +60,7 @@ __attribute__((noinline)) static cl_int answer(QUERY_PARAMETERS) {
     case CL_KERNEL_PROGRAM:
     case CL_EVENT_CONTEXT: return REPLY(void *, &object);
     case CL_KERNEL_ARG_TYPE_NAME: return TEXT("uint");
+    case CL_KERNEL_ARG_ACCESS_QUALIFIER: return REPLY(cl_uint, CL_KERNEL_ARG_ACCESS_NONE);
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER: return REPLY(cl_uint, CL_KERNEL_ARG_ADDRESS_PRIVATE);
     default: return CL_INVALID_VALUE;
     }

@@ -11,7 +11,7 @@ fn main() {
     let context = Context::new(&device).unwrap();
     let queue = context.create_queue(&device).unwrap();
     let mut kernel = context.build_source(SOURCE, "").unwrap().create_kernel("scale").unwrap();
-    let event = queue.marker(&[]).unwrap();
+    let event = context.create_user_event().unwrap();
 
     match operation.as_str() {
         "set-argument" => repeat(repetitions, |value| kernel.set_arg(0, value).unwrap()),
