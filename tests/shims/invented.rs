@@ -17,8 +17,8 @@ fn with_loom() -> Builder {
 fn with_no_annotations_its_shims_are_typed_and_unsafe() {
     let bindings = with_loom().generate().unwrap();
     assert_eq!(
-        signature(&bindings, "set_threads_acme").unwrap(),
-        "pub unsafe fn set_threads_acme(&self, threads: &[u32]) -> Result<u64>"
+        signature(&bindings, "set_threads").unwrap(),
+        "pub unsafe fn set_threads(&self, threads: &[u32]) -> Result<u64>"
     );
     assert_eq!(
         signature(&bindings, "create_loom_acme").unwrap(),
@@ -33,8 +33,8 @@ fn with_no_annotations_its_shims_are_typed_and_unsafe() {
 fn a_review_cannot_make_a_raw_parameter_safe() {
     let bindings = with_loom().annotations(fixture("shims/loom.toml")).generate().unwrap();
     assert_eq!(
-        signature(&bindings, "poke_acme").unwrap(),
-        "pub unsafe fn poke_acme(&self, anything: *mut c_void) -> Result<()>"
+        signature(&bindings, "poke").unwrap(),
+        "pub unsafe fn poke(&self, anything: *mut c_void) -> Result<()>"
     );
     assert!(bindings.coverage().unwrap().contains("| unsafe | It takes `anything` raw. |"));
 }

@@ -30,6 +30,21 @@ impl Batch {
     /// Fails on any warning from rustc or clippy on either edition, or from rustdoc.
     #[track_caller]
     pub fn assert_no_warnings(&self, name: &str) {
+        let (project, members) = self.workspace(name);
+        project.cargo("clippy").succeeds();
+        let newest = members.iter().filter(|member| member.ends_with(EDITIONS[1]));
+        let mut rustdoc = project.cargo("doc");
+        rustdoc.arg("--no-deps").args(newest.flat_map(|member| ["--package", member])).succeeds();
+    }
+
+    /// The same without rustdoc, which takes longest. Clippy runs all of rustc's lints too.
+    #[track_caller]
+    pub fn assert_no_lints(&self, name: &str) {
+        self.workspace(name).0.cargo("clippy").succeeds();
+    }
+
+    /// A project with the outputs, and the names of its crates.
+    fn workspace(&self, name: &str) -> (Project, Vec<String>) {
         assert!(!self.module_names.is_empty());
         let project = Project::empty();
         let mut roots = vec![String::new(); CRATES.min(self.module_names.len())];
@@ -49,11 +64,7 @@ impl Batch {
         }
         project
             .write("Cargo.toml", format!("[workspace]\nmembers = {members:?}\nresolver = \"3\"\n"));
-        // Clippy runs all of rustc's lints too.
-        project.cargo("clippy").succeeds();
-        let newest = members.iter().filter(|member| member.ends_with(EDITIONS[1]));
-        let mut rustdoc = project.cargo("doc");
-        rustdoc.arg("--no-deps").args(newest.flat_map(|member| ["--package", member])).succeeds();
+        (project, members)
     }
 }
 

@@ -1,15 +1,20 @@
 //! Every selection compiles, with no warning.
 
+use clbind::internals::ir::Provider;
 use clbind::internals::read;
 use clbind::{Builder, Style};
 use clbind_tests::{RELEASES, fixture, khronos_registry};
 
 use crate::batch::Batch;
 
-const STYLES: [Style; 2] = [Style::Static, Style::Loader];
+const STYLES: [Style; 3] = [Style::Static, Style::Loader, Style::Safe];
 
 fn every_style() -> Builder {
     STYLES.into_iter().fold(Builder::new(), Builder::style)
+}
+
+fn raw_styles() -> Builder {
+    Builder::new().style(Style::Static).style(Style::Loader)
 }
 
 #[test]
@@ -32,9 +37,26 @@ fn each_extension_on_its_own() {
     for extension in api.extensions.names() {
         // One command in place of a version: the less of the core there is, the more a missing
         // dependency shows.
-        batch.add(extension, every_style().extension(extension).command("clGetPlatformIDs"));
+        batch.add(extension, raw_styles().extension(extension).command("clGetPlatformIDs"));
     }
     batch.assert_no_warnings("extensions");
+}
+
+/// Each module has the whole runtime, so the extensions that have no command share one.
+#[test]
+fn each_extension_in_the_safe_style() {
+    let api = read::embedded().unwrap();
+    let least = || Builder::new().style(Style::Safe).command("clGetPlatformIDs");
+    let (mut batch, mut without_commands) = (Batch::default(), least());
+    for extension in &api.extensions {
+        if Provider::Extension(extension).items().any(|name| api.commands.contains(name)) {
+            batch.add(&extension.name, least().extension(&extension.name));
+        } else {
+            without_commands = without_commands.extension(&extension.name);
+        }
+    }
+    batch.add("without commands", without_commands);
+    batch.assert_no_lints("safe-extensions");
 }
 
 #[test]
@@ -56,7 +78,7 @@ fn single_commands_and_tracing() {
     batch.add("whole traced", every_style().experimental(true).trace(true));
     batch.add(
         "fixture traced",
-        every_style().registry(fixture("registry.xml")).experimental(true).trace(true),
+        raw_styles().registry(fixture("registry.xml")).experimental(true).trace(true),
     );
     batch.assert_no_warnings("commands");
 }

@@ -34,7 +34,7 @@ struct Emitter<'e, 'a> {
 impl<'a> Plan<'a> {
     pub fn module(&self, context: &Context<'a>) -> Module {
         let emitter = Emitter { context, plan: self };
-        let docs = Docs::new("OpenCL for safe Rust. Start at [`OpenCl::open`].").paragraph(
+        let docs = Docs::new("OpenCL for safe Rust. Start at `OpenCl::open`.").paragraph(
             "With a conforming driver, nothing here that is not `unsafe` has undefined behaviour. \
              Each method is found by the C name of its command or query. Offsets, lengths and \
              ranges count elements.",
