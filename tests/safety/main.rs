@@ -1,0 +1,19 @@
+//! Misuses of the safe style. Each does not compile, or is an error, or is harmless.
+//!
+//! A module is a kind of misuse. Those that must not compile are in `rejected`, with the kind at
+//! the start of their names. The rest run on the stub driver, whose books must then balance.
+
+mod balance;
+mod bounds;
+mod callbacks;
+mod compiler;
+mod drivers;
+mod element_types;
+mod events;
+mod fixture;
+mod heap;
+mod kernels;
+mod lifetimes;
+mod ownership;
+mod rejected;
+mod uninitialised;
