@@ -65,7 +65,7 @@ impl Generator {
 /// bindgen would pair the newest libclang with the headers of `clang`, which may be older.
 fn libclang_folder() -> Result<PathBuf> {
     let resources = Command::new("clang").arg("-print-resource-dir").read()?;
-    Ok(Path::new(resources.trim()).join("../.."))
+    Ok(Path::new(resources.trim()).join("../..").canonicalize()?)
 }
 
 pub fn beside_bindgen() -> Result<Vec<Row>> {
