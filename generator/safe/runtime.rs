@@ -80,9 +80,16 @@ const REQUIRED: &str = "
 /// What the templates do better with, and use where the selected version has it.
 const WANTED: &str = "
     clFlush clRetainDevice clReleaseDevice clSetEventCallback
-    clGetKernelArgInfo CL_KERNEL_ARG_ADDRESS_QUALIFIER CL_KERNEL_ARG_ADDRESS_LOCAL
-    CL_KERNEL_ARG_ACCESS_QUALIFIER CL_KERNEL_ARG_ACCESS_NONE CL_KERNEL_ARG_TYPE_NAME
     CL_IMAGE_ARRAY_SIZE CL_MEM_OBJECT_IMAGE1D_ARRAY CL_MEM_OBJECT_IMAGE2D_ARRAY";
+
+/// Wanted too, and of use only together: a template tests for them as `argument_info`.
+pub const ARGUMENT_INFO: &str = "
+    clGetKernelArgInfo CL_KERNEL_ARG_ADDRESS_QUALIFIER CL_KERNEL_ARG_ADDRESS_LOCAL
+    CL_KERNEL_ARG_ACCESS_QUALIFIER CL_KERNEL_ARG_ACCESS_NONE CL_KERNEL_ARG_TYPE_NAME";
+
+/// The handles that the templates wrap. They call the target of each by its name behind a `_`.
+pub const HANDLES: &str = "
+    cl_platform_id cl_device_id cl_context cl_command_queue cl_mem cl_program cl_kernel cl_event";
 
 /// The items without which there is no safe style.
 pub fn required_items() -> impl Iterator<Item = &'static str> {
@@ -91,7 +98,7 @@ pub fn required_items() -> impl Iterator<Item = &'static str> {
 
 /// The items that a selection with the safe style includes, if its version has them.
 pub fn runtime_items() -> Vec<&'static str> {
-    required_items().chain(WANTED.split_whitespace()).collect()
+    [REQUIRED, WANTED, ARGUMENT_INFO].into_iter().flat_map(str::split_whitespace).collect()
 }
 
 /// What a condition in a template comes to.

@@ -125,7 +125,7 @@ impl Kernel {
         unsafe { arguments.bind_all(self) }
     }
 
-    #[cfg(selected = "clGetKernelArgInfo")]
+    #[cfg(selected = "argument_info")]
     #[inline]
     fn parameter_kind(&self, index: u32) -> Option<ParameterKind> {
         let space = self.arg_address_qualifier(index).ok()?;
@@ -140,7 +140,7 @@ impl Kernel {
         })
     }
 
-    #[cfg(not(selected = "clGetKernelArgInfo"))]
+    #[cfg(not(selected = "argument_info"))]
     #[inline]
     fn parameter_kind(&self, _: u32) -> Option<ParameterKind> {
         None

@@ -1,5 +1,6 @@
 //! The safe shims: how the generator makes them from shapes and reviews, and that each one works.
 
+mod future;
 mod invented;
 mod real;
 mod reviews;

@@ -3,7 +3,7 @@
 use quote::quote;
 
 use super::method::Method;
-use super::{Emitter, Impls, ident};
+use super::{Emitter, Impls, alias, ident};
 use crate::ir::{Constant, Item};
 use crate::render::Docs;
 use crate::safe::plan::getter::Wrap;
@@ -37,10 +37,11 @@ impl<'a> Emitter<'_, 'a> {
             (self.context.deprecation(item), (!shim.is_safe).then(|| quote!(unsafe)));
         let docs = Docs::new(format!("Asks for `{c_name}`.{remark}"))
             .lines(format!("From {}", self.context.provenance(item)));
+        let alias = alias(c_name, &name);
         impls.of(shim.shape.receiver.name()).associated(
             &self.safety(docs, command),
             quote! {
-                #[doc(alias = #c_name)]
+                #alias
                 #deprecation
                 #[inline]
                 pub #safety fn #name #generics(&self, #(#names: #types),*) -> Result<#ty> {

@@ -10,12 +10,12 @@ mod types;
 
 use std::collections::BTreeMap;
 
-use proc_macro2::{Ident, Span};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
 use super::Plan;
 use super::plan::role::Class;
-use super::runtime::{Outcome, PRELUDE, TEMPLATES};
+use super::runtime::{ARGUMENT_INFO, Outcome, PRELUDE, TEMPLATES};
 use super::schema::MemoryKind;
 use crate::emit::{Context, EXPERIMENTAL_FEATURE};
 use crate::ir::{Item, Reference};
@@ -88,6 +88,8 @@ impl<'a> Emitter<'_, 'a> {
             inputs.selection.lookup.map(|lookup| lookup.signature.parameters.len());
         let holds = match inputs.api.item(name) {
             None if name == "linked" && options.has_linked => return by_feature("static"),
+            None if name == "argument_info" => (ARGUMENT_INFO.split_whitespace())
+                .all(|name| matches!(self.test(name), Outcome::Holds)),
             None if name == "for_platform" => lookup_parameters == Some(2),
             None if name == "for_any_platform" => lookup_parameters == Some(1),
             None => {
@@ -96,6 +98,7 @@ impl<'a> Emitter<'_, 'a> {
                     || types.objects.values().any(|object| object.name == name)
             }
             Some(Item::Command(command)) => self.is_as_reviewed(&command.name),
+            Some(Item::Constant(_)) => self.plan.has_form(name),
             Some(item) => inputs.selection.contains(item.reference()),
         };
         match holds {
@@ -159,4 +162,9 @@ impl Impls {
 /// The plan's names are valid identifiers, and none is a keyword.
 fn ident(name: &str) -> Ident {
     Ident::new(name, Span::call_site())
+}
+
+/// Lets a search of the docs find an item by its C name. Rust refuses the item's own name here.
+fn alias(c_name: &str, name: &Ident) -> Option<TokenStream> {
+    (name != c_name).then(|| quote!(#[doc(alias = #c_name)]))
 }

@@ -1,11 +1,11 @@
 //! Puts a shim's methods together: docs, signature, call and result.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 
 use super::method::{Method, Stage};
 use super::types::{add_prose, class_type, prose};
-use super::{Emitter, Impls, ident};
+use super::{Emitter, Impls, alias, ident};
 use crate::ir::{Command, Item};
 use crate::plan::names;
 use crate::render::Docs;
@@ -111,16 +111,14 @@ impl Method<'_, '_> {
                 let generics = self.generics(self.shim.has(borrows).then(|| quote!('a)));
                 let deprecation = self.emitter.context.deprecation(Item::Command(command));
                 let safety = (!self.shim.is_safe).then(|| quote!(unsafe));
-                quote!(#[doc(alias = #c_name)] #deprecation #[inline] pub #safety fn #name #generics)
+                let alias = alias(c_name, &name);
+                quote!(#alias #deprecation #[inline] pub #safety fn #name #generics)
             }
         };
         let body = match self.variant {
             Variant::Bytes => self.bytes(),
             _ => {
-                let uses_call = !preamble.is_empty()
-                    || !matches!(self.shim.shape.outcome, Outcome::Nothing | Outcome::Raw)
-                    || self.has_code();
-                let binding = uses_call.then(|| quote!(let call =));
+                let binding = mentions(quote!(#preamble #code), "call").then(|| quote!(let call =));
                 quote!(let api = self.api(); #binding self.handle.call(#c_name, api.#field.is_some())?; #preamble #code)
             }
         };
@@ -310,7 +308,7 @@ impl Method<'_, '_> {
         let Shim { shape, rule, .. } = self.shim;
         let check = Step::check(quote!(call.check(code)));
         let (binding, steps) = match &shape.outcome {
-            Outcome::Nothing => (quote!(), Vec::new()),
+            Outcome::Nothing => (quote!(), self.has_code().then_some(check).into_iter().collect()),
             Outcome::Status if rule.builds && shape.receiver.name() == well_known::PROGRAM => {
                 (quote!(let code =), vec![Step::check(quote!(call.built(code, self)))])
             }
@@ -365,4 +363,12 @@ impl Method<'_, '_> {
             _ => created,
         }
     }
+}
+
+fn mentions(code: TokenStream, variable: &str) -> bool {
+    code.into_iter().any(|token| match token {
+        TokenTree::Ident(name) => name == variable,
+        TokenTree::Group(group) => mentions(group.stream(), variable),
+        TokenTree::Punct(_) | TokenTree::Literal(_) => false,
+    })
 }

@@ -6,6 +6,7 @@ use quote::{format_ident, quote};
 
 use super::types::prose;
 use super::{Emitter, ident};
+use crate::emit::primitive_name;
 use crate::ir::{Command, Item, Provider, Reference, Revision, Type, TypeKind};
 use crate::plan::names;
 use crate::render::{Code, Docs, Members};
@@ -112,8 +113,15 @@ impl<'a> Emitter<'_, 'a> {
 
     fn pixel_size(&self, code: &mut Code) {
         let pixels = &self.plan.inputs.rules.pixels;
+        let api = self.context.api;
+        // One that has lost its type would not fit in the `match`.
+        let is_usable = |name: &str| {
+            let ty = api.constants.get(name).map(|constant| self.context.constant_type(constant));
+            self.plan.inputs.has_value(name)
+                && ty.and_then(|ty| api.primitive(&ty)).map(primitive_name) == Some("u32")
+        };
         let arms = |sizes: &IndexMap<&str, u8>, result: fn(Literal) -> TokenStream| {
-            let selected = sizes.iter().filter(|(name, _)| self.plan.inputs.has_value(name));
+            let selected = sizes.iter().filter(|(name, _)| is_usable(name));
             let arm = |(name, size): (&&str, &u8)| {
                 let (gate, name) = (self.context.gate(Reference::Value(name)), names::value(name));
                 let result = result(Literal::u8_unsuffixed(*size));

@@ -3,7 +3,7 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
-use super::{Emitter, Impls, ident};
+use super::{Emitter, Impls, alias, ident};
 use crate::emit::{abi, primitive_name};
 use crate::ir::{Constant, Item, Primitive, Type, TypeDef, TypeKind};
 use crate::plan::names;
@@ -45,8 +45,8 @@ impl<'a> Emitter<'_, 'a> {
                 object.counters.iter().flat_map(|(retain, release)| [&retain.name, &release.name]);
             let mut fields = Members::new();
             fields.field(&Docs::none(), quote!(handle: Owned<sys::#target>));
-            let header =
-                quote!(#[doc(alias(#c_name #(, #counters)*))] #[derive(Clone)] pub struct #name);
+            let aliases = [c_name].into_iter().chain(counters).filter(|alias| name != alias);
+            let header = quote!(#[doc(alias(#(#aliases),*))] #[derive(Clone)] pub struct #name);
             code.block(
                 &docs.paragraph("A clone is another reference to the same object."),
                 header,
@@ -93,13 +93,11 @@ impl<'a> Emitter<'_, 'a> {
     pub fn set(&self, set: &Set<'a>, code: &mut Code) {
         let (name, raw, c_name) = (ident(&set.name), names::type_name(set.raw), set.raw);
         let (docs, alias) = match set.summary {
-            Some(summary) => (prose(summary), quote!()),
+            Some(summary) => (prose(summary), None),
             None if set.is_flags => {
-                (Docs::new(format!("The flags of `{c_name}`.")), quote!(#[doc(alias = #c_name)]))
+                (Docs::new(format!("The flags of `{c_name}`.")), alias(c_name, &name))
             }
-            None => {
-                (Docs::new(format!("The values of `{c_name}`.")), quote!(#[doc(alias = #c_name)]))
-            }
+            None => (Docs::new(format!("The values of `{c_name}`.")), alias(c_name, &name)),
         };
         let (default, kind) = if set.is_flags {
             (quote!(Default,), quote!(flags))
@@ -125,10 +123,11 @@ impl<'a> Emitter<'_, 'a> {
             quote!(Some(#key))
         });
         let platform_key = platform_key.unwrap_or_else(|| quote!(None));
+        let alias = alias(c_name, &name);
         code.item(
             &Docs::new(format!("A list of `{c_name}`. Its terminator is added when it is passed.")),
             quote! {
-                #[doc(alias = #c_name)]
+                #alias
                 #[derive(Clone, Debug, Default)]
                 #[must_use]
                 pub struct #name(PropertyList);
@@ -146,7 +145,8 @@ impl<'a> Emitter<'_, 'a> {
             if is_seen(set.raw) {
                 let (name, deprecation) = (ident(name), self.context.deprecation(item));
                 let value = self.constant(c_name, &Type::named(set.raw));
-                let tokens = quote!(#[doc(alias = #c_name)] #deprecation pub const #name: Self = Self(#value););
+                let alias = alias(c_name, &name);
+                let tokens = quote!(#alias #deprecation pub const #name: Self = Self(#value););
                 impls.of(&set.name).associated(&Docs::new(format!("`{c_name}`")), tokens);
             }
         }
@@ -184,7 +184,8 @@ impl<'a> Emitter<'_, 'a> {
                 (quote!(value: #ty), quote!(self.0.set(#constant, Vec::from([#word]));))
             }
         };
-        quote!(#[doc(alias = #c_name)] #[inline] pub fn #method(mut self, #parameter) -> Self { #statement self })
+        let alias = alias(c_name, &method);
+        quote!(#alias #[inline] pub fn #method(mut self, #parameter) -> Self { #statement self })
     }
 
     fn has_harmful_flags(&self, name: &str) -> bool {

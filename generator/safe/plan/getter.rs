@@ -77,7 +77,7 @@ impl<'p, 'a> Getters<'p, 'a> {
     }
 
     /// The query that takes the constant: its own extension's, if there are several.
-    fn query(&self, constant: &Constant) -> Option<&'p Shim<'a>> {
+    pub fn query(&self, constant: &Constant) -> Option<&'p Shim<'a>> {
         let home = |name| {
             self.inputs
                 .selection

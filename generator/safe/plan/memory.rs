@@ -105,6 +105,7 @@ impl<'a> Shaper<'_, 'a> {
             && self.is_object(&self.command.signature.returns, well_known::MEM);
         let kind = self.take("buffer_create_type", |shaper, _| {
             fits && shaper.inputs.has_type("cl_buffer_region")
+                && shaper.types.memberships.contains_key("CL_BUFFER_CREATE_TYPE_REGION")
         })?;
         let info = self.take("buffer_create_info", Self::is_address)?;
         self.buffers.push(0);

@@ -25,7 +25,8 @@ use super::{fingerprint, runtime};
 use crate::annotate::Annotated;
 use crate::annotate::queries::QueryTypes;
 use crate::diagnostic::{Error, Note, NoteKind, Result};
-use crate::ir::{Command, Item};
+use crate::ir::{Api, Command, Constant, Item};
+use crate::plan::names::handle_target;
 use crate::select::Selection;
 
 static NO_RULE: LazyLock<CommandRule> = LazyLock::new(CommandRule::default);
@@ -52,40 +53,83 @@ impl<'a> Plan<'a> {
         let mut names = Names::new(api);
         let types = Types::new(&inputs, &mut names);
 
-        let (mut verdicts, mut shims) = (HashMap::new(), HashMap::new());
-        for command in selection.commands() {
-            let rule = inputs.rules.commands.get(command.name.as_str()).copied();
-            let (verdict, shim) =
-                shim::plan(&inputs, &types, &mut names, command, rule.unwrap_or(&NO_RULE));
-            notes.extend(review_note(&inputs, command, rule));
-            verdicts.insert(command.name.as_str(), verdict);
-            shims.extend(shim.map(|shim| (command.name.as_str(), shim)));
-        }
+        check_handles(api, &types)?;
+        let (verdicts, shims, getters) = Default::default();
+        let mut plan = Self { inputs, types, verdicts, shims, getters };
 
+        // What the annotations know is named first, so that a new command takes no name that the
+        // runtime or a user's code already calls.
+        let (known, new): (Vec<_>, Vec<_>) = (selection.commands())
+            .partition(|command| plan.inputs.rules.commands.contains_key(command.name.as_str()));
+        let mut constants: Vec<_> = selection.items().filter_map(as_constant).collect();
+        for commands in [known, new] {
+            commands.into_iter().for_each(|command| plan.add_shim(command, &mut names, notes));
+            constants = plan.add_getters(constants, results, &mut names, notes);
+        }
+        plan.check_runtime_constants()?;
+        Ok(plan)
+    }
+
+    fn add_shim(&mut self, command: &'a Command, names: &mut Names, notes: &mut Vec<Note>) {
+        let (inputs, name) = (&self.inputs, command.name.as_str());
+        let rule = inputs.rules.commands.get(name).copied();
+        let (verdict, shim) =
+            shim::plan(inputs, &self.types, names, command, rule.unwrap_or(&NO_RULE));
+        notes.extend(review_note(inputs, command, rule));
+        self.verdicts.insert(name, verdict);
+        self.shims.extend(shim.map(|shim| (name, shim)));
+    }
+
+    /// Returns the constants that no query takes yet.
+    fn add_getters(
+        &mut self,
+        constants: Vec<&'a Constant>,
+        results: &QueryTypes,
+        names: &mut Names,
+        notes: &mut Vec<Note>,
+    ) -> Vec<&'a Constant> {
         let query = |command: &'a Command| {
-            let shim = shims.get(command.name.as_str())?;
+            let shim = self.shims.get(command.name.as_str())?;
             Some((command.signature.parameters[shim.selector()?].ty.name()?, shim))
         };
-        let planner = Getters {
-            inputs: &inputs,
-            types: &types,
-            results,
-            queries: selection.commands().filter_map(query).collect(),
+        let queries = self.inputs.selection.commands().filter_map(query).collect();
+        let planner = Getters { inputs: &self.inputs, types: &self.types, results, queries };
+        let (taken, rest): (Vec<_>, _) =
+            constants.into_iter().partition(|constant| planner.query(constant).is_some());
+        for constant in taken {
+            let getter = planner.plan(constant, names, notes);
+            self.getters.extend(getter.map(|getter| (constant.name.as_str(), getter)));
+        }
+        rest
+    }
+
+    /// Whether the constant has become a getter, a flag or a value, or is the runtime's own query.
+    pub(super) fn has_form(&self, constant: &str) -> bool {
+        self.getters.contains_key(constant)
+            || self.types.memberships.contains_key(constant)
+            || (self.inputs.has_value(constant)
+                && self.inputs.rules.queries.runtime.contains_key(constant))
+    }
+
+    fn check_runtime_constants(&self) -> Result<()> {
+        let mut constants =
+            runtime::required_items().filter_map(|name| self.inputs.api.constants.get(name));
+        let Some(Constant { name, about, .. }) = constants.find(|c| !self.has_form(&c.name)) else {
+            return Ok(());
         };
-        let getter = |item| match item {
-            Item::Constant(constant) => {
-                Some((constant.name.as_str(), planner.plan(constant, &mut names, notes)?))
-            }
-            _ => None,
-        };
-        let getters = selection.items().filter_map(getter).collect();
-        Ok(Self { inputs, types, verdicts, shims, getters })
+        let cause = format!("the safe style is built on `{name}`, which has lost its type");
+        Err(Error::at(&about.origin, cause)
+            .with_help("give it the type of the parameter that takes it, under [[constants]]"))
     }
 
     /// What became of a selected command.
     pub fn verdict(&self, command: &str) -> Option<&Verdict> {
         self.verdicts.get(command)
     }
+}
+
+fn as_constant(item: Item<'_>) -> Option<&Constant> {
+    if let Item::Constant(constant) = item { Some(constant) } else { None }
 }
 
 fn check_runtime(inputs: &Inputs<'_>) -> Result<()> {
@@ -110,6 +154,19 @@ fn check_runtime(inputs: &Inputs<'_>) -> Result<()> {
         }
     }
     Ok(())
+}
+
+fn check_handles(api: &Api, types: &Types<'_>) -> Result<()> {
+    let is_usual = |name: &&str| {
+        let object = types.objects.get(name);
+        object.is_some_and(|object| handle_target(api, object.tag) == format!("_{name}"))
+    };
+    let Some(name) = runtime::HANDLES.split_whitespace().find(|name| !is_usual(name)) else {
+        return Ok(());
+    };
+    let origin = api.types.get(name).map(|ty| ty.about.origin.clone()).unwrap_or_default();
+    let cause = format!("the safe style needs `{name}` to point to an opaque `struct _{name}`");
+    Err(Error::at(&origin, cause))
 }
 
 /// A command that has an entry with no review was left unsafe on purpose, and gets no note.

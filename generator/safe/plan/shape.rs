@@ -483,7 +483,7 @@ impl<'p, 'a> Shaper<'p, 'a> {
                     _ => Class::Object(object.name.clone()),
                 })
             }
-            _ if *returns == Type::Void && !self.has_code() => Outcome::Nothing,
+            _ if *returns == Type::Void => Outcome::Nothing,
             _ => Outcome::Raw,
         }
     }

@@ -8,7 +8,7 @@ use indexmap::IndexMap;
 use super::names::{Affix, Names};
 use super::{Inputs, Review};
 use crate::ir::{
-    Command, Constant, Item, Length, Primitive, Type, TypeDef, TypeKind, Value as Number,
+    Command, Constant, Item, Length, Primitive, Reference, Type, TypeDef, TypeKind, Value as Number,
 };
 use crate::safe::schema::AllocatorRule;
 
@@ -275,7 +275,8 @@ impl<'a> Types<'a> {
 fn query_selectors<'a>(inputs: &Inputs<'a>) -> Vec<&'a str> {
     let parameters = inputs.api.commands.iter().flat_map(|command| &command.signature.parameters);
     let selectors = parameters.filter(|parameter| parameter.name.as_deref() == Some("param_name"));
-    selectors.filter_map(|parameter| parameter.ty.name()).collect()
+    let types = selectors.filter_map(|parameter| parameter.ty.name());
+    types.filter(|name| !inputs.is_alias_of(name, "cl_bitfield")).collect()
 }
 
 fn object<'a>(
@@ -294,8 +295,13 @@ fn object<'a>(
         let release =
             retain.name.contains("Retain").then(|| retain.name.replacen("Retain", "Release", 1))?;
         let release = inputs.api.commands.get(&release).filter(takes_only_this)?;
-        let is_sound = |command: &Command| inputs.review(command) != Review::Revoked;
-        (inputs.has_value(&release.name) && is_sound(retain) && is_sound(release))
+        let is_fit = |command: &Command| {
+            // A stable object cannot count through commands that a cargo feature may take away.
+            let is_there = !inputs.is_experimental(Reference::Value(&command.name))
+                || inputs.is_experimental(Reference::Type(c_name));
+            is_there && inputs.review(command) != Review::Revoked
+        };
+        (inputs.has_value(&release.name) && is_fit(retain) && is_fit(release))
             .then_some((retain, release))
     };
     let counters: Vec<_> =
