@@ -32,13 +32,24 @@ fn define_external(api: &mut Api, name: &str, kind: TypeKind) {
     }
 }
 
+fn is_external(api: &Api, name: &str) -> bool {
+    api.types.get(name).is_some_and(|definition| definition.kind == TypeKind::External)
+}
+
+/// Whether `kind` names a type that the registry defines itself, and so might lead back to its user.
+fn names_own_type(api: &Api, kind: &TypeKind) -> bool {
+    let TypeKind::Alias(Type::Named(target)) = kind else { return false };
+    let kind = api.types.get(target).map(|definition| &definition.kind);
+    matches!(kind, Some(TypeKind::Alias(_) | TypeKind::Record(_)))
+}
+
 fn add_vectors(api: &mut Api, vectors: &Vectors, matcher: &mut Matcher<'_>) -> Result<()> {
     let mut added = Vec::new();
     for element in matcher.names(&vectors.elements, &api.types, "type")? {
         for count in &vectors.lanes {
             let lanes = u64::from(*count.get_ref());
             let name = format!("{element}{lanes}");
-            if api.item(&name).is_some() || api.primitive(&Type::named(&element)).is_none() {
+            if api.primitive(&Type::named(&element)).is_none() {
                 continue;
             }
             // As in C, a 3-vector is the 4-vector under another name.
@@ -48,7 +59,14 @@ fn add_vectors(api: &mut Api, vectors: &Vectors, matcher: &mut Matcher<'_>) -> R
                 }
                 padded => TypeKind::Alias(Type::named(format!("{element}{padded}"))),
             };
-            api.types.insert(TypeDef::new(&name, kind, matcher.file.origin(count)));
+            if api.item(&name).is_none() {
+                api.types.insert(TypeDef::new(&name, kind, matcher.file.origin(count)));
+            } else if is_external(api, &name) && !names_own_type(api, &kind) {
+                // A registry that uses a vector declares it as one of a header's types.
+                define_external(api, &name, kind);
+            } else {
+                continue;
+            }
             added.push(name);
         }
     }

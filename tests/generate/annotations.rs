@@ -102,3 +102,19 @@ fn a_faulty_annotation_is_an_error() {
         assert_contains(&generate(annotations).unwrap_err().to_string(), message);
     }
 }
+
+#[test]
+fn a_declared_vector_type_gets_its_definition() {
+    let project = Project::empty();
+    let layer = r#"<registry><types>
+        <type name="cl_float3"/>
+        <type category="struct" name="cl_ray_acme">
+          <member><type>cl_float3</type> <name>origin</name></member>
+        </type>
+    </types></registry>"#;
+    let builder = Builder::new().style(Style::Static).layer(project.write("acme.xml", layer));
+    let bindings = builder.generate().unwrap();
+    assert_eq!(notes(&bindings), "");
+    assert_contains(bindings.source().unwrap(), "pub type cl_float3 = cl_float4;");
+    assert_contains(bindings.source().unwrap(), "pub origin: cl_float3,");
+}
