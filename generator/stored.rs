@@ -12,7 +12,12 @@ use crate::diagnostic::{Error, Result, Source};
 /// Parses a file whose `format` key must be `format`. `T` does not see that key.
 pub fn parse_toml<T: DeserializeOwned>(source: &Arc<Source>, format: u32) -> Result<T> {
     let located = |cause: toml::de::Error| {
-        Error::at(&source.at(cause.span().map_or(0, |span| span.start)), cause.message())
+        let span = cause.span().unwrap_or_default();
+        let error = Error::at(&source.at(span.start), cause.message());
+        match source.text.get(span).and_then(|written| correction(cause.message(), written)) {
+            Some(meant) => error.with_help(format!("write `{meant}`")),
+            None => error,
+        }
     };
     let mut table = DeTable::parse(&source.text).map_err(located)?;
     let Some(value) = table.get_mut().remove("format") else {
@@ -34,4 +39,13 @@ pub fn parse_toml<T: DeserializeOwned>(source: &Arc<Source>, format: u32) -> Res
         });
     }
     T::deserialize(Deserializer::from(table)).map_err(located)
+}
+
+/// What a value that lacks its quotes or brackets, such as `api = 1.2`, was meant to be.
+fn correction(complaint: &str, written: &str) -> Option<String> {
+    match complaint.rsplit_once(", expected ")?.1 {
+        "a string" if written.parse::<f64>().is_ok() => Some(format!("\"{written}\"")),
+        "a sequence" if written.starts_with(['"', '\'']) => Some(format!("[{written}]")),
+        _ => None,
+    }
 }

@@ -118,8 +118,7 @@ impl Builder {
             .ok_or_else(|| Error::new("OUT_DIR is not set, so this is not a build script"))?;
         // Without any such line, cargo would run the script after every change to the package.
         println!("cargo:rerun-if-env-changed=OUT_DIR");
-        let inputs = self.registry.iter().chain(&self.layers).chain(&self.annotations);
-        for path in inputs.map(|input| &input.path).chain(&self.config) {
+        for path in self.input_paths() {
             println!("cargo:rerun-if-changed={}", path.display());
         }
         let bindings = self.out_file(PathBuf::from(folder).join(file_name)).generate()?;

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 pub use bindings::Bindings;
 use serde::Deserialize;
 
-use crate::diagnostic::Result;
+use crate::diagnostic::{Error, Result};
 use crate::select::Request;
 
 /// A way to call the library. Each adds a module to the output, beside `sys`.
@@ -157,6 +157,13 @@ impl Builder {
         self
     }
 
+    /// Forgets the place on disk that a config file gave.
+    #[cfg(feature = "cli")]
+    pub(crate) fn in_memory(mut self) -> Self {
+        self.destination = Destination::Memory;
+        self
+    }
+
     /// Makes a crate in this folder, named after it.
     pub fn out_crate(mut self, folder: impl Into<PathBuf>) -> Self {
         self.destination = Destination::Crate(folder.into());
@@ -171,7 +178,24 @@ impl Builder {
 
     /// Reads the inputs and makes the code. Nothing is written or printed.
     pub fn generate(&self) -> Result<Bindings> {
+        self.spare_inputs()?;
         let reading = self.read_registry()?;
         self.generate_from(reading, crate::annotate::queries::QueryTypes::embedded)
+    }
+
+    /// Every file that is read.
+    fn input_paths(&self) -> impl Iterator<Item = &PathBuf> {
+        let inputs = self.registry.iter().chain(&self.layers).chain(&self.annotations);
+        inputs.map(|input| &input.path).chain(&self.config)
+    }
+
+    fn spare_inputs(&self) -> Result<()> {
+        let Destination::File(out) = &self.destination else { return Ok(()) };
+        let Ok(target) = out.canonicalize() else { return Ok(()) };
+        if self.input_paths().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
+            return Err(Error::new(format!("{} is both an input and the output", out.display()))
+                .with_help("write the bindings to another file"));
+        }
+        Ok(())
     }
 }

@@ -49,7 +49,7 @@ pub struct Arguments {
     #[arg(long, help_heading = "Selection")]
     experimental: bool,
 
-    /// Write one file [default: standard output]
+    /// Write one file [default, and for `-`: standard output]
     #[arg(long, value_name = "FILE.rs", help_heading = "Output")]
     out: Option<PathBuf>,
     /// Write a crate, named after the folder
@@ -105,7 +105,10 @@ fn builder(arguments: Arguments) -> Result<Builder> {
     builder = arguments.layers.into_iter().fold(builder, Builder::layer);
     builder = arguments.annotations.into_iter().fold(builder, Builder::annotations);
     builder = arguments.api.into_iter().fold(builder, Builder::api);
-    builder = arguments.out.into_iter().fold(builder, Builder::out_file);
+    builder = match arguments.out {
+        Some(path) if path == Path::new("-") => builder.in_memory(),
+        path => path.into_iter().fold(builder, Builder::out_file),
+    };
     builder = arguments.crate_folder.into_iter().fold(builder, Builder::out_crate);
     if arguments.experimental {
         builder = builder.experimental(true);

@@ -2,6 +2,7 @@
 
 mod source;
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::{fmt, io};
 
@@ -58,7 +59,7 @@ const EXCERPT_REACH: usize = 100;
 
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let cause = printable(&self.0.cause);
+        let cause = printable(&abridged(&self.0.cause));
         match self.0.origin.location() {
             None => f.write_str(&cause)?,
             Some(location) => {
@@ -72,7 +73,7 @@ impl fmt::Display for Error {
             }
         }
         match &self.0.help {
-            Some(help) => write!(f, "\nhelp: {}", printable(help)),
+            Some(help) => write!(f, "\nhelp: {}", printable(&abridged(help))),
             None => Ok(()),
         }
     }
@@ -125,7 +126,19 @@ impl fmt::Display for Note {
         if let Some(location) = self.origin.location() {
             write!(f, "{location}: ")?;
         }
-        f.write_str(&printable(&self.message).replace('\n', " "))
+        f.write_str(&printable(&abridged(&self.message)).replace('\n', " "))
+    }
+}
+
+/// The most characters that a message keeps on each side of a cut.
+const MESSAGE_REACH: usize = 500;
+
+/// A message without its middle, if something huge from an input is quoted in it.
+fn abridged(message: &str) -> Cow<'_, str> {
+    let mut starts = message.char_indices().map(|(at, _)| at);
+    match (starts.nth(MESSAGE_REACH), starts.nth_back(MESSAGE_REACH)) {
+        (Some(cut), Some(end)) => format!("{}…{}", &message[..cut], &message[end..]).into(),
+        _ => message.into(),
     }
 }
 

@@ -11,7 +11,7 @@ use crate::annotate::{Annotated, AnnotationFile, annotate};
 use crate::diagnostic::{Error, NoteKind, Origin, Result, printable};
 use crate::diff::{Side, Subject, deprecation_text, facts};
 use crate::emit::{self, Context, Options};
-use crate::ir::{Api, Item, Provider};
+use crate::ir::{Api, Item, Provider, Type};
 use crate::render::Code;
 use crate::safe::Plan;
 use crate::select::{Request, select};
@@ -28,6 +28,7 @@ pub fn describe(api: Api, name: &str) -> Result<String> {
         return number::constants(api, name);
     }
 
+    let name = c_name(api, name).filter(|_| api.item(name).is_none()).unwrap_or(name);
     let mut pages = Vec::new();
     // A header may have both `struct stat` and `stat()`.
     for item in api.items().filter(|item| item.name() == name) {
@@ -52,6 +53,17 @@ pub fn describe(api: Api, name: &str) -> Result<String> {
             Err(Error::unknown(&Origin::default(), "item, version or extension", name, known))
         }
     }
+}
+
+/// The item behind a name that only `sys` has: `PFN_clFinish`, or `CL_QUEUE_SIZE_U64`.
+fn c_name<'n>(api: &Api, name: &'n str) -> Option<&'n str> {
+    if let Some(command) = name.strip_prefix("PFN_") {
+        return api.commands.contains(command).then_some(command);
+    }
+    let (constant, suffix) = name.rsplit_once('_')?;
+    let other_types = api.constants.get(constant)?.types.iter().skip(1);
+    let mut primitives = other_types.filter_map(|ty| api.primitive(&Type::named(ty)));
+    primitives.any(|own| emit::primitive_name(own).to_uppercase() == suffix).then_some(constant)
 }
 
 /// Indented blocks under headings.

@@ -87,3 +87,10 @@ fn with_neither_style_nor_file_it_says_what_to_add() {
     let empty = tempfile::tempdir().unwrap();
     assert_contains(&clbind!("generate").current_dir(empty.path()).exits(2).stderr, "add --style");
 }
+
+#[test]
+fn a_value_without_its_quotes_or_brackets_is_corrected() {
+    assert_contains(&run_with("format = 1\napi = 3.0", 2).stderr, "help: write `\"3.0\"`");
+    let message = run_with("format = 1\nstyles = \"safe\"", 2).stderr;
+    assert_contains(&message, "help: write `[\"safe\"]`");
+}

@@ -149,3 +149,24 @@ fn only_a_plain_file_is_replaced() {
     let failed = clbind!("generate", "--style", "static", "--out", folder.path()).exits(2);
     assert_contains(&failed.stderr, "is not a plain file");
 }
+
+#[test]
+fn an_input_is_never_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let layer = folder.path().join("acme.xml");
+    fs::write(&layer, "<registry/>").unwrap();
+    let mut generate = clbind!("generate", "--style", "static", "--layer", &layer);
+    let failed = generate.args(["--out", "acme.xml"]).current_dir(&folder).exits(2);
+    assert_contains(&failed.stderr, "acme.xml is both an input and the output");
+    assert_eq!(fs::read_to_string(layer).unwrap(), "<registry/>");
+}
+
+#[test]
+fn a_dash_is_standard_output() {
+    let folder = tempfile::tempdir().unwrap();
+    let config = "format = 1\nstyles = ['static']\ncommands = ['clFinish']\nout = 'cl.rs'";
+    fs::write(folder.path().join("clbind.toml"), config).unwrap();
+    let printed = clbind!("generate", "--out", "-").current_dir(&folder).succeeds().stdout;
+    assert_contains(&printed, "pub fn clFinish(");
+    assert_eq!(fs::read_dir(&folder).unwrap().count(), 1);
+}

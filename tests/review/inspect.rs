@@ -131,3 +131,17 @@ fn each_help_has_examples() {
     }
     assert!(clbind!().exits(2).stderr.contains("Examples:"));
 }
+
+#[test]
+fn a_name_that_only_rust_has_leads_to_its_item() {
+    assert_eq!(show("PFN_clFinish"), show("clFinish"));
+    assert_eq!(show("CL_QUEUE_SIZE_U64"), show("CL_QUEUE_SIZE"));
+    clbind!("show", "CL_QUEUE_SIZE_U8").exits(2);
+}
+
+#[test]
+fn a_huge_name_is_quoted_in_part() {
+    let message = clbind!("show", format!("first{}last", "é".repeat(50_000))).exits(2).stderr;
+    assert_in_order(&message, &["there is no item", "`firsté", "é…é", "élast`"]);
+    assert!(message.chars().count() < 1100);
+}
