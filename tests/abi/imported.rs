@@ -1,6 +1,5 @@
 //! Imported headers.
 
-use clbind::internals::read::header::{self, Options};
 use clbind_tests::{MOJOSHADER_HEADER, ZLIB_HEADER, fixture, import};
 
 use crate::c_probe::CProbe;
@@ -43,6 +42,8 @@ fn every_form_agrees_with_gcc() {
 #[test]
 #[cfg(chosen_header)]
 fn a_header_of_your_choice_agrees_with_gcc() {
+    use clbind::internals::read::header::{self, Options};
+
     let words = env!("CLBIND_HEADER");
     let mut words = words.split_whitespace().map(str::to_owned);
     let options = Options {
