@@ -7,6 +7,7 @@ mod macros;
 mod names;
 mod output;
 mod selection;
+mod stored;
 mod sys;
 mod trace;
 
