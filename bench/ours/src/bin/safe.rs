@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use clbind_opencl::safe::{Context, OpenCl};
+use clbind_opencl::safe::{Context, Event, OpenCl};
 use harness::{SOURCE, repeat};
 
 fn main() {
@@ -11,7 +11,7 @@ fn main() {
     let context = Context::new(&device).unwrap();
     let queue = context.create_queue(&device).unwrap();
     let mut kernel = context.build_source(SOURCE, "").unwrap().create_kernel("scale").unwrap();
-    let event = context.create_user_event().unwrap();
+    let event = Event::clone(&context.create_user_event().unwrap());
 
     match operation.as_str() {
         "set-argument" => repeat(repetitions, |value| kernel.set_arg(0, value).unwrap()),
