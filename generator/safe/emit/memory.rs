@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 
 use super::ident;
 use super::method::{Method, Stage};
-use crate::safe::plan::role::{At, Extent, ImageDesc, Memory, Outcome, Place};
+use crate::safe::plan::role::{At, Extent, ImageDesc, Memory, Outcome, Place, Role};
 use crate::safe::plan::shim::Variant;
 use crate::safe::plan::types::well_known;
 
@@ -15,11 +15,7 @@ impl Method<'_, '_> {
             Memory::Blocking { at } => {
                 let blocks = self.blocks();
                 self.pass(at, quote!(#blocks.into()));
-                if blocks
-                    && !self
-                        .shim
-                        .has(|role| matches!(role, crate::safe::plan::role::Role::WaitList { .. }))
-                {
+                if blocks && !self.shim.has(|role| matches!(role, Role::WaitList { .. })) {
                     self.run(Stage::Wait, quote!(call.may_block()?;));
                 }
             }

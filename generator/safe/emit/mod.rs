@@ -15,6 +15,7 @@ use quote::quote;
 
 use super::Plan;
 use super::plan::role::Class;
+use super::plan::shim::Shim;
 use super::runtime::{ARGUMENT_INFO, Outcome, PRELUDE, TEMPLATES};
 use super::schema::MemoryKind;
 use crate::emit::{Context, EXPERIMENTAL_FEATURE};
@@ -112,8 +113,7 @@ impl<'a> Emitter<'_, 'a> {
 
     /// Whether the shim has the form that it had in its review, and so the one that templates call.
     fn is_as_reviewed(&self, command: &str) -> bool {
-        let is_whole =
-            |shim: &super::plan::shim::Shim<'_>| shim.is_safe || shim.rule.condition.is_some();
+        let is_whole = |shim: &Shim<'_>| shim.is_safe || shim.rule.condition.is_some();
         self.plan.inputs.is_usable(command) && self.plan.shims.get(command).is_none_or(is_whole)
     }
 

@@ -136,13 +136,13 @@ impl Method<'_, '_> {
 
     fn object_input(&mut self, at: At, class: &Class, is_optional: bool, is_exclusive: bool) {
         let (name, raw, ty) = (self.name(at), self.raw_name(at), class_type(class));
-        // Only what runs or records a kernel reads its arguments against another thread's writes.
+        // A query does not race with another, and `&` keeps out any thread that would set arguments.
         let only_asks =
             self.shim.has(|role| matches!(role, Role::Query { .. } | Role::SizesOut { .. }));
-        let (ty, check) = match () {
-            () if is_optional => (quote!(Option<&#ty>), quote!(optional)),
-            () if is_exclusive && !only_asks => (quote!(&mut #ty), quote!(object)),
-            () => (quote!(&#ty), quote!(object)),
+        let (ty, check) = match (is_optional, is_exclusive && !only_asks) {
+            (true, _) => (quote!(Option<&#ty>), quote!(optional)),
+            (false, true) => (quote!(&mut #ty), quote!(object)),
+            (false, false) => (quote!(&#ty), quote!(object)),
         };
         self.has_element |= *class == Class::Memory(MemoryKind::Buffer);
         self.input(at, &name, ty);

@@ -6,7 +6,7 @@ use quote::{ToTokens, format_ident, quote};
 use super::method::{Method, Stage};
 use super::types::{add_prose, class_type, prose};
 use super::{Emitter, Impls, alias, ident};
-use crate::ir::{Command, Item};
+use crate::ir::{Command, DataModel, Item};
 use crate::plan::names;
 use crate::render::Docs;
 use crate::safe::Verdict;
@@ -149,7 +149,7 @@ impl Method<'_, '_> {
                     .api
                     .constants
                     .get(name)
-                    .and_then(|c| c.value.integer(crate::ir::DataModel::Lp64));
+                    .and_then(|c| c.value.integer(DataModel::Lp64));
                 let value: TokenStream =
                     format!("{:#X}", value.unwrap_or(0)).parse().unwrap_or_default();
                 let advice = format!("for {name}, call {method}");

@@ -1,6 +1,7 @@
 //! What planning works from, and the questions that it asks of it.
 
 use super::names::Names;
+use super::types::well_known;
 use crate::annotate::Facts;
 use crate::ir::{Api, Command, DataModel, Length, Reference, Type, TypeKind};
 use crate::safe::fingerprint;
@@ -74,7 +75,7 @@ impl Inputs<'_> {
     pub fn may_be_set(&self, name: &str) -> bool {
         self.api.primitive(&Type::named(name)).is_some_and(|primitive| !primitive.is_float())
             && !self.facts.general_types.contains(name)
-            && self.rules.names.get(name) != Some(&"Bool")
+            && self.rules.names.get(name) != Some(&well_known::BOOL)
     }
 
     pub fn length(&self, length: &Length) -> Option<u64> {

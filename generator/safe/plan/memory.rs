@@ -41,7 +41,7 @@ impl<'a> Shaper<'_, 'a> {
 
     /// The memory objects whose names end in `kind`, each with what comes before that.
     fn places(&self, kind: &str) -> Vec<(At, &'a str)> {
-        let all = 0..self.command.signature.parameters.len();
+        let all = 0..self.count();
         let objects = all.filter(|&at| self.is_object(self.ty(at), well_known::MEM));
         objects.filter_map(|at| Some((at, self.name(at).strip_suffix(kind)?))).collect()
     }

@@ -1,6 +1,7 @@
 //! Decides all that the safe module will hold, before any code is made.
 
 pub mod getter;
+mod groups;
 mod inputs;
 mod memory;
 pub mod names;

@@ -26,6 +26,8 @@ pub mod well_known {
     pub const IMAGE_DESC: &str = "ImageDesc";
     pub const MEM_FLAGS: &str = "MemFlags";
     pub const MAP_FLAGS: &str = "MapFlags";
+    /// No type has this name: it stands for `bool`.
+    pub const BOOL: &str = "Bool";
     pub const VERSION: &str = "Version";
 }
 
@@ -240,7 +242,7 @@ impl<'a> Types<'a> {
             return Some(Value::Wrapped(set.name.clone()));
         }
         match (inputs.rules.names.get(name).copied(), inputs.api.definition(ty)?) {
-            (Some("Bool"), _) => Some(Value::Bool),
+            (Some(well_known::BOOL), _) => Some(Value::Bool),
             (Some(well_known::VERSION), _) => Some(Value::Wrapped(well_known::VERSION.to_owned())),
             (Some(name), TypeKind::Record(_)) => Some(Value::Runtime(name.to_owned())),
             (_, TypeKind::Alias(target)) => self.value(inputs, target, user),
