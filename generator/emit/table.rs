@@ -24,7 +24,7 @@ impl Table<'_> {
         format_ident!("{}", self.name)
     }
 
-    /// The struct, with its `Debug`.
+    /// The struct, with its `Clone` and `Debug`.
     pub fn declare(&self, docs: &Docs, code: &mut Code) {
         let (context, name, label) = (self.context, self.ident(), self.name);
         let mut fields = Members::new();
@@ -44,11 +44,7 @@ impl Table<'_> {
             let (gate, field) = (context.gate(entry.reference()), names::method(entry.name()));
             fields.field(&docs, quote!(#gate pub #field: Option<#ty>));
         }
-        code.block(
-            docs,
-            quote!(#[allow(missing_docs)] #[derive(Clone)] #[non_exhaustive] pub struct #name),
-            fields,
-        );
+        code.block(docs, quote!(#[allow(missing_docs)] #[non_exhaustive] pub struct #name), fields);
 
         if self.entries.iter().any(|entry| matches!(entry, Item::Variable(_))) {
             code.verbatim(&format!(
@@ -56,6 +52,18 @@ impl Table<'_> {
                  unsafe impl Send for {name} {{}}\nunsafe impl Sync for {name} {{}}"
             ));
         }
+        // A derived `Clone` would be compiled once for each field's type, in each user's build.
+        code.item(
+            &Docs::new("Every field is `Copy`."),
+            quote! {
+                impl Clone for #name {
+                    #[inline]
+                    fn clone(&self) -> Self {
+                        unsafe { core::ptr::read(self) }
+                    }
+                }
+            },
+        );
         code.item(
             &Docs::none(),
             quote! {

@@ -7,7 +7,6 @@
 /// The field of a command that the platform lacks is `None`, and its method then reports
 /// `CL_INVALID_OPERATION`.
 #[allow(missing_docs)]
-#[derive(Clone)]
 #[non_exhaustive]
 pub struct Extensions {
     pub clGetDeviceIDsFromD3D10KHR: Option<PFN_clGetDeviceIDsFromD3D10KHR>,
@@ -198,6 +197,14 @@ pub struct Extensions {
     pub clGetSVMPointerInfoKHR: Option<PFN_clGetSVMPointerInfoKHR>,
     #[cfg(feature = "experimental")]
     pub clGetSVMSuggestedTypeIndexKHR: Option<PFN_clGetSVMSuggestedTypeIndexKHR>,
+}
+
+/// Every field is `Copy`.
+impl Clone for Extensions {
+    #[inline]
+    fn clone(&self) -> Self {
+        unsafe { core::ptr::read(self) }
+    }
 }
 
 impl core::fmt::Debug for Extensions {

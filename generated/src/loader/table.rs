@@ -9,7 +9,6 @@
 ///
 /// For the commands of extensions, see [`Api::for_platform`].
 #[allow(missing_docs)]
-#[derive(Clone)]
 #[non_exhaustive]
 pub struct Api {
     pub clGetPlatformIDs: Option<PFN_clGetPlatformIDs>,
@@ -330,6 +329,14 @@ pub struct Api {
     pub clGetSVMPointerInfoKHR: Option<PFN_clGetSVMPointerInfoKHR>,
     #[cfg(feature = "experimental")]
     pub clGetSVMSuggestedTypeIndexKHR: Option<PFN_clGetSVMSuggestedTypeIndexKHR>,
+}
+
+/// Every field is `Copy`.
+impl Clone for Api {
+    #[inline]
+    fn clone(&self) -> Self {
+        unsafe { core::ptr::read(self) }
+    }
 }
 
 impl core::fmt::Debug for Api {

@@ -99,7 +99,7 @@ impl OpenCl {
             seen += &format!(" {own_name:?}");
         }
         Err(not_found(&match seen.as_str() {
-            "" => "no OpenCL driver is installed".to_owned(),
+            "" => NO_DRIVER.to_owned(),
             _ => format!("no OpenCL platform with a device matches {name:?}; there are:{seen}"),
         }))
     }
@@ -107,13 +107,20 @@ impl OpenCl {
     /// The first GPU of any platform, or else the first device.
     #[inline]
     pub fn default_device(&self) -> Result<Device> {
-        for platform in self.platforms()? {
-            let gpus = platform.devices(DeviceType::GPU).unwrap_or_default();
-            if let Some(gpu) = gpus.into_iter().next() {
-                return Ok(gpu);
+        let platforms = self.platforms()?;
+        for kind in [DeviceType::GPU, DeviceType::ALL] {
+            for platform in &platforms {
+                if let Some(device) = platform.devices(kind).unwrap_or_default().into_iter().next()
+                {
+                    return Ok(device);
+                }
             }
         }
-        self.find_platform("")?.default_device()
+        Err(not_found(if platforms.is_empty() {
+            NO_DRIVER
+        } else {
+            "no OpenCL platform has a device"
+        }))
     }
 
     /// The platform that has this handle.
@@ -131,6 +138,8 @@ impl fmt::Debug for OpenCl {
     }
 }
 
+const NO_DRIVER: &str = "no OpenCL driver is installed";
+
 #[inline]
 fn not_found(detail: &str) -> Error {
     Error::new(ErrorKind::NotFound, "clGetDeviceIDs", ErrorCode::DEVICE_NOT_FOUND, detail)
@@ -140,12 +149,12 @@ impl Driver {
     #[inline]
     fn find_all(api: &Api) -> Result<&'static [Self]> {
         /// `CL_PLATFORM_NOT_FOUND_KHR`, which the ICD loader returns whatever was selected.
-        const NO_DRIVER: sys::cl_int = -1001;
+        const NO_PLATFORM: sys::cl_int = -1001;
         let mut drivers = Vec::new();
         // SAFETY: the list has the capacity that is passed, and then holds valid handles.
         unsafe {
             let platforms =
-                count_then_fill("clGetPlatformIDs", NO_DRIVER, &|capacity, list, len| {
+                count_then_fill("clGetPlatformIDs", NO_PLATFORM, &|capacity, list, len| {
                     api.clGetPlatformIDs(capacity, list, len)
                 })?;
             for platform in platforms {
