@@ -73,7 +73,7 @@ const REQUIRED: &str = "
     CL_MEM_TYPE CL_MEM_SIZE CL_MEM_USE_HOST_PTR CL_MEM_COPY_HOST_PTR CL_MAP_READ CL_MAP_WRITE
     CL_MEM_OBJECT_BUFFER CL_MEM_OBJECT_IMAGE2D CL_MEM_OBJECT_IMAGE3D
     CL_IMAGE_FORMAT CL_IMAGE_ELEMENT_SIZE CL_IMAGE_WIDTH CL_IMAGE_HEIGHT CL_IMAGE_DEPTH
-    cl_image_format CL_RGBA CL_UNORM_INT8
+    cl_mem_flags cl_image_format CL_RGBA CL_UNORM_INT8
     CL_PROGRAM_DEVICES CL_PROGRAM_BUILD_LOG CL_KERNEL_NUM_ARGS CL_KERNEL_CONTEXT
     CL_EVENT_COMMAND_QUEUE CL_EVENT_COMMAND_EXECUTION_STATUS CL_COMPLETE";
 
@@ -162,6 +162,15 @@ fn is_preamble(line: &str) -> bool {
 /// Templates are formatted by rustfmt, so an item ends on a line that is indented as its first.
 fn ends_item(line: &str, indent: &str) -> bool {
     indentation(line) == indent && !is_preamble(line) && line.ends_with([';', ',', '}'])
+}
+
+/// The words of the prelude's `use` declarations.
+pub fn imported_names() -> impl Iterator<Item = &'static str> {
+    let declarations = PRELUDE.match_indices("use ").filter_map(|(at, _)| {
+        let starts_line = PRELUDE[..at].trim_end_matches("pub ").ends_with('\n');
+        PRELUDE[at..].split(';').next().filter(|_| starts_line)
+    });
+    declarations.flat_map(|text| text.split(|c: char| !c.is_alphanumeric() && c != '_'))
 }
 
 /// The names that the templates have taken.

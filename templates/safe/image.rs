@@ -117,6 +117,7 @@ impl<'a> ImageDesc<'a> {
     }
 
     /// Makes a 1D or 2D image use the memory of `buffer`.
+    #[cfg(selected = "CL_MEM_OBJECT_IMAGE1D")]
     #[cfg(selected = "CL_MEM_OBJECT_IMAGE1D_BUFFER")]
     #[inline]
     pub fn over<T: Pod>(mut self, buffer: &'a Buffer<T>) -> Self {

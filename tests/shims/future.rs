@@ -83,6 +83,7 @@ fn what_is_built_on_a_constant_goes_when_it_loses_its_type() {
     let api = without_types(&[
         "CL_PROFILING_COMMAND_START",
         "CL_KERNEL_ARG_ADDRESS_LOCAL",
+        "CL_MEM_OBJECT_IMAGE1D",
         "CL_MEM_OBJECT_IMAGE1D_ARRAY",
         "CL_BUFFER_CREATE_TYPE_REGION",
         "CL_BGRA",

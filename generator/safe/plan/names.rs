@@ -6,13 +6,12 @@ use heck::{ToSnakeCase, ToUpperCamelCase};
 
 use crate::ir::Api;
 use crate::plan::names::{member, unique};
-use crate::safe::runtime::Reserved;
+use crate::safe::runtime::{Reserved, imported_names};
 
-/// The types that the module names without a path, and does not define.
-const IMPORTED_TYPES: &str = "Api Arc Bound Box CStr CString Deref DerefMut Future IntoFuture \
-    ManuallyDrop Mutex MutexGuard Option PhantomData Pin Pod PoisonError RangeBounds RwLock Self \
-    Some None Ok Err String Vec VecDeque From Into TryFrom Send Sync Sized Clone Copy Default Drop \
-    Fn FnOnce Eq PartialEq AsRef Iterator ErrorCode T N K";
+/// The types that the module names with no path, no definition and no `use`.
+const AMBIENT_TYPES: &str = "Box Option Self Some None Ok Err String Vec From Into TryFrom Send \
+    Sync Sized Clone Copy Default Drop Fn FnMut FnOnce Eq PartialEq Ord PartialOrd AsRef Iterator \
+    IntoIterator ErrorCode T N K R";
 
 /// The methods that the templates' macros and the standard traits give to their types.
 const COMMON_METHODS: &str = "api as_raw into_raw from_raw from_raw_retained handle adopt derive \
@@ -35,7 +34,11 @@ impl Names {
         Self {
             reserved: Reserved::find(),
             vendors: vendors.filter(|word| !nouns.contains(word)).map(str::to_lowercase).collect(),
-            types: IMPORTED_TYPES.split_whitespace().map(str::to_owned).collect(),
+            types: AMBIENT_TYPES
+                .split_whitespace()
+                .chain(imported_names())
+                .map(str::to_owned)
+                .collect(),
             members: HashSet::new(),
         }
     }
@@ -199,5 +202,6 @@ mod tests {
         assert_eq!(names.claim_member("Device", &candidates, &[Affix::None]), "device_type");
         assert_eq!(names.claim_member("Device", &candidates, &[Affix::None]), "cl_device_type");
         assert_eq!(names.claim_type(None, "cl_error"), "ClError");
+        assert_eq!(names.claim_type(None, "cl_range"), "ClRange");
     }
 }
