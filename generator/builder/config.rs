@@ -19,9 +19,9 @@ struct Config {
     registry: Option<PathBuf>,
     layers: Vec<PathBuf>,
     annotations: Vec<PathBuf>,
-    api: Option<String>,
-    extensions: Option<Vec<String>>,
-    commands: Vec<String>,
+    api: Option<Spanned<String>>,
+    extensions: Option<Vec<Spanned<String>>>,
+    commands: Vec<Spanned<String>>,
     experimental: bool,
     trace: bool,
     out: Option<PathBuf>,
@@ -48,18 +48,24 @@ pub fn read(path: &Path) -> Result<Builder> {
         (None, Some(folder)) => Destination::Crate(base.join(folder.into_inner())),
         (None, None) => Destination::Memory,
     };
+    let words =
+        (config.api.iter().chain(config.extensions.iter().flatten())).chain(&config.commands);
+    let origins =
+        words.map(|word| (word.get_ref().clone(), source.at(word.span().start))).collect();
+    let texts = |words: Vec<Spanned<String>>| words.into_iter().map(Spanned::into_inner).collect();
     let extensions = match config.extensions {
         // An empty list means none, where leaving the key out means all.
         Some(names) if names.is_empty() => vec!["none".to_owned()],
-        names => names.unwrap_or_default(),
+        names => texts(names.unwrap_or_default()),
     };
     Ok(Builder {
         styles: config.styles,
         request: Request {
-            version: config.api,
+            version: config.api.map(Spanned::into_inner),
             extensions,
             experimental: config.experimental,
-            commands: config.commands,
+            commands: texts(config.commands),
+            origins,
         },
         registry: config.registry.map(input),
         layers: config.layers.into_iter().map(input).collect(),

@@ -6,7 +6,7 @@ use super::closure::Closure;
 use super::providers::Providers;
 use super::{ProviderIndex, Request};
 use crate::annotate::Annotated;
-use crate::diagnostic::{Error, Origin, Result};
+use crate::diagnostic::{Error, Result};
 use crate::ir::{Api, Command, Constant, Item, Provider, Reference};
 use crate::pattern::Pattern;
 
@@ -19,12 +19,12 @@ pub fn named<'a>(
 ) -> Result<Vec<&'a Command>> {
     let mut commands = Vec::new();
     for text in &request.commands {
-        let pattern = Pattern::new(text, &Origin::default())?;
+        let pattern = Pattern::new(text, &request.origin(text))?;
         let is_name = matches!(pattern, Pattern::Name(_));
         let mut matches = pattern.find(&api.commands);
         let Some(&first) = matches.first() else {
             let what = if is_name { "command" } else { "command that matches" };
-            return Err(Error::unknown(&Origin::default(), what, text, api.commands.names()));
+            return Err(Error::unknown(&request.origin(text), what, text, api.commands.names()));
         };
         let usable = |provider: &Provider<'_>| {
             let is_wanted = is_name || request.experimental || !provider.is_experimental();

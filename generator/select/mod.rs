@@ -10,7 +10,7 @@ use closure::Closure;
 use providers::Providers;
 
 use crate::annotate::Annotated;
-use crate::diagnostic::Result;
+use crate::diagnostic::{Origin, Result};
 use crate::ir::{Api, Command, Item, Provider, Reference, Version};
 
 /// What the user asked for. The default is all that is not experimental.
@@ -22,6 +22,14 @@ pub struct Request {
     pub experimental: bool,
     /// Names or globs. With any, the version limits the selection and adds nothing to it.
     pub commands: Vec<String>,
+    /// Where a config file has the version, names and globs above, by their text.
+    pub origins: HashMap<String, Origin>,
+}
+
+impl Request {
+    fn origin(&self, text: &str) -> Origin {
+        self.origins.get(text).cloned().unwrap_or_default()
+    }
 }
 
 pub struct Selection<'a> {

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::Request;
-use crate::diagnostic::{Error, Origin, Result};
+use crate::diagnostic::{Error, Result};
 use crate::ir::{Api, Condition, Extension, Provider, Version};
 use crate::pattern::Pattern;
 
@@ -31,7 +31,7 @@ impl<'a> Providers<'a> {
             return Ok(chosen);
         }
         for text in request.extensions.iter().filter(|text| *text != NONE) {
-            let pattern = Pattern::new(text, &Origin::default())?;
+            let pattern = Pattern::new(text, &request.origin(text))?;
             let mut matches = pattern.find(&api.extensions);
             let Some(&first) = matches.first() else {
                 let what = if let Pattern::Name(_) = pattern {
@@ -39,7 +39,12 @@ impl<'a> Providers<'a> {
                 } else {
                     "extension that matches"
                 };
-                return Err(Error::unknown(&Origin::default(), what, text, api.extensions.names()));
+                return Err(Error::unknown(
+                    &request.origin(text),
+                    what,
+                    text,
+                    api.extensions.names(),
+                ));
             };
             // Naming an experimental extension is asking for it; a glob needs the flag.
             let allowed =
@@ -173,7 +178,7 @@ fn choose_version<'a>(api: &'a Api, request: &Request) -> Result<Option<&'a Vers
         None if numbers.is_empty() => {
             Err(Error::new(format!("{} has no versions to select from", api.name)))
         }
-        None => Err(Error::new(format!("there is no version `{wanted}`"))
+        None => Err(Error::at(&request.origin(wanted), format!("there is no version `{wanted}`"))
             .with_help(format!("the versions are {}", numbers.join(", ")))),
     }
 }

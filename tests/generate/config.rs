@@ -75,6 +75,15 @@ fn a_fault_is_shown_at_its_place() {
         ),
         ("format = 2\nfuture = true\n", "clbind.toml:1:10: the file has format 2"),
         ("styles = [\"static\"]\n", "start it with `format = 1`"),
+        ("format = 1\nstyles = ['static']\napi = '1.3'", "clbind.toml:3:7: there is no version"),
+        (
+            "format = 1\nstyles = ['static']\nextensions = ['cl_khr_icd', 'cl_khr_fp61']",
+            "clbind.toml:3:29: there is no extension `cl_khr_fp61`",
+        ),
+        (
+            "format = 1\nstyles = ['static']\ncommands = ['clX*']",
+            "clbind.toml:3:13: there is no command",
+        ),
         ("format = 1\n", "no style is chosen"),
     ];
     for (config, message) in faults {
