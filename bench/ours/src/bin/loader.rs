@@ -1,5 +1,6 @@
 //! The measured operations through the loader style.
 
+use std::hint::black_box;
 use std::ptr::null_mut;
 
 use clbind_opencl::loader::Api;
@@ -9,10 +10,9 @@ use harness::repeat;
 fn main() {
     let (operation, repetitions) = harness::arguments();
     match operation.as_str() {
-        // The C program does not close the library either.
-        "open" => {
-            repeat(repetitions, |_| std::mem::forget(std::hint::black_box(Api::open().unwrap())))
-        }
+        "open" => repeat(repetitions, |_| {
+            black_box(&Api::open().unwrap());
+        }),
         "set-argument" => {
             let api = Api::open().unwrap();
             // SAFETY: the null driver looks at none of the arguments.
