@@ -49,7 +49,7 @@ fn show_device(device: &Device) -> Result<()> {
         name vendor vendor_id version numeric_version profile available endian_little address_bits
         opencl_c_version opencl_c_all_versions opencl_c_features latest_conformance_version_passed
         compiler_available linker_available il_version ils_with_version built_in_kernels
-        extensions extensions_with_version
+        built_in_kernels_with_version extensions extensions_with_version
 
         max_compute_units max_clock_frequency max_work_item_dimensions max_work_item_sizes
         max_work_group_size preferred_work_group_size_multiple max_num_sub_groups
@@ -83,6 +83,9 @@ fn show_device(device: &Device) -> Result<()> {
         max_on_device_events preferred_interop_user_sync profiling_timer_resolution
         execution_capabilities printf_buffer_size);
 
+    if device.has_extension("cl_khr_spir")? {
+        show!(device, "CL_DEVICE": spir_versions);
+    }
     if device.has_extension("cl_nv_device_attribute_query")? {
         show!(device, "CL_DEVICE":
             compute_capability_major_nv compute_capability_minor_nv registers_per_block_nv

@@ -1,10 +1,13 @@
 //! The safe shims: how the generator makes them from shapes and reviews, and that each one works.
 
+mod checkers;
+mod coverage;
 mod future;
 mod invented;
 mod real;
 mod reviews;
 mod rig;
+mod stubbed;
 mod values;
 
 use clbind::internals::diagnostic::NoteKind;

@@ -93,6 +93,58 @@ static cl_int clCommandFillBufferKHR(CommandBuffer *buffer, cl_command_queue que
                   record(buffer, queue, &work, SYNC));
 }
 
+static cl_int clCommandCopyBufferRectKHR(CommandBuffer *buffer, cl_command_queue queue, const cl_ulong *properties,
+                                         cl_mem from, cl_mem to, const size_t *from_origin, const size_t *to_origin,
+                                         const size_t *region, size_t from_row_pitch, size_t from_slice_pitch,
+                                         size_t to_row_pitch, size_t to_slice_pitch, SYNC_PARAMETERS) {
+    /* A record of a call has no room for the rest. */
+    ENTER(RECORDING, buffer, queue, properties, from, to, from_origin, to_origin, region, from_row_pitch,
+          from_slice_pitch, to_row_pitch, to_slice_pitch);
+    Work work = {.run = run_copy};
+    return STATUS(set_region(&work, region) &&
+                  view_of_rectangle(&work.from, from, NULL, from_origin, region, from_row_pitch, from_slice_pitch) &&
+                  view_of_rectangle(&work.to, to, NULL, to_origin, region, to_row_pitch, to_slice_pitch) &&
+                  record(buffer, queue, &work, SYNC));
+}
+
+static cl_int clCommandCopyImageKHR(CommandBuffer *buffer, cl_command_queue queue, const cl_ulong *properties,
+                                    cl_mem from, cl_mem to, const size_t *from_origin, const size_t *to_origin,
+                                    const size_t *region, SYNC_PARAMETERS) {
+    ENTER(RECORDING, buffer, queue, properties, from, to, from_origin, to_origin, region, SYNC);
+    Work work = {.run = run_copy};
+    return STATUS(view_of_image(&work.from, work.region, from, from_origin, region) &&
+                  view_of_image(&work.to, work.region, to, to_origin, region) && record(buffer, queue, &work, SYNC));
+}
+
+static cl_int clCommandCopyImageToBufferKHR(CommandBuffer *buffer, cl_command_queue queue, const cl_ulong *properties,
+                                            cl_mem from, cl_mem to, const size_t *origin, const size_t *region,
+                                            size_t offset, SYNC_PARAMETERS) {
+    ENTER(RECORDING, buffer, queue, properties, from, to, origin, region, offset, SYNC);
+    Work work = {.run = run_copy};
+    return STATUS(view_of_image(&work.from, work.region, from, origin, region) &&
+                  view_of_rectangle(&work.to, to, NULL, (size_t[]){offset, 0, 0}, work.region, 0, 0) &&
+                  record(buffer, queue, &work, SYNC));
+}
+
+static cl_int clCommandCopyBufferToImageKHR(CommandBuffer *buffer, cl_command_queue queue, const cl_ulong *properties,
+                                            cl_mem from, cl_mem to, size_t offset, const size_t *origin,
+                                            const size_t *region, SYNC_PARAMETERS) {
+    ENTER(RECORDING, buffer, queue, properties, from, to, offset, origin, region, SYNC);
+    Work work = {.run = run_copy};
+    return STATUS(view_of_image(&work.to, work.region, to, origin, region) &&
+                  view_of_rectangle(&work.from, from, NULL, (size_t[]){offset, 0, 0}, work.region, 0, 0) &&
+                  record(buffer, queue, &work, SYNC));
+}
+
+static cl_int clCommandFillImageKHR(CommandBuffer *buffer, cl_command_queue queue, const cl_ulong *properties,
+                                    cl_mem image, const void *colour, const size_t *origin, const size_t *region,
+                                    SYNC_PARAMETERS) {
+    ENTER(RECORDING, buffer, queue, properties, image, colour, origin, region, SYNC);
+    Work work = {0};
+    return STATUS(view_of_image(&work.to, work.region, image, origin, region) &&
+                  set_fill(&work, colour, image->pixel_size) && record(buffer, queue, &work, SYNC));
+}
+
 static cl_int clCommandNDRangeKernelKHR(CommandBuffer *buffer, cl_command_queue queue, const cl_ulong *properties,
                                         cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                                         const size_t *global, const size_t *local, SYNC_PARAMETERS) {
@@ -125,6 +177,11 @@ const Command command_buffer_commands[] = {
     COMMAND(clCommandBarrierWithWaitListKHR),
     COMMAND(clCommandCopyBufferKHR),
     COMMAND(clCommandFillBufferKHR),
+    COMMAND(clCommandCopyBufferRectKHR),
+    COMMAND(clCommandCopyImageKHR),
+    COMMAND(clCommandCopyImageToBufferKHR),
+    COMMAND(clCommandCopyBufferToImageKHR),
+    COMMAND(clCommandFillImageKHR),
     COMMAND(clCommandNDRangeKernelKHR),
     COMMAND(clEnqueueCommandBufferKHR),
     {0},

@@ -18,6 +18,7 @@ typedef enum {
     KERNEL,
     EVENT,
     COMMAND_BUFFER,
+    SEMAPHORE,
     ALLOCATION,
     MAPPING,
 } Kind;

@@ -59,12 +59,11 @@ cl_int clGetDeviceInfo(cl_device_id device, QUERY_PARAMETERS) {
     return STATUS(answer_counted(device, DEVICE, CL_DEVICE_REFERENCE_COUNT, QUERY));
 }
 
-cl_int clCreateSubDevices(cl_device_id device, const cl_device_partition_property *properties, cl_uint capacity,
-                          cl_device_id *out, cl_uint *count_out) {
-    ENTER(CORE(1, 2), device, properties, capacity, out, count_out);
+bool partition(cl_device_id device, const cl_device_partition_property *properties, cl_uint capacity,
+               cl_device_id *out, cl_uint *count_out) {
     if (!use(device, DEVICE) ||
         !require(properties && *properties && (!out || capacity >= SUB_DEVICES), CL_INVALID_VALUE))
-        return call.status;
+        return false;
     size_t length = 1;
     while (properties[length - 1]) length++;
     cl_device_id parts[SUB_DEVICES] = {0};
@@ -72,7 +71,13 @@ cl_int clCreateSubDevices(cl_device_id device, const cl_device_partition_propert
         parts[at] = create_device(device);
         set_answer(parts[at], CL_DEVICE_PARTITION_TYPE, properties, length * sizeof *properties);
     }
-    return STATUS(list_out(parts, sizeof *out, SUB_DEVICES, capacity, out, count_out));
+    return list_out(parts, sizeof *out, SUB_DEVICES, capacity, out, count_out);
+}
+
+cl_int clCreateSubDevices(cl_device_id device, const cl_device_partition_property *properties, cl_uint capacity,
+                          cl_device_id *out, cl_uint *count_out) {
+    ENTER(CORE(1, 2), device, properties, capacity, out, count_out);
+    return STATUS(partition(device, properties, capacity, out, count_out));
 }
 
 RETAIN_AND_RELEASE(extern, Device, cl_device_id, DEVICE, CORE(1, 2))

@@ -189,6 +189,8 @@ bool offers(cl_platform_id platform, Needs needs);
 bool use_platform(cl_platform_id *platform);
 void describe_platform_or_device(void *object, cl_uint version_name, cl_uint extensions_name);
 cl_device_id create_device(void *parent);
+bool partition(cl_device_id device, const cl_device_partition_property *properties, cl_uint capacity,
+               cl_device_id *out, cl_uint *count_out);
 List devices_of_type(cl_platform_id platform, cl_device_type type);
 
 /* context.c and queue.c */
@@ -271,6 +273,7 @@ bool view_of_rectangle(View *view, cl_mem buffer, void *host, const size_t *orig
 bool view_of_image(View *view, size_t bytes[3], cl_mem image, const size_t *origin, const size_t *region);
 bool view_of_pixels(View *view, cl_mem image, const void *host, const size_t bytes[3], size_t row_pitch,
                     size_t slice_pitch);
+bool set_region(Work *work, const size_t *region);
 void run_copy(Work *work);
 bool set_fill(Work *work, const void *pattern, size_t pattern_size);
 bool overlap(const char *one, size_t one_size, const char *other, size_t other_size);
@@ -308,7 +311,7 @@ bool set_pointer_argument(cl_kernel kernel, cl_uint index, const void *pointer);
 bool use_for_launch(cl_kernel kernel, Launch *launch);
 bool suggest_local_size(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, size_t *local);
 
-/* extension.c, usm.c and command_buffer.c. Each table ends with an empty entry. */
+/* extension.c, minimal.c, usm.c and command_buffer.c. Each table ends with an empty entry. */
 
 typedef struct {
     const char *name;
@@ -319,5 +322,5 @@ typedef struct {
     { #name, (void *)name }
 #define COMMAND_BUFFER_REVISION CL_MAKE_VERSION(0, 9, 8)
 
-extern const Command usm_commands[], command_buffer_commands[];
+extern const Command minimal_commands[], usm_commands[], command_buffer_commands[];
 void *host_allocator_of(cl_platform_id platform);

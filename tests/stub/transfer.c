@@ -16,7 +16,7 @@ static bool submit_fill(cl_command_queue queue, Work *work, const void *pattern,
            set_fill(work, pattern, pattern_size) && submit(queue, *work, WAITS);
 }
 
-static bool set_region(Work *work, const size_t *region) {
+bool set_region(Work *work, const size_t *region) {
     if (region) memcpy(work->region, region, sizeof work->region);
     return require(region, CL_INVALID_VALUE);
 }

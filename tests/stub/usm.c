@@ -102,6 +102,11 @@ static cl_int clEnqueueMemFillINTEL(cl_command_queue queue, void *to, const void
     return STATUS(fill_pointer(queue, (Work){.type = COMMAND_MEMFILL}, to, pattern, pattern_size, size, WAITS));
 }
 
+static cl_int clEnqueueMemsetINTEL(cl_command_queue queue, void *to, cl_int value, size_t size, WAIT_PARAMETERS) {
+    ENTER(USM, queue, to, value, size, WAITS);
+    return STATUS(fill_pointer(queue, (Work){.type = COMMAND_MEMFILL}, to, &(char){value}, 1, size, WAITS));
+}
+
 static cl_int clEnqueueMemcpyINTEL(cl_command_queue queue, cl_bool blocking, void *to, const void *from, size_t size,
                                    WAIT_PARAMETERS) {
     ENTER(USM, queue, blocking, to, from, size, WAITS);
@@ -128,6 +133,7 @@ const Command usm_commands[] = {
     COMMAND(clGetMemAllocInfoINTEL),
     COMMAND(clSetKernelArgMemPointerINTEL),
     COMMAND(clEnqueueMemFillINTEL),
+    COMMAND(clEnqueueMemsetINTEL),
     COMMAND(clEnqueueMemcpyINTEL),
     COMMAND(clEnqueueMigrateMemINTEL),
     COMMAND(clEnqueueMemAdviseINTEL),

@@ -7,6 +7,7 @@ mod opencl_headers;
 mod process;
 mod project;
 mod releases;
+mod safe_methods;
 pub mod stub;
 
 use std::path::{Path, PathBuf};
@@ -18,6 +19,7 @@ pub use opencl_headers::{is_older_revision, opencl_headers};
 pub use process::{Finished, Run};
 pub use project::Project;
 pub use releases::RELEASES;
+pub use safe_methods::{SafeMethod, safe_methods};
 
 /// The `clbind` binary, as a [`std::process::Command`] with these arguments.
 #[macro_export]

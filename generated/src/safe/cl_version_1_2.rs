@@ -290,7 +290,7 @@ impl Device {
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
     #[doc(alias = "CL_DEVICE_PARTITION_PROPERTIES")]
     #[inline]
-    pub fn partition_properties(&self) -> Result<Vec<isize>> {
+    pub fn partition_properties(&self) -> Result<Vec<DevicePartitionKind>> {
         unsafe { self.typed_info(sys::CL_DEVICE_PARTITION_PROPERTIES) }
     }
 
@@ -378,6 +378,22 @@ impl DeviceFpConfig {
     #[doc(alias = "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT")]
     pub const CORRECTLY_ROUNDED_DIVIDE_SQRT: Self = Self(
         sys::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
+    );
+}
+
+impl DevicePartitionKind {
+    /// `CL_DEVICE_PARTITION_EQUALLY`
+    #[doc(alias = "CL_DEVICE_PARTITION_EQUALLY")]
+    pub const EQUALLY: Self = Self(sys::CL_DEVICE_PARTITION_EQUALLY);
+
+    /// `CL_DEVICE_PARTITION_BY_COUNTS`
+    #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS")]
+    pub const BY_COUNTS: Self = Self(sys::CL_DEVICE_PARTITION_BY_COUNTS);
+
+    /// `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN`
+    #[doc(alias = "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN")]
+    pub const BY_AFFINITY_DOMAIN: Self = Self(
+        sys::CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN,
     );
 }
 

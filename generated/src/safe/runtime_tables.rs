@@ -8,6 +8,12 @@
 pub struct ErrorCode(sys::cl_int);
 enumeration!(ErrorCode, sys::cl_int);
 
+/// A way to split a device. A device that has none may list one zero.
+#[derive(Clone, Copy, PartialEq, Hash)]
+#[repr(transparent)]
+pub struct DevicePartitionKind(sys::cl_device_partition_property);
+enumeration!(DevicePartitionKind, sys::cl_device_partition_property);
+
 /// How far a command has come. A negative value is the error with which it ended.
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -1606,6 +1612,14 @@ impl ErrorCode {
         (sys::CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG, "GRALLOC_RESOURCE_NOT_ACQUIRED_IMG"),
         (sys::CL_INVALID_GRALLOC_OBJECT_IMG, "INVALID_GRALLOC_OBJECT_IMG"),
         (sys::CL_ECC_RECOVERED_IMG, "ECC_RECOVERED_IMG"),
+    ];
+}
+
+impl DevicePartitionKind {
+    const NAMES: &[(sys::cl_device_partition_property, &str)] = &[
+        (sys::CL_DEVICE_PARTITION_EQUALLY, "EQUALLY"),
+        (sys::CL_DEVICE_PARTITION_BY_COUNTS, "BY_COUNTS"),
+        (sys::CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN, "BY_AFFINITY_DOMAIN"),
     ];
 }
 

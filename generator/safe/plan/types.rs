@@ -169,7 +169,7 @@ impl<'a> Types<'a> {
 
     fn add_sets_without_typedef(&mut self, inputs: &Inputs<'a>, names: &mut Names) {
         let mut add = |name: &'a str, raw, summary, constants: Vec<&'a Constant>| {
-            let members = name_members(inputs, names, name, "", constants.into_iter());
+            let members = name_members(inputs, names, name, raw, constants.into_iter());
             let set = Set {
                 name: name.to_owned(),
                 raw,

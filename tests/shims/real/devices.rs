@@ -62,6 +62,19 @@ fn the_commands_of_extensions_are_looked_up() -> Result<()> {
 }
 
 #[test]
+fn the_loader_gives_its_name_if_it_can() -> Result<()> {
+    let Rig { platform, .. } = Rig::real()?;
+    let command = "clGetICDLoaderInfoOCLICD";
+    let is_offered = !platform.extension_function_address(command)?.is_null();
+    let bytes = platform.icd_loader_info_bytes(sys::CL_ICDL_NAME);
+    if let Some(bytes) = optional(is_offered, command, bytes) {
+        assert!(bytes.len() > 1);
+        assert_eq!(bytes, (platform.icdl_name()? + "\0").as_bytes());
+    }
+    Ok(())
+}
+
+#[test]
 fn a_context_is_made_for_a_kind_of_device() -> Result<()> {
     let Rig { platform, device, .. } = Rig::real()?;
     let (properties, kind) = (ContextProperties::new(), device.device_type()?);
@@ -107,16 +120,16 @@ fn a_queue_has_the_properties_that_it_was_given() -> Result<()> {
 fn a_device_is_split_where_it_can_be() -> Result<()> {
     let Rig { device, .. } = Rig::real()?;
     let ways = device.partition_properties()?;
-    let can_split = |way| ways.contains(&(way as isize)) && device.max_compute_units().unwrap() > 1;
+    let can_split = |way| ways.contains(&way) && device.max_compute_units().unwrap() > 1;
 
     let parts = device.create_sub_devices(&Partition::new().equally(1));
-    let equally = sys::CL_DEVICE_PARTITION_EQUALLY;
+    let equally = DevicePartitionKind::EQUALLY;
     if let Some(parts) = optional(can_split(equally), "clCreateSubDevices", parts) {
         assert_eq!(parts.len(), device.max_compute_units()? as usize);
     }
 
     let parts = device.create_sub_devices(&Partition::new().by_counts(&[1]));
-    let by_counts = sys::CL_DEVICE_PARTITION_BY_COUNTS;
+    let by_counts = DevicePartitionKind::BY_COUNTS;
     if let Some(parts) = optional(can_split(by_counts), "clCreateSubDevices", parts) {
         let [part] = &parts[..] else { panic!("{parts:?}") };
         assert_eq!((part.max_compute_units()?, part.parent_device()?), (1, Some(device)));

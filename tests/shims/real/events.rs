@@ -20,7 +20,7 @@ impl Wake for Notify {
 }
 
 /// An executor that polls only when woken. It opens `gate` once the future has had to wait.
-fn block_on<T>(future: impl Future<Output = T> + Send, gate: &Event) -> T {
+fn block_on<T>(future: impl Future<Output = T> + Send, gate: &UserEvent) -> T {
     let (sender, woken) = channel();
     let waker = Waker::from(Arc::new(Notify(sender)));
     let (mut future, mut context) = (pin!(future), task::Context::from_waker(&waker));

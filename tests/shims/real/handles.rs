@@ -38,8 +38,10 @@ fn each_object_passes_to_and_from_its_raw_handle() -> Result<()> {
     let platform = &platform;
     assert_eq!(&system().platform_from_raw(platform.as_raw())?, platform);
     round_trip!(Clone Queue, platform, queue);
-    round_trip!(Clone Event, platform, context.create_user_event()?)
-        .set_user_status(ExecutionStatus::COMPLETE)?;
+    // A driver's own references to the event of a command come and go.
+    let event = context.create_user_event()?;
+    event.set_user_status(ExecutionStatus::COMPLETE)?;
+    round_trip!(Clone Event, platform, Event::clone(&event));
     round_trip!(Clone Mem, platform, context.zeroed_buffer::<u8>(1)?.into());
     let sampler = context.create_sampler(false, AddressingMode::NONE, FilterMode::NEAREST)?;
     round_trip!(Clone Sampler, platform, sampler);

@@ -6,6 +6,8 @@
 mod buffers;
 mod devices;
 mod events;
+mod examples;
+mod getters;
 mod handles;
 mod images;
 mod kernels;

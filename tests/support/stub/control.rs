@@ -25,6 +25,7 @@ pub enum Kind {
     Kernel,
     Event,
     CommandBuffer,
+    Semaphore,
     /// SVM, or Intel's unified shared memory.
     Allocation,
     Mapping,

@@ -1,0 +1,90 @@
+//! `cl_khr_command_buffer`. Real drivers have other revisions than the registry.
+
+use clbind_opencl::safe::*;
+use clbind_opencl::sys;
+use clbind_tests::stub::Platform;
+
+use super::on_stub;
+use crate::rig::{RGBA8, Rig, decoded};
+
+fn platform() -> Platform {
+    Platform::new(3, 0).extension_at("cl_khr_command_buffer", [0, 9, 8])
+}
+
+fn record(rig: &Rig) -> Result<CommandBufferKhr> {
+    rig.platform.create_command_buffer_khr(&[&rig.queue], &CommandBufferPropertiesKhr::new())
+}
+
+fn replay(commands: &CommandBufferKhr) -> Result<()> {
+    commands.finalize()?;
+    // SAFETY: nothing is mapped.
+    unsafe { commands.enqueue(&[], &[])?.wait() }
+}
+
+#[test]
+fn it_describes_itself() -> Result<()> {
+    on_stub(platform(), |_, rig| {
+        let commands = record(rig)?;
+        assert_eq!(commands.queues()?, std::slice::from_ref(&rig.queue));
+        assert_eq!(commands.clone().reference_count()?, 2);
+        assert_eq!(commands.state()?, CommandBufferStateKhr::RECORDING);
+        commands.finalize()?;
+        let state = commands.info_bytes(sys::CL_COMMAND_BUFFER_STATE_KHR)?;
+        assert_eq!(decoded::<u32>(state), sys::CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR);
+        Ok(())
+    })
+}
+
+#[test]
+fn commands_on_buffers_run_when_it_is_enqueued() -> Result<()> {
+    on_stub(platform(), |_, rig @ Rig { context, .. }| {
+        let (commands, none) = (record(rig)?, &CommandPropertiesKhr::new());
+        let (from, to) = (&context.buffer_from(&[1u32, 2, 3, 4])?, &context.zeroed_buffer(6)?);
+        let fill = commands.command_fill_buffer(None, none, to, 9, 1..2, &[])?;
+        let copy = commands.command_copy_buffer(None, none, from, to, 2, 0, 1, &[fill])?;
+        let barrier = commands.command_barrier_with_wait_list(None, none, &[fill, copy])?;
+        let (column, target) = (Rect::at(1, 0, 2), Rect::at(2, 0, 3));
+        commands.command_copy_buffer_rect(
+            None,
+            none,
+            from,
+            to,
+            column,
+            target,
+            [1, 2, 1],
+            &[barrier],
+        )?;
+        assert_eq!(([fill, copy, barrier], rig.read(to)?), ([1, 2, 3], vec![0; 6]));
+        replay(&commands)?;
+        assert_eq!(rig.read(to)?, [3, 9, 2, 0, 0, 4]);
+        Ok(())
+    })
+}
+
+#[test]
+fn commands_on_images_run_when_it_is_enqueued() -> Result<()> {
+    on_stub(platform(), |_, rig @ Rig { context, .. }| {
+        let (commands, none) = (record(rig)?, &CommandPropertiesKhr::new());
+        let desc = ImageDesc::new_2d(4, 1);
+        let from = &context.image_from(RGBA8, desc, &[1u32, 2, 3, 4])?;
+        let image = &context.zeroed_image(RGBA8, desc)?;
+        let buffer = &context.buffer_from(&[5u32, 6, 7, 8, 9])?;
+        let at = |x| [x, 0, 0];
+        commands.command_fill_image(None, none, image, [u32::MAX; 4], at(1), [1; 3], &[])?;
+        commands.command_copy_image(None, none, from, image, at(3), at(2), [1; 3], &[])?;
+        commands.command_copy_buffer_to_image(None, none, buffer, image, 2, at(3), [1; 3], &[])?;
+        commands.command_copy_image_to_buffer(
+            None,
+            none,
+            image,
+            buffer,
+            at(0),
+            [4, 1, 1],
+            1,
+            &[],
+        )?;
+        replay(&commands)?;
+        assert_eq!(rig.read(buffer)?, [5, 0, u32::MAX, 4, 7]);
+        Ok(())
+    })
+}
