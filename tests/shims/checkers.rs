@@ -12,12 +12,18 @@ use clbind_tests::{Finished, Run, example, fixture, repository};
 const OCLGRIND_DRIVER: &str = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
 const VALGRIND_FOUND_ERRORS: i32 = 99;
 
+/// With only the feature of its style, as the other tests build it.
+fn build(source: &Path) -> PathBuf {
+    let text = fs::read_to_string(source).unwrap();
+    let styles = [("safe", "safe"), ("loader", "loader"), ("linked", "static")];
+    let style = styles.iter().find(|style| text.contains(&format!("clbind_opencl::{}", style.0)));
+    example(source.file_stem().unwrap().to_str().unwrap(), style.unwrap().1)
+}
+
 fn examples() -> Vec<PathBuf> {
     let entries = fs::read_dir(repository().join("generated/examples")).unwrap();
     let sources = entries.map(|entry| entry.unwrap().path()).filter(|path| path.is_file());
-    let build =
-        |source: PathBuf| example(source.file_stem().unwrap().to_str().unwrap(), "safe,static");
-    let examples: Vec<_> = sources.map(build).collect();
+    let examples: Vec<_> = sources.map(|source| build(&source)).collect();
     assert!(!examples.is_empty());
     examples
 }

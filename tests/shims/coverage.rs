@@ -14,7 +14,7 @@ pub const CALLED: &str = "called ";
 
 struct Shim {
     command: String,
-    /// Such as `Queue::flush`, but not `clone` and `drop`.
+    /// Such as `Queue::flush`, but not those that all handles have.
     methods: Vec<String>,
     is_core: bool,
     is_safe: bool,
@@ -27,7 +27,8 @@ fn shims() -> Vec<Shim> {
         for row in section.lines().filter(|line| line.starts_with("| `")) {
             let cells: Vec<_> = row.split('|').map(|cell| cell.trim().replace('`', "")).collect();
             let is_named = |path: &&str| {
-                path.split_once("::").is_some_and(|(_, name)| !matches!(name, "clone" | "drop"))
+                path.split_once("::")
+                    .is_some_and(|(_, name)| !matches!(name, "clone" | "drop" | "into_raw"))
             };
             shims.push(Shim {
                 command: cells[1].clone(),

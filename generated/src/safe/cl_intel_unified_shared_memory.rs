@@ -54,8 +54,9 @@ impl CommandType {
 }
 
 impl Context {
-    /// Allocates memory of the host's that devices can reach. An alignment of zero means the
-    /// default.
+    /// Allocates memory of the host's that devices can reach.
+    ///
+    /// An alignment of zero means the default.
     ///
     /// `clHostMemAllocINTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "clHostMemAllocINTEL")]
@@ -88,8 +89,9 @@ impl Context {
         }
     }
 
-    /// Allocates memory of one device's, which the host can only copy. An alignment of zero
-    /// means the default.
+    /// Allocates memory of one device's, which the host can only copy.
+    ///
+    /// An alignment of zero means the default.
     ///
     /// `clDeviceMemAllocINTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "clDeviceMemAllocINTEL")]
@@ -123,8 +125,9 @@ impl Context {
         unsafe { Uninit::new(call, UsmKind::ALLOCATOR, self, raw_device, result, size) }
     }
 
-    /// Allocates memory that moves between the host and devices. An alignment of zero means the
-    /// default.
+    /// Allocates memory that moves between the host and devices.
+    ///
+    /// An alignment of zero means the default.
     ///
     /// `clSharedMemAllocINTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "clSharedMemAllocINTEL")]

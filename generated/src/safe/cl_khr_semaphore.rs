@@ -50,7 +50,9 @@ impl CommandType {
 }
 
 impl Context {
-    /// Creates a semaphore. The properties must give its type.
+    /// Creates a semaphore.
+    ///
+    /// The properties must give its type.
     ///
     /// `clCreateSemaphoreWithPropertiesKHR`, from `cl_khr_semaphore`.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSemaphoreWithPropertiesKHR.html)
@@ -111,7 +113,9 @@ impl Platform {
 }
 
 impl Queue {
-    /// Makes later commands wait for the semaphores. Binary ones take no payloads.
+    /// Makes later commands wait for the semaphores.
+    ///
+    /// Binary ones take no payloads.
     ///
     /// `clEnqueueWaitSemaphoresKHR`, from `cl_khr_semaphore`.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWaitSemaphoresKHR.html)
@@ -154,7 +158,9 @@ impl Queue {
         unsafe { call.enqueued(code, event, &[]) }
     }
 
-    /// Enqueues signalling the semaphores. Binary ones take no payloads.
+    /// Enqueues signalling the semaphores.
+    ///
+    /// Binary ones take no payloads.
     ///
     /// `clEnqueueSignalSemaphoresKHR`, from `cl_khr_semaphore`.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSignalSemaphoresKHR.html)

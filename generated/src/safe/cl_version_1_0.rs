@@ -622,7 +622,9 @@ impl Context {
         }
     }
 
-    /// Creates a program from pieces of OpenCL C. It is not built yet.
+    /// Creates a program from pieces of OpenCL C.
+    ///
+    /// It is not built yet.
     ///
     /// `clCreateProgramWithSource`, from OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateProgramWithSource.html)
@@ -2332,7 +2334,9 @@ impl Platform {
         unsafe { self.typed_info(param_name) }
     }
 
-    /// Lists the devices of a kind. With none, the list is empty.
+    /// Lists the devices of a kind.
+    ///
+    /// With none, the list is empty.
     ///
     /// `clGetDeviceIDs`, from OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceIDs.html)
@@ -2459,7 +2463,9 @@ impl Platform {
         call.check(code)
     }
 
-    /// Looks up a command of an extension, on any platform. Null means that there is none.
+    /// Looks up a command of an extension, on any platform.
+    ///
+    /// Null means that there is none.
     ///
     /// `clGetExtensionFunctionAddress`, from OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetExtensionFunctionAddress.html)
@@ -2534,8 +2540,9 @@ impl Platform {
 }
 
 impl Program {
-    /// Compiles and links the program for some devices, or for all if none is given. An error
-    /// has the log.
+    /// Compiles and links the program for some devices, or for all if none is given.
+    ///
+    /// An error has the log.
     ///
     /// `clBuildProgram`, from OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clBuildProgram.html)
@@ -2883,8 +2890,9 @@ impl Queue {
         unsafe { call.finished(code, event, &[&using_buffer]) }
     }
 
-    /// Like [`Self::read_buffer`], but does not wait: it takes the vector, and gives it back
-    /// when done.
+    /// Like [`Self::read_buffer`], but does not wait.
+    ///
+    /// It takes the vector, and gives it back when done.
     ///
     /// `clEnqueueReadBuffer`, from OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBuffer.html)
@@ -2965,8 +2973,9 @@ impl Queue {
         unsafe { call.finished(code, event, &[&using_buffer]) }
     }
 
-    /// Like [`Self::write_buffer`], but does not wait: it takes the vector, and gives it back
-    /// when done.
+    /// Like [`Self::write_buffer`], but does not wait.
+    ///
+    /// It takes the vector, and gives it back when done.
     ///
     /// `clEnqueueWriteBuffer`, from OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBuffer.html)
@@ -3096,8 +3105,9 @@ impl Queue {
         unsafe { call.finished(code, event, &[&using_image]) }
     }
 
-    /// Like [`Self::read_image`], but does not wait: it takes the vector, and gives it back
-    /// when done.
+    /// Like [`Self::read_image`], but does not wait.
+    ///
+    /// It takes the vector, and gives it back when done.
     ///
     /// `clEnqueueReadImage`, from OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadImage.html)
@@ -3188,8 +3198,9 @@ impl Queue {
         unsafe { call.finished(code, event, &[&using_image]) }
     }
 
-    /// Like [`Self::write_image`], but does not wait: it takes the vector, and gives it back
-    /// when done.
+    /// Like [`Self::write_image`], but does not wait.
+    ///
+    /// It takes the vector, and gives it back when done.
     ///
     /// `clEnqueueWriteImage`, from OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteImage.html)

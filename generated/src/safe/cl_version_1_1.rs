@@ -16,8 +16,9 @@ impl AddressingMode {
 }
 
 impl<T: Pod> Buffer<T> {
-    /// Creates a buffer that is a range of this one. Its start must suit the alignment of a
-    /// device.
+    /// Creates a buffer that is a range of this one.
+    ///
+    /// Its start must suit the alignment of a device.
     ///
     /// `clCreateSubBuffer`, from OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubBuffer.html)
@@ -377,8 +378,9 @@ impl Queue {
         unsafe { call.finished(code, event, &[&using_buffer]) }
     }
 
-    /// Like [`Self::read_buffer_rect`], but does not wait: it takes the vector, and gives it
-    /// back when done.
+    /// Like [`Self::read_buffer_rect`], but does not wait.
+    ///
+    /// It takes the vector, and gives it back when done.
     ///
     /// `clEnqueueReadBufferRect`, from OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBufferRect.html)
@@ -477,8 +479,9 @@ impl Queue {
         unsafe { call.finished(code, event, &[&using_buffer]) }
     }
 
-    /// Like [`Self::write_buffer_rect`], but does not wait: it takes the vector, and gives it
-    /// back when done.
+    /// Like [`Self::write_buffer_rect`], but does not wait.
+    ///
+    /// It takes the vector, and gives it back when done.
     ///
     /// `clEnqueueWriteBufferRect`, from OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBufferRect.html)

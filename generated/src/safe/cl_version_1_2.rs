@@ -135,7 +135,9 @@ impl Context {
         unsafe { call.created(code, result) }
     }
 
-    /// Links compiled programs into a new one. An error has the log.
+    /// Links compiled programs into a new one.
+    ///
+    /// An error has the log.
     ///
     /// `clLinkProgram`, from OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clLinkProgram.html)
@@ -768,7 +770,9 @@ impl Platform {
         call.check(code)
     }
 
-    /// Looks up a command of an extension. Null means that there is none.
+    /// Looks up a command of an extension.
+    ///
+    /// Null means that there is none.
     ///
     /// `clGetExtensionFunctionAddressForPlatform`, from OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetExtensionFunctionAddressForPlatform.html)
@@ -794,8 +798,9 @@ impl Platform {
 }
 
 impl Program {
-    /// Compiles the program, with other programs as its headers under the names given. An error
-    /// has the log.
+    /// Compiles the program, with other programs as its headers under the names given.
+    ///
+    /// An error has the log.
     ///
     /// `clCompileProgram`, from OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCompileProgram.html)

@@ -160,8 +160,9 @@ impl Context {
         Mem::adopt(unsafe { call.owned(code, result)? }).map(|mem| Pipe { mem })
     }
 
-    /// Allocates shared virtual memory. An alignment of zero means the largest that a kernel
-    /// needs.
+    /// Allocates shared virtual memory.
+    ///
+    /// An alignment of zero means the largest that a kernel needs.
     ///
     /// `clSVMAlloc`, from OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSVMAlloc.html)
@@ -694,8 +695,9 @@ impl Queue {
         unsafe { call.enqueued(code, event, &[&using_svm_ptr]) }
     }
 
-    /// Lends a range of shared virtual memory to the host, once the commands that use it have
-    /// finished.
+    /// Lends a range of shared virtual memory to the host.
+    ///
+    /// It waits for the commands that use it.
     ///
     /// `clEnqueueSVMMap`, from OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMap.html)

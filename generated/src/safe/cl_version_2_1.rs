@@ -328,8 +328,7 @@ impl Program {
 }
 
 impl Queue {
-    /// Enqueues moving allocations of shared virtual memory to the queue's device, or to the
-    /// host.
+    /// Enqueues moving shared virtual memory to the queue's device, or to the host.
     ///
     /// `clEnqueueSVMMigrateMem`, from OpenCL 2.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMigrateMem.html)

@@ -51,12 +51,15 @@ impl<'a> Emitter<'_, 'a> {
         let docs = match variant {
             Variant::Typed => return Docs::new("`R` must be the type of the query's result."),
             Variant::Plain | Variant::Bytes => match &shim.rule.summary {
-                Some(summary) => prose(summary.get_ref()),
+                // Rustdoc's lists show the first paragraph.
+                Some(summary) => match summary.get_ref().split_once(". ") {
+                    Some((first, rest)) => add_prose(prose(&format!("{first}.")), rest),
+                    None => prose(summary.get_ref()),
+                },
                 None => Docs::new(format!("Calls `{name}`.")),
             },
-            Variant::Owning => Docs::new(format!(
-                "Like [`Self::{plain}`], but does not wait: it takes the vector, and gives it back when done."
-            )),
+            Variant::Owning => Docs::new(format!("Like [`Self::{plain}`], but does not wait."))
+                .paragraph("It takes the vector, and gives it back when done."),
             Variant::Mutable => Docs::new(format!("Like [`Self::{plain}`], but for writing too.")),
             Variant::Detached => {
                 Docs::new(format!("Like [`Self::{plain}`], but spares the driver making an event."))

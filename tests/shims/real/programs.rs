@@ -41,6 +41,15 @@ fn a_program_is_built_from_pieces_with_options() -> Result<()> {
 }
 
 #[test]
+fn a_program_is_built_after_the_compiler_was_unloaded() -> Result<()> {
+    let rig = Rig::real()?;
+    rig.platform.unload_compiler()?;
+    rig.platform.unload_all_compilers()?;
+    assert_eq!(answer(&rig, &rig.context.build_source(ANSWER, "-DVALUE=44")?)?, 44);
+    Ok(())
+}
+
+#[test]
 fn a_failed_build_shows_its_log() -> Result<()> {
     let error = Rig::real()?.context.build_source(ANSWER, "-DVALUE=nonesuch").unwrap_err();
     assert_eq!(error.command(), "clBuildProgram");
