@@ -91,6 +91,35 @@ pub const ARGUMENT_INFO: &str = "
 pub const HANDLES: &str = "
     cl_platform_id cl_device_id cl_context cl_command_queue cl_mem cl_program cl_kernel cl_event";
 
+/// A C struct that the templates mirror or fill in.
+pub struct KnownStruct {
+    pub names: &'static [&'static str],
+    /// In bytes, with 64-bit pointers.
+    pub size: u64,
+    /// The fields that it starts with.
+    pub fields: &'static str,
+}
+
+pub const STRUCTS: [KnownStruct; 4] = [
+    KnownStruct {
+        names: &["cl_image_format"],
+        size: 8,
+        fields: "image_channel_order image_channel_data_type",
+    },
+    KnownStruct {
+        names: &["cl_image_desc"],
+        size: 72,
+        fields: "image_type image_width image_height image_depth image_array_size image_row_pitch \
+                 image_slice_pitch num_mip_levels num_samples",
+    },
+    KnownStruct { names: &["cl_buffer_region"], size: 16, fields: "origin size" },
+    KnownStruct {
+        names: &["cl_name_version", "cl_name_version_khr"],
+        size: 68,
+        fields: "version name",
+    },
+];
+
 /// The items without which there is no safe style.
 pub fn required_items() -> impl Iterator<Item = &'static str> {
     REQUIRED.split_whitespace()

@@ -13,7 +13,10 @@ const DEPENDENCIES: &str = "bytemuck = \"1.14\"\nlibloading = \"0.8\"";
 
 const ODD_ADDITIONS: &str = r#"<registry>
   <types><type category="define">typedef <type>cl_bitfield</type> <name>Shade</name>;</type></types>
-  <enums name="cl_channel_order"><enum name="CL_422_ACME" value="0x7F00"/></enums>
+  <enums name="cl_channel_order">
+    <enum name="CL_422_ACME" value="0x7F00"/><enum name="CL_NAMES" value="0x7F01"/>
+    <enum name="CL_ACME" value="0x7F02"/>
+  </enums>
   <commands>
     <command>
       <proto><type>cl_int</type> <name>clGetPlatformName</name></proto>
@@ -36,7 +39,7 @@ const ODD_ADDITIONS: &str = r#"<registry>
   <extensions>
     <extension name="cl_acme_odd" supported="opencl">
       <require>
-        <enum name="CL_422_ACME"/>
+        <enum name="CL_422_ACME"/><enum name="CL_NAMES"/><enum name="CL_ACME"/>
         <command name="clGetPlatformName"/><command name="clPurgeACME"/><command name="clHintACME"/>
       </require>
     </extension>
@@ -113,4 +116,30 @@ fn a_stable_object_is_not_counted_by_experimental_commands() {
     generate(builder.out_crate(project.path().join("gated")), api).unwrap().write().unwrap();
     project.write("Cargo.toml", "[workspace]\nmembers = [\"gated\"]\nresolver = \"3\"\n");
     project.cargo("check").args(["--no-default-features", "--features", "safe"]).succeeds();
+}
+
+fn with_longer_structs(names: &[&str]) -> Api {
+    let mut api = read::embedded().unwrap();
+    for name in names {
+        let TypeKind::Record(record) = &mut api.types.get_mut(name).unwrap().kind else { panic!() };
+        let mut field = record.fields[0].clone();
+        field.name = Some("added".to_owned());
+        record.fields.push(field);
+    }
+    api
+}
+
+#[test]
+fn a_struct_that_has_changed_is_no_longer_mirrored() {
+    let api = with_longer_structs(&["cl_image_desc", "cl_buffer_region", "cl_name_version"]);
+    let bindings = generate(safe_style().extension("none"), api).unwrap();
+    for method in ["create_image", "create_sub_buffer"] {
+        assert!(signature(&bindings, method).unwrap().starts_with("pub unsafe fn"), "{method}");
+    }
+    let getter = signature(&bindings, "ils_with_version").unwrap();
+    assert!(getter.ends_with("Result<Vec<sys::cl_name_version>>"), "{getter}");
+    assert_compiles("longer-structs", &bindings);
+
+    let error = generate(safe_style(), with_longer_structs(&["cl_image_format"])).unwrap_err();
+    assert!(error.to_string().contains("`cl_image_format`, whose fields have changed"), "{error}");
 }

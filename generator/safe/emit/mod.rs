@@ -100,6 +100,7 @@ impl<'a> Emitter<'_, 'a> {
             }
             Some(Item::Command(command)) => self.is_as_reviewed(&command.name),
             Some(Item::Constant(_)) => self.plan.has_form(name),
+            Some(Item::Type(_)) => inputs.has_known_type(name),
             Some(item) => inputs.selection.contains(item.reference()),
         };
         match holds {

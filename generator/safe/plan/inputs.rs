@@ -1,5 +1,6 @@
 //! What planning works from, and the questions that it asks of it.
 
+use super::foundation::is_changed_struct;
 use super::names::Names;
 use super::types::well_known;
 use crate::annotate::Facts;
@@ -44,6 +45,11 @@ impl Inputs<'_> {
 
     pub fn has_type(&self, name: &str) -> bool {
         self.selection.contains(Reference::Type(name))
+    }
+
+    /// Whether the type is selected, and is as the runtime knows it.
+    pub fn has_known_type(&self, name: &str) -> bool {
+        self.has_type(name) && !is_changed_struct(self.api, name)
     }
 
     pub fn is_experimental(&self, item: Reference<'_>) -> bool {

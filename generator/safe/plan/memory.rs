@@ -104,7 +104,7 @@ impl<'a> Shaper<'_, 'a> {
         let fits = self.places("buffer") == [(0, "")]
             && self.is_object(&self.command.signature.returns, well_known::MEM);
         let kind = self.take("buffer_create_type", |shaper, _| {
-            fits && shaper.inputs.has_type("cl_buffer_region")
+            fits && shaper.inputs.has_known_type("cl_buffer_region")
                 && shaper.types.memberships.contains_key("CL_BUFFER_CREATE_TYPE_REGION")
         })?;
         let info = self.take("buffer_create_info", Self::is_address)?;

@@ -1,5 +1,6 @@
 //! Decides all that the safe module will hold, before any code is made.
 
+mod foundation;
 pub mod getter;
 mod groups;
 mod inputs;
@@ -20,14 +21,13 @@ use shim::Shim;
 pub use shim::Verdict;
 use types::Types;
 
+use super::fingerprint;
 use super::rules::Rules;
 use super::schema::CommandRule;
-use super::{fingerprint, runtime};
 use crate::annotate::Annotated;
 use crate::annotate::queries::QueryTypes;
-use crate::diagnostic::{Error, Note, NoteKind, Result};
-use crate::ir::{Api, Command, Constant, Item};
-use crate::plan::names::handle_target;
+use crate::diagnostic::{Note, NoteKind, Result};
+use crate::ir::{Command, Constant, Item};
 use crate::select::Selection;
 
 static NO_RULE: LazyLock<CommandRule> = LazyLock::new(CommandRule::default);
@@ -49,12 +49,15 @@ impl<'a> Plan<'a> {
         notes: &mut Vec<Note>,
     ) -> Result<Self> {
         let Annotated { api, facts, .. } = annotated;
-        let inputs = Inputs { api, facts, selection, rules: Rules::new(annotated, notes)? };
-        check_runtime(&inputs)?;
+        let mut rules = Rules::new(annotated, notes)?;
+        // Such a struct is then taken raw, which makes the shims that read it unsafe.
+        rules.names.retain(|name, _| !foundation::is_changed_struct(api, name));
+        let inputs = Inputs { api, facts, selection, rules };
+        foundation::check_items(&inputs)?;
         let mut names = Names::new(api);
         let types = Types::new(&inputs, &mut names);
 
-        check_handles(api, &types)?;
+        foundation::check_handles(api, &types)?;
         let (verdicts, shims, getters) = Default::default();
         let mut plan = Self { inputs, types, verdicts, shims, getters };
 
@@ -67,7 +70,7 @@ impl<'a> Plan<'a> {
             commands.into_iter().for_each(|command| plan.add_shim(command, &mut names, notes));
             constants = plan.add_getters(constants, results, &mut names, notes);
         }
-        plan.check_runtime_constants()?;
+        foundation::check_constants(&plan)?;
         Ok(plan)
     }
 
@@ -112,17 +115,6 @@ impl<'a> Plan<'a> {
                 && self.inputs.rules.queries.runtime.contains_key(constant))
     }
 
-    fn check_runtime_constants(&self) -> Result<()> {
-        let mut constants =
-            runtime::required_items().filter_map(|name| self.inputs.api.constants.get(name));
-        let Some(Constant { name, about, .. }) = constants.find(|c| !self.has_form(&c.name)) else {
-            return Ok(());
-        };
-        let cause = format!("the safe style is built on `{name}`, which has lost its type");
-        Err(Error::at(&about.origin, cause)
-            .with_help("give it the type of the parameter that takes it, under [[constants]]"))
-    }
-
     /// What became of a selected command.
     pub fn verdict(&self, command: &str) -> Option<&Verdict> {
         self.verdicts.get(command)
@@ -131,43 +123,6 @@ impl<'a> Plan<'a> {
 
 fn as_constant(item: Item<'_>) -> Option<&Constant> {
     if let Item::Constant(constant) = item { Some(constant) } else { None }
-}
-
-fn check_runtime(inputs: &Inputs<'_>) -> Result<()> {
-    for name in runtime::required_items() {
-        match inputs.api.item(name).filter(|item| inputs.selection.contains(item.reference())) {
-            None => {
-                return Err(Error::new(format!(
-                    "the safe style is built on `{name}`, which the registry lacks"
-                ))
-                .with_help(
-                    "give a registry that has OpenCL 1.0, and add this one to it with --layer",
-                ));
-            }
-            Some(Item::Command(command)) if inputs.review(command) != Review::Valid => {
-                let cause = format!(
-                    "the safe style is built on `{name}`, whose signature has changed since it was reviewed"
-                );
-                return Err(Error::at(&command.about.origin, cause)
-                    .with_help(how_to_review(inputs, command)));
-            }
-            Some(_) => {}
-        }
-    }
-    Ok(())
-}
-
-fn check_handles(api: &Api, types: &Types<'_>) -> Result<()> {
-    let is_usual = |name: &&str| {
-        let object = types.objects.get(name);
-        object.is_some_and(|object| handle_target(api, object.tag) == format!("_{name}"))
-    };
-    let Some(name) = runtime::HANDLES.split_whitespace().find(|name| !is_usual(name)) else {
-        return Ok(());
-    };
-    let origin = api.types.get(name).map(|ty| ty.about.origin.clone()).unwrap_or_default();
-    let cause = format!("the safe style needs `{name}` to point to an opaque `struct _{name}`");
-    Err(Error::at(&origin, cause))
 }
 
 /// A command that has an entry with no review was left unsafe on purpose, and gets no note.

@@ -13,9 +13,9 @@ const AMBIENT_TYPES: &str = "Box Option Self Some None Ok Err String Vec From In
     Sync Sized Clone Copy Default Drop Fn FnMut FnOnce Eq PartialEq Ord PartialOrd AsRef Iterator \
     IntoIterator ErrorCode T N K R";
 
-/// The methods that the templates' macros and the standard traits give to their types.
+/// The members that the templates' macros, the tables and the standard traits give to types.
 const COMMON_METHODS: &str = "api as_raw into_raw from_raw from_raw_retained handle adopt derive \
-    clone eq fmt new default with_raw terminated deref into drop";
+    clone eq fmt new default with_raw terminated deref into drop NAMES HARMLESS";
 
 pub struct Names {
     reserved: Reserved,

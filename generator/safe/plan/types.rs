@@ -339,7 +339,9 @@ fn name_members<'a>(
     let name = |constant: &'a Constant| {
         let mut candidates = names.within(owner, names.value(&constant.name, ty));
         candidates.iter_mut().for_each(|name| name.make_ascii_uppercase());
-        candidates.retain(|name| !matches!(name.as_str(), "NAMES" | "HARMLESS"));
+        if candidates.is_empty() {
+            candidates.push(constant.name.to_uppercase());
+        }
         (constant, names.claim_member(owner, &candidates, &[Affix::None]))
     };
     constants.filter(is_member).map(name).collect()
