@@ -12,12 +12,12 @@ use crate::fixture::*;
 /// Called wherever the program has something new alive, so that it can be made to panic there.
 type Checkpoint<'a> = &'a mut dyn FnMut();
 
+const PARTS: [fn(&Fixture, Checkpoint) -> Result<()>; 6] =
+    [devices, transfers, images, shared_memory, programs, user_events];
+
 pub fn exercise(stub: &Stub, platform: Platform, checkpoint: Checkpoint) -> Result<()> {
     let f = Fixture::new(stub, platform)?;
-    for part in [devices, transfers, images, shared_memory, programs, user_events] {
-        part(&f, checkpoint)?;
-    }
-    Ok(())
+    PARTS.iter().try_for_each(|part| part(&f, checkpoint))
 }
 
 fn devices(f: &Fixture, checkpoint: Checkpoint) -> Result<()> {
@@ -104,22 +104,22 @@ fn on_success() {
 
 #[test]
 fn when_each_call_fails_in_turn() {
-    let stub = Stub::new();
-    let before = stub.calls().len();
-    exercise(&stub, platform_of(&stub), &mut || ()).unwrap();
-    let calls = stub.calls().len() - before;
-
     let mut failed = BTreeSet::new();
-    for successes in 0..calls {
+    for part in PARTS {
         let stub = Stub::new();
         let platform = platform_of(&stub);
-        stub.fail_any_once_after(successes, sys::CL_OUT_OF_HOST_MEMORY);
-        let outcome = exercise(&stub, platform, &mut || ());
-        failed.extend(outcome.err().map(|error| error.command()));
-        stub.recover();
-        stub.complete();
-        let (faults, live) = (stub.faults(), stub.live());
-        assert!(faults.is_empty() && live.is_empty(), "call {successes}: {faults:?} {live:?}");
+        let program = || part(&Fixture::new(&stub, platform.clone())?, &mut || ());
+        let before = stub.calls().len();
+        program().unwrap();
+        for successes in 0..stub.calls().len() - before {
+            stub.complete();
+            stub.fail_any_once_after(successes, sys::CL_OUT_OF_HOST_MEMORY);
+            failed.extend(program().err().map(|error| error.command()));
+            stub.recover();
+            stub.complete();
+            let (faults, live) = (stub.faults(), stub.live());
+            assert!(faults.is_empty() && live.is_empty(), "call {successes}: {faults:?} {live:?}");
+        }
     }
     for command in ["clCreateContext", "clEnqueueSVMMap", "clCloneKernel", "clSetUserEventStatus"] {
         assert!(failed.contains(command), "{command} never failed: {failed:?}");

@@ -2,9 +2,9 @@
 
 use std::fmt::Debug;
 use std::pin::pin;
-use std::sync::Arc;
+use std::sync::{Arc, mpsc};
 use std::task::{self, Poll, Wake};
-use std::thread::{self, Thread};
+use std::time::Duration;
 
 use clbind_opencl::loader::Api;
 use clbind_opencl::safe::*;
@@ -103,21 +103,22 @@ pub fn kind_of<T: Debug>(result: Result<T>) -> ErrorKind {
 
 /// The plainest executor. It calls `when_idle` each time before it sleeps.
 pub fn block_on<F: IntoFuture>(future: F, mut when_idle: impl FnMut()) -> F::Output {
-    struct Unpark(Thread);
+    struct Signal(mpsc::Sender<()>);
 
-    impl Wake for Unpark {
+    impl Wake for Signal {
         fn wake(self: Arc<Self>) {
-            self.0.unpark();
+            let _ = self.0.send(());
         }
     }
 
-    let waker = Arc::new(Unpark(thread::current())).into();
+    let (sender, wakes) = mpsc::channel();
+    let waker = Arc::new(Signal(sender)).into();
     let mut future = pin!(future.into_future());
     loop {
         if let Poll::Ready(output) = future.as_mut().poll(&mut task::Context::from_waker(&waker)) {
             return output;
         }
         when_idle();
-        thread::park();
+        wakes.recv_timeout(Duration::from_secs(20)).expect("the future is woken");
     }
 }

@@ -54,8 +54,8 @@ fn each_kind_of_argument_is_accepted_for_its_own_kind_of_parameter_alone() {
 #[test]
 fn nothing_is_taken_for_another_kind_of_handle_where_the_driver_tells_no_types() {
     on(Stub::with_platforms([StubPlatform::new(1, 1)]), |f| {
-        assert_eq!(accepting(f, 0x1234usize)?, []);
-        assert_eq!(accepting(f, &sampler(f)?)?, []);
+        assert_eq!(accepting(f, 0x1234usize)?, [0; 0]);
+        assert_eq!(accepting(f, &sampler(f)?)?, [0; 0]);
         let buffer = f.context.zeroed_buffer::<u8>(1)?;
         // The stub takes null for an image too, and sees for itself what a memory object is.
         assert_eq!(accepting(f, &buffer)?, [POINTER, IMAGE]);

@@ -3,6 +3,9 @@
 //! A module is a kind of misuse. Those that must not compile are in `rejected`, with the kind at
 //! the start of their names. The rest run on the stub driver, whose books must then balance.
 
+// Deprecated methods are safe too, so they must be as sound.
+#![allow(deprecated)]
+
 mod balance;
 mod bounds;
 mod callbacks;

@@ -19,7 +19,6 @@ raw_ownership!(
     /// Nothing else may set the kernel's arguments, launch it or clone it while the result lives.
 );
 
-#[derive(Clone)]
 struct Parameter {
     kind: ParameterKind,
     /// The address or handle of what is held, or zero.
@@ -40,11 +39,21 @@ enum ParameterKind {
     Unknown,
 }
 
-#[derive(Clone)]
 enum Held {
     Mem(Owned<sys::_cl_mem>),
-    Sampler(Sampler),
+    Sampler(Owned<sys::_cl_sampler>),
     Shared(Arc<Allocation>),
+}
+
+impl Held {
+    #[inline]
+    fn share(&self, call: Call) -> Result<Self> {
+        Ok(match self {
+            Self::Mem(handle) => Self::Mem(handle.share(call)?),
+            Self::Sampler(handle) => Self::Sampler(handle.share(call)?),
+            Self::Shared(allocation) => Self::Shared(Arc::clone(allocation)),
+        })
+    }
 }
 
 impl Parameter {
@@ -99,7 +108,12 @@ impl Adopt for Kernel {
     /// A copy of a kernel starts with the same arguments.
     #[inline]
     fn derive(&self, handle: Owned<sys::_cl_kernel>) -> Result<Self> {
-        Ok(Self { handle, parameters: self.parameters.clone() })
+        let call = handle.driver.call("clCloneKernel");
+        let copy = |parameter: &Parameter| {
+            let held = parameter.held.as_ref().map(|held| held.share(call)).transpose()?;
+            Ok(Parameter { held, ..*parameter })
+        };
+        Ok(Self { handle, parameters: self.parameters.iter().map(copy).collect::<Result<_>>()? })
     }
 }
 
@@ -286,7 +300,7 @@ impl KernelArg for &Sampler {
     unsafe fn bind(&self, kernel: &mut Kernel, index: u32, trusted: bool) -> Result<()> {
         let accept = |call, parameter: &Parameter| {
             parameter.expect(call, ParameterKind::Sampler, trusted)?;
-            Ok(Held::Sampler(Sampler { handle: self.handle.share(call)? }))
+            Ok(Held::Sampler(self.handle.share(call)?))
         };
         // SAFETY: the parameter is a sampler.
         unsafe { kernel.set_object(index, *self, accept) }
