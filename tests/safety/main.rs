@@ -18,5 +18,6 @@ mod heap;
 mod kernels;
 mod lifetimes;
 mod ownership;
+mod real_driver;
 mod rejected;
 mod uninitialised;

@@ -45,7 +45,7 @@ cases! {
         wrong ", 1" right "" because E0061 "1 argument";
     bounds_a_query_with_a_type_of_the_callers: "unsafe { device.$(sys::CL_DEVICE_NAME)? };"
         wrong "typed_info::<Context>" right "info_bytes" because E0624 "typed_info";
-    bounds_other_memory_behind_a_buffer: "let mut buffer = buffer; $ = todo!();"
+    bounds_other_memory_behind_a_buffer: "let mut buffer = buffer; $ = buffer.clone().into();"
         wrong "*buffer" right "buffer" because E0594 "DerefMut";
 
     element_types_a_buffer_of_strings: "context.buffer_from(&[$])?;"

@@ -47,10 +47,12 @@ impl Future for Completion {
         self.signal = Some(Arc::clone(&signal));
         let waker = context.waker().clone();
         let mut signal = lock(&signal);
+        if let Some(outcome) = signal.outcome.take() {
+            return task::Poll::Ready(outcome);
+        }
         let replaced = signal.waker.replace(waker);
-        let outcome = signal.outcome.take();
         drop((signal, replaced));
-        outcome.map_or(task::Poll::Pending, task::Poll::Ready)
+        task::Poll::Pending
     }
 }
 
