@@ -267,6 +267,11 @@ impl<C, T: Decode<Raw = *mut C>> Decode for Option<T> {
     type Raw = *mut C;
 
     #[inline]
+    fn widens(raw: *mut C) -> bool {
+        <*mut C>::widens(raw)
+    }
+
+    #[inline]
     unsafe fn decode(call: Call, raw: *mut C) -> Result<Self> {
         // SAFETY: as the caller promises.
         if raw.is_null() {

@@ -11,6 +11,12 @@ trait Decode: Sized {
     type Raw: Copy;
     const IS_INTEGER: bool = false;
 
+    /// Whether `raw` is the whole value, though the driver wrote only 32 of its 64 bits.
+    #[inline]
+    fn widens(_raw: Self::Raw) -> bool {
+        Self::IS_INTEGER && cfg!(target_endian = "little")
+    }
+
     /// # Safety
     ///
     /// A pointer or handle in `raw` must be null or valid.
@@ -33,9 +39,8 @@ impl<T: Decode> Reply for T {
         let capacity = size_of::<T::Raw>();
         let mut written = 0;
         call.check(ask(capacity, (&raw mut raw).cast(), &mut written))?;
-        // Some drivers answer a 64-bit query with 32 bits, which are then the low half.
-        let widens = T::IS_INTEGER && capacity == 8 && cfg!(target_endian = "little");
-        if written != capacity && !(widens && written == 4) {
+        // Some drivers answer a 64-bit query with 32 bits.
+        if written != capacity && !(capacity == 8 && written == 4 && T::widens(raw)) {
             return Err(Error::malformed(call.command, "the reply has the wrong size"));
         }
         // SAFETY: the caller vouches for the type.
@@ -151,6 +156,12 @@ plain_replies!(false: i8, i16, i32, i64, isize, f32, f64);
 
 impl<T> Decode for *mut T {
     type Raw = Self;
+
+    /// Half a pointer is of no use, unless it says that there is none.
+    #[inline]
+    fn widens(raw: Self::Raw) -> bool {
+        raw.is_null()
+    }
 
     #[inline]
     unsafe fn decode(_: Call, raw: Self) -> Result<Self> {

@@ -215,6 +215,27 @@ fn null_in_place_of_a_handle() {
     });
 }
 
+/// NVIDIA's driver gives four bytes of zero where a device has no default queue.
+#[test]
+fn half_a_handle_is_accepted_only_as_null() {
+    on_stub(|f| {
+        let default_queue = |bytes| {
+            f.stub.reply(
+                "clGetCommandQueueInfo",
+                sys::CL_QUEUE_DEVICE_DEFAULT,
+                Reply::bytes(bytes),
+            );
+            f.queue.device_default()
+        };
+        assert_eq!(default_queue([0; 4])?, None);
+        assert_eq!(kind_of(default_queue([1; 4])), ErrorKind::MalformedReply);
+
+        f.stub.reply("clGetDeviceInfo", sys::CL_DEVICE_PARENT_DEVICE, Reply::bytes([0; 4]));
+        assert_eq!(f.device.parent_device()?, None);
+        Ok(())
+    });
+}
+
 #[test]
 fn the_same_code_runs_over_the_loader_and_over_static_linking() {
     Stub::builder().as_system_library(|stub| {

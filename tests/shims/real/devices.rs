@@ -10,7 +10,7 @@ fn a_platform_lists_its_devices_by_kind() -> Result<()> {
     let Rig { platform, device, .. } = Rig::real()?;
     assert!(system().platforms()?.contains(&platform));
     assert!(platform.devices(device.device_type()?)?.contains(&device));
-    assert_eq!(platform.devices(DeviceType::CUSTOM)?, []);
+    assert_eq!(platform.devices(DeviceType::ACCELERATOR)?, []);
     assert_eq!(device.platform()?, platform);
     assert!(system().default_device()?.available()?);
 
