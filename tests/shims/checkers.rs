@@ -7,8 +7,8 @@ use std::process::Command;
 
 use clbind_tests::{Finished, Run, example, fixture, repository};
 
-/// Where Debian's package puts it. The `oclgrind` command preloads a library instead, which a
-/// program that opens `libOpenCL.so.1` itself would pass by.
+/// Where Debian's package puts it. The `oclgrind` command preloads a library, which reaches only
+/// programs that are linked to OpenCL. The others find this driver through the ICD loader.
 const OCLGRIND_DRIVER: &str = "/usr/lib/oclgrind/liboclgrind-rt-icd.so";
 const VALGRIND_FOUND_ERRORS: i32 = 99;
 
@@ -63,12 +63,10 @@ fn under_valgrind(program: &Path) -> Finished {
 
 /// Oclgrind's reports, less those of calls that the examples expect to fail.
 fn oclgrind_reports(program: &Path) -> Vec<String> {
-    let run = Command::new(program)
+    let run = Command::new("oclgrind")
+        .args(["--check-api", "--data-races", "--uninitialized"])
+        .arg(program)
         .envs([("OCL_ICD_VENDORS", OCLGRIND_DRIVER), ("CLBIND_PLATFORM", "Oclgrind")])
-        .envs(
-            ["OCLGRIND_CHECK_API", "OCLGRIND_DATA_RACES", "OCLGRIND_UNINITIALIZED"]
-                .map(|it| (it, "1")),
-        )
         .succeeds();
     assert!(run.stdout.contains("Oclgrind"), "{program:?} ran on another driver: {run:?}");
     let is_expected = |report: &str| {
@@ -95,8 +93,9 @@ fn valgrind_sees_faults_within_the_driver_despite_the_suppressions() {
     let folder = tempfile::tempdir().unwrap();
     let run = under_valgrind(&faulty(folder.path()));
     assert_eq!(run.code, Some(VALGRIND_FOUND_ERRORS), "{}", run.stderr);
-    for expected in ["Invalid write", "definitely lost", "clCreateSampler"] {
-        assert!(run.stderr.contains(expected), "no {expected} in:\n{}", run.stderr);
+    for expected in ["Invalid write", "definitely lost"] {
+        let is_found = |report: &str| report.contains(expected) && report.contains("libpocl");
+        assert!(run.stderr.split("== \n").any(is_found), "no {expected} in:\n{}", run.stderr);
     }
 }
 

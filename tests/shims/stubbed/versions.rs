@@ -110,6 +110,7 @@ fn a_context_reports_its_errors_to_a_closure() -> Result<()> {
     })
 }
 
+/// PoCL 3.1 ends the process on `clSetProgramSpecializationConstant`.
 #[test]
 fn a_program_takes_constants_and_a_closure_for_its_end() -> Result<()> {
     on_stub(newest(), |stub, Rig { context, .. }| {
