@@ -2,7 +2,6 @@
 
 mod source;
 
-use std::borrow::Cow;
 use std::path::Path;
 use std::{fmt, io};
 
@@ -130,16 +129,19 @@ impl fmt::Display for Note {
     }
 }
 
-/// The most characters that a message keeps on each side of a cut.
-const MESSAGE_REACH: usize = 500;
+/// How many characters of a word are kept on each side of a cut.
+const WORD_REACH: usize = 200;
 
-/// A message without its middle, if something huge from an input is quoted in it.
-fn abridged(message: &str) -> Cow<'_, str> {
-    let mut starts = message.char_indices().map(|(at, _)| at);
-    match (starts.nth(MESSAGE_REACH), starts.nth_back(MESSAGE_REACH)) {
-        (Some(cut), Some(end)) => format!("{}…{}", &message[..cut], &message[end..]).into(),
-        _ => message.into(),
-    }
+/// A message in which each huge word, such as a name from an input, has lost its middle.
+fn abridged(message: &str) -> String {
+    let abridge = |word: &str| {
+        let mut starts = word.char_indices().map(|(at, _)| at);
+        match (starts.nth(WORD_REACH), starts.nth_back(WORD_REACH)) {
+            (Some(cut), Some(end)) => format!("{}…{}", &word[..cut], &word[end..]),
+            _ => word.to_owned(),
+        }
+    };
+    message.split_inclusive(char::is_whitespace).map(abridge).collect()
 }
 
 /// Text from an input, without the characters that steer a terminal or reorder a line.

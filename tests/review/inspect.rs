@@ -143,5 +143,5 @@ fn a_name_that_only_rust_has_leads_to_its_item() {
 fn a_huge_name_is_quoted_in_part() {
     let message = clbind!("show", format!("first{}last", "é".repeat(50_000))).exits(2).stderr;
     assert_in_order(&message, &["there is no item", "`firsté", "é…é", "élast`"]);
-    assert!(message.chars().count() < 1100);
+    assert!(message.chars().count() < 500);
 }
