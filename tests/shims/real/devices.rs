@@ -80,7 +80,7 @@ fn a_context_is_made_for_a_kind_of_device() -> Result<()> {
     let (properties, kind) = (ContextProperties::new(), device.device_type()?);
     let context = platform.create_context_from_type(&properties, kind, Some(Box::new(|_| ())))?;
     assert_eq!(context.devices()?, platform.devices(kind)?);
-    let named = [sys::CL_CONTEXT_PLATFORM as isize, platform.as_raw() as isize, 0];
+    let named = [sys::CL_CONTEXT_PLATFORM, platform.as_raw() as isize, 0];
     assert_eq!(context.properties()?, named);
     Ok(())
 }

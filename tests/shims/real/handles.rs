@@ -68,6 +68,7 @@ fn a_buffer_from_a_raw_call_becomes_a_typed_one() -> Result<()> {
 }
 
 #[test]
+#[expect(clippy::mutable_key_type, reason = "only the address is hashed")]
 fn handles_to_one_object_are_one_key() -> Result<()> {
     let Rig { device, context, queue, .. } = Rig::real()?;
     let keys = HashSet::from([context, queue.context()?, Context::new(&device)?]);

@@ -40,7 +40,7 @@ fn a_property_list_has_each_key_once_and_a_terminator() -> Result<()> {
             QueueProperties::new().size(1).priority_khr(QueuePriorityKhr::LOW).size(64);
         let queue = context.create_command_queue_with_properties(device, &properties)?;
         let (priority, low) = (sys::CL_QUEUE_PRIORITY_KHR, sys::CL_QUEUE_PRIORITY_LOW_KHR);
-        let expected = [priority as u64, low as u64, sys::CL_QUEUE_SIZE as u64, 64, 0];
+        let expected = [priority, low as u64, sys::CL_QUEUE_SIZE as u64, 64, 0];
         assert_eq!(queue.properties_array()?, expected);
 
         context.create_command_queue_with_properties(device, &QueueProperties::new())?;
