@@ -71,8 +71,12 @@ impl<'a> Rules<'a> {
     fn learn(&mut self, api: &Api, safe: &'a Safe, matcher: &mut Matcher<'_>) -> Result<()> {
         let unlisted = matcher.names(&safe.unlisted_extensions, &api.extensions, "extension")?;
         self.unlisted_extensions.extend(unlisted);
-        for (ty, name) in known(&safe.names, &api.types, "type", matcher) {
-            self.names.insert(ty, type_name(name, matcher)?);
+        for (c_name, name) in &safe.names {
+            if api.constants.contains(c_name.get_ref())
+                || is_known(c_name, &api.types, "type or constant", matcher)
+            {
+                self.names.insert(c_name.get_ref(), type_name(name, matcher)?);
+            }
         }
         self.objects.extend(known(&safe.objects, &api.types, "type", matcher));
         for (name, rule) in &safe.enumerations {

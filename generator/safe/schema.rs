@@ -11,7 +11,7 @@ use crate::annotate::schema::Word;
 pub struct Safe {
     /// Extensions of the library itself, which no platform lists.
     pub unlisted_extensions: Vec<Word>,
-    /// The Rust name of a C type, where it is not the C name in camel case.
+    /// The Rust name of a type or of a flag, where the one made from its C name will not do.
     pub names: IndexMap<Word, Word>,
     pub objects: IndexMap<Word, ObjectRule>,
     /// By Rust name: enumerations that have no typedef.

@@ -177,6 +177,20 @@ impl Driver {
             api = api.for_platform(platform);
             support.restrict(&mut api);
         }
+        // SAFETY: a pointer from the older lookup is the command of that name.
+        #[cfg(selected = "for_platform")]
+        #[cfg(selected = "clGetExtensionFunctionAddress")]
+        if !support.has_version(1, 2) {
+            api = unsafe {
+                Api::from_resolver(|name| match library.address(&reply_text(name.to_bytes())) {
+                    exported if exported.is_null() => {
+                        library.clGetExtensionFunctionAddress(name.as_ptr())
+                    }
+                    exported => exported,
+                })
+            };
+            support.restrict(&mut api);
+        }
         // SAFETY: this version finds the commands of extensions without a platform.
         #[cfg(selected = "for_any_platform")]
         unsafe {

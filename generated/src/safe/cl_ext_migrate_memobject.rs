@@ -20,7 +20,7 @@ impl CommandType {
 impl MemMigrationFlagsExt {
     /// `CL_MIGRATE_MEM_OBJECT_HOST_EXT`
     #[doc(alias = "CL_MIGRATE_MEM_OBJECT_HOST_EXT")]
-    pub const MIGRATE_MEM_OBJECT_HOST: Self = Self(sys::CL_MIGRATE_MEM_OBJECT_HOST_EXT);
+    pub const HOST: Self = Self(sys::CL_MIGRATE_MEM_OBJECT_HOST_EXT);
 }
 
 impl Queue {

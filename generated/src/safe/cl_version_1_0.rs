@@ -2137,7 +2137,7 @@ impl KhronosVendorId {
 
     /// `CL_KHRONOS_VENDOR_ID_POCL`
     #[doc(alias = "CL_KHRONOS_VENDOR_ID_POCL")]
-    pub const ID_POCL: Self = Self(sys::CL_KHRONOS_VENDOR_ID_POCL);
+    pub const POCL: Self = Self(sys::CL_KHRONOS_VENDOR_ID_POCL);
 }
 
 impl MapFlags {

@@ -693,7 +693,7 @@ impl MemFlags {
 impl MemMigrationFlags {
     /// `CL_MIGRATE_MEM_OBJECT_HOST`
     #[doc(alias = "CL_MIGRATE_MEM_OBJECT_HOST")]
-    pub const MIGRATE_MEM_OBJECT_HOST: Self = Self(sys::CL_MIGRATE_MEM_OBJECT_HOST);
+    pub const HOST: Self = Self(sys::CL_MIGRATE_MEM_OBJECT_HOST);
 
     /// `CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED`
     #[doc(alias = "CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED")]

@@ -178,6 +178,18 @@ impl Driver {
             api = api.for_platform(platform);
             support.restrict(&mut api);
         }
+        // SAFETY: a pointer from the older lookup is the command of that name.
+        if !support.has_version(1, 2) {
+            api = unsafe {
+                Api::from_resolver(|name| match library.address(&reply_text(name.to_bytes())) {
+                    exported if exported.is_null() => {
+                        library.clGetExtensionFunctionAddress(name.as_ptr())
+                    }
+                    exported => exported,
+                })
+            };
+            support.restrict(&mut api);
+        }
         let (queues, builds, releases) = Default::default();
         Self { api, platform, support, queues, builds, releases }
     }

@@ -798,13 +798,13 @@ impl DeviceAffinityDomain {
 
 impl MemMigrationFlags {
     const NAMES: &[(sys::cl_mem_migration_flags, &str)] = &[
-        (sys::CL_MIGRATE_MEM_OBJECT_HOST, "MIGRATE_MEM_OBJECT_HOST"),
+        (sys::CL_MIGRATE_MEM_OBJECT_HOST, "HOST"),
         (
             sys::CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED,
             "MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED",
         ),
     ];
-    const HARMLESS: sys::cl_mem_migration_flags = Self::MIGRATE_MEM_OBJECT_HOST.0;
+    const HARMLESS: sys::cl_mem_migration_flags = Self::HOST.0;
 }
 
 impl ProgramBinaryType {
@@ -888,7 +888,7 @@ impl DeviceAtomicCapabilities {
 impl KhronosVendorId {
     const NAMES: &[(sys::cl_khronos_vendor_id, &str)] = &[
         (sys::CL_KHRONOS_VENDOR_ID_CODEPLAY, "CODEPLAY"),
-        (sys::CL_KHRONOS_VENDOR_ID_POCL, "ID_POCL"),
+        (sys::CL_KHRONOS_VENDOR_ID_POCL, "POCL"),
     ];
 }
 
@@ -976,9 +976,9 @@ impl DeviceTerminateCapabilityKhr {
 
 impl MemMigrationFlagsExt {
     const NAMES: &[(sys::cl_mem_migration_flags_ext, &str)] = &[
-        (sys::CL_MIGRATE_MEM_OBJECT_HOST_EXT, "MIGRATE_MEM_OBJECT_HOST"),
+        (sys::CL_MIGRATE_MEM_OBJECT_HOST_EXT, "HOST"),
     ];
-    const HARMLESS: sys::cl_mem_migration_flags_ext = Self::MIGRATE_MEM_OBJECT_HOST.0;
+    const HARMLESS: sys::cl_mem_migration_flags_ext = Self::HOST.0;
 }
 
 impl QueuePriorityKhr {

@@ -338,6 +338,10 @@ fn name_members<'a>(
     };
     let name = |constant: &'a Constant| {
         let mut candidates = names.within(owner, names.value(&constant.name, ty));
+        candidates.splice(
+            0..0,
+            inputs.rules.names.get(constant.name.as_str()).map(|name| (*name).to_owned()),
+        );
         candidates.iter_mut().for_each(|name| name.make_ascii_uppercase());
         if candidates.is_empty() {
             candidates.push(constant.name.to_uppercase());

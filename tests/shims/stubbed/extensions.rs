@@ -36,7 +36,7 @@ fn a_device_is_split() -> Result<()> {
 fn memory_is_migrated() -> Result<()> {
     on_stub(with_extension("cl_ext_migrate_memobject"), |stub, rig| {
         let buffer = rig.context.zeroed_buffer::<u8>(1)?;
-        let flags = MemMigrationFlagsExt::MIGRATE_MEM_OBJECT_HOST;
+        let flags = MemMigrationFlagsExt::HOST;
         let event = rig.queue.migrate_mem_object_ext(&[&buffer], flags, &[])?;
         assert_eq!(event.command_type()?, CommandType::MIGRATE_MEM_OBJECT_EXT);
         assert_eq!(arguments(stub, "clEnqueueMigrateMemObjectEXT")[3], flags.as_raw());

@@ -64,7 +64,7 @@ fn it_is_migrated_and_passed_to_a_kernel() -> Result<()> {
     with_usm(|stub, rig @ Rig { context, queue, .. }| {
         let memory = context.shared_mem_alloc_intel(None, &MemPropertiesIntel::new(), 4, 0)?;
         let memory: Usm<u32> = memory.zeroed(queue)?;
-        queue.migrate_mem_intel(&memory, 1.., MemMigrationFlags::MIGRATE_MEM_OBJECT_HOST, &[])?;
+        queue.migrate_mem_intel(&memory, 1.., MemMigrationFlags::HOST, &[])?;
         let expected = [word(memory.as_ptr()) + 4, 12, sys::CL_MIGRATE_MEM_OBJECT_HOST];
         assert_eq!(arguments(stub, "clEnqueueMigrateMemINTEL")[1..4], expected);
 

@@ -175,3 +175,15 @@ fn values_that_have_no_name_come_through_getters_and_errors() -> Result<()> {
         Ok(())
     })
 }
+
+#[test]
+fn a_platform_before_1_2_finds_the_extensions_that_it_lists() -> Result<()> {
+    on_stub(Platform::new(1, 1).extension("cl_khr_create_command_queue"), |_, rig| {
+        let properties = QueuePropertiesKhr::new();
+        let queue =
+            rig.context.create_command_queue_with_properties_khr(&rig.device, &properties)?;
+        assert_eq!(queue.context()?, rig.context);
+        assert!(queue.api().clCreateProgramWithILKHR.is_none());
+        Ok(())
+    })
+}
