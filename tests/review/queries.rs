@@ -29,15 +29,28 @@ fn each_form_of_cell_gave_its_type() {
     }
 }
 
-#[test]
-fn an_update_reports_changed_and_unreadable_rows() {
+/// A repository with a release in `next` that is the pinned one, but for these cells of its table.
+fn with_changed_cells(cells: &[(&str, &str)]) -> Scratch {
+    let (api, queries) = (read::embedded().unwrap(), QueryTypes::embedded().unwrap());
+    let row = |(query, ty)| match cells.iter().find(|(changed, _)| *changed == query) {
+        Some((_, cell)) => format!("| {query} | {cell}\n"),
+        None => format!("| {query} | {}\n", api.c_declarator(ty, "")),
+    };
+    let rows: String = queries.iter().map(row).collect();
     let scratch = Scratch::new();
     scratch.project.write("next/xml/cl.xml", scratch.read("registry/snapshot.json"));
-    scratch.project.write(
-        "next/api/queries.asciidoc",
-        "|===\n| Query | Return Type\n\
-         | CL_DEVICE_MAX_COMPUTE_UNITS | cl_ulong\n| CL_DEVICE_VENDOR_ID | it depends, really\n|===\n",
-    );
+    scratch
+        .project
+        .write("next/api/queries.asciidoc", format!("|===\n| Query | Return Type\n{rows}|===\n"));
+    scratch
+}
+
+#[test]
+fn an_update_reports_changed_and_unreadable_rows() {
+    let scratch = with_changed_cells(&[
+        ("CL_DEVICE_MAX_COMPUTE_UNITS", "cl_ulong"),
+        ("CL_DEVICE_VENDOR_ID", "it depends, really"),
+    ]);
     let report = scratch.xtask("regen").arg("--from").arg(scratch.path("next")).succeeds().stdout;
     for entry in [
         "`CL_DEVICE_MAX_COMPUTE_UNITS` returned `cl_uint`, and now returns `cl_ulong`",
@@ -46,4 +59,14 @@ fn an_update_reports_changed_and_unreadable_rows() {
         assert!(report.contains(entry), "{report}");
     }
     assert!(scratch.read("registry/queries.json").contains(r#"UNITS": {"named":"cl_ulong"}"#));
+}
+
+#[test]
+fn an_update_stops_if_the_runtime_would_lose_a_query() {
+    let scratch = with_changed_cells(&[("CL_PLATFORM_VERSION", "it depends, really")]);
+    let before = scratch.read("registry/queries.json");
+    let error = scratch.xtask("regen").arg("--from").arg(scratch.path("next")).exits(2).stderr;
+    assert!(error.contains("`CL_PLATFORM_VERSION`, which has lost its result type"), "{error}");
+    assert!(error.contains("under [safe.queries.types]"), "{error}");
+    assert_eq!(scratch.read("registry/queries.json"), before);
 }

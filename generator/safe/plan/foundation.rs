@@ -65,13 +65,17 @@ pub fn check_handles(api: &Api, types: &Types<'_>) -> Result<()> {
     Err(Error::at(&origin, cause))
 }
 
-pub fn check_constants(plan: &Plan<'_>) -> Result<()> {
+/// `non_queries` are the selected constants that no query takes.
+pub fn check_constants(plan: &Plan<'_>, non_queries: &[&Constant]) -> Result<()> {
     let mut constants =
         runtime::required_items().filter_map(|name| plan.inputs.api.constants.get(name));
     let Some(Constant { name, about, .. }) = constants.find(|c| !plan.has_form(&c.name)) else {
         return Ok(());
     };
-    let cause = format!("the safe style is built on `{name}`, which has lost its type");
-    Err(Error::at(&about.origin, cause)
-        .with_help("give it the type of the parameter that takes it, under [[constants]]"))
+    let (lost, help) = match non_queries.iter().any(|constant| constant.name == *name) {
+        true => ("type", "give it the type of the parameter that takes it, under [[constants]]"),
+        false => ("result type", "give it the type that it returns, under [safe.queries.types]"),
+    };
+    let cause = format!("the safe style is built on `{name}`, which has lost its {lost}");
+    Err(Error::at(&about.origin, cause).with_help(help))
 }

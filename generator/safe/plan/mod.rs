@@ -70,7 +70,7 @@ impl<'a> Plan<'a> {
             commands.into_iter().for_each(|command| plan.add_shim(command, &mut names, notes));
             constants = plan.add_getters(constants, results, &mut names, notes);
         }
-        foundation::check_constants(&plan)?;
+        foundation::check_constants(&plan, &constants)?;
         Ok(plan)
     }
 
