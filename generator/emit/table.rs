@@ -142,11 +142,13 @@ impl Table<'_> {
         let (parameters, returns) = (context.parameters(signature), context.returns(signature));
         let call = quote!(unsafe { function(#(#arguments),*) });
         let mut docs = context.docs(item);
-        let body = match missing_result(context, signature, &arguments) {
-            Some(result) if result.is_empty() => {
-                quote!(if let Some(function) = self.#name { #call })
+        // A traced call is reported even when the command is missing, so it cannot return early.
+        let leave = if context.options.trace { quote!(break 'call) } else { quote!(return) };
+        let body = match when_missing(context, signature, &arguments, leave) {
+            Some(missing) => {
+                let body = quote!(let Some(function) = self.#name else { #missing }; #call);
+                if context.options.trace { quote!('call: { #body }) } else { body }
             }
-            Some(result) => quote!(match self.#name { Some(function) => #call, None => #result, }),
             None => {
                 docs = docs.lines("# Panics").paragraph("If the library lacks the function.");
                 let message = format!("the library has no `{}`", command.name);
@@ -171,16 +173,17 @@ fn has_method(entry: Item<'_>) -> bool {
     matches!(entry, Item::Command(command) if !command.signature.variadic)
 }
 
-/// What a call gives when the command is missing; `None` if the API has no way to say so.
-fn missing_result(
+/// Statements that report a missing command and `leave`; `None` if the API has no way to say so.
+fn when_missing(
     context: &Context<'_>,
     signature: &Signature,
     arguments: &[Ident],
+    leave: TokenStream,
 ) -> Option<TokenStream> {
     let errors = context.facts.errors.as_ref()?;
     let code = context.constant_as(&errors.missing_command, &errors.ty);
     if signature.returns == errors.ty {
-        return Some(code);
+        return Some(quote!(#leave #code;));
     }
     let returns = context.api.resolve(&signature.returns);
     let nothing = match (returns, context.api.definition(returns)) {
@@ -194,10 +197,9 @@ fn missing_result(
         }
         _ => quote!(Default::default()),
     };
-    Some(match error_parameter(context, signature).map(|position| &arguments[position]) {
-        Some(out) => quote!({ if !#out.is_null() { unsafe { #out.write(#code) }; } #nothing }),
-        None => nothing,
-    })
+    let out = error_parameter(context, signature).map(|position| &arguments[position]);
+    let report = out.map(|out| quote!(if !#out.is_null() { unsafe { #out.write(#code) }; }));
+    Some(quote!(#report #leave #nothing;))
 }
 
 /// The position of the parameter through which the command gives its error code.

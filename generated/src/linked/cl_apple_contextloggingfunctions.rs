@@ -20,9 +20,10 @@ impl Extensions {
         cb: usize,
         user_data: *mut c_void,
     ) {
-        if let Some(function) = self.clLogMessagesToSystemLogAPPLE {
-            unsafe { function(errstr, private_info, cb, user_data) }
-        }
+        let Some(function) = self.clLogMessagesToSystemLogAPPLE else {
+            return;
+        };
+        unsafe { function(errstr, private_info, cb, user_data) }
     }
 
     /// From `cl_APPLE_ContextLoggingFunctions`.
@@ -42,9 +43,10 @@ impl Extensions {
         cb: usize,
         user_data: *mut c_void,
     ) {
-        if let Some(function) = self.clLogMessagesToStdoutAPPLE {
-            unsafe { function(errstr, private_info, cb, user_data) }
-        }
+        let Some(function) = self.clLogMessagesToStdoutAPPLE else {
+            return;
+        };
+        unsafe { function(errstr, private_info, cb, user_data) }
     }
 
     /// From `cl_APPLE_ContextLoggingFunctions`.
@@ -64,8 +66,9 @@ impl Extensions {
         cb: usize,
         user_data: *mut c_void,
     ) {
-        if let Some(function) = self.clLogMessagesToStderrAPPLE {
-            unsafe { function(errstr, private_info, cb, user_data) }
-        }
+        let Some(function) = self.clLogMessagesToStderrAPPLE else {
+            return;
+        };
+        unsafe { function(errstr, private_info, cb, user_data) }
     }
 }

@@ -20,9 +20,9 @@ impl Extensions {
         >,
         user_data: *mut c_void,
     ) -> cl_int {
-        match self.clSetMemObjectDestructorAPPLE {
-            Some(function) => unsafe { function(memobj, pfn_notify, user_data) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clSetMemObjectDestructorAPPLE else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(memobj, pfn_notify, user_data) }
     }
 }

@@ -20,10 +20,10 @@ impl Extensions {
         size: usize,
         alignment: cl_uint,
     ) -> *mut c_void {
-        match self.clSVMAllocARM {
-            Some(function) => unsafe { function(context, flags, size, alignment) }
-            None => core::ptr::null_mut(),
-        }
+        let Some(function) = self.clSVMAllocARM else {
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, flags, size, alignment) }
     }
 
     /// From `cl_arm_shared_virtual_memory`.
@@ -33,9 +33,10 @@ impl Extensions {
     /// ```
     #[inline]
     pub unsafe fn clSVMFreeARM(&self, context: cl_context, svm_pointer: *mut c_void) {
-        if let Some(function) = self.clSVMFreeARM {
-            unsafe { function(context, svm_pointer) }
-        }
+        let Some(function) = self.clSVMFreeARM else {
+            return;
+        };
+        unsafe { function(context, svm_pointer) }
     }
 
     /// From `cl_arm_shared_virtual_memory`.
@@ -70,22 +71,20 @@ impl Extensions {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueSVMFreeARM {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_svm_pointers,
-                        svm_pointers,
-                        pfn_free_func,
-                        user_data,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueSVMFreeARM else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_svm_pointers,
+                svm_pointers,
+                pfn_free_func,
+                user_data,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -114,22 +113,20 @@ impl Extensions {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueSVMMemcpyARM {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        blocking_copy,
-                        dst_ptr,
-                        src_ptr,
-                        size,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueSVMMemcpyARM else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                blocking_copy,
+                dst_ptr,
+                src_ptr,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -158,22 +155,20 @@ impl Extensions {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueSVMMemFillARM {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        svm_ptr,
-                        pattern,
-                        pattern_size,
-                        size,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueSVMMemFillARM else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                svm_ptr,
+                pattern,
+                pattern_size,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -202,22 +197,20 @@ impl Extensions {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueSVMMapARM {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        blocking_map,
-                        flags,
-                        svm_ptr,
-                        size,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueSVMMapARM else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                blocking_map,
+                flags,
+                svm_ptr,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -240,19 +233,17 @@ impl Extensions {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueSVMUnmapARM {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        svm_ptr,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueSVMUnmapARM else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                svm_ptr,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -271,10 +262,10 @@ impl Extensions {
         arg_index: cl_uint,
         arg_value: *const c_void,
     ) -> cl_int {
-        match self.clSetKernelArgSVMPointerARM {
-            Some(function) => unsafe { function(kernel, arg_index, arg_value) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clSetKernelArgSVMPointerARM else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(kernel, arg_index, arg_value) }
     }
 
     /// From `cl_arm_shared_virtual_memory`.
@@ -294,11 +285,9 @@ impl Extensions {
         param_value_size: usize,
         param_value: *const c_void,
     ) -> cl_int {
-        match self.clSetKernelExecInfoARM {
-            Some(function) => {
-                unsafe { function(kernel, param_name, param_value_size, param_value) }
-            }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clSetKernelExecInfoARM else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(kernel, param_name, param_value_size, param_value) }
     }
 }

@@ -10,10 +10,10 @@ impl Extensions {
     /// ```
     #[inline]
     pub unsafe fn clReleaseDeviceEXT(&self, device: cl_device_id) -> cl_int {
-        match self.clReleaseDeviceEXT {
-            Some(function) => unsafe { function(device) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clReleaseDeviceEXT else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(device) }
     }
 
     /// From `cl_ext_device_fission`.
@@ -23,10 +23,10 @@ impl Extensions {
     /// ```
     #[inline]
     pub unsafe fn clRetainDeviceEXT(&self, device: cl_device_id) -> cl_int {
-        match self.clRetainDeviceEXT {
-            Some(function) => unsafe { function(device) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clRetainDeviceEXT else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(device) }
     }
 
     /// From `cl_ext_device_fission`.
@@ -48,19 +48,9 @@ impl Extensions {
         out_devices: *mut cl_device_id,
         num_devices: *mut cl_uint,
     ) -> cl_int {
-        match self.clCreateSubDevicesEXT {
-            Some(function) => {
-                unsafe {
-                    function(
-                        in_device,
-                        properties,
-                        num_entries,
-                        out_devices,
-                        num_devices,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clCreateSubDevicesEXT else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(in_device, properties, num_entries, out_devices, num_devices) }
     }
 }

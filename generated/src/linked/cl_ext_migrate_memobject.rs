@@ -26,21 +26,19 @@ impl Extensions {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueMigrateMemObjectEXT {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_mem_objects,
-                        mem_objects,
-                        flags,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueMigrateMemObjectEXT else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_mem_objects,
+                mem_objects,
+                flags,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 }

@@ -16,9 +16,9 @@ impl Extensions {
         event_list: *const cl_event,
         num_events_in_list: usize,
     ) -> cl_int {
-        match self.clCancelCommandsIMG {
-            Some(function) => unsafe { function(event_list, num_events_in_list) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clCancelCommandsIMG else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(event_list, num_events_in_list) }
     }
 }

@@ -30,23 +30,21 @@ impl Extensions {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueGenerateMipmapIMG {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        src_image,
-                        dst_image,
-                        mipmap_filter_mode,
-                        array_region,
-                        mip_region,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueGenerateMipmapIMG else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                src_image,
+                dst_image,
+                mipmap_filter_mode,
+                array_region,
+                mip_region,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 }

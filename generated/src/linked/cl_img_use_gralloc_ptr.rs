@@ -24,20 +24,18 @@ impl Extensions {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueAcquireGrallocObjectsIMG {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_objects,
-                        mem_objects,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueAcquireGrallocObjectsIMG else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -62,20 +60,18 @@ impl Extensions {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueReleaseGrallocObjectsIMG {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_objects,
-                        mem_objects,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueReleaseGrallocObjectsIMG else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 }

@@ -22,24 +22,14 @@ impl Extensions {
         descriptor: *const c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_accelerator_intel {
-        match self.clCreateAcceleratorINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        accelerator_type,
-                        descriptor_size,
-                        descriptor,
-                        errcode_ret,
-                    )
-                }
+        let Some(function) = self.clCreateAcceleratorINTEL else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
+            return core::ptr::null_mut();
+        };
+        unsafe {
+            function(context, accelerator_type, descriptor_size, descriptor, errcode_ret)
         }
     }
 
@@ -62,19 +52,17 @@ impl Extensions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetAcceleratorInfoINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        accelerator,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetAcceleratorInfoINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                accelerator,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -88,10 +76,10 @@ impl Extensions {
         &self,
         accelerator: cl_accelerator_intel,
     ) -> cl_int {
-        match self.clRetainAcceleratorINTEL {
-            Some(function) => unsafe { function(accelerator) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clRetainAcceleratorINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(accelerator) }
     }
 
     /// From `cl_intel_accelerator`.
@@ -104,9 +92,9 @@ impl Extensions {
         &self,
         accelerator: cl_accelerator_intel,
     ) -> cl_int {
-        match self.clReleaseAcceleratorINTEL {
-            Some(function) => unsafe { function(accelerator) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clReleaseAcceleratorINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(accelerator) }
     }
 }

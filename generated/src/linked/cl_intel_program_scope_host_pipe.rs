@@ -30,23 +30,21 @@ impl Extensions {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueReadHostPipeINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        program,
-                        pipe_symbol,
-                        blocking_read,
-                        ptr,
-                        size,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueReadHostPipeINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                program,
+                pipe_symbol,
+                blocking_read,
+                ptr,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -77,23 +75,21 @@ impl Extensions {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueWriteHostPipeINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        program,
-                        pipe_symbol,
-                        blocking_write,
-                        ptr,
-                        size,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueWriteHostPipeINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                program,
+                pipe_symbol,
+                blocking_write,
+                ptr,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 }

@@ -24,20 +24,18 @@ impl Extensions {
         d3d10_formats: *mut DXGI_FORMAT,
         num_texture_formats: *mut cl_uint,
     ) -> cl_int {
-        match self.clGetSupportedD3D10TextureFormatsINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        flags,
-                        image_type,
-                        num_entries,
-                        d3d10_formats,
-                        num_texture_formats,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetSupportedD3D10TextureFormatsINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                context,
+                flags,
+                image_type,
+                num_entries,
+                d3d10_formats,
+                num_texture_formats,
+            )
         }
     }
 }

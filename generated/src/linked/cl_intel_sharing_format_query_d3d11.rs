@@ -26,21 +26,19 @@ impl Extensions {
         d3d11_formats: *mut DXGI_FORMAT,
         num_texture_formats: *mut cl_uint,
     ) -> cl_int {
-        match self.clGetSupportedD3D11TextureFormatsINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        flags,
-                        image_type,
-                        plane,
-                        num_entries,
-                        d3d11_formats,
-                        num_texture_formats,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetSupportedD3D11TextureFormatsINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                context,
+                flags,
+                image_type,
+                plane,
+                num_entries,
+                d3d11_formats,
+                num_texture_formats,
+            )
         }
     }
 }

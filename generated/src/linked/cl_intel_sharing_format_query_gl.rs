@@ -24,20 +24,18 @@ impl Extensions {
         gl_formats: *mut cl_GLenum,
         num_texture_formats: *mut cl_uint,
     ) -> cl_int {
-        match self.clGetSupportedGLTextureFormatsINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        flags,
-                        image_type,
-                        num_entries,
-                        gl_formats,
-                        num_texture_formats,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetSupportedGLTextureFormatsINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                context,
+                flags,
+                image_type,
+                num_entries,
+                gl_formats,
+                num_texture_formats,
+            )
         }
     }
 }

@@ -29,27 +29,23 @@ impl Extensions {
         handles_ret: *mut cl_mutable_command_khr,
         errcode_ret: *mut cl_int,
     ) -> cl_command_buffer_khr {
-        match self.clRemapCommandBufferKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_buffer,
-                        automatic,
-                        num_queues,
-                        queues,
-                        num_handles,
-                        handles,
-                        handles_ret,
-                        errcode_ret,
-                    )
-                }
+        let Some(function) = self.clRemapCommandBufferKHR else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
+            return core::ptr::null_mut();
+        };
+        unsafe {
+            function(
+                command_buffer,
+                automatic,
+                num_queues,
+                queues,
+                num_handles,
+                handles,
+                handles_ret,
+                errcode_ret,
+            )
         }
     }
 }

@@ -21,14 +21,12 @@ impl Extensions {
         display: CLeglDisplayKHR,
         errcode_ret: *mut cl_int,
     ) -> cl_event {
-        match self.clCreateEventFromEGLSyncKHR {
-            Some(function) => unsafe { function(context, sync, display, errcode_ret) }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
+        let Some(function) = self.clCreateEventFromEGLSyncKHR else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, sync, display, errcode_ret) }
     }
 }

@@ -25,25 +25,14 @@ impl Extensions {
         properties: *const cl_egl_image_properties_khr,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateFromEGLImageKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        egldisplay,
-                        eglimage,
-                        flags,
-                        properties,
-                        errcode_ret,
-                    )
-                }
+        let Some(function) = self.clCreateFromEGLImageKHR else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
+            return core::ptr::null_mut();
+        };
+        unsafe {
+            function(context, egldisplay, eglimage, flags, properties, errcode_ret)
         }
     }
 
@@ -69,20 +58,18 @@ impl Extensions {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueAcquireEGLObjectsKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_objects,
-                        mem_objects,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueAcquireEGLObjectsKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -108,20 +95,18 @@ impl Extensions {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueReleaseEGLObjectsKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_objects,
-                        mem_objects,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueReleaseEGLObjectsKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 }

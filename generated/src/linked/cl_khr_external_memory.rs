@@ -25,20 +25,18 @@ impl Extensions {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueAcquireExternalMemObjectsKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_mem_objects,
-                        mem_objects,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueAcquireExternalMemObjectsKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_mem_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -64,20 +62,18 @@ impl Extensions {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueReleaseExternalMemObjectsKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_mem_objects,
-                        mem_objects,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueReleaseExternalMemObjectsKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_mem_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 }

@@ -214,19 +214,17 @@ impl Extensions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetGLContextInfoKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        properties,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetGLContextInfoKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                properties,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 }

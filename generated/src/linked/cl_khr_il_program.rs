@@ -21,14 +21,12 @@ impl Extensions {
         length: usize,
         errcode_ret: *mut cl_int,
     ) -> cl_program {
-        match self.clCreateProgramWithILKHR {
-            Some(function) => unsafe { function(context, il, length, errcode_ret) }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
+        let Some(function) = self.clCreateProgramWithILKHR else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, il, length, errcode_ret) }
     }
 }

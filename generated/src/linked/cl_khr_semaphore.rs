@@ -19,15 +19,13 @@ impl Extensions {
         sema_props: *const cl_semaphore_properties_khr,
         errcode_ret: *mut cl_int,
     ) -> cl_semaphore_khr {
-        match self.clCreateSemaphoreWithPropertiesKHR {
-            Some(function) => unsafe { function(context, sema_props, errcode_ret) }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
+        let Some(function) = self.clCreateSemaphoreWithPropertiesKHR else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, sema_props, errcode_ret) }
     }
 
     /// From `cl_khr_semaphore`.
@@ -54,21 +52,19 @@ impl Extensions {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueWaitSemaphoresKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_sema_objects,
-                        sema_objects,
-                        sema_payload_list,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueWaitSemaphoresKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_sema_objects,
+                sema_objects,
+                sema_payload_list,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -96,21 +92,19 @@ impl Extensions {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueSignalSemaphoresKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_sema_objects,
-                        sema_objects,
-                        sema_payload_list,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueSignalSemaphoresKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_sema_objects,
+                sema_objects,
+                sema_payload_list,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -134,19 +128,17 @@ impl Extensions {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetSemaphoreInfoKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        sema_object,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetSemaphoreInfoKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                sema_object,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -158,10 +150,10 @@ impl Extensions {
     /// ```
     #[inline]
     pub unsafe fn clReleaseSemaphoreKHR(&self, sema_object: cl_semaphore_khr) -> cl_int {
-        match self.clReleaseSemaphoreKHR {
-            Some(function) => unsafe { function(sema_object) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clReleaseSemaphoreKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(sema_object) }
     }
 
     /// From `cl_khr_semaphore`.
@@ -172,9 +164,9 @@ impl Extensions {
     /// ```
     #[inline]
     pub unsafe fn clRetainSemaphoreKHR(&self, sema_object: cl_semaphore_khr) -> cl_int {
-        match self.clRetainSemaphoreKHR {
-            Some(function) => unsafe { function(sema_object) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clRetainSemaphoreKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(sema_object) }
     }
 }

@@ -25,20 +25,18 @@ impl Extensions {
         global_work_size: *const usize,
         suggested_local_work_size: *mut usize,
     ) -> cl_int {
-        match self.clGetKernelSuggestedLocalWorkSizeKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        kernel,
-                        work_dim,
-                        global_work_offset,
-                        global_work_size,
-                        suggested_local_work_size,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetKernelSuggestedLocalWorkSizeKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                kernel,
+                work_dim,
+                global_work_offset,
+                global_work_size,
+                suggested_local_work_size,
+            )
         }
     }
 }

@@ -11,9 +11,9 @@ impl Extensions {
     /// ```
     #[inline]
     pub unsafe fn clTerminateContextKHR(&self, context: cl_context) -> cl_int {
-        match self.clTerminateContextKHR {
-            Some(function) => unsafe { function(context) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clTerminateContextKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(context) }
     }
 }

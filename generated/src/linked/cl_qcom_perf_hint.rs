@@ -14,9 +14,9 @@ impl Extensions {
         context: cl_context,
         perf_hint: cl_perf_hint_qcom,
     ) -> cl_int {
-        match self.clSetPerfHintQCOM {
-            Some(function) => unsafe { function(context, perf_hint) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clSetPerfHintQCOM else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(context, perf_hint) }
     }
 }

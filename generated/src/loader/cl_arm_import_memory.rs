@@ -24,18 +24,12 @@ impl Api {
         size: usize,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clImportMemoryARM {
-            Some(function) => {
-                unsafe {
-                    function(context, flags, properties, memory, size, errcode_ret)
-                }
+        let Some(function) = self.clImportMemoryARM else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, flags, properties, memory, size, errcode_ret) }
     }
 }

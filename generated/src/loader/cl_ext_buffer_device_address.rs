@@ -19,9 +19,9 @@ impl Api {
         arg_index: cl_uint,
         arg_value: cl_mem_device_address_ext,
     ) -> cl_int {
-        match self.clSetKernelArgDevicePointerEXT {
-            Some(function) => unsafe { function(kernel, arg_index, arg_value) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clSetKernelArgDevicePointerEXT else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(kernel, arg_index, arg_value) }
     }
 }

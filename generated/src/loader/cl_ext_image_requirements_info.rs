@@ -31,23 +31,21 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetImageRequirementsInfoEXT {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        properties,
-                        flags,
-                        image_format,
-                        image_desc,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetImageRequirementsInfoEXT else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                context,
+                properties,
+                flags,
+                image_format,
+                image_desc,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 }

@@ -24,18 +24,12 @@ impl Api {
         host_ptr: *mut c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateBufferWithPropertiesINTEL {
-            Some(function) => {
-                unsafe {
-                    function(context, properties, flags, size, host_ptr, errcode_ret)
-                }
+        let Some(function) = self.clCreateBufferWithPropertiesINTEL else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, properties, flags, size, host_ptr, errcode_ret) }
     }
 }

@@ -26,21 +26,19 @@ impl Api {
         devices: *mut cl_device_id,
         num_devices: *mut cl_uint,
     ) -> cl_int {
-        match self.clGetDeviceIDsFromDX9INTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        platform,
-                        dx9_device_source,
-                        dx9_object,
-                        dx9_device_set,
-                        num_entries,
-                        devices,
-                        num_devices,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetDeviceIDsFromDX9INTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                platform,
+                dx9_device_source,
+                dx9_object,
+                dx9_device_set,
+                num_entries,
+                devices,
+                num_devices,
+            )
         }
     }
 
@@ -65,19 +63,13 @@ impl Api {
         plane: UINT,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateFromDX9MediaSurfaceINTEL {
-            Some(function) => {
-                unsafe {
-                    function(context, flags, resource, sharedHandle, plane, errcode_ret)
-                }
+        let Some(function) = self.clCreateFromDX9MediaSurfaceINTEL else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, flags, resource, sharedHandle, plane, errcode_ret) }
     }
 
     /// From `cl_intel_dx9_media_sharing`.
@@ -101,20 +93,18 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueAcquireDX9ObjectsINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_objects,
-                        mem_objects,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueAcquireDX9ObjectsINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -139,20 +129,18 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueReleaseDX9ObjectsINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_objects,
-                        mem_objects,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueReleaseDX9ObjectsINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 }

@@ -26,21 +26,19 @@ impl Api {
         dx9_formats: *mut D3DFORMAT,
         num_surface_formats: *mut cl_uint,
     ) -> cl_int {
-        match self.clGetSupportedDX9MediaSurfaceFormatsINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        flags,
-                        image_type,
-                        plane,
-                        num_entries,
-                        dx9_formats,
-                        num_surface_formats,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetSupportedDX9MediaSurfaceFormatsINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                context,
+                flags,
+                image_type,
+                plane,
+                num_entries,
+                dx9_formats,
+                num_surface_formats,
+            )
         }
     }
 }

@@ -26,21 +26,19 @@ impl Api {
         va_api_formats: *mut VAImageFormat,
         num_surface_formats: *mut cl_uint,
     ) -> cl_int {
-        match self.clGetSupportedVA_APIMediaSurfaceFormatsINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        flags,
-                        image_type,
-                        plane,
-                        num_entries,
-                        va_api_formats,
-                        num_surface_formats,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetSupportedVA_APIMediaSurfaceFormatsINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                context,
+                flags,
+                image_type,
+                plane,
+                num_entries,
+                va_api_formats,
+                num_surface_formats,
+            )
         }
     }
 }

@@ -22,17 +22,13 @@ impl Api {
         alignment: cl_uint,
         errcode_ret: *mut cl_int,
     ) -> *mut c_void {
-        match self.clHostMemAllocINTEL {
-            Some(function) => {
-                unsafe { function(context, properties, size, alignment, errcode_ret) }
+        let Some(function) = self.clHostMemAllocINTEL else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, properties, size, alignment, errcode_ret) }
     }
 
     /// From `cl_intel_unified_shared_memory`.
@@ -56,19 +52,13 @@ impl Api {
         alignment: cl_uint,
         errcode_ret: *mut cl_int,
     ) -> *mut c_void {
-        match self.clDeviceMemAllocINTEL {
-            Some(function) => {
-                unsafe {
-                    function(context, device, properties, size, alignment, errcode_ret)
-                }
+        let Some(function) = self.clDeviceMemAllocINTEL else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, device, properties, size, alignment, errcode_ret) }
     }
 
     /// From `cl_intel_unified_shared_memory`.
@@ -92,19 +82,13 @@ impl Api {
         alignment: cl_uint,
         errcode_ret: *mut cl_int,
     ) -> *mut c_void {
-        match self.clSharedMemAllocINTEL {
-            Some(function) => {
-                unsafe {
-                    function(context, device, properties, size, alignment, errcode_ret)
-                }
+        let Some(function) = self.clSharedMemAllocINTEL else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, device, properties, size, alignment, errcode_ret) }
     }
 
     /// From `cl_intel_unified_shared_memory`.
@@ -118,10 +102,10 @@ impl Api {
         context: cl_context,
         ptr: *mut c_void,
     ) -> cl_int {
-        match self.clMemFreeINTEL {
-            Some(function) => unsafe { function(context, ptr) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clMemFreeINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(context, ptr) }
     }
 
     /// From `cl_intel_unified_shared_memory`.
@@ -135,10 +119,10 @@ impl Api {
         context: cl_context,
         ptr: *mut c_void,
     ) -> cl_int {
-        match self.clMemBlockingFreeINTEL {
-            Some(function) => unsafe { function(context, ptr) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clMemBlockingFreeINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(context, ptr) }
     }
 
     /// From `cl_intel_unified_shared_memory`.
@@ -162,20 +146,18 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetMemAllocInfoINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        ptr,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetMemAllocInfoINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                context,
+                ptr,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -194,10 +176,10 @@ impl Api {
         arg_index: cl_uint,
         arg_value: *const c_void,
     ) -> cl_int {
-        match self.clSetKernelArgMemPointerINTEL {
-            Some(function) => unsafe { function(kernel, arg_index, arg_value) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clSetKernelArgMemPointerINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(kernel, arg_index, arg_value) }
     }
 
     /// From `cl_intel_unified_shared_memory`.
@@ -224,21 +206,19 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueMemsetINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        dst_ptr,
-                        value,
-                        size,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueMemsetINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                dst_ptr,
+                value,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -267,22 +247,20 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueMemFillINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        dst_ptr,
-                        pattern,
-                        pattern_size,
-                        size,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueMemFillINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                dst_ptr,
+                pattern,
+                pattern_size,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -311,22 +289,20 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueMemcpyINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        blocking,
-                        dst_ptr,
-                        src_ptr,
-                        size,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueMemcpyINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                blocking,
+                dst_ptr,
+                src_ptr,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -353,21 +329,19 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueMigrateMemINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        ptr,
-                        size,
-                        flags,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueMigrateMemINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                ptr,
+                size,
+                flags,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -394,21 +368,19 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueMemAdviseINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        ptr,
-                        size,
-                        advice,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueMemAdviseINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                ptr,
+                size,
+                advice,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 }

@@ -26,21 +26,19 @@ impl Api {
         devices: *mut cl_device_id,
         num_devices: *mut cl_uint,
     ) -> cl_int {
-        match self.clGetDeviceIDsFromVA_APIMediaAdapterINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        platform,
-                        media_adapter_type,
-                        media_adapter,
-                        media_adapter_set,
-                        num_entries,
-                        devices,
-                        num_devices,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetDeviceIDsFromVA_APIMediaAdapterINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                platform,
+                media_adapter_type,
+                media_adapter,
+                media_adapter_set,
+                num_entries,
+                devices,
+                num_devices,
+            )
         }
     }
 
@@ -63,17 +61,13 @@ impl Api {
         plane: cl_uint,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateFromVA_APIMediaSurfaceINTEL {
-            Some(function) => {
-                unsafe { function(context, flags, surface, plane, errcode_ret) }
+        let Some(function) = self.clCreateFromVA_APIMediaSurfaceINTEL else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, flags, surface, plane, errcode_ret) }
     }
 
     /// From `cl_intel_va_api_media_sharing`.
@@ -97,20 +91,18 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueAcquireVA_APIMediaSurfacesINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_objects,
-                        mem_objects,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueAcquireVA_APIMediaSurfacesINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -135,20 +127,18 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueReleaseVA_APIMediaSurfacesINTEL {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_objects,
-                        mem_objects,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueReleaseVA_APIMediaSurfacesINTEL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 }

@@ -21,17 +21,13 @@ impl Api {
         properties: *const cl_command_buffer_properties_khr,
         errcode_ret: *mut cl_int,
     ) -> cl_command_buffer_khr {
-        match self.clCreateCommandBufferKHR {
-            Some(function) => {
-                unsafe { function(num_queues, queues, properties, errcode_ret) }
+        let Some(function) = self.clCreateCommandBufferKHR else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(num_queues, queues, properties, errcode_ret) }
     }
 
     /// From `cl_khr_command_buffer` (experimental).
@@ -45,10 +41,10 @@ impl Api {
         &self,
         command_buffer: cl_command_buffer_khr,
     ) -> cl_int {
-        match self.clFinalizeCommandBufferKHR {
-            Some(function) => unsafe { function(command_buffer) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clFinalizeCommandBufferKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(command_buffer) }
     }
 
     /// From `cl_khr_command_buffer` (experimental).
@@ -62,10 +58,10 @@ impl Api {
         &self,
         command_buffer: cl_command_buffer_khr,
     ) -> cl_int {
-        match self.clRetainCommandBufferKHR {
-            Some(function) => unsafe { function(command_buffer) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clRetainCommandBufferKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(command_buffer) }
     }
 
     /// From `cl_khr_command_buffer` (experimental).
@@ -79,10 +75,10 @@ impl Api {
         &self,
         command_buffer: cl_command_buffer_khr,
     ) -> cl_int {
-        match self.clReleaseCommandBufferKHR {
-            Some(function) => unsafe { function(command_buffer) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clReleaseCommandBufferKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(command_buffer) }
     }
 
     /// From `cl_khr_command_buffer` (experimental).
@@ -107,20 +103,18 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueCommandBufferKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        num_queues,
-                        queues,
-                        command_buffer,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueCommandBufferKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                num_queues,
+                queues,
+                command_buffer,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -148,21 +142,19 @@ impl Api {
         sync_point: *mut cl_sync_point_khr,
         mutable_handle: *mut cl_mutable_command_khr,
     ) -> cl_int {
-        match self.clCommandBarrierWithWaitListKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_buffer,
-                        command_queue,
-                        properties,
-                        num_sync_points_in_wait_list,
-                        sync_point_wait_list,
-                        sync_point,
-                        mutable_handle,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clCommandBarrierWithWaitListKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_buffer,
+                command_queue,
+                properties,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
+                mutable_handle,
+            )
         }
     }
 
@@ -200,26 +192,24 @@ impl Api {
         sync_point: *mut cl_sync_point_khr,
         mutable_handle: *mut cl_mutable_command_khr,
     ) -> cl_int {
-        match self.clCommandCopyBufferKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_buffer,
-                        command_queue,
-                        properties,
-                        src_buffer,
-                        dst_buffer,
-                        src_offset,
-                        dst_offset,
-                        size,
-                        num_sync_points_in_wait_list,
-                        sync_point_wait_list,
-                        sync_point,
-                        mutable_handle,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clCommandCopyBufferKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_buffer,
+                command_queue,
+                properties,
+                src_buffer,
+                dst_buffer,
+                src_offset,
+                dst_offset,
+                size,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
+                mutable_handle,
+            )
         }
     }
 
@@ -265,30 +255,28 @@ impl Api {
         sync_point: *mut cl_sync_point_khr,
         mutable_handle: *mut cl_mutable_command_khr,
     ) -> cl_int {
-        match self.clCommandCopyBufferRectKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_buffer,
-                        command_queue,
-                        properties,
-                        src_buffer,
-                        dst_buffer,
-                        src_origin,
-                        dst_origin,
-                        region,
-                        src_row_pitch,
-                        src_slice_pitch,
-                        dst_row_pitch,
-                        dst_slice_pitch,
-                        num_sync_points_in_wait_list,
-                        sync_point_wait_list,
-                        sync_point,
-                        mutable_handle,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clCommandCopyBufferRectKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_buffer,
+                command_queue,
+                properties,
+                src_buffer,
+                dst_buffer,
+                src_origin,
+                dst_origin,
+                region,
+                src_row_pitch,
+                src_slice_pitch,
+                dst_row_pitch,
+                dst_slice_pitch,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
+                mutable_handle,
+            )
         }
     }
 
@@ -326,26 +314,24 @@ impl Api {
         sync_point: *mut cl_sync_point_khr,
         mutable_handle: *mut cl_mutable_command_khr,
     ) -> cl_int {
-        match self.clCommandCopyBufferToImageKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_buffer,
-                        command_queue,
-                        properties,
-                        src_buffer,
-                        dst_image,
-                        src_offset,
-                        dst_origin,
-                        region,
-                        num_sync_points_in_wait_list,
-                        sync_point_wait_list,
-                        sync_point,
-                        mutable_handle,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clCommandCopyBufferToImageKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_buffer,
+                command_queue,
+                properties,
+                src_buffer,
+                dst_image,
+                src_offset,
+                dst_origin,
+                region,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
+                mutable_handle,
+            )
         }
     }
 
@@ -383,26 +369,24 @@ impl Api {
         sync_point: *mut cl_sync_point_khr,
         mutable_handle: *mut cl_mutable_command_khr,
     ) -> cl_int {
-        match self.clCommandCopyImageKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_buffer,
-                        command_queue,
-                        properties,
-                        src_image,
-                        dst_image,
-                        src_origin,
-                        dst_origin,
-                        region,
-                        num_sync_points_in_wait_list,
-                        sync_point_wait_list,
-                        sync_point,
-                        mutable_handle,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clCommandCopyImageKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_buffer,
+                command_queue,
+                properties,
+                src_image,
+                dst_image,
+                src_origin,
+                dst_origin,
+                region,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
+                mutable_handle,
+            )
         }
     }
 
@@ -440,26 +424,24 @@ impl Api {
         sync_point: *mut cl_sync_point_khr,
         mutable_handle: *mut cl_mutable_command_khr,
     ) -> cl_int {
-        match self.clCommandCopyImageToBufferKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_buffer,
-                        command_queue,
-                        properties,
-                        src_image,
-                        dst_buffer,
-                        src_origin,
-                        region,
-                        dst_offset,
-                        num_sync_points_in_wait_list,
-                        sync_point_wait_list,
-                        sync_point,
-                        mutable_handle,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clCommandCopyImageToBufferKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_buffer,
+                command_queue,
+                properties,
+                src_image,
+                dst_buffer,
+                src_origin,
+                region,
+                dst_offset,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
+                mutable_handle,
+            )
         }
     }
 
@@ -497,26 +479,24 @@ impl Api {
         sync_point: *mut cl_sync_point_khr,
         mutable_handle: *mut cl_mutable_command_khr,
     ) -> cl_int {
-        match self.clCommandFillBufferKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_buffer,
-                        command_queue,
-                        properties,
-                        buffer,
-                        pattern,
-                        pattern_size,
-                        offset,
-                        size,
-                        num_sync_points_in_wait_list,
-                        sync_point_wait_list,
-                        sync_point,
-                        mutable_handle,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clCommandFillBufferKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_buffer,
+                command_queue,
+                properties,
+                buffer,
+                pattern,
+                pattern_size,
+                offset,
+                size,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
+                mutable_handle,
+            )
         }
     }
 
@@ -552,25 +532,23 @@ impl Api {
         sync_point: *mut cl_sync_point_khr,
         mutable_handle: *mut cl_mutable_command_khr,
     ) -> cl_int {
-        match self.clCommandFillImageKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_buffer,
-                        command_queue,
-                        properties,
-                        image,
-                        fill_color,
-                        origin,
-                        region,
-                        num_sync_points_in_wait_list,
-                        sync_point_wait_list,
-                        sync_point,
-                        mutable_handle,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clCommandFillImageKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_buffer,
+                command_queue,
+                properties,
+                image,
+                fill_color,
+                origin,
+                region,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
+                mutable_handle,
+            )
         }
     }
 
@@ -608,26 +586,24 @@ impl Api {
         sync_point: *mut cl_sync_point_khr,
         mutable_handle: *mut cl_mutable_command_khr,
     ) -> cl_int {
-        match self.clCommandNDRangeKernelKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_buffer,
-                        command_queue,
-                        properties,
-                        kernel,
-                        work_dim,
-                        global_work_offset,
-                        global_work_size,
-                        local_work_size,
-                        num_sync_points_in_wait_list,
-                        sync_point_wait_list,
-                        sync_point,
-                        mutable_handle,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clCommandNDRangeKernelKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_buffer,
+                command_queue,
+                properties,
+                kernel,
+                work_dim,
+                global_work_offset,
+                global_work_size,
+                local_work_size,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
+                mutable_handle,
+            )
         }
     }
 
@@ -661,24 +637,22 @@ impl Api {
         sync_point: *mut cl_sync_point_khr,
         mutable_handle: *mut cl_mutable_command_khr,
     ) -> cl_int {
-        match self.clCommandSVMMemcpyKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_buffer,
-                        command_queue,
-                        properties,
-                        dst_ptr,
-                        src_ptr,
-                        size,
-                        num_sync_points_in_wait_list,
-                        sync_point_wait_list,
-                        sync_point,
-                        mutable_handle,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clCommandSVMMemcpyKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_buffer,
+                command_queue,
+                properties,
+                dst_ptr,
+                src_ptr,
+                size,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
+                mutable_handle,
+            )
         }
     }
 
@@ -714,25 +688,23 @@ impl Api {
         sync_point: *mut cl_sync_point_khr,
         mutable_handle: *mut cl_mutable_command_khr,
     ) -> cl_int {
-        match self.clCommandSVMMemFillKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_buffer,
-                        command_queue,
-                        properties,
-                        svm_ptr,
-                        pattern,
-                        pattern_size,
-                        size,
-                        num_sync_points_in_wait_list,
-                        sync_point_wait_list,
-                        sync_point,
-                        mutable_handle,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clCommandSVMMemFillKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_buffer,
+                command_queue,
+                properties,
+                svm_ptr,
+                pattern,
+                pattern_size,
+                size,
+                num_sync_points_in_wait_list,
+                sync_point_wait_list,
+                sync_point,
+                mutable_handle,
+            )
         }
     }
 
@@ -756,19 +728,17 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetCommandBufferInfoKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_buffer,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetCommandBufferInfoKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_buffer,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 }

@@ -21,12 +21,10 @@ impl Api {
         config_types: *const cl_command_buffer_update_type_khr,
         configs: *mut *const c_void,
     ) -> cl_int {
-        match self.clUpdateMutableCommandsKHR {
-            Some(function) => {
-                unsafe { function(command_buffer, num_configs, config_types, configs) }
-            }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clUpdateMutableCommandsKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(command_buffer, num_configs, config_types, configs) }
     }
 
     /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
@@ -49,19 +47,17 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetMutableCommandInfoKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetMutableCommandInfoKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 }

@@ -21,16 +21,12 @@ impl Api {
         properties: *const cl_queue_properties_khr,
         errcode_ret: *mut cl_int,
     ) -> cl_command_queue {
-        match self.clCreateCommandQueueWithPropertiesKHR {
-            Some(function) => {
-                unsafe { function(context, device, properties, errcode_ret) }
+        let Some(function) = self.clCreateCommandQueueWithPropertiesKHR else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, device, properties, errcode_ret) }
     }
 }

@@ -27,21 +27,19 @@ impl Api {
         devices: *mut cl_device_id,
         num_devices: *mut cl_uint,
     ) -> cl_int {
-        match self.clGetDeviceIDsFromD3D11KHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        platform,
-                        d3d_device_source,
-                        d3d_object,
-                        d3d_device_set,
-                        num_entries,
-                        devices,
-                        num_devices,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetDeviceIDsFromD3D11KHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                platform,
+                d3d_device_source,
+                d3d_object,
+                d3d_device_set,
+                num_entries,
+                devices,
+                num_devices,
+            )
         }
     }
 
@@ -63,15 +61,13 @@ impl Api {
         resource: *mut ID3D11Buffer,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateFromD3D11BufferKHR {
-            Some(function) => unsafe { function(context, flags, resource, errcode_ret) }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
+        let Some(function) = self.clCreateFromD3D11BufferKHR else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, flags, resource, errcode_ret) }
     }
 
     /// From `cl_khr_d3d11_sharing`.
@@ -94,17 +90,13 @@ impl Api {
         subresource: UINT,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateFromD3D11Texture2DKHR {
-            Some(function) => {
-                unsafe { function(context, flags, resource, subresource, errcode_ret) }
+        let Some(function) = self.clCreateFromD3D11Texture2DKHR else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, flags, resource, subresource, errcode_ret) }
     }
 
     /// From `cl_khr_d3d11_sharing`.
@@ -127,17 +119,13 @@ impl Api {
         subresource: UINT,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateFromD3D11Texture3DKHR {
-            Some(function) => {
-                unsafe { function(context, flags, resource, subresource, errcode_ret) }
+        let Some(function) = self.clCreateFromD3D11Texture3DKHR else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, flags, resource, subresource, errcode_ret) }
     }
 
     /// From `cl_khr_d3d11_sharing`.
@@ -162,20 +150,18 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueAcquireD3D11ObjectsKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_objects,
-                        mem_objects,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueAcquireD3D11ObjectsKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -201,20 +187,18 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueReleaseD3D11ObjectsKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_objects,
-                        mem_objects,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueReleaseD3D11ObjectsKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 }

@@ -29,22 +29,20 @@ impl Api {
         devices: *mut cl_device_id,
         num_devices: *mut cl_uint,
     ) -> cl_int {
-        match self.clGetDeviceIDsFromDX9MediaAdapterKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        platform,
-                        num_media_adapters,
-                        media_adapter_type,
-                        media_adapters,
-                        media_adapter_set,
-                        num_entries,
-                        devices,
-                        num_devices,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetDeviceIDsFromDX9MediaAdapterKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                platform,
+                num_media_adapters,
+                media_adapter_type,
+                media_adapters,
+                media_adapter_set,
+                num_entries,
+                devices,
+                num_devices,
+            )
         }
     }
 
@@ -70,25 +68,14 @@ impl Api {
         plane: cl_uint,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateFromDX9MediaSurfaceKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        flags,
-                        adapter_type,
-                        surface_info,
-                        plane,
-                        errcode_ret,
-                    )
-                }
+        let Some(function) = self.clCreateFromDX9MediaSurfaceKHR else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
+            return core::ptr::null_mut();
+        };
+        unsafe {
+            function(context, flags, adapter_type, surface_info, plane, errcode_ret)
         }
     }
 
@@ -114,20 +101,18 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueAcquireDX9MediaSurfacesKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_objects,
-                        mem_objects,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueAcquireDX9MediaSurfacesKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -153,20 +138,18 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueReleaseDX9MediaSurfacesKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_objects,
-                        mem_objects,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueReleaseDX9MediaSurfacesKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 }

@@ -25,20 +25,18 @@ impl Api {
         handle_ptr: *mut c_void,
         handle_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetSemaphoreHandleForTypeKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        sema_object,
-                        device,
-                        handle_type,
-                        handle_size,
-                        handle_ptr,
-                        handle_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetSemaphoreHandleForTypeKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                sema_object,
+                device,
+                handle_type,
+                handle_size,
+                handle_ptr,
+                handle_size_ret,
+            )
         }
     }
 }

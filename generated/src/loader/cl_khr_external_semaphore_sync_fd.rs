@@ -19,9 +19,9 @@ impl Api {
         reimport_props: *mut cl_semaphore_reimport_properties_khr,
         fd: c_int,
     ) -> cl_int {
-        match self.clReImportSemaphoreSyncFdKHR {
-            Some(function) => unsafe { function(sema_object, reimport_props, fd) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clReImportSemaphoreSyncFdKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(sema_object, reimport_props, fd) }
     }
 }

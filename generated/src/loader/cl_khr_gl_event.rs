@@ -19,14 +19,12 @@ impl Api {
         sync: cl_GLsync,
         errcode_ret: *mut cl_int,
     ) -> cl_event {
-        match self.clCreateEventFromGLsyncKHR {
-            Some(function) => unsafe { function(context, sync, errcode_ret) }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
+        let Some(function) = self.clCreateEventFromGLsyncKHR else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, sync, errcode_ret) }
     }
 }

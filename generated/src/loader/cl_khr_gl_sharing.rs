@@ -23,19 +23,17 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetGLContextInfoKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        properties,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetGLContextInfoKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                properties,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -57,15 +55,13 @@ impl Api {
         bufobj: cl_GLuint,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateFromGLBuffer {
-            Some(function) => unsafe { function(context, flags, bufobj, errcode_ret) }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
+        let Some(function) = self.clCreateFromGLBuffer else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, flags, bufobj, errcode_ret) }
     }
 
     /// From `cl_khr_gl_sharing`.
@@ -90,19 +86,13 @@ impl Api {
         texture: cl_GLuint,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateFromGLTexture {
-            Some(function) => {
-                unsafe {
-                    function(context, flags, target, miplevel, texture, errcode_ret)
-                }
+        let Some(function) = self.clCreateFromGLTexture else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, flags, target, miplevel, texture, errcode_ret) }
     }
 
     /// From `cl_khr_gl_sharing`.
@@ -123,17 +113,13 @@ impl Api {
         renderbuffer: cl_GLuint,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateFromGLRenderbuffer {
-            Some(function) => {
-                unsafe { function(context, flags, renderbuffer, errcode_ret) }
+        let Some(function) = self.clCreateFromGLRenderbuffer else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, flags, renderbuffer, errcode_ret) }
     }
 
     /// From `cl_khr_gl_sharing`.
@@ -152,10 +138,10 @@ impl Api {
         gl_object_type: *mut cl_gl_object_type,
         gl_object_name: *mut cl_GLuint,
     ) -> cl_int {
-        match self.clGetGLObjectInfo {
-            Some(function) => unsafe { function(memobj, gl_object_type, gl_object_name) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clGetGLObjectInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(memobj, gl_object_type, gl_object_name) }
     }
 
     /// From `cl_khr_gl_sharing`.
@@ -178,19 +164,17 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetGLTextureInfo {
-            Some(function) => {
-                unsafe {
-                    function(
-                        memobj,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetGLTextureInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                memobj,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -216,20 +200,18 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueAcquireGLObjects {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_objects,
-                        mem_objects,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueAcquireGLObjects else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -255,20 +237,18 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueReleaseGLObjects {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_objects,
-                        mem_objects,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueReleaseGLObjects else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_objects,
+                mem_objects,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -295,19 +275,13 @@ impl Api {
         texture: cl_GLuint,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateFromGLTexture2D {
-            Some(function) => {
-                unsafe {
-                    function(context, flags, target, miplevel, texture, errcode_ret)
-                }
+        let Some(function) = self.clCreateFromGLTexture2D else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, flags, target, miplevel, texture, errcode_ret) }
     }
 
     /// From `cl_khr_gl_sharing`.
@@ -333,18 +307,12 @@ impl Api {
         texture: cl_GLuint,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateFromGLTexture3D {
-            Some(function) => {
-                unsafe {
-                    function(context, flags, target, miplevel, texture, errcode_ret)
-                }
+        let Some(function) = self.clCreateFromGLTexture3D else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, flags, target, miplevel, texture, errcode_ret) }
     }
 }

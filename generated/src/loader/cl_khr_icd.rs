@@ -19,10 +19,10 @@ impl Api {
         platforms: *mut cl_platform_id,
         num_platforms: *mut cl_uint,
     ) -> cl_int {
-        match self.clIcdGetPlatformIDsKHR {
-            Some(function) => unsafe { function(num_entries, platforms, num_platforms) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clIcdGetPlatformIDsKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(num_entries, platforms, num_platforms) }
     }
 
     /// From `cl_khr_icd`.
@@ -39,10 +39,10 @@ impl Api {
         platform: cl_platform_id,
         func_name: *const c_char,
     ) -> *mut c_void {
-        match self.clIcdGetFunctionAddressForPlatformKHR {
-            Some(function) => unsafe { function(platform, func_name) }
-            None => core::ptr::null_mut(),
-        }
+        let Some(function) = self.clIcdGetFunctionAddressForPlatformKHR else {
+            return core::ptr::null_mut();
+        };
+        unsafe { function(platform, func_name) }
     }
 
     /// From `cl_khr_icd`.
@@ -59,9 +59,9 @@ impl Api {
         platform: cl_platform_id,
         dispatch_data: *mut c_void,
     ) -> cl_int {
-        match self.clIcdSetPlatformDispatchDataKHR {
-            Some(function) => unsafe { function(platform, dispatch_data) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clIcdSetPlatformDispatchDataKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(platform, dispatch_data) }
     }
 }

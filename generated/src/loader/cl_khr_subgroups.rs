@@ -30,22 +30,20 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetKernelSubGroupInfoKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        in_kernel,
-                        in_device,
-                        param_name,
-                        input_value_size,
-                        input_value,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetKernelSubGroupInfoKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                in_kernel,
+                in_device,
+                param_name,
+                input_value_size,
+                input_value,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 }

@@ -23,19 +23,13 @@ impl Api {
         size: usize,
         errcode_ret: *mut cl_int,
     ) -> *mut c_void {
-        match self.clSVMAllocWithPropertiesKHR {
-            Some(function) => {
-                unsafe {
-                    function(context, properties, svm_type_index, size, errcode_ret)
-                }
+        let Some(function) = self.clSVMAllocWithPropertiesKHR else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, properties, svm_type_index, size, errcode_ret) }
     }
 
     /// From `cl_khr_unified_svm` (experimental).
@@ -56,10 +50,10 @@ impl Api {
         flags: cl_svm_free_flags_khr,
         ptr: *mut c_void,
     ) -> cl_int {
-        match self.clSVMFreeWithPropertiesKHR {
-            Some(function) => unsafe { function(context, properties, flags, ptr) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clSVMFreeWithPropertiesKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(context, properties, flags, ptr) }
     }
 
     /// From `cl_khr_unified_svm` (experimental).
@@ -86,21 +80,19 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetSVMPointerInfoKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        device,
-                        ptr,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetSVMPointerInfoKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                context,
+                device,
+                ptr,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -126,20 +118,18 @@ impl Api {
         size: usize,
         suggested_svm_type_index: *mut cl_uint,
     ) -> cl_int {
-        match self.clGetSVMSuggestedTypeIndexKHR {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        required_capabilities,
-                        desired_capabilities,
-                        properties,
-                        size,
-                        suggested_svm_type_index,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetSVMSuggestedTypeIndexKHR else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                context,
+                required_capabilities,
+                desired_capabilities,
+                properties,
+                size,
+                suggested_svm_type_index,
+            )
         }
     }
 }

@@ -20,18 +20,11 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetICDLoaderInfoOCLICD {
-            Some(function) => {
-                unsafe {
-                    function(
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetICDLoaderInfoOCLICD else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(param_name, param_value_size, param_value, param_value_size_ret)
         }
     }
 }

@@ -20,18 +20,11 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetLayerInfo {
-            Some(function) => {
-                unsafe {
-                    function(
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetLayerInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(param_name, param_value_size, param_value, param_value_size_ret)
         }
     }
 
@@ -52,18 +45,11 @@ impl Api {
         num_entries_ret: *mut cl_uint,
         layer_dispatch_ret: *mut *const cl_icd_dispatch,
     ) -> cl_int {
-        match self.clInitLayer {
-            Some(function) => {
-                unsafe {
-                    function(
-                        num_entries,
-                        target_dispatch,
-                        num_entries_ret,
-                        layer_dispatch_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clInitLayer else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret)
         }
     }
 
@@ -86,19 +72,17 @@ impl Api {
         layer_dispatch_ret: *mut *const cl_icd_dispatch,
         properties: *const cl_layer_properties,
     ) -> cl_int {
-        match self.clInitLayerWithProperties {
-            Some(function) => {
-                unsafe {
-                    function(
-                        num_entries,
-                        target_dispatch,
-                        num_entries_ret,
-                        layer_dispatch_ret,
-                        properties,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clInitLayerWithProperties else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                num_entries,
+                target_dispatch,
+                num_entries_ret,
+                layer_dispatch_ret,
+                properties,
+            )
         }
     }
 
@@ -109,9 +93,9 @@ impl Api {
     /// ```
     #[inline]
     pub unsafe fn clDeinitLayer(&self) -> cl_int {
-        match self.clDeinitLayer {
-            Some(function) => unsafe { function() }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clDeinitLayer else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function() }
     }
 }

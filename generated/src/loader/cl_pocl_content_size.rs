@@ -14,9 +14,9 @@ impl Api {
         buffer: cl_mem,
         content_size_buffer: cl_mem,
     ) -> cl_int {
-        match self.clSetContentSizeBufferPoCL {
-            Some(function) => unsafe { function(buffer, content_size_buffer) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clSetContentSizeBufferPoCL else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(buffer, content_size_buffer) }
     }
 }

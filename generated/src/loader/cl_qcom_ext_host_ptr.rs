@@ -28,22 +28,20 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetDeviceImageInfoQCOM {
-            Some(function) => {
-                unsafe {
-                    function(
-                        device,
-                        image_width,
-                        image_height,
-                        image_format,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetDeviceImageInfoQCOM else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                device,
+                image_width,
+                image_height,
+                image_format,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 }

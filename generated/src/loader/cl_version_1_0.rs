@@ -19,10 +19,10 @@ impl Api {
         platforms: *mut cl_platform_id,
         num_platforms: *mut cl_uint,
     ) -> cl_int {
-        match self.clGetPlatformIDs {
-            Some(function) => unsafe { function(num_entries, platforms, num_platforms) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clGetPlatformIDs else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(num_entries, platforms, num_platforms) }
     }
 
     /// From OpenCL 1.0.
@@ -45,19 +45,17 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetPlatformInfo {
-            Some(function) => {
-                unsafe {
-                    function(
-                        platform,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetPlatformInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                platform,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -81,14 +79,10 @@ impl Api {
         devices: *mut cl_device_id,
         num_devices: *mut cl_uint,
     ) -> cl_int {
-        match self.clGetDeviceIDs {
-            Some(function) => {
-                unsafe {
-                    function(platform, device_type, num_entries, devices, num_devices)
-                }
-            }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clGetDeviceIDs else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(platform, device_type, num_entries, devices, num_devices) }
     }
 
     /// From OpenCL 1.0.
@@ -111,19 +105,17 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetDeviceInfo {
-            Some(function) => {
-                unsafe {
-                    function(
-                        device,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetDeviceInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                device,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -156,25 +148,21 @@ impl Api {
         user_data: *mut c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_context {
-        match self.clCreateContext {
-            Some(function) => {
-                unsafe {
-                    function(
-                        properties,
-                        num_devices,
-                        devices,
-                        pfn_notify,
-                        user_data,
-                        errcode_ret,
-                    )
-                }
+        let Some(function) = self.clCreateContext else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
+            return core::ptr::null_mut();
+        };
+        unsafe {
+            function(
+                properties,
+                num_devices,
+                devices,
+                pfn_notify,
+                user_data,
+                errcode_ret,
+            )
         }
     }
 
@@ -205,19 +193,13 @@ impl Api {
         user_data: *mut c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_context {
-        match self.clCreateContextFromType {
-            Some(function) => {
-                unsafe {
-                    function(properties, device_type, pfn_notify, user_data, errcode_ret)
-                }
+        let Some(function) = self.clCreateContextFromType else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(properties, device_type, pfn_notify, user_data, errcode_ret) }
     }
 
     /// From OpenCL 1.0.
@@ -228,10 +210,10 @@ impl Api {
     /// ```
     #[inline]
     pub unsafe fn clRetainContext(&self, context: cl_context) -> cl_int {
-        match self.clRetainContext {
-            Some(function) => unsafe { function(context) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clRetainContext else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(context) }
     }
 
     /// From OpenCL 1.0.
@@ -242,10 +224,10 @@ impl Api {
     /// ```
     #[inline]
     pub unsafe fn clReleaseContext(&self, context: cl_context) -> cl_int {
-        match self.clReleaseContext {
-            Some(function) => unsafe { function(context) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clReleaseContext else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(context) }
     }
 
     /// From OpenCL 1.0.
@@ -268,19 +250,17 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetContextInfo {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetContextInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                context,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -295,10 +275,10 @@ impl Api {
         &self,
         command_queue: cl_command_queue,
     ) -> cl_int {
-        match self.clRetainCommandQueue {
-            Some(function) => unsafe { function(command_queue) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clRetainCommandQueue else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(command_queue) }
     }
 
     /// From OpenCL 1.0.
@@ -312,10 +292,10 @@ impl Api {
         &self,
         command_queue: cl_command_queue,
     ) -> cl_int {
-        match self.clReleaseCommandQueue {
-            Some(function) => unsafe { function(command_queue) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clReleaseCommandQueue else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(command_queue) }
     }
 
     /// From OpenCL 1.0.
@@ -338,19 +318,17 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetCommandQueueInfo {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetCommandQueueInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -374,17 +352,13 @@ impl Api {
         host_ptr: *mut c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateBuffer {
-            Some(function) => {
-                unsafe { function(context, flags, size, host_ptr, errcode_ret) }
+        let Some(function) = self.clCreateBuffer else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, flags, size, host_ptr, errcode_ret) }
     }
 
     /// From OpenCL 1.0.
@@ -395,10 +369,10 @@ impl Api {
     /// ```
     #[inline]
     pub unsafe fn clRetainMemObject(&self, memobj: cl_mem) -> cl_int {
-        match self.clRetainMemObject {
-            Some(function) => unsafe { function(memobj) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clRetainMemObject else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(memobj) }
     }
 
     /// From OpenCL 1.0.
@@ -409,10 +383,10 @@ impl Api {
     /// ```
     #[inline]
     pub unsafe fn clReleaseMemObject(&self, memobj: cl_mem) -> cl_int {
-        match self.clReleaseMemObject {
-            Some(function) => unsafe { function(memobj) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clReleaseMemObject else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(memobj) }
     }
 
     /// From OpenCL 1.0.
@@ -437,20 +411,18 @@ impl Api {
         image_formats: *mut cl_image_format,
         num_image_formats: *mut cl_uint,
     ) -> cl_int {
-        match self.clGetSupportedImageFormats {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        flags,
-                        image_type,
-                        num_entries,
-                        image_formats,
-                        num_image_formats,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetSupportedImageFormats else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                context,
+                flags,
+                image_type,
+                num_entries,
+                image_formats,
+                num_image_formats,
+            )
         }
     }
 
@@ -474,19 +446,17 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetMemObjectInfo {
-            Some(function) => {
-                unsafe {
-                    function(
-                        memobj,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetMemObjectInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                memobj,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -510,19 +480,17 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetImageInfo {
-            Some(function) => {
-                unsafe {
-                    function(
-                        image,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetImageInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                image,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -534,10 +502,10 @@ impl Api {
     /// ```
     #[inline]
     pub unsafe fn clRetainSampler(&self, sampler: cl_sampler) -> cl_int {
-        match self.clRetainSampler {
-            Some(function) => unsafe { function(sampler) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clRetainSampler else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(sampler) }
     }
 
     /// From OpenCL 1.0.
@@ -548,10 +516,10 @@ impl Api {
     /// ```
     #[inline]
     pub unsafe fn clReleaseSampler(&self, sampler: cl_sampler) -> cl_int {
-        match self.clReleaseSampler {
-            Some(function) => unsafe { function(sampler) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clReleaseSampler else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(sampler) }
     }
 
     /// From OpenCL 1.0.
@@ -574,19 +542,17 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetSamplerInfo {
-            Some(function) => {
-                unsafe {
-                    function(
-                        sampler,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetSamplerInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                sampler,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -610,17 +576,13 @@ impl Api {
         lengths: *const usize,
         errcode_ret: *mut cl_int,
     ) -> cl_program {
-        match self.clCreateProgramWithSource {
-            Some(function) => {
-                unsafe { function(context, count, strings, lengths, errcode_ret) }
+        let Some(function) = self.clCreateProgramWithSource else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, count, strings, lengths, errcode_ret) }
     }
 
     /// From OpenCL 1.0.
@@ -647,26 +609,22 @@ impl Api {
         binary_status: *mut cl_int,
         errcode_ret: *mut cl_int,
     ) -> cl_program {
-        match self.clCreateProgramWithBinary {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        num_devices,
-                        device_list,
-                        lengths,
-                        binaries,
-                        binary_status,
-                        errcode_ret,
-                    )
-                }
+        let Some(function) = self.clCreateProgramWithBinary else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
+            return core::ptr::null_mut();
+        };
+        unsafe {
+            function(
+                context,
+                num_devices,
+                device_list,
+                lengths,
+                binaries,
+                binary_status,
+                errcode_ret,
+            )
         }
     }
 
@@ -678,10 +636,10 @@ impl Api {
     /// ```
     #[inline]
     pub unsafe fn clRetainProgram(&self, program: cl_program) -> cl_int {
-        match self.clRetainProgram {
-            Some(function) => unsafe { function(program) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clRetainProgram else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(program) }
     }
 
     /// From OpenCL 1.0.
@@ -692,10 +650,10 @@ impl Api {
     /// ```
     #[inline]
     pub unsafe fn clReleaseProgram(&self, program: cl_program) -> cl_int {
-        match self.clReleaseProgram {
-            Some(function) => unsafe { function(program) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clReleaseProgram else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(program) }
     }
 
     /// From OpenCL 1.0.
@@ -722,20 +680,11 @@ impl Api {
         >,
         user_data: *mut c_void,
     ) -> cl_int {
-        match self.clBuildProgram {
-            Some(function) => {
-                unsafe {
-                    function(
-                        program,
-                        num_devices,
-                        device_list,
-                        options,
-                        pfn_notify,
-                        user_data,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clBuildProgram else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(program, num_devices, device_list, options, pfn_notify, user_data)
         }
     }
 
@@ -759,19 +708,17 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetProgramInfo {
-            Some(function) => {
-                unsafe {
-                    function(
-                        program,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetProgramInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                program,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -797,20 +744,18 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetProgramBuildInfo {
-            Some(function) => {
-                unsafe {
-                    function(
-                        program,
-                        device,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetProgramBuildInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                program,
+                device,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -830,15 +775,13 @@ impl Api {
         kernel_name: *const c_char,
         errcode_ret: *mut cl_int,
     ) -> cl_kernel {
-        match self.clCreateKernel {
-            Some(function) => unsafe { function(program, kernel_name, errcode_ret) }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
+        let Some(function) = self.clCreateKernel else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(program, kernel_name, errcode_ret) }
     }
 
     /// From OpenCL 1.0.
@@ -859,12 +802,10 @@ impl Api {
         kernels: *mut cl_kernel,
         num_kernels_ret: *mut cl_uint,
     ) -> cl_int {
-        match self.clCreateKernelsInProgram {
-            Some(function) => {
-                unsafe { function(program, num_kernels, kernels, num_kernels_ret) }
-            }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clCreateKernelsInProgram else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(program, num_kernels, kernels, num_kernels_ret) }
     }
 
     /// From OpenCL 1.0.
@@ -875,10 +816,10 @@ impl Api {
     /// ```
     #[inline]
     pub unsafe fn clRetainKernel(&self, kernel: cl_kernel) -> cl_int {
-        match self.clRetainKernel {
-            Some(function) => unsafe { function(kernel) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clRetainKernel else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(kernel) }
     }
 
     /// From OpenCL 1.0.
@@ -889,10 +830,10 @@ impl Api {
     /// ```
     #[inline]
     pub unsafe fn clReleaseKernel(&self, kernel: cl_kernel) -> cl_int {
-        match self.clReleaseKernel {
-            Some(function) => unsafe { function(kernel) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clReleaseKernel else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(kernel) }
     }
 
     /// From OpenCL 1.0.
@@ -913,10 +854,10 @@ impl Api {
         arg_size: usize,
         arg_value: *const c_void,
     ) -> cl_int {
-        match self.clSetKernelArg {
-            Some(function) => unsafe { function(kernel, arg_index, arg_size, arg_value) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clSetKernelArg else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(kernel, arg_index, arg_size, arg_value) }
     }
 
     /// From OpenCL 1.0.
@@ -939,19 +880,17 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetKernelInfo {
-            Some(function) => {
-                unsafe {
-                    function(
-                        kernel,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetKernelInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                kernel,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -977,20 +916,18 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetKernelWorkGroupInfo {
-            Some(function) => {
-                unsafe {
-                    function(
-                        kernel,
-                        device,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetKernelWorkGroupInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                kernel,
+                device,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -1006,10 +943,10 @@ impl Api {
         num_events: cl_uint,
         event_list: *const cl_event,
     ) -> cl_int {
-        match self.clWaitForEvents {
-            Some(function) => unsafe { function(num_events, event_list) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clWaitForEvents else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(num_events, event_list) }
     }
 
     /// From OpenCL 1.0.
@@ -1032,19 +969,17 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetEventInfo {
-            Some(function) => {
-                unsafe {
-                    function(
-                        event,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetEventInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                event,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -1056,10 +991,10 @@ impl Api {
     /// ```
     #[inline]
     pub unsafe fn clRetainEvent(&self, event: cl_event) -> cl_int {
-        match self.clRetainEvent {
-            Some(function) => unsafe { function(event) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clRetainEvent else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(event) }
     }
 
     /// From OpenCL 1.0.
@@ -1070,10 +1005,10 @@ impl Api {
     /// ```
     #[inline]
     pub unsafe fn clReleaseEvent(&self, event: cl_event) -> cl_int {
-        match self.clReleaseEvent {
-            Some(function) => unsafe { function(event) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clReleaseEvent else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(event) }
     }
 
     /// From OpenCL 1.0.
@@ -1096,19 +1031,17 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetEventProfilingInfo {
-            Some(function) => {
-                unsafe {
-                    function(
-                        event,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetEventProfilingInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                event,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -1120,10 +1053,10 @@ impl Api {
     /// ```
     #[inline]
     pub unsafe fn clFlush(&self, command_queue: cl_command_queue) -> cl_int {
-        match self.clFlush {
-            Some(function) => unsafe { function(command_queue) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clFlush else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(command_queue) }
     }
 
     /// From OpenCL 1.0.
@@ -1134,10 +1067,10 @@ impl Api {
     /// ```
     #[inline]
     pub unsafe fn clFinish(&self, command_queue: cl_command_queue) -> cl_int {
-        match self.clFinish {
-            Some(function) => unsafe { function(command_queue) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clFinish else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(command_queue) }
     }
 
     /// From OpenCL 1.0.
@@ -1168,23 +1101,21 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueReadBuffer {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        buffer,
-                        blocking_read,
-                        offset,
-                        size,
-                        ptr,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueReadBuffer else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                buffer,
+                blocking_read,
+                offset,
+                size,
+                ptr,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -1216,23 +1147,21 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueWriteBuffer {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        buffer,
-                        blocking_write,
-                        offset,
-                        size,
-                        ptr,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueWriteBuffer else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                buffer,
+                blocking_write,
+                offset,
+                size,
+                ptr,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -1264,23 +1193,21 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueCopyBuffer {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        src_buffer,
-                        dst_buffer,
-                        src_offset,
-                        dst_offset,
-                        size,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueCopyBuffer else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                src_buffer,
+                dst_buffer,
+                src_offset,
+                dst_offset,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -1316,25 +1243,23 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueReadImage {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        image,
-                        blocking_read,
-                        origin,
-                        region,
-                        row_pitch,
-                        slice_pitch,
-                        ptr,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueReadImage else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                image,
+                blocking_read,
+                origin,
+                region,
+                row_pitch,
+                slice_pitch,
+                ptr,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -1370,25 +1295,23 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueWriteImage {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        image,
-                        blocking_write,
-                        origin,
-                        region,
-                        input_row_pitch,
-                        input_slice_pitch,
-                        ptr,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueWriteImage else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                image,
+                blocking_write,
+                origin,
+                region,
+                input_row_pitch,
+                input_slice_pitch,
+                ptr,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -1420,23 +1343,21 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueCopyImage {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        src_image,
-                        dst_image,
-                        src_origin,
-                        dst_origin,
-                        region,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueCopyImage else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                src_image,
+                dst_image,
+                src_origin,
+                dst_origin,
+                region,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -1468,23 +1389,21 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueCopyImageToBuffer {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        src_image,
-                        dst_buffer,
-                        src_origin,
-                        region,
-                        dst_offset,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueCopyImageToBuffer else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                src_image,
+                dst_buffer,
+                src_origin,
+                region,
+                dst_offset,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -1516,23 +1435,21 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueCopyBufferToImage {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        src_buffer,
-                        dst_image,
-                        src_offset,
-                        dst_origin,
-                        region,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueCopyBufferToImage else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                src_buffer,
+                dst_image,
+                src_offset,
+                dst_origin,
+                region,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -1566,29 +1483,25 @@ impl Api {
         event: *mut cl_event,
         errcode_ret: *mut cl_int,
     ) -> *mut c_void {
-        match self.clEnqueueMapBuffer {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        buffer,
-                        blocking_map,
-                        map_flags,
-                        offset,
-                        size,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                        errcode_ret,
-                    )
-                }
+        let Some(function) = self.clEnqueueMapBuffer else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
+            return core::ptr::null_mut();
+        };
+        unsafe {
+            function(
+                command_queue,
+                buffer,
+                blocking_map,
+                map_flags,
+                offset,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+                errcode_ret,
+            )
         }
     }
 
@@ -1626,31 +1539,27 @@ impl Api {
         event: *mut cl_event,
         errcode_ret: *mut cl_int,
     ) -> *mut c_void {
-        match self.clEnqueueMapImage {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        image,
-                        blocking_map,
-                        map_flags,
-                        origin,
-                        region,
-                        image_row_pitch,
-                        image_slice_pitch,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                        errcode_ret,
-                    )
-                }
+        let Some(function) = self.clEnqueueMapImage else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
+            return core::ptr::null_mut();
+        };
+        unsafe {
+            function(
+                command_queue,
+                image,
+                blocking_map,
+                map_flags,
+                origin,
+                region,
+                image_row_pitch,
+                image_slice_pitch,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+                errcode_ret,
+            )
         }
     }
 
@@ -1676,20 +1585,18 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueUnmapMemObject {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        memobj,
-                        mapped_ptr,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueUnmapMemObject else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                memobj,
+                mapped_ptr,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -1721,23 +1628,21 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueNDRangeKernel {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        kernel,
-                        work_dim,
-                        global_work_offset,
-                        global_work_size,
-                        local_work_size,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueNDRangeKernel else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                kernel,
+                work_dim,
+                global_work_offset,
+                global_work_size,
+                local_work_size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -1771,24 +1676,22 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueNativeKernel {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        user_func,
-                        args,
-                        cb_args,
-                        num_mem_objects,
-                        mem_list,
-                        args_mem_loc,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueNativeKernel else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                user_func,
+                args,
+                cb_args,
+                num_mem_objects,
+                mem_list,
+                args_mem_loc,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -1811,12 +1714,10 @@ impl Api {
         enable: cl_bool,
         old_properties: *mut cl_command_queue_properties,
     ) -> cl_int {
-        match self.clSetCommandQueueProperty {
-            Some(function) => {
-                unsafe { function(command_queue, properties, enable, old_properties) }
-            }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clSetCommandQueueProperty else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(command_queue, properties, enable, old_properties) }
     }
 
     /// From OpenCL 1.0.
@@ -1846,27 +1747,23 @@ impl Api {
         host_ptr: *mut c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateImage2D {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        flags,
-                        image_format,
-                        image_width,
-                        image_height,
-                        image_row_pitch,
-                        host_ptr,
-                        errcode_ret,
-                    )
-                }
+        let Some(function) = self.clCreateImage2D else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
+            return core::ptr::null_mut();
+        };
+        unsafe {
+            function(
+                context,
+                flags,
+                image_format,
+                image_width,
+                image_height,
+                image_row_pitch,
+                host_ptr,
+                errcode_ret,
+            )
         }
     }
 
@@ -1901,29 +1798,25 @@ impl Api {
         host_ptr: *mut c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateImage3D {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        flags,
-                        image_format,
-                        image_width,
-                        image_height,
-                        image_depth,
-                        image_row_pitch,
-                        image_slice_pitch,
-                        host_ptr,
-                        errcode_ret,
-                    )
-                }
+        let Some(function) = self.clCreateImage3D else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
+            return core::ptr::null_mut();
+        };
+        unsafe {
+            function(
+                context,
+                flags,
+                image_format,
+                image_width,
+                image_height,
+                image_depth,
+                image_row_pitch,
+                image_slice_pitch,
+                host_ptr,
+                errcode_ret,
+            )
         }
     }
 
@@ -1940,10 +1833,10 @@ impl Api {
         command_queue: cl_command_queue,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueMarker {
-            Some(function) => unsafe { function(command_queue, event) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clEnqueueMarker else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(command_queue, event) }
     }
 
     /// From OpenCL 1.0.
@@ -1963,10 +1856,10 @@ impl Api {
         num_events: cl_uint,
         event_list: *const cl_event,
     ) -> cl_int {
-        match self.clEnqueueWaitForEvents {
-            Some(function) => unsafe { function(command_queue, num_events, event_list) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clEnqueueWaitForEvents else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(command_queue, num_events, event_list) }
     }
 
     /// From OpenCL 1.0.
@@ -1978,10 +1871,10 @@ impl Api {
     #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub unsafe fn clEnqueueBarrier(&self, command_queue: cl_command_queue) -> cl_int {
-        match self.clEnqueueBarrier {
-            Some(function) => unsafe { function(command_queue) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clEnqueueBarrier else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(command_queue) }
     }
 
     /// From OpenCL 1.0.
@@ -1993,10 +1886,10 @@ impl Api {
     #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub unsafe fn clUnloadCompiler(&self) -> cl_int {
-        match self.clUnloadCompiler {
-            Some(function) => unsafe { function() }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clUnloadCompiler else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function() }
     }
 
     /// From OpenCL 1.0.
@@ -2011,10 +1904,10 @@ impl Api {
         &self,
         func_name: *const c_char,
     ) -> *mut c_void {
-        match self.clGetExtensionFunctionAddress {
-            Some(function) => unsafe { function(func_name) }
-            None => core::ptr::null_mut(),
-        }
+        let Some(function) = self.clGetExtensionFunctionAddress else {
+            return core::ptr::null_mut();
+        };
+        unsafe { function(func_name) }
     }
 
     /// From OpenCL 1.0.
@@ -2036,17 +1929,13 @@ impl Api {
         properties: cl_command_queue_properties,
         errcode_ret: *mut cl_int,
     ) -> cl_command_queue {
-        match self.clCreateCommandQueue {
-            Some(function) => {
-                unsafe { function(context, device, properties, errcode_ret) }
+        let Some(function) = self.clCreateCommandQueue else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, device, properties, errcode_ret) }
     }
 
     /// From OpenCL 1.0.
@@ -2070,24 +1959,20 @@ impl Api {
         filter_mode: cl_filter_mode,
         errcode_ret: *mut cl_int,
     ) -> cl_sampler {
-        match self.clCreateSampler {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        normalized_coords,
-                        addressing_mode,
-                        filter_mode,
-                        errcode_ret,
-                    )
-                }
+        let Some(function) = self.clCreateSampler else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
+            return core::ptr::null_mut();
+        };
+        unsafe {
+            function(
+                context,
+                normalized_coords,
+                addressing_mode,
+                filter_mode,
+                errcode_ret,
+            )
         }
     }
 
@@ -2112,19 +1997,17 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueTask {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        kernel,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueTask else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                kernel,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 }

@@ -23,24 +23,14 @@ impl Api {
         buffer_create_info: *const c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateSubBuffer {
-            Some(function) => {
-                unsafe {
-                    function(
-                        buffer,
-                        flags,
-                        buffer_create_type,
-                        buffer_create_info,
-                        errcode_ret,
-                    )
-                }
+        let Some(function) = self.clCreateSubBuffer else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
+            return core::ptr::null_mut();
+        };
+        unsafe {
+            function(buffer, flags, buffer_create_type, buffer_create_info, errcode_ret)
         }
     }
 
@@ -62,10 +52,10 @@ impl Api {
         >,
         user_data: *mut c_void,
     ) -> cl_int {
-        match self.clSetMemObjectDestructorCallback {
-            Some(function) => unsafe { function(memobj, pfn_notify, user_data) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clSetMemObjectDestructorCallback else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(memobj, pfn_notify, user_data) }
     }
 
     /// From OpenCL 1.1.
@@ -80,15 +70,13 @@ impl Api {
         context: cl_context,
         errcode_ret: *mut cl_int,
     ) -> cl_event {
-        match self.clCreateUserEvent {
-            Some(function) => unsafe { function(context, errcode_ret) }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
+        let Some(function) = self.clCreateUserEvent else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, errcode_ret) }
     }
 
     /// From OpenCL 1.1.
@@ -103,10 +91,10 @@ impl Api {
         event: cl_event,
         execution_status: cl_int,
     ) -> cl_int {
-        match self.clSetUserEventStatus {
-            Some(function) => unsafe { function(event, execution_status) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clSetUserEventStatus else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(event, execution_status) }
     }
 
     /// From OpenCL 1.1.
@@ -133,14 +121,10 @@ impl Api {
         >,
         user_data: *mut c_void,
     ) -> cl_int {
-        match self.clSetEventCallback {
-            Some(function) => {
-                unsafe {
-                    function(event, command_exec_callback_type, pfn_notify, user_data)
-                }
-            }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clSetEventCallback else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(event, command_exec_callback_type, pfn_notify, user_data) }
     }
 
     /// From OpenCL 1.1.
@@ -181,28 +165,26 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueReadBufferRect {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        buffer,
-                        blocking_read,
-                        buffer_origin,
-                        host_origin,
-                        region,
-                        buffer_row_pitch,
-                        buffer_slice_pitch,
-                        host_row_pitch,
-                        host_slice_pitch,
-                        ptr,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueReadBufferRect else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                buffer,
+                blocking_read,
+                buffer_origin,
+                host_origin,
+                region,
+                buffer_row_pitch,
+                buffer_slice_pitch,
+                host_row_pitch,
+                host_slice_pitch,
+                ptr,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -244,28 +226,26 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueWriteBufferRect {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        buffer,
-                        blocking_write,
-                        buffer_origin,
-                        host_origin,
-                        region,
-                        buffer_row_pitch,
-                        buffer_slice_pitch,
-                        host_row_pitch,
-                        host_slice_pitch,
-                        ptr,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueWriteBufferRect else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                buffer,
+                blocking_write,
+                buffer_origin,
+                host_origin,
+                region,
+                buffer_row_pitch,
+                buffer_slice_pitch,
+                host_row_pitch,
+                host_slice_pitch,
+                ptr,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -305,27 +285,25 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueCopyBufferRect {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        src_buffer,
-                        dst_buffer,
-                        src_origin,
-                        dst_origin,
-                        region,
-                        src_row_pitch,
-                        src_slice_pitch,
-                        dst_row_pitch,
-                        dst_slice_pitch,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueCopyBufferRect else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                src_buffer,
+                dst_buffer,
+                src_origin,
+                dst_origin,
+                region,
+                src_row_pitch,
+                src_slice_pitch,
+                dst_row_pitch,
+                dst_slice_pitch,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 }

@@ -23,19 +23,11 @@ impl Api {
         out_devices: *mut cl_device_id,
         num_devices_ret: *mut cl_uint,
     ) -> cl_int {
-        match self.clCreateSubDevices {
-            Some(function) => {
-                unsafe {
-                    function(
-                        in_device,
-                        properties,
-                        num_devices,
-                        out_devices,
-                        num_devices_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clCreateSubDevices else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(in_device, properties, num_devices, out_devices, num_devices_ret)
         }
     }
 
@@ -47,10 +39,10 @@ impl Api {
     /// ```
     #[inline]
     pub unsafe fn clRetainDevice(&self, device: cl_device_id) -> cl_int {
-        match self.clRetainDevice {
-            Some(function) => unsafe { function(device) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clRetainDevice else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(device) }
     }
 
     /// From OpenCL 1.2.
@@ -61,10 +53,10 @@ impl Api {
     /// ```
     #[inline]
     pub unsafe fn clReleaseDevice(&self, device: cl_device_id) -> cl_int {
-        match self.clReleaseDevice {
-            Some(function) => unsafe { function(device) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clReleaseDevice else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(device) }
     }
 
     /// From OpenCL 1.2.
@@ -89,25 +81,14 @@ impl Api {
         host_ptr: *mut c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateImage {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        flags,
-                        image_format,
-                        image_desc,
-                        host_ptr,
-                        errcode_ret,
-                    )
-                }
+        let Some(function) = self.clCreateImage else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
+            return core::ptr::null_mut();
+        };
+        unsafe {
+            function(context, flags, image_format, image_desc, host_ptr, errcode_ret)
         }
     }
 
@@ -131,25 +112,13 @@ impl Api {
         kernel_names: *const c_char,
         errcode_ret: *mut cl_int,
     ) -> cl_program {
-        match self.clCreateProgramWithBuiltInKernels {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        num_devices,
-                        device_list,
-                        kernel_names,
-                        errcode_ret,
-                    )
-                }
+        let Some(function) = self.clCreateProgramWithBuiltInKernels else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, num_devices, device_list, kernel_names, errcode_ret) }
     }
 
     /// From OpenCL 1.2.
@@ -182,23 +151,21 @@ impl Api {
         >,
         user_data: *mut c_void,
     ) -> cl_int {
-        match self.clCompileProgram {
-            Some(function) => {
-                unsafe {
-                    function(
-                        program,
-                        num_devices,
-                        device_list,
-                        options,
-                        num_input_headers,
-                        input_headers,
-                        header_include_names,
-                        pfn_notify,
-                        user_data,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clCompileProgram else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                program,
+                num_devices,
+                device_list,
+                options,
+                num_input_headers,
+                input_headers,
+                header_include_names,
+                pfn_notify,
+                user_data,
+            )
         }
     }
 
@@ -232,28 +199,24 @@ impl Api {
         user_data: *mut c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_program {
-        match self.clLinkProgram {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        num_devices,
-                        device_list,
-                        options,
-                        num_input_programs,
-                        input_programs,
-                        pfn_notify,
-                        user_data,
-                        errcode_ret,
-                    )
-                }
+        let Some(function) = self.clLinkProgram else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
+            return core::ptr::null_mut();
+        };
+        unsafe {
+            function(
+                context,
+                num_devices,
+                device_list,
+                options,
+                num_input_programs,
+                input_programs,
+                pfn_notify,
+                user_data,
+                errcode_ret,
+            )
         }
     }
 
@@ -265,10 +228,10 @@ impl Api {
     /// ```
     #[inline]
     pub unsafe fn clUnloadPlatformCompiler(&self, platform: cl_platform_id) -> cl_int {
-        match self.clUnloadPlatformCompiler {
-            Some(function) => unsafe { function(platform) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clUnloadPlatformCompiler else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(platform) }
     }
 
     /// From OpenCL 1.2.
@@ -293,20 +256,18 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetKernelArgInfo {
-            Some(function) => {
-                unsafe {
-                    function(
-                        kernel,
-                        arg_index,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetKernelArgInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                kernel,
+                arg_index,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -338,23 +299,21 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueFillBuffer {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        buffer,
-                        pattern,
-                        pattern_size,
-                        offset,
-                        size,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueFillBuffer else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                buffer,
+                pattern,
+                pattern_size,
+                offset,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -384,22 +343,20 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueFillImage {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        image,
-                        fill_color,
-                        origin,
-                        region,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueFillImage else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                image,
+                fill_color,
+                origin,
+                region,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -427,21 +384,19 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueMigrateMemObjects {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_mem_objects,
-                        mem_objects,
-                        flags,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueMigrateMemObjects else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_mem_objects,
+                mem_objects,
+                flags,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -463,18 +418,11 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueMarkerWithWaitList {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueMarkerWithWaitList else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(command_queue, num_events_in_wait_list, event_wait_list, event)
         }
     }
 
@@ -496,18 +444,11 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueBarrierWithWaitList {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueBarrierWithWaitList else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(command_queue, num_events_in_wait_list, event_wait_list, event)
         }
     }
 
@@ -525,9 +466,9 @@ impl Api {
         platform: cl_platform_id,
         func_name: *const c_char,
     ) -> *mut c_void {
-        match self.clGetExtensionFunctionAddressForPlatform {
-            Some(function) => unsafe { function(platform, func_name) }
-            None => core::ptr::null_mut(),
-        }
+        let Some(function) = self.clGetExtensionFunctionAddressForPlatform else {
+            return core::ptr::null_mut();
+        };
+        unsafe { function(platform, func_name) }
     }
 }

@@ -21,17 +21,13 @@ impl Api {
         properties: *const cl_queue_properties,
         errcode_ret: *mut cl_int,
     ) -> cl_command_queue {
-        match self.clCreateCommandQueueWithProperties {
-            Some(function) => {
-                unsafe { function(context, device, properties, errcode_ret) }
+        let Some(function) = self.clCreateCommandQueueWithProperties else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, device, properties, errcode_ret) }
     }
 
     /// From OpenCL 2.0.
@@ -56,25 +52,21 @@ impl Api {
         properties: *const cl_pipe_properties,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreatePipe {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        flags,
-                        pipe_packet_size,
-                        pipe_max_packets,
-                        properties,
-                        errcode_ret,
-                    )
-                }
+        let Some(function) = self.clCreatePipe else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
+            return core::ptr::null_mut();
+        };
+        unsafe {
+            function(
+                context,
+                flags,
+                pipe_packet_size,
+                pipe_max_packets,
+                properties,
+                errcode_ret,
+            )
         }
     }
 
@@ -98,19 +90,17 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetPipeInfo {
-            Some(function) => {
-                unsafe {
-                    function(
-                        pipe,
-                        param_name,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetPipeInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                pipe,
+                param_name,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -132,10 +122,10 @@ impl Api {
         size: usize,
         alignment: cl_uint,
     ) -> *mut c_void {
-        match self.clSVMAlloc {
-            Some(function) => unsafe { function(context, flags, size, alignment) }
-            None => core::ptr::null_mut(),
-        }
+        let Some(function) = self.clSVMAlloc else {
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, flags, size, alignment) }
     }
 
     /// From OpenCL 2.0.
@@ -146,9 +136,10 @@ impl Api {
     /// ```
     #[inline]
     pub unsafe fn clSVMFree(&self, context: cl_context, svm_pointer: *mut c_void) {
-        if let Some(function) = self.clSVMFree {
-            unsafe { function(context, svm_pointer) }
-        }
+        let Some(function) = self.clSVMFree else {
+            return;
+        };
+        unsafe { function(context, svm_pointer) }
     }
 
     /// From OpenCL 2.0.
@@ -167,17 +158,13 @@ impl Api {
         sampler_properties: *const cl_sampler_properties,
         errcode_ret: *mut cl_int,
     ) -> cl_sampler {
-        match self.clCreateSamplerWithProperties {
-            Some(function) => {
-                unsafe { function(context, sampler_properties, errcode_ret) }
+        let Some(function) = self.clCreateSamplerWithProperties else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, sampler_properties, errcode_ret) }
     }
 
     /// From OpenCL 2.0.
@@ -196,10 +183,10 @@ impl Api {
         arg_index: cl_uint,
         arg_value: *const c_void,
     ) -> cl_int {
-        match self.clSetKernelArgSVMPointer {
-            Some(function) => unsafe { function(kernel, arg_index, arg_value) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clSetKernelArgSVMPointer else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(kernel, arg_index, arg_value) }
     }
 
     /// From OpenCL 2.0.
@@ -220,12 +207,10 @@ impl Api {
         param_value_size: usize,
         param_value: *const c_void,
     ) -> cl_int {
-        match self.clSetKernelExecInfo {
-            Some(function) => {
-                unsafe { function(kernel, param_name, param_value_size, param_value) }
-            }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clSetKernelExecInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(kernel, param_name, param_value_size, param_value) }
     }
 
     /// From OpenCL 2.0.
@@ -261,22 +246,20 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueSVMFree {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_svm_pointers,
-                        svm_pointers,
-                        pfn_free_func,
-                        user_data,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueSVMFree else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_svm_pointers,
+                svm_pointers,
+                pfn_free_func,
+                user_data,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -306,22 +289,20 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueSVMMemcpy {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        blocking_copy,
-                        dst_ptr,
-                        src_ptr,
-                        size,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueSVMMemcpy else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                blocking_copy,
+                dst_ptr,
+                src_ptr,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -351,22 +332,20 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueSVMMemFill {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        svm_ptr,
-                        pattern,
-                        pattern_size,
-                        size,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueSVMMemFill else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                svm_ptr,
+                pattern,
+                pattern_size,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -396,22 +375,20 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueSVMMap {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        blocking_map,
-                        flags,
-                        svm_ptr,
-                        size,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueSVMMap else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                blocking_map,
+                flags,
+                svm_ptr,
+                size,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 
@@ -435,19 +412,17 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueSVMUnmap {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        svm_ptr,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueSVMUnmap else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                svm_ptr,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 }

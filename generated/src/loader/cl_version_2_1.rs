@@ -19,10 +19,10 @@ impl Api {
         device: cl_device_id,
         command_queue: cl_command_queue,
     ) -> cl_int {
-        match self.clSetDefaultDeviceCommandQueue {
-            Some(function) => unsafe { function(context, device, command_queue) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clSetDefaultDeviceCommandQueue else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(context, device, command_queue) }
     }
 
     /// From OpenCL 2.1.
@@ -41,12 +41,10 @@ impl Api {
         device_timestamp: *mut cl_ulong,
         host_timestamp: *mut cl_ulong,
     ) -> cl_int {
-        match self.clGetDeviceAndHostTimer {
-            Some(function) => {
-                unsafe { function(device, device_timestamp, host_timestamp) }
-            }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clGetDeviceAndHostTimer else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(device, device_timestamp, host_timestamp) }
     }
 
     /// From OpenCL 2.1.
@@ -61,10 +59,10 @@ impl Api {
         device: cl_device_id,
         host_timestamp: *mut cl_ulong,
     ) -> cl_int {
-        match self.clGetHostTimer {
-            Some(function) => unsafe { function(device, host_timestamp) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clGetHostTimer else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(device, host_timestamp) }
     }
 
     /// From OpenCL 2.1.
@@ -85,15 +83,13 @@ impl Api {
         length: usize,
         errcode_ret: *mut cl_int,
     ) -> cl_program {
-        match self.clCreateProgramWithIL {
-            Some(function) => unsafe { function(context, il, length, errcode_ret) }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
+        let Some(function) = self.clCreateProgramWithIL else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, il, length, errcode_ret) }
     }
 
     /// From OpenCL 2.1.
@@ -108,15 +104,13 @@ impl Api {
         source_kernel: cl_kernel,
         errcode_ret: *mut cl_int,
     ) -> cl_kernel {
-        match self.clCloneKernel {
-            Some(function) => unsafe { function(source_kernel, errcode_ret) }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
+        let Some(function) = self.clCloneKernel else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(source_kernel, errcode_ret) }
     }
 
     /// From OpenCL 2.1.
@@ -145,22 +139,20 @@ impl Api {
         param_value: *mut c_void,
         param_value_size_ret: *mut usize,
     ) -> cl_int {
-        match self.clGetKernelSubGroupInfo {
-            Some(function) => {
-                unsafe {
-                    function(
-                        kernel,
-                        device,
-                        param_name,
-                        input_value_size,
-                        input_value,
-                        param_value_size,
-                        param_value,
-                        param_value_size_ret,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clGetKernelSubGroupInfo else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                kernel,
+                device,
+                param_name,
+                input_value_size,
+                input_value,
+                param_value_size,
+                param_value,
+                param_value_size_ret,
+            )
         }
     }
 
@@ -190,22 +182,20 @@ impl Api {
         event_wait_list: *const cl_event,
         event: *mut cl_event,
     ) -> cl_int {
-        match self.clEnqueueSVMMigrateMem {
-            Some(function) => {
-                unsafe {
-                    function(
-                        command_queue,
-                        num_svm_pointers,
-                        svm_pointers,
-                        sizes,
-                        flags,
-                        num_events_in_wait_list,
-                        event_wait_list,
-                        event,
-                    )
-                }
-            }
-            None => CL_INVALID_OPERATION,
+        let Some(function) = self.clEnqueueSVMMigrateMem else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe {
+            function(
+                command_queue,
+                num_svm_pointers,
+                svm_pointers,
+                sizes,
+                flags,
+                num_events_in_wait_list,
+                event_wait_list,
+                event,
+            )
         }
     }
 }

@@ -22,10 +22,10 @@ impl Api {
         >,
         user_data: *mut c_void,
     ) -> cl_int {
-        match self.clSetProgramReleaseCallback {
-            Some(function) => unsafe { function(program, pfn_notify, user_data) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clSetProgramReleaseCallback else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(program, pfn_notify, user_data) }
     }
 
     /// From OpenCL 2.2.
@@ -46,11 +46,9 @@ impl Api {
         spec_size: usize,
         spec_value: *const c_void,
     ) -> cl_int {
-        match self.clSetProgramSpecializationConstant {
-            Some(function) => {
-                unsafe { function(program, spec_id, spec_size, spec_value) }
-            }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clSetProgramSpecializationConstant else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(program, spec_id, spec_size, spec_value) }
     }
 }

@@ -21,10 +21,10 @@ impl Api {
         >,
         user_data: *mut c_void,
     ) -> cl_int {
-        match self.clSetContextDestructorCallback {
-            Some(function) => unsafe { function(context, pfn_notify, user_data) }
-            None => CL_INVALID_OPERATION,
-        }
+        let Some(function) = self.clSetContextDestructorCallback else {
+            return CL_INVALID_OPERATION;
+        };
+        unsafe { function(context, pfn_notify, user_data) }
     }
 
     /// From OpenCL 3.0.
@@ -49,19 +49,13 @@ impl Api {
         host_ptr: *mut c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateBufferWithProperties {
-            Some(function) => {
-                unsafe {
-                    function(context, properties, flags, size, host_ptr, errcode_ret)
-                }
+        let Some(function) = self.clCreateBufferWithProperties else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
-        }
+            return core::ptr::null_mut();
+        };
+        unsafe { function(context, properties, flags, size, host_ptr, errcode_ret) }
     }
 
     /// From OpenCL 3.0.
@@ -88,26 +82,22 @@ impl Api {
         host_ptr: *mut c_void,
         errcode_ret: *mut cl_int,
     ) -> cl_mem {
-        match self.clCreateImageWithProperties {
-            Some(function) => {
-                unsafe {
-                    function(
-                        context,
-                        properties,
-                        flags,
-                        image_format,
-                        image_desc,
-                        host_ptr,
-                        errcode_ret,
-                    )
-                }
+        let Some(function) = self.clCreateImageWithProperties else {
+            if !errcode_ret.is_null() {
+                unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
             }
-            None => {
-                if !errcode_ret.is_null() {
-                    unsafe { errcode_ret.write(CL_INVALID_OPERATION) };
-                }
-                core::ptr::null_mut()
-            }
+            return core::ptr::null_mut();
+        };
+        unsafe {
+            function(
+                context,
+                properties,
+                flags,
+                image_format,
+                image_desc,
+                host_ptr,
+                errcode_ret,
+            )
         }
     }
 }
