@@ -53,7 +53,11 @@ pub fn khronos_registry(tag: &str) -> PathBuf {
     khronos_checkout(tag).join("xml/cl.xml")
 }
 
-/// The guide's examples run on a real driver.
+/// The examples of the guide and of the README run on a real driver.
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/safe.md")]
 struct SafeGuide;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
