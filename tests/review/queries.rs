@@ -2,7 +2,7 @@
 
 use clbind::internals::annotate::queries::QueryTypes;
 use clbind::internals::read;
-use clbind_tests::Run;
+use clbind_tests::{Run, khronos_checkout};
 
 use crate::repository::Scratch;
 
@@ -59,6 +59,14 @@ fn an_update_reports_changed_and_unreadable_rows() {
         assert!(report.contains(entry), "{report}");
     }
     assert!(scratch.read("registry/queries.json").contains(r#"UNITS": {"named":"cl_ulong"}"#));
+}
+
+#[test]
+#[cfg_attr(not(khronos), ignore = "needs Khronos' files")]
+fn the_pinned_release_leaves_nothing_for_a_person() {
+    let checkout = khronos_checkout("v3.1.1");
+    let report = Scratch::new().xtask("regen").arg("--from").arg(checkout).succeeds().stdout;
+    assert!(report.contains("What needs a person\n  Nothing."), "{report}");
 }
 
 #[test]

@@ -42,8 +42,10 @@ pub fn chapters(checkout: &Path) -> Result<Vec<PathBuf>> {
     Ok(chapters)
 }
 
+/// The template for authors of extensions is none: its queries are made up.
 pub fn is_chapter(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension == "asciidoc" || extension == "adoc")
+        && path.file_stem().is_some_and(|stem| stem != "cl_extension_template")
 }
 
 pub fn extract(chapters: &[PathBuf], api: &Api) -> Result<Extraction> {
