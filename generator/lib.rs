@@ -29,21 +29,19 @@ mod cli;
 mod diagnostic;
 #[cfg(feature = "cli")]
 mod diff;
-mod emit;
 mod ir;
 mod layout;
 mod parallel;
 mod pattern;
-mod plan;
 mod read;
-mod render;
 #[cfg(feature = "cli")]
 mod report;
-mod safe;
+mod rust;
 mod select;
 #[cfg(feature = "cli")]
 mod show;
 mod stored;
+mod styles;
 mod write;
 
 pub use builder::{Bindings, Builder, Style};
@@ -61,7 +59,5 @@ pub mod internals {
 
     #[cfg(feature = "cli")]
     expose!(cli, diff, report);
-    expose!(
-        annotate, diagnostic, emit, ir, layout, plan, read, render, safe, select, stored, write
-    );
+    expose!(annotate, diagnostic, ir, layout, read, rust, select, stored, styles, write);
 }

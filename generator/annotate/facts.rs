@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::Matcher;
 use super::schema::{Companion, Errors, Library, Link, PerSystem, ReferencePages, Tables};
 use crate::diagnostic::Result;
-use crate::ir::{Api, Command, Primitive, Type};
+use crate::ir::{Api, Command, Primitive, Signature, Type};
 
 /// Every name in here is an item of the API.
 pub struct Facts {
@@ -32,6 +32,15 @@ pub struct ErrorConvention {
     pub ty: Type,
     pub out_parameter: String,
     pub missing_command: String,
+}
+
+impl ErrorConvention {
+    /// The position of the parameter through which a command gives its error code.
+    pub fn out_position(&self, signature: &Signature) -> Option<usize> {
+        let ty = Type::pointer(self.ty.clone(), false);
+        let is_named = |name: &Option<String>| name.as_ref() == Some(&self.out_parameter);
+        signature.parameters.iter().position(|own| is_named(&own.name) && own.ty == ty)
+    }
 }
 
 impl Facts {

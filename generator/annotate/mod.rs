@@ -7,8 +7,10 @@ mod macros;
 mod matcher;
 mod prune;
 pub mod queries;
+pub mod safe_schema;
 pub mod schema;
 mod types;
+mod word;
 
 pub use facts::{ErrorConvention, Facts};
 pub use files::{AnnotationFile, summarize_stale};

@@ -4,10 +4,9 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-pub const FORMAT: u32 = 1;
+pub use super::word::Word;
 
-/// A name or a glob, with its place in the file.
-pub type Word = Spanned<String>;
+pub const FORMAT: u32 = 1;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -20,7 +19,7 @@ pub struct Tables {
     pub constants: Vec<ConstantRule>,
     pub macros: Vec<MacroRule>,
     pub companions: Vec<Companion>,
-    pub safe: Option<crate::safe::schema::Safe>,
+    pub safe: Option<super::safe_schema::Safe>,
 }
 
 /// What the library is called.

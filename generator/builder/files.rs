@@ -1,39 +1,22 @@
 //! Puts the modules into one file or into a crate, under a header that says how to make them again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use super::{Builder, Destination, Style};
 use crate::diagnostic::{Error, Result, printable};
-use crate::emit::{Context, EXPERIMENTAL_FEATURE};
-use crate::render::{Code, Docs, Module};
+use crate::rust::render::{Code, Docs, Module};
+use crate::rust::{Context, EXPERIMENTAL_FEATURE};
+use crate::styles::Dependency;
 use crate::write::MARKER;
 
 /// The oldest Rust that compiles the output: the first with `unsafe extern`.
 const OLDEST_RUST: &str = "1.82";
 
-const STYLES: [Style; 3] = [Style::Static, Style::Loader, Style::Safe];
-
 pub enum Output {
     File(String),
     /// By path within the crate's folder.
     Crate(BTreeMap<PathBuf, String>),
-}
-
-struct Dependency {
-    name: &'static str,
-    version: &'static str,
-}
-
-impl Style {
-    /// What the style needs besides what the styles below it need.
-    fn dependency(self) -> Option<Dependency> {
-        match self {
-            Self::Static => None,
-            Self::Loader => Some(Dependency { name: "libloading", version: "0.8" }),
-            Self::Safe => Some(Dependency { name: "bytemuck", version: "1.14" }),
-        }
-    }
 }
 
 pub fn lay_out(builder: &Builder, context: &Context<'_>, modules: Vec<Module>) -> Result<Output> {
@@ -43,7 +26,10 @@ pub fn lay_out(builder: &Builder, context: &Context<'_>, modules: Vec<Module>) -
     let mut files = BTreeMap::new();
     files.insert(PathBuf::from("src/lib.rs"), crate_root(builder, context, &modules)?);
     if !builder.omits_manifest {
-        files.insert(PathBuf::from("Cargo.toml"), manifest(builder, context, &crate_name(folder)?));
+        files.insert(
+            PathBuf::from("Cargo.toml"),
+            manifest(builder, context, &modules, &crate_name(folder)?),
+        );
     }
     // The command stands in the crate's root alone, so that a new flag changes only what it adds.
     let header = format!("// {MARKER}. Do not edit; `lib.rs` says how to regenerate it.\n");
@@ -55,7 +41,8 @@ pub fn lay_out(builder: &Builder, context: &Context<'_>, modules: Vec<Module>) -
 
 fn one_file(builder: &Builder, modules: Vec<Module>) -> Result<String> {
     let mut text = header(builder, "//");
-    let dependencies: Vec<_> = builder.present_styles().filter_map(Style::dependency).collect();
+    let dependencies: Vec<_> =
+        builder.present_styles().filter_map(|style| style.dependency).collect();
     match dependencies.is_empty() {
         true => text += &format!("// It needs Rust {OLDEST_RUST}, and no dependencies.\n"),
         false => text += &format!("// It needs Rust {OLDEST_RUST}, and these dependencies:\n"),
@@ -100,19 +87,17 @@ fn crate_root(builder: &Builder, context: &Context<'_>, modules: &[Module]) -> R
     code.finish()
 }
 
-fn manifest(builder: &Builder, context: &Context<'_>, name: &str) -> String {
+fn manifest(builder: &Builder, context: &Context<'_>, modules: &[Module], name: &str) -> String {
     let mut features = Vec::new();
     let mut dependencies = String::new();
-    for style in builder.present_styles() {
-        let mut enables = Vec::new();
-        if style == Style::Safe {
-            enables.push(Style::Loader.name().to_owned());
-        }
-        if let Some(Dependency { name, version }) = style.dependency() {
+    let is_feature = |name| modules.iter().any(|module| module.feature == Some(name));
+    for style in builder.present_styles().filter(|style| is_feature(style.name)) {
+        let mut enables: Vec<_> = style.builds_on.iter().map(|&name| name.to_owned()).collect();
+        if let Some(Dependency { name, version }) = style.dependency {
             enables.push(format!("dep:{name}"));
             dependencies += &format!("{name} = {{ version = \"{version}\", optional = true }}\n");
         }
-        features.push((style.name(), enables));
+        features.push((style.name, enables));
     }
     if context.selection.has_experimental() {
         features.push((EXPERIMENTAL_FEATURE, Vec::new()));
@@ -152,10 +137,6 @@ fn header(builder: &Builder, comment: &str) -> String {
 }
 
 impl Builder {
-    fn present_styles(&self) -> impl Iterator<Item = Style> {
-        STYLES.into_iter().filter(|style| self.has(*style))
-    }
-
     /// The command that makes the same bytes: on standard output, or from within the crate's folder.
     fn command_line(&self) -> String {
         let path = |input: &super::Input| input.written.to_string_lossy().into_owned();
@@ -165,8 +146,8 @@ impl Builder {
                 line += &format!(" --{flag} {}", shell_word(&value));
             }
         };
-        let styles = STYLES.into_iter().filter(|style| self.styles.contains(style));
-        option("style", &mut styles.map(|style| style.name().to_owned()));
+        let styles: BTreeSet<_> = self.styles.iter().collect();
+        option("style", &mut styles.into_iter().map(|style| style.name().to_owned()));
         option("registry", &mut self.registry.iter().map(path));
         option("layer", &mut self.layers.iter().map(path));
         option("annotations", &mut self.annotations.iter().map(path));

@@ -4,13 +4,11 @@ use super::{Bindings, Builder, Destination, Style, files};
 use crate::annotate::queries::QueryTypes;
 use crate::annotate::{Annotated, AnnotationFile, annotate};
 use crate::diagnostic::{Error, Note, NoteKind, Result, Source};
-use crate::emit::{self, Context, Options};
 use crate::ir::{Api, Item, TypeDef, TypeKind};
-use crate::plan::names;
 use crate::read::{self, Reading};
-use crate::render::Module;
-use crate::safe;
+use crate::rust::{Context, Options, names};
 use crate::select::{Selection, select};
+use crate::styles::{Definition, Input, STYLES, safe};
 
 impl Builder {
     pub(super) fn read_registry(&self) -> Result<Reading> {
@@ -47,22 +45,34 @@ impl Builder {
         let options = Options {
             has_features: matches!(self.destination, Destination::Crate(_)),
             has_linked: self.has(Style::Static),
+            has_loader: self.has(Style::Loader),
             trace: self.trace,
             is_compact: !self.request.commands.is_empty(),
         };
         let context = Context::new(&annotated, &selection, options);
-        let plan = match self.has(Style::Safe) {
-            true => Some(safe::Plan::new(&annotated, &selection, &queries()?, &mut notes)?),
-            false => None,
-        };
-        let output = files::lay_out(self, &context, self.emit(&context, plan.as_ref()))?;
-        Ok(Bindings::new(self, output, notes, plan.map(|plan| plan.coverage(&context))))
+        let queries = if self.has(Style::Safe) { queries()? } else { QueryTypes::default() };
+        let input = Input { annotated: &annotated, selection: &selection, queries: &queries };
+        let plans = self.present_styles().map(|style| (style.plan)(&input, &mut notes));
+        let plans = plans.collect::<Result<Vec<_>>>()?;
+        let modules = plans.iter().map(|plan| plan.module(&context)).collect();
+        let output = files::lay_out(self, &context, modules)?;
+        let coverage = plans.iter().find_map(|plan| plan.coverage(&context));
+        Ok(Bindings::new(self, output, notes, coverage))
     }
 
-    /// Whether the output has the style's module. The safe style stands on the loader.
+    /// The styles that have a module in the output: those chosen, and what they build on.
+    pub(super) fn present_styles(&self) -> impl Iterator<Item = &'static Definition> {
+        let mut names: Vec<_> = self.styles.iter().map(|style| style.name()).collect();
+        names.push("sys");
+        names.extend(self.trace.then_some("trace"));
+        for style in STYLES.into_iter().rev() {
+            names.extend(style.builds_on.filter(|_| names.contains(&style.name)));
+        }
+        STYLES.into_iter().filter(move |style| names.contains(&style.name))
+    }
+
     pub(super) fn has(&self, style: Style) -> bool {
-        self.styles.contains(&style)
-            || (style == Style::Loader && self.styles.contains(&Style::Safe))
+        self.present_styles().any(|present| present.name == style.name())
     }
 
     fn annotate(&self, api: Api, notes: &mut Vec<Note>) -> Result<Annotated> {
@@ -71,21 +81,6 @@ impl Builder {
             files.push(AnnotationFile::parse(Source::read(&input.path)?)?);
         }
         annotate(api, files, notes)
-    }
-
-    fn emit<'a>(&self, context: &Context<'a>, plan: Option<&safe::Plan<'a>>) -> Vec<Module> {
-        let mut modules = vec![emit::sys::module(context)];
-        if self.has(Style::Static) {
-            modules.push(emit::linked::module(context));
-        }
-        if self.has(Style::Loader) {
-            modules.push(emit::loader::module(context));
-        }
-        modules.extend(plan.map(|plan| plan.module(context)));
-        if self.trace {
-            modules.push(emit::trace::module(context));
-        }
-        modules
     }
 }
 

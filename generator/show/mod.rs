@@ -10,13 +10,11 @@ use crate::annotate::queries::QueryTypes;
 use crate::annotate::{Annotated, AnnotationFile, annotate};
 use crate::diagnostic::{Error, NoteKind, Origin, Result, printable};
 use crate::diff::{Side, Subject, deprecation_text, facts};
-use crate::emit::{self, Context, Options};
 use crate::ir::{Api, Item, Provider, Type};
-use crate::render::Code;
-use crate::safe::Plan;
+use crate::rust::render::Code;
+use crate::rust::{Context, Options, primitive_name};
 use crate::select::{Request, select};
-
-const SAFE_STYLE: &str = "Safe style (safe)";
+use crate::styles::{Input, STYLES};
 
 /// What `name` is: an item, a version, an extension, or the value of some constants.
 pub fn describe(api: Api, name: &str) -> Result<String> {
@@ -63,7 +61,7 @@ fn c_name<'n>(api: &Api, name: &'n str) -> Option<&'n str> {
     let (constant, suffix) = name.rsplit_once('_')?;
     let other_types = api.constants.get(constant)?.types.iter().skip(1);
     let mut primitives = other_types.filter_map(|ty| api.primitive(&Type::named(ty)));
-    primitives.any(|own| emit::primitive_name(own).to_uppercase() == suffix).then_some(constant)
+    primitives.any(|own| primitive_name(own).to_uppercase() == suffix).then_some(constant)
 }
 
 /// Indented blocks under headings.
@@ -113,33 +111,21 @@ fn item_page(annotated: &Annotated, item: Item<'_>) -> Result<Page> {
         page.add("Rust", "None: no selection meets the conditions under which it is provided.");
         return Ok(page);
     }
-    page.add_rust("Every style (sys)", emit::sys::item(&context, item))?;
-    if let Item::Command(_) | Item::Variable(_) = item {
-        page.add_rust("Static style (linked)", emit::linked::item(&context, item))?;
-    }
-    if let Item::Command(command) = item {
-        page.add_rust("Loader style (loader)", emit::loader::command(&context, command))?;
-    }
-    if annotated.files.iter().any(|file| file.tables.safe.is_some()) {
-        match Plan::new(annotated, &selection, &QueryTypes::embedded()?, &mut Vec::new()) {
-            Ok(plan) => add_safe_style(&mut page, &plan, &context, item)?,
-            Err(cause) => page.add(SAFE_STYLE, &format!("Not for this registry: {cause}")),
+    let queries = QueryTypes::embedded()?;
+    let input = Input { annotated, selection: &selection, queries: &queries };
+    for style in STYLES {
+        match (style.plan)(&input, &mut Vec::new()) {
+            Ok(plan) => {
+                page.add_rust(style.title, plan.item(&context, item))?;
+                plan.remarks(item)
+                    .iter()
+                    .for_each(|remark| page.add(&remark.heading, &remark.text));
+            }
+            Err(_) if annotated.files.iter().all(|file| file.tables.safe.is_none()) => {}
+            Err(cause) => page.add(style.title, &format!("Not for this registry: {cause}")),
         }
     }
     Ok(page)
-}
-
-fn add_safe_style<'a>(
-    page: &mut Page,
-    plan: &Plan<'a>,
-    context: &Context<'a>,
-    item: Item<'a>,
-) -> Result<()> {
-    page.add_rust(SAFE_STYLE, plan.item(context, item))?;
-    if let Some(verdict) = plan.verdict(item.name()) {
-        page.add(&format!("Verdict: {}", verdict.label()), &verdict.to_string());
-    }
-    Ok(())
 }
 
 fn provider_line(provider: Provider<'_>) -> String {

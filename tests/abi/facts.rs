@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use clbind::internals::ir::*;
-use clbind::internals::plan::names;
-use clbind::internals::plan::placement::Storage;
-use clbind::internals::plan::records::{FieldPlan, RecordPlan};
+use clbind::internals::rust::names;
+use clbind::internals::rust::placement::Storage;
+use clbind::internals::rust::records::{FieldPlan, RecordPlan};
 
 use crate::comparison::Subject;
 use crate::spelling;

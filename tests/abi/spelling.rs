@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::ffi::*;
 
 use clbind::internals::ir::*;
-use clbind::internals::plan::names;
+use clbind::internals::rust::names;
 
 /// The type as `std::any::type_name` gives it, without module paths.
 pub fn in_rust(api: &Api, ty: &Type) -> String {

@@ -1,5 +1,6 @@
 //! What the test suites share.
 
+pub mod edited;
 mod example;
 mod golden;
 mod import;

@@ -16,10 +16,10 @@ pub fn scratch(name: &str) -> Result<PathBuf> {
     Ok(folder)
 }
 
-/// `cargo <subcommand>` in the workspace under `bench/`.
+/// `cargo <subcommand>` in the workspace under `xtask/bench/`.
 pub fn bench_cargo(subcommand: &str) -> Command {
     let mut command = cargo(subcommand);
-    command.arg("--quiet").current_dir(repository().join("bench"));
+    command.arg("--quiet").current_dir(repository().join("xtask/bench"));
     command
 }
 
@@ -38,14 +38,14 @@ pub fn clbind() -> Result<PathBuf> {
     release_build(cargo("build"), "clbind", "clbind")
 }
 
-/// A binary of the workspace under `bench/`, with cargo's default release profile.
+/// A binary of the workspace under `xtask/bench/`, with cargo's default release profile.
 pub fn rust(package: &str, binary: &str) -> Result<PathBuf> {
     release_build(bench_cargo("build"), package, binary)
 }
 
-/// Compiles files of `bench/c`; `arguments` are those files and any further flags.
+/// Compiles files of `xtask/bench/c`; `arguments` are those files and any further flags.
 pub fn c(output: PathBuf, arguments: &[&str]) -> Result<PathBuf> {
-    let sources = repository().join("bench/c");
+    let sources = repository().join("xtask/bench/c");
     Command::new("cc")
         .args(["-O2", "-o"])
         .arg(&output)

@@ -1,0 +1,133 @@
+//! The `[safe]` table of an annotation file; `docs/safe-annotations.md` describes it for users.
+
+use indexmap::IndexMap;
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::word::Word;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Safe {
+    /// Extensions of the library itself, which no platform lists.
+    pub unlisted_extensions: Vec<Word>,
+    /// The Rust name of a type or of a flag, where the one made from its C name will not do.
+    pub names: IndexMap<Word, Word>,
+    pub objects: IndexMap<Word, ObjectRule>,
+    /// By Rust name: enumerations that have no typedef.
+    pub enumerations: IndexMap<Word, EnumerationRule>,
+    /// For a type of flags, the only ones that a safe shim passes on.
+    pub harmless_flags: IndexMap<Word, Vec<Word>>,
+    pub properties: IndexMap<Word, PropertiesRule>,
+    /// By Rust name: the kinds of memory that is named by its address.
+    pub allocators: IndexMap<Word, AllocatorRule>,
+    pub pixels: Pixels,
+    pub queries: Queries,
+    pub commands: IndexMap<Word, CommandRule>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct ObjectRule {
+    pub summary: Option<String>,
+    /// What the names of commands call it, if not what its type does.
+    pub noun: Option<String>,
+    /// Where there are no commands to retain and release it, it lives for good.
+    pub permanent: bool,
+    /// It is not thread-safe: commands take it as `&mut`, and queries do not give a second owner.
+    pub exclusive: bool,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct EnumerationRule {
+    #[serde(rename = "type")]
+    pub ty: Word,
+    pub summary: String,
+    pub constants: Vec<Word>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct PropertiesRule {
+    /// The key that names the platform, which every list is given.
+    pub platform_key: Option<Word>,
+    /// The C type of each key's value; `T[]` is a list that ends in zero. No pointers or handles.
+    pub keys: IndexMap<Word, Word>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct AllocatorRule {
+    pub summary: String,
+    pub free: Word,
+    pub copy: Word,
+    pub set_argument: Word,
+}
+
+/// The size of a pixel is its channels times their size, unless its type is packed.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Pixels {
+    pub channels: IndexMap<Word, u8>,
+    pub channel_size: IndexMap<Word, u8>,
+    pub packed_size: IndexMap<Word, u8>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Queries {
+    /// For a C type or an enumeration, the queries that return it, whatever the spec's tables say.
+    pub types: IndexMap<Word, Vec<Word>>,
+    /// Their handle may be null.
+    pub optional: Vec<Word>,
+    /// Their queue may be gone.
+    pub weak: Vec<Word>,
+    /// The driver reads their buffer, so the runtime answers them, through the method named.
+    pub runtime: IndexMap<Word, String>,
+    /// They get no getter: they are no queries, or their result has no one type.
+    pub untyped: Vec<Word>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct CommandRule {
+    /// The fingerprints of the signatures that were reviewed.
+    pub reviewed: Vec<String>,
+    pub summary: Option<Spanned<String>>,
+    /// The method's name.
+    pub name: Option<Word>,
+    /// What the caller must hold to, if the command cannot be made safe.
+    #[serde(rename = "unsafe")]
+    pub condition: Option<Spanned<String>>,
+    /// What in the runtime calls the command, in place of a shim.
+    pub runtime: Option<String>,
+    /// Why no application calls the command.
+    pub no_shim: Option<String>,
+    /// Parameters that keep their C types, whatever their shape suggests.
+    pub raw: Vec<Word>,
+    /// Parameters that are always null.
+    pub unused: Vec<Word>,
+    /// Parameters that may be null.
+    pub optional: Vec<Word>,
+    /// For a parameter, the enumeration or C type of its value, of its elements or of its status.
+    pub types: IndexMap<Word, Word>,
+    /// The allocator that the command's pointers belong to.
+    pub memory: Option<Word>,
+    /// The kind of memory object that it creates, if its parameters do not show it.
+    pub creates: Option<MemoryKind>,
+    /// The error code that means an empty list.
+    pub empty: Option<Word>,
+    /// It waits, which a callback must not.
+    pub blocks: bool,
+    /// It builds a program, and its errors carry the log.
+    pub builds: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum MemoryKind {
+    Buffer,
+    Image,
+    Pipe,
+}

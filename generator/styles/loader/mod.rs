@@ -1,0 +1,171 @@
+//! The loader style: a table of function pointers that is filled at run time.
+
+use proc_macro2::TokenStream;
+use quote::quote;
+
+use super::table::Table;
+use super::{Definition, Dependency, Stateless};
+use crate::ir::{Command, Item};
+use crate::rust::render::{Code, Docs, Members, Module, Part};
+use crate::rust::{C_LINTS, Context, Route, SYSTEMS, names};
+
+pub const STYLE: Definition = Definition {
+    name: "loader",
+    title: "Loader style (loader)",
+    builds_on: None,
+    dependency: Some(Dependency { name: "libloading", version: "0.8" }),
+    plan: |_, _| Ok(Box::new(Stateless { module, item })),
+};
+
+fn module(context: &Context<'_>) -> Module {
+    let title = &context.facts.title;
+    let docs =
+        Docs::new(format!("{title} through a table of function pointers, filled at run time."))
+            .paragraph("Start at `Api::open`.")
+            .lines("# Safety")
+            .paragraph("Each method of the table asks of its caller what the C function asks.");
+    let mut module = Module::public("loader", docs);
+    module.feature = Some("loader");
+    module.allow = [&C_LINTS[..], &Table::LINTS].concat();
+    module.allow.extend(context.name_lints());
+    module.head.verbatim("use core::ffi::*;\nuse core::mem::transmute;\n\nuse super::sys::*;");
+    module.head.template(include_str!("../../../templates/core/open.rs"));
+    library_names(context, &mut module.head);
+
+    let is_entry = |item: &Item<'_>| matches!(item, Item::Command(_) | Item::Variable(_));
+    let table = table(context, context.selection.items().filter(is_entry).collect());
+    let (code, parts) = crate::parallel::join(
+        || declaration(&table),
+        || context.parts(|s| table.methods(s.commands())),
+    );
+    module.parts.push(Part {
+        file_stem: "table".to_owned(),
+        title: "The table".to_owned(),
+        feature: None,
+        code,
+    });
+    module.parts.extend(parts);
+    module
+}
+
+/// What the loader has for one command.
+fn item(context: &Context<'_>, item: Item<'_>) -> Code {
+    let Item::Command(command) = item else { return Code::new() };
+    table(context, Vec::new()).methods([command].into_iter())
+}
+
+fn table<'a>(context: &'a Context<'a>, entries: Vec<Item<'a>>) -> Table<'a> {
+    Table { context, name: "Api", entries }
+}
+
+fn library_names(context: &Context<'_>, code: &mut Code) {
+    let lists = SYSTEMS.iter().map(|system| {
+        let (condition, names) = (system.condition(), system.of(&context.facts.open));
+        quote!(#[cfg(#condition)] const LIBRARY_NAMES: &[&str] = &[#(#names),*];)
+    });
+    code.item(&Docs::none(), lists.collect());
+}
+
+fn declaration(table: &Table<'_>) -> Code {
+    let context = table.context;
+    let missing = match &context.facts.errors {
+        Some(errors) => format!("its method then reports `{}`.", errors.missing_command),
+        None => "its method then panics.".to_owned(),
+    };
+    let mut docs = Docs::new(format!(
+        "The commands of {}, each as a field and as a method.",
+        context.facts.title
+    ))
+    .paragraph(format!("The field of a command that the library lacks is `None`, and {missing}"));
+    if context.selection.lookup.is_some() {
+        docs = docs.paragraph("For the commands of extensions, see [`Api::for_platform`].");
+    }
+    let mut code = Code::new();
+    table.declare(&docs, &mut code);
+
+    let mut members = Members::new();
+    if context.options.has_linked {
+        add_linked(table, &mut members);
+    }
+    if let Some(lookup) = context.selection.lookup {
+        add_for_platform(table, lookup, &mut members);
+    }
+    table.add_queries(&mut members);
+    add_load(table, &mut members);
+    code.block(&Docs::none(), quote!(impl Api), members);
+    code
+}
+
+fn add_load(table: &Table<'_>, members: &mut Members) {
+    let is_per_platform = |entry: &Item<'_>| matches!(entry, Item::Command(command) if table.context.route(command) == Route::PerPlatform);
+    let is_stable = |entry: &&Item<'_>| table.context.gate(entry.reference()).is_empty();
+    let stable = || table.entries.iter().filter(is_stable);
+    let uses_both = stable().any(is_per_platform) && !stable().all(is_per_platform);
+    let allow =
+        if uses_both { quote!() } else { quote!(#[allow(unused_variables, unused_unsafe)]) };
+    let literal = table.resolving_literal();
+    members.associated(
+        &Docs::new("Fills the table. Each resolver gives null, or a pointer that fits the name."),
+        quote! {
+            #allow
+            unsafe fn load(exported: Resolver<'_>, per_platform: Resolver<'_>) -> Self {
+                unsafe { #literal }
+            }
+        },
+    );
+}
+
+fn add_for_platform(table: &Table<'_>, lookup: &Command, members: &mut Members) {
+    let context = table.context;
+    let scope = table.lookup_scope(lookup);
+    let (parameters, arguments) =
+        (context.parameters(&scope), names::signature_parameters(context.api, &scope));
+    let method = names::method(&lookup.name);
+    members.associated(
+        &Docs::new("A copy of the table, with this platform's pointers to the commands of extensions.")
+            .lines("# Safety")
+            .paragraph(format!("As for `{}`.", lookup.name)),
+        quote! {
+            #[inline]
+            pub unsafe fn for_platform(&self, #parameters) -> Self {
+                let exported = &mut |name: &CStr| self.address(&name.to_string_lossy());
+                let per_platform = &mut |name: &CStr| unsafe { self.#method(#(#arguments,)* name.as_ptr()) };
+                unsafe { Self::load(exported, per_platform) }
+            }
+        },
+    );
+}
+
+fn add_linked(table: &Table<'_>, members: &mut Members) {
+    let context = table.context;
+    let fields = table.entries.iter().map(|entry| -> TokenStream {
+        let (gate, field) = (context.gate(entry.reference()), names::method(entry.name()));
+        // A traced call through the table must not be reported again by the declaration's wrapper.
+        let module = if context.options.trace { quote!(linked::untraced) } else { quote!(linked) };
+        let value = match entry {
+            Item::Command(command) if context.route(command) != Route::Exported => quote!(None),
+            Item::Command(command) => {
+                let name = names::function(&command.name);
+                quote!(Some(#module::#name))
+            }
+            _ => {
+                let name = names::value(entry.name());
+                quote!(core::ptr::NonNull::new((&raw const linked::#name).cast_mut()))
+            }
+        };
+        quote!(#gate #field: #value,)
+    });
+    let gate = context.feature_gate("static");
+    members.associated(
+        &Docs::new("The table of the library that the program is linked against.")
+            .paragraph("Using it links every command of the selected version but those that few libraries export yet."),
+        quote! {
+            #gate
+            #[inline]
+            pub fn linked() -> Self {
+                use super::linked;
+                Self { #(#fields)* }
+            }
+        },
+    );
+}

@@ -1,0 +1,86 @@
+//! The styles. Each is a folder with a [`Definition`], and makes one module of the output.
+
+mod linked;
+mod loader;
+pub mod safe;
+mod sys;
+mod table;
+mod trace;
+
+use crate::annotate::Annotated;
+use crate::annotate::queries::QueryTypes;
+use crate::diagnostic::{Note, Result};
+use crate::ir::Item;
+use crate::rust::Context;
+use crate::rust::render::{Code, Module};
+use crate::select::Selection;
+
+/// Every style, in the order of the output's modules.
+pub const STYLES: [&Definition; 5] =
+    [&sys::STYLE, &linked::STYLE, &loader::STYLE, &safe::STYLE, &trace::STYLE];
+
+/// What the rest of the generator knows of a style.
+pub struct Definition {
+    /// As a flag, a config file and a cargo feature spell it.
+    pub name: &'static str,
+    /// Its heading in `clbind show`.
+    pub title: &'static str,
+    /// The style whose module this one's code uses, besides `sys`.
+    pub builds_on: Option<&'static str>,
+    /// The crate that its code uses.
+    pub dependency: Option<Dependency>,
+    pub plan: for<'a> fn(&Input<'a>, &mut Vec<Note>) -> Result<Box<dyn Plan<'a> + 'a>>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Dependency {
+    pub name: &'static str,
+    pub version: &'static str,
+}
+
+/// What a style plans from.
+pub struct Input<'a> {
+    pub annotated: &'a Annotated,
+    pub selection: &'a Selection<'a>,
+    pub queries: &'a QueryTypes,
+}
+
+/// A style that has decided what it will hold. Making its code cannot fail on bad input.
+pub trait Plan<'a> {
+    fn module(&self, context: &Context<'a>) -> Module;
+
+    /// The code for one item, which may be none.
+    fn item(&self, context: &Context<'a>, item: Item<'a>) -> Code;
+
+    /// What the style has decided about an item, besides its code.
+    fn remarks(&self, _item: Item<'a>) -> Vec<Remark> {
+        Vec::new()
+    }
+
+    /// A page in Markdown that says what became of each command.
+    fn coverage(&self, _context: &Context<'a>) -> Option<String> {
+        None
+    }
+}
+
+/// A block of text that `clbind show` prints.
+pub struct Remark {
+    pub heading: String,
+    pub text: String,
+}
+
+/// The plan of a style that has nothing to decide.
+struct Stateless {
+    module: fn(&Context<'_>) -> Module,
+    item: fn(&Context<'_>, Item<'_>) -> Code,
+}
+
+impl<'a> Plan<'a> for Stateless {
+    fn module(&self, context: &Context<'a>) -> Module {
+        (self.module)(context)
+    }
+
+    fn item(&self, context: &Context<'a>, item: Item<'a>) -> Code {
+        (self.item)(context, item)
+    }
+}

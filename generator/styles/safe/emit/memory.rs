@@ -1,0 +1,293 @@
+//! The code for the roles that say which memory a command touches.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use super::ident;
+use super::method::{Method, Stage};
+use crate::styles::safe::plan::role::{At, Extent, ImageDesc, Memory, Outcome, Place, Role};
+use crate::styles::safe::plan::shim::Variant;
+use crate::styles::safe::plan::types::well_known;
+
+impl Method<'_, '_> {
+    pub fn memory(&mut self, role: &Memory) {
+        match *role {
+            Memory::Blocking { at } => {
+                let blocks = self.blocks();
+                self.pass(at, quote!(#blocks.into()));
+                if blocks && !self.shim.has(|role| matches!(role, Role::WaitList { .. })) {
+                    self.run(Stage::Wait, quote!(call.may_block()?;));
+                }
+            }
+            Memory::MapFlags { at } if self.is_mutable() => {
+                self.pass(at, quote!(MapFlags::READ.0 | MapFlags::WRITE.0))
+            }
+            Memory::MapFlags { at } => self.pass(at, quote!(MapFlags::READ.0)),
+            Memory::Host { at, size } => self.host(at, size),
+            Memory::Len { size } => {
+                self.has_element = true;
+                self.input(size, &ident("len"), quote!(usize));
+                self.define(Stage::Convert, size, quote!(call.bytes::<T>(len)?));
+            }
+            Memory::Offset { at, buffer, extent } => self.offset(at, buffer, extent),
+            Memory::Range { offset, size, buffer } => {
+                let (offset_name, size_name, buffer) =
+                    (self.name(offset), self.name(size), self.object(buffer));
+                self.input(offset, &ident("range"), quote!(impl RangeBounds<usize>));
+                self.run(Stage::Bound, quote!(let (#offset_name, #size_name) = call.range::<T>(range, #buffer.len())?;));
+                self.pass(offset, quote!(#offset_name));
+                self.pass(size, quote!(#size_name));
+            }
+            Memory::Region { at, is_pixels } => {
+                let name = self.name(at);
+                self.input(at, &name, quote!([usize; 3]));
+                if !is_pixels {
+                    self.run(Stage::Convert, quote!(let #name = call.region::<T>(#name)?;));
+                }
+                self.pass(at, quote!(#name.as_ptr()));
+            }
+            Memory::Rect { origin, row_pitch, slice_pitch, region, within } => {
+                self.rect([origin, row_pitch, slice_pitch], region, within)
+            }
+            Memory::Origin { at, image, region } => {
+                let (name, image, region) = (self.name(at), self.object(image), self.name(region));
+                self.input(at, &name, quote!([usize; 3]));
+                self.run(Stage::Bound, quote!(let #name = #image.origin(call, #name, #region)?;));
+                self.pass(at, quote!(#name.as_ptr()));
+            }
+            Memory::Pitch { row, slice, image, region, .. } => {
+                let (image, region) = (self.object(image), self.name(region));
+                self.input(row, &ident("pitch"), quote!(Pitch));
+                self.run(
+                    Stage::Bound,
+                    quote!(let pitch = #image.pitch(call, pitch, #region, capacity)?;),
+                );
+                self.pass(row, quote!(pitch.row));
+                self.pass(slice, quote!(pitch.slice));
+            }
+            Memory::PitchOut { row, slice } => {
+                self.has_element = true;
+                self.run(Stage::Prepare, quote!(let mut pitch = Pitch::PACKED;));
+                self.pass(row, quote!(&mut pitch.row));
+                self.pass(slice, quote!(&mut pitch.slice));
+            }
+            Memory::Pattern { at, size } => {
+                self.by_address(at, quote!(T), quote!());
+                self.pass(size, quote!(size_of::<T>()));
+            }
+            Memory::Color { at } => {
+                let name = self.name(at);
+                self.by_address(
+                    at,
+                    quote!(impl Into<Color>),
+                    quote!(let #name: Color = #name.into();),
+                );
+            }
+            Memory::NewBuffer { flags, size, host } => {
+                self.has_element = true;
+                self.input(size, &ident("contents"), quote!(impl Into<Contents<'a, T>>));
+                self.run(Stage::Bound, quote!(let data = contents.into().prepare(call)?;));
+                self.pass(size, quote!(data.size));
+                self.host_data(flags, host, &quote!(data));
+            }
+            Memory::NewImage { flags, format, ref desc, host } => {
+                self.new_image(flags, format, desc, host)
+            }
+            Memory::SubBuffer { kind, info } => {
+                let (kind_name, info_name) = (self.name(kind), self.name(info));
+                self.input(kind, &ident("range"), quote!(impl RangeBounds<usize>));
+                self.run(
+                    Stage::Bound,
+                    quote!(let (#kind_name, #info_name) = self.region(call, range)?;),
+                );
+                self.pass(kind, quote!(#kind_name));
+                self.pass(info, quote!(ptr::from_ref(&#info_name).cast()));
+            }
+            Memory::Desc { at } => {
+                let name = self.name(at);
+                self.input(at, &name, quote!(ImageDesc<'_>));
+                self.run(Stage::Convert, quote!(let #name = #name.to_raw(call)?;));
+                self.pass(at, quote!(&#name));
+            }
+            Memory::Shared { at, size, ref allocator } => self.shared(at, size, allocator),
+            Memory::SharedList { count, at, sizes, ref allocator } => {
+                self.shared_list(count, at, sizes, allocator)
+            }
+            Memory::SharedCopy { destination, source, size, ref allocator } => {
+                self.copy_side(destination, quote!(Destination), allocator);
+                self.copy_side(source, quote!(Source), allocator);
+                let (destination, source) = (self.name(destination), self.name(source));
+                self.define(Stage::Prepare, size, quote!(#destination.size_from(call, &#source)?));
+            }
+        }
+    }
+
+    /// Gives the C parameter at `at` a variable of its own name.
+    fn define(&mut self, stage: Stage, at: At, value: TokenStream) {
+        let name = self.name(at);
+        self.run(stage, quote!(let #name = #value;));
+        self.pass(at, quote!(#name));
+    }
+
+    fn by_address(&mut self, at: At, ty: TokenStream, conversion: TokenStream) {
+        let name = self.name(at);
+        self.input(at, &name, ty);
+        self.run(Stage::Convert, conversion);
+        self.pass(at, quote!(ptr::from_ref(&#name).cast()));
+    }
+
+    fn host(&mut self, at: At, size: Option<At>) {
+        self.has_element = true;
+        let (ty, pointer) = if self.is_const(at) {
+            (quote!(&[T]), quote!(as_ptr))
+        } else {
+            (quote!(&mut [T]), quote!(as_mut_ptr))
+        };
+        let is_owned = self.variant == Variant::Owning;
+        self.input(at, &ident("elements"), if is_owned { quote!(Vec<T>) } else { ty });
+        let bytes = quote!(call.bytes::<T>(elements.len())?);
+        match size {
+            Some(size) => self.define(Stage::Convert, size, bytes),
+            None => self.run(Stage::Convert, quote!(let capacity = #bytes;)),
+        }
+        if is_owned && !self.is_const(at) {
+            self.run(Stage::Prepare, quote!(let mut elements = elements;));
+        }
+        self.pass(at, quote!(elements.#pointer().cast()));
+    }
+
+    fn offset(&mut self, at: At, buffer: At, extent: Extent) {
+        let (name, buffer) = (self.name(at), self.object(buffer));
+        let size = match extent {
+            Extent::Size(size) => {
+                let size = self.name(size);
+                quote!(#size)
+            }
+            Extent::Pixels { image, region } => {
+                let (image, region) = (self.object(image), self.name(region));
+                quote!(#image.packed_size(call, #region)?)
+            }
+        };
+        self.input(at, &name, quote!(usize));
+        self.define(Stage::Bound, at, quote!(call.offset::<T>(#name, #size, #buffer.capacity)?));
+    }
+
+    fn rect(&mut self, [origin, row_pitch, slice_pitch]: [At; 3], region: At, within: Place) {
+        let name = ident(&self.name(origin).to_string().replace("origin", "rect"));
+        let capacity = match within {
+            Place::Host(_) => quote!(capacity),
+            Place::Buffer(at) => {
+                let buffer = self.object(at);
+                quote!(#buffer.capacity)
+            }
+        };
+        let region = self.name(region);
+        self.input(origin, &name, quote!(Rect));
+        self.run(Stage::Bound, quote!(let #name = call.rect::<T>(#name, #region, #capacity)?;));
+        self.pass(origin, quote!(#name.origin.as_ptr()));
+        self.pass(row_pitch, quote!(#name.row_pitch));
+        self.pass(slice_pitch, quote!(#name.slice_pitch));
+    }
+
+    fn host_data(&mut self, flags: At, host: At, data: &TokenStream) {
+        self.arguments[flags].extend(quote!(| #data.flags));
+        self.pass(host, quote!(#data.pointer));
+    }
+
+    fn new_image(&mut self, flags: At, format: At, desc: &ImageDesc, host: At) {
+        let (format_name, desc_name) = (self.name(format), ident("image_desc"));
+        self.input(format, &format_name, quote!(ImageFormat));
+        self.input(format, &desc_name, quote!(ImageDesc<'_>));
+        self.input(host, &ident("pixels"), quote!(Option<&[u8]>));
+        self.run(
+            Stage::Bound,
+            quote!(let new_image = #desc_name.prepare(call, #format_name, pixels)?;),
+        );
+        self.pass(format, quote!(ptr::from_ref(&#format_name).cast()));
+        self.host_data(flags, host, &quote!(new_image.data));
+        match desc {
+            ImageDesc::Struct(at) => {
+                self.run(Stage::Bound, quote!(let #desc_name = new_image.desc.to_raw(call)?;));
+                self.pass(*at, quote!(&#desc_name));
+            }
+            ImageDesc::Loose { extent, pitches } => {
+                let (dimensions, names) = (
+                    Literal::usize_unsuffixed(extent.len()),
+                    extent.iter().map(|at| self.name(*at)),
+                );
+                let rest = (extent.len() < 3).then(|| quote!(, ..));
+                self.run(
+                    Stage::Bound,
+                    quote!(let [#(#names),* #rest] = new_image.extent(call, #dimensions)?;),
+                );
+                for &at in extent {
+                    let name = self.name(at);
+                    self.pass(at, quote!(#name));
+                }
+                for (&at, field) in pitches.iter().zip([quote!(row), quote!(slice)]) {
+                    self.pass(at, quote!(new_image.desc.pitch.#field));
+                }
+            }
+        }
+    }
+
+    /// The context that the command's shared memory must belong to.
+    fn context(&self) -> TokenStream {
+        if self.shim.shape.receiver.name() == well_known::CONTEXT {
+            quote!(self)
+        } else {
+            quote!(&self.context()?)
+        }
+    }
+
+    fn shared(&mut self, at: At, size: Option<At>, allocator: &str) {
+        self.has_element = true;
+        let (name, raw, ty, context) =
+            (self.name(at), self.raw_name(at), ident(allocator), self.context());
+        self.input(at, &name, quote!(&#ty<T>));
+        self.pass(at, quote!(#raw));
+        match size {
+            Some(size) => {
+                let size_name = self.name(size);
+                self.input(size, &ident("range"), quote!(impl RangeBounds<usize>));
+                self.run(
+                    Stage::Bound,
+                    quote!(let (#raw, #size_name) = #name.locate(call, #context, range)?;),
+                );
+                self.pass(size, quote!(#size_name));
+            }
+            None => {
+                self.run(Stage::Bound, quote!(let (#raw, _) = #name.locate(call, #context, ..)?;))
+            }
+        }
+        match self.shim.shape.outcome {
+            Outcome::MappedShared { .. } => self
+                .run(Stage::Acquire, quote!(let view = Reserved::of_shared(call, self, #name)?;)),
+            _ => self.access(at),
+        }
+    }
+
+    fn shared_list(&mut self, count: At, at: At, sizes: At, allocator: &str) {
+        self.has_element = true;
+        let (name, raw, ty, context) =
+            (self.name(at), self.raw_name(at), ident(allocator), self.context());
+        let (access, cast) = (format_ident!("using_{name}"), self.cast_mut(at));
+        self.input(at, &name, quote!(&[&#ty<T>]));
+        let length = self.count(count, at);
+        self.pass(count, length);
+        self.run(Stage::Acquire, quote!(let (#raw, #access) = locate_all(call, #context, #name)?;));
+        self.pass(at, quote!(list_pointer(&#raw)#cast));
+        self.pass(sizes, quote!(ptr::null()));
+        self.uses.push(access);
+    }
+
+    fn copy_side(&mut self, at: At, side: TokenStream, allocator: &str) {
+        self.has_element = true;
+        let (name, kind, context) =
+            (self.name(at), format_ident!("{allocator}Kind"), self.context());
+        self.input(at, &name, quote!(impl Into<#side<'a, T, #kind>>));
+        self.run(Stage::Acquire, quote!(let #name = #name.into().0.locate(call, #context)?;));
+        self.pass(at, quote!(#name.start));
+        self.uses.push(name);
+    }
+}

@@ -1,0 +1,205 @@
+//! The code that lists items of every version and extension.
+
+use indexmap::IndexMap;
+use proc_macro2::{Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use super::types::prose;
+use super::{Emitter, ident};
+use crate::annotate::safe_schema::AllocatorRule;
+use crate::ir::{Command, Item, Provider, Reference, Revision, Type, TypeKind};
+use crate::rust::names;
+use crate::rust::primitive_name;
+use crate::rust::render::{Code, Docs, Members};
+use crate::styles::safe::plan::types::Set;
+
+impl<'a> Emitter<'_, 'a> {
+    pub fn tables(&self) -> Code {
+        let (types, mut code) = (&self.plan.types, Code::new());
+        for set in types.sets.values().filter(|set| set.summary.is_some()) {
+            self.set(set, &mut code);
+        }
+        for (name, rule) in &types.allocators {
+            self.allocator(name, rule, &mut code);
+        }
+        self.restrict(&mut code);
+        self.pixel_size(&mut code);
+        self.vectors(&mut code);
+        types.sets.values().for_each(|set| self.names(set, &mut code));
+        code
+    }
+
+    /// The names that a set prints, and the flags that safe code may pass.
+    fn names(&self, set: &Set<'a>, code: &mut Code) {
+        let (name, raw) = (ident(&set.name), names::type_name(set.raw));
+        let members = set
+            .members
+            .iter()
+            .filter(|(constant, _)| self.plan.inputs.sees_type(&constant.name, set.raw));
+        let gate = self.context.gate(Reference::Type(set.raw));
+        let entries = members.clone().map(|(constant, member)| {
+            let own_gate =
+                gate.is_empty().then(|| self.context.gate(Reference::Value(&constant.name)));
+            let value = self.constant(&constant.name, &Type::named(set.raw));
+            quote!(#own_gate (#value, #member))
+        });
+        let harmless = self.plan.inputs.rules.harmless_flags.get(set.raw).map(|harmless| {
+            let is_stable = |name| !self.plan.inputs.is_experimental(Reference::Value(name));
+            let flags = members.clone().filter(|(constant, _)| {
+                harmless.contains(&constant.name) && is_stable(&constant.name)
+            });
+            let flags: Vec<_> = flags.map(|(_, member)| ident(member)).collect();
+            let value = if flags.is_empty() { quote!(0) } else { quote!(#(Self::#flags.0)|*) };
+            quote!(const HARMLESS: sys::#raw = #value;)
+        });
+        code.item(&Docs::none(), quote!(#gate impl #name { const NAMES: &[(sys::#raw, &str)] = &[#(#entries),*]; #harmless }));
+    }
+
+    fn restrict(&self, code: &mut Code) {
+        let mut groups = IndexMap::<_, Vec<_>>::new();
+        for command in self.context.selection.commands() {
+            let providers = self.context.selection.providers(&command.name);
+            groups
+                .entry(providers.iter().map(|provider| provider.name()).collect::<Vec<_>>())
+                .or_default()
+                .push(command);
+        }
+        let checks = groups.values().filter_map(|commands| self.restriction(commands));
+        let mut members = Members::new();
+        members.associated(
+            &Docs::new("Takes each command that the platform does not support out of `api`."),
+            quote!(#[allow(unused_variables)] #[inline] fn restrict(&self, api: &mut Api) { #(#checks)* }),
+        );
+        code.block(&Docs::none(), quote!(impl Support), members);
+    }
+
+    /// `commands` have the same providers. With nothing to test, they are always allowed.
+    fn restriction(&self, commands: &[&Command]) -> Option<TokenStream> {
+        let first = &commands.first()?.name;
+        let providers = self.context.selection.providers(first);
+        let tests: Vec<_> =
+            providers.iter().map(|provider| self.lacks(*provider)).collect::<Option<_>>()?;
+        let gate = self.context.gate(Reference::Value(first));
+        let fields = commands.iter().map(|command| names::method(&command.name));
+        (!tests.is_empty()).then(|| quote!(#gate if #(#tests)&&* { #(api.#fields = None;)* }))
+    }
+
+    fn lacks(&self, provider: Provider<'_>) -> Option<TokenStream> {
+        let (name, number) = (provider.name(), Literal::u32_unsuffixed);
+        Some(match provider {
+            Provider::Version(version)
+                if self.context.api.versions.iter().next() == Some(version) =>
+            {
+                return None;
+            }
+            Provider::Version(version) => {
+                let (major, minor) = (number(version.number.major), number(version.number.minor));
+                quote!(!self.has_version(#major, #minor))
+            }
+            Provider::Extension(_) if self.plan.inputs.rules.unlisted_extensions.contains(name) => {
+                return None;
+            }
+            Provider::Extension(extension) => match (extension.experimental, extension.revision) {
+                (true, Some(Revision { major, minor, patch })) => {
+                    let [major, minor, patch] = [major, minor, patch].map(number);
+                    quote!(!self.has_revision(#name, #major, #minor, #patch))
+                }
+                (true, None) => quote!(!self.has_unknown_revision(#name)),
+                (false, Some(Revision { major: 1.., .. })) => quote!(!self.has_final(#name)),
+                (false, _) => quote!(!self.has_extension(#name)),
+            },
+        })
+    }
+
+    fn pixel_size(&self, code: &mut Code) {
+        let pixels = &self.plan.inputs.rules.pixels;
+        let api = self.context.api;
+        // One that has lost its type would not fit in the `match`.
+        let is_usable = |name: &str| {
+            let ty = api.constants.get(name).map(|constant| self.context.constant_type(constant));
+            self.plan.inputs.has_value(name)
+                && ty.and_then(|ty| api.primitive(&ty)).map(primitive_name) == Some("u32")
+        };
+        let arms = |sizes: &IndexMap<&str, u8>, result: fn(Literal) -> TokenStream| {
+            let selected = sizes.iter().filter(|(name, _)| is_usable(name));
+            let arm = |(name, size): (&&str, &u8)| {
+                let (gate, name) = (self.context.gate(Reference::Value(name)), names::value(name));
+                let result = result(Literal::u8_unsuffixed(*size));
+                quote!(#gate sys::#name => #result,)
+            };
+            selected.map(arm).collect::<TokenStream>()
+        };
+        let channels = arms(&pixels.channels, |count| quote!(#count));
+        let sizes = arms(&pixels.channel_size, |size| quote!((#size, channels)));
+        let packed = arms(&pixels.packed_size, |size| quote!((#size, 1)));
+        let mut members = Members::new();
+        members.associated(
+            &Docs::new(
+                "The bytes in a pixel. Safe code can use only the formats for which this is known.",
+            ),
+            quote! {
+                #[inline]
+                pub const fn pixel_size(self) -> Option<usize> {
+                    let channels = match self.order.0 { #channels _ => return None, };
+                    let (size, count) = match self.data_type.0 { #sizes #packed _ => return None, };
+                    Some(size * count)
+                }
+            },
+        );
+        code.block(&Docs::none(), quote!(impl ImageFormat), members);
+    }
+
+    /// Lets the vector types be elements and kernel arguments.
+    fn vectors(&self, code: &mut Code) {
+        let vector = |item| match item {
+            Item::Type(definition) if matches!(definition.kind, TypeKind::Vector { .. }) => {
+                let (gate, name) =
+                    (self.context.gate(item.reference()), names::type_name(&definition.name));
+                Some(quote!(#gate plain_vector!(sys::#name);))
+            }
+            _ => None,
+        };
+        code.item(&Docs::none(), self.context.selection.items().filter_map(vector).collect());
+    }
+
+    fn allocator(&self, name: &str, rule: &AllocatorRule, code: &mut Code) {
+        let (alias, kind) = (ident(name), format_ident!("{name}Kind"));
+        let (free_name, copy_name, set_name) =
+            (rule.free.get_ref(), rule.copy.get_ref(), rule.set_argument.get_ref());
+        let [free, copy, set_argument] =
+            [free_name, copy_name, set_name].map(|name| names::method(name));
+        let gate = self.context.gate(Reference::Value(free_name));
+        let returns_nothing = self
+            .context
+            .api
+            .commands
+            .get(free_name)
+            .is_some_and(|c| c.signature.returns == Type::Void);
+        let end = (!returns_nothing).then(|| quote!(;));
+        code.item(
+            &prose(&rule.summary),
+            quote!(#gate #[doc(alias = #free_name)] pub type #alias<T> = Shared<T, #kind>;),
+        );
+        code.item(
+            &Docs::new(format!("Marks [`Shared`] memory as [`{name}`].")),
+            quote!(#gate #[derive(Debug)] pub enum #kind {}),
+        );
+        code.item(
+            &Docs::none(),
+            quote! {
+                #gate
+                impl #kind {
+                    const ALLOCATOR: &Allocator = &Allocator {
+                        free: |api, context, start| unsafe { api.#free(context, start) #end },
+                        copy: (#copy_name, |api, queue, to, from, size, event| unsafe {
+                            api.#copy(queue, 1, to, from, size, 0, ptr::null(), event)
+                        }),
+                        set_argument: (#set_name, |api, kernel, index, start| unsafe {
+                            api.#set_argument(kernel, index, start)
+                        }),
+                    };
+                }
+            },
+        );
+    }
+}

@@ -1,0 +1,298 @@
+//! Objects, flags, enumerations and property lists, and how a value's type is spelled.
+
+use proc_macro2::{Literal, TokenStream};
+use quote::{ToTokens, quote};
+
+use super::{Emitter, Impls, alias, ident};
+use crate::annotate::safe_schema::MemoryKind;
+use crate::ir::{Constant, Item, Primitive, Type, TypeDef, TypeKind};
+use crate::rust::names;
+use crate::rust::render::{Code, Docs, Members};
+use crate::rust::{abi, primitive_name};
+use crate::styles::safe::plan::role::Class;
+use crate::styles::safe::plan::types::{Key, List, Object, Set, Value};
+
+impl<'a> Emitter<'_, 'a> {
+    pub fn definition(&self, definition: &'a TypeDef, code: &mut Code) {
+        let (types, name) = (&self.plan.types, definition.name.as_str());
+        if let Some(object) = types.objects.get(name) {
+            self.object(object, code);
+        } else if let Some(list) = types.lists.get(name) {
+            self.list(list, code);
+        } else if let Some(set) = types.sets.get(name) {
+            self.set(set, code);
+        } else if matches!(definition.kind, TypeKind::Record(_))
+            && !self.plan.inputs.rules.names.contains_key(name)
+        {
+            let name = names::type_name(name);
+            code.item(&Docs::none(), quote!(plain_replies!(false: sys::#name);));
+        }
+    }
+
+    fn object(&self, object: &Object<'a>, code: &mut Code) {
+        let (name, c_name) = (ident(&object.name), &object.definition.name);
+        let target = names::handle_target(self.context.api, object.tag);
+        if !object.is_runtime {
+            let summary = self
+                .plan
+                .inputs
+                .rules
+                .objects
+                .get(c_name.as_str())
+                .and_then(|rule| rule.summary.as_deref());
+            let docs = summary.map_or_else(|| Docs::new(format!("An owned `{c_name}`.")), prose);
+            let counters =
+                object.counters.iter().flat_map(|(retain, release)| [&retain.name, &release.name]);
+            let mut fields = Members::new();
+            fields.field(&Docs::none(), quote!(handle: Owned<sys::#target>));
+            let aliases = [c_name].into_iter().chain(counters).filter(|alias| name != alias);
+            let header = quote!(#[doc(alias(#(#aliases),*))] #[derive(Clone)] pub struct #name);
+            code.block(
+                &docs.paragraph("A clone is another reference to the same object."),
+                header,
+                fields,
+            );
+            code.item(&Docs::none(), quote!(plain_object!(#name, sys::#target);));
+        }
+        let (retains, releases): (Vec<_>, Vec<_>) = object
+            .counters
+            .iter()
+            .map(|(retain, release)| (names::method(&retain.name), names::method(&release.name)))
+            .unzip();
+        let (parameters, retain, release) = match (&retains[..], &releases[..]) {
+            ([], _) => (quote!(_: &Api, _: *mut Self), quote!(0), quote!()),
+            ([retain], [release]) if !object.is_permanent => (
+                quote!(api: &Api, raw: *mut Self),
+                quote!(unsafe { api.#retain(raw) }),
+                quote!(unsafe { api.#release(raw) };),
+            ),
+            _ => {
+                let otherwise = if object.is_permanent {
+                    quote!(0)
+                } else {
+                    quote!(ErrorCode::INVALID_OPERATION.0)
+                };
+                let retain = quote!(#(if api.#retains.is_some() { unsafe { api.#retains(raw) } } else)* { #otherwise });
+                let release =
+                    quote!(#(if api.#retains.is_some() { unsafe { api.#releases(raw) }; })else*);
+                (quote!(api: &Api, raw: *mut Self), retain, release)
+            }
+        };
+        let mut members = Members::new();
+        members.associated(
+            &Docs::none(),
+            quote!(#[inline] unsafe fn retain(#parameters) -> sys::cl_int { #retain }),
+        );
+        members.associated(
+            &Docs::none(),
+            quote!(#[inline] unsafe fn release(#parameters) { #release }),
+        );
+        code.block(&Docs::none(), quote!(impl Counted for sys::#target), members);
+    }
+
+    pub fn set(&self, set: &Set<'a>, code: &mut Code) {
+        let (name, raw, c_name) = (ident(&set.name), names::type_name(set.raw), set.raw);
+        let (docs, alias) = match set.summary {
+            Some(summary) => (prose(summary), None),
+            None if set.is_flags => {
+                (Docs::new(format!("The flags of `{c_name}`.")), alias(c_name, &name))
+            }
+            None => (Docs::new(format!("The values of `{c_name}`.")), alias(c_name, &name)),
+        };
+        let (default, kind) = if set.is_flags {
+            (quote!(Default,), quote!(flags))
+        } else {
+            (quote!(), quote!(enumeration))
+        };
+        code.item(
+            &docs,
+            quote! {
+                #alias
+                #[derive(Clone, Copy, #default PartialEq, Hash)]
+                #[repr(transparent)]
+                pub struct #name(sys::#raw);
+                #kind!(#name, sys::#raw);
+            },
+        );
+    }
+
+    fn list(&self, list: &List<'a>, code: &mut Code) {
+        let (name, word, c_name) = (ident(&list.name), names::type_name(list.word), list.word);
+        let platform_key = list.platform_key.map(|key| {
+            let key = self.constant(key, &Type::Primitive(Primitive::U64));
+            quote!(Some(#key))
+        });
+        let platform_key = platform_key.unwrap_or_else(|| quote!(None));
+        let alias = alias(c_name, &name);
+        code.item(
+            &Docs::new(format!("A list of `{c_name}`. Its terminator is added when it is passed.")),
+            quote! {
+                #alias
+                #[derive(Clone, Debug, Default)]
+                #[must_use]
+                pub struct #name(PropertyList);
+                properties!(#name, sys::#word, #platform_key);
+            },
+        );
+    }
+
+    /// What a constant adds to flags, enumerations and property lists.
+    pub fn members(&self, constant: &'a Constant, impls: &mut Impls) {
+        let (c_name, item) = (&constant.name, Item::Constant(constant));
+        let is_seen = |ty| self.plan.inputs.sees_type(c_name, ty);
+        for (set, name) in self.plan.types.memberships.get(c_name.as_str()).into_iter().flatten() {
+            let set = &self.plan.types.sets[*set];
+            if is_seen(set.raw) {
+                let (name, deprecation) = (ident(name), self.context.deprecation(item));
+                let value = self.constant(c_name, &Type::named(set.raw));
+                let alias = alias(c_name, &name);
+                let tokens = quote!(#alias #deprecation pub const #name: Self = Self(#value););
+                impls.of(&set.name).associated(&Docs::new(format!("`{c_name}`")), tokens);
+            }
+        }
+        for list in self.plan.types.lists.values() {
+            if let Some(key) =
+                list.keys.iter().find(|key| key.constant.name == *c_name && is_seen(list.word))
+            {
+                impls
+                    .of(&list.name)
+                    .associated(&Docs::new(format!("Sets `{c_name}`.")), self.setter(key));
+            }
+        }
+    }
+
+    fn setter(&self, key: &Key<'a>) -> TokenStream {
+        let (method, c_name) = (ident(&key.method), &key.constant.name);
+        let constant = self.constant(c_name, &Type::Primitive(Primitive::U64));
+        let word = |value: &Value| {
+            if let Value::Wrapped(_) = value { quote!(value.0 as _) } else { quote!(value as _) }
+        };
+        let (parameter, statement) = match &key.value {
+            Value::List(element) => {
+                let (ty, word) = (self.value_type(element), word(element));
+                (
+                    quote!(values: &[#ty]),
+                    quote!(self.0.set_list(#constant, values.iter().map(|&value| #word).collect());),
+                )
+            }
+            value @ Value::Wrapped(name) if self.has_harmful_flags(name) => {
+                let ty = self.value_type(value);
+                (quote!(value: #ty), quote!(self.0.set_flags(#constant, value.0, #ty::HARMLESS);))
+            }
+            value => {
+                let (ty, word) = (self.value_type(value), word(value));
+                (quote!(value: #ty), quote!(self.0.set(#constant, Vec::from([#word]));))
+            }
+        };
+        let alias = alias(c_name, &method);
+        quote!(#alias #[inline] pub fn #method(mut self, #parameter) -> Self { #statement self })
+    }
+
+    fn has_harmful_flags(&self, name: &str) -> bool {
+        let harmless = &self.plan.inputs.rules.harmless_flags;
+        self.plan.types.sets.values().any(|set| set.name == name && harmless.contains_key(set.raw))
+    }
+
+    /// A constant of `sys`, as a value of `ty`.
+    pub fn constant(&self, name: &str, ty: &Type) -> TokenStream {
+        let api = self.context.api;
+        let own = api.constants.get(name).map(|constant| self.context.constant_type(constant));
+        let (name, rust_name) = (names::value(name), |ty| api.primitive(ty).map(primitive_name));
+        if own.as_ref().and_then(rust_name) == rust_name(ty) {
+            return quote!(sys::#name);
+        }
+        let ty = self.raw_type(ty);
+        quote!(sys::#name as #ty)
+    }
+
+    pub fn value_type(&self, value: &Value) -> TokenStream {
+        let wrap = |outer: TokenStream, inner| {
+            let inner = self.value_type(inner);
+            quote!(#outer<#inner>)
+        };
+        match value {
+            Value::Number(primitive) => number_type(*primitive),
+            Value::Bool => quote!(bool),
+            Value::Text => quote!(String),
+            Value::Wrapped(name) | Value::Runtime(name) | Value::Object(name) => {
+                ident(name).into_token_stream()
+            }
+            Value::Raw(ty) => self.raw_type(ty),
+            Value::Optional(inner) => wrap(quote!(Option), inner),
+            Value::List(inner) => wrap(quote!(Vec), inner),
+            Value::Array(element, length) => {
+                let (element, length) =
+                    (self.value_type(element), Literal::u64_unsuffixed(*length));
+                quote!([#element; #length])
+            }
+        }
+    }
+
+    /// A C type as `sys` has it, from outside `sys`.
+    pub fn raw_type(&self, ty: &Type) -> TokenStream {
+        match ty {
+            Type::Void | Type::Record(_) => quote!(c_void),
+            Type::Primitive(primitive) => number_type(*primitive),
+            Type::Named(name) => {
+                let name = names::type_name(name);
+                quote!(sys::#name)
+            }
+            Type::Pointer { to, is_const } => {
+                let target = self.raw_type(to);
+                match self.context.api.resolve(to) {
+                    Type::Function(_) => quote!(Option<#target>),
+                    _ if *is_const => quote!(*const #target),
+                    _ => quote!(*mut #target),
+                }
+            }
+            Type::Array { of, length } => {
+                let length = Literal::u64_unsuffixed(self.plan.inputs.length(length).unwrap_or(0));
+                let element = self.raw_type(of);
+                quote!([#element; #length])
+            }
+            Type::Function(signature) => {
+                let parameters =
+                    signature.parameters.iter().map(|parameter| self.raw_type(&parameter.ty));
+                let parameters = parameters.chain(signature.variadic.then(|| quote!(...)));
+                let returns =
+                    (signature.returns != Type::Void).then(|| self.raw_type(&signature.returns));
+                let (abi, returns) = (abi(signature), returns.iter());
+                quote!(unsafe extern #abi fn(#(#parameters),*) #(-> #returns)*)
+            }
+        }
+    }
+}
+
+pub fn class_type(class: &Class) -> TokenStream {
+    let name = ident(class.name());
+    if *class == Class::Memory(MemoryKind::Buffer) { quote!(#name<T>) } else { quote!(#name) }
+}
+
+fn number_type(primitive: Primitive) -> TokenStream {
+    // No target that has OpenCL has an `int` of another size.
+    let name = primitive_name(match primitive {
+        Primitive::Int => Primitive::I32,
+        Primitive::UnsignedInt => Primitive::U32,
+        other => other,
+    });
+    let ty = ident(name);
+    if name.starts_with("c_") && primitive != Primitive::Char {
+        quote!(std::ffi::#ty)
+    } else {
+        quote!(#ty)
+    }
+}
+
+/// Prose from an annotation file, which may set names in backticks and has no other markup.
+pub fn prose(text: &str) -> Docs {
+    add_prose(Docs::none(), text)
+}
+
+pub fn add_prose(docs: Docs, text: &str) -> Docs {
+    let is_plain = text.starts_with(|c: char| c.is_alphabetic() || c == '`')
+        && !text.contains("``")
+        && !text.contains("://")
+        && text.split('`').count() % 2 == 1
+        && text.chars().all(|c| c.is_alphanumeric() || " \n.,;:'()/-_`".contains(c));
+    if is_plain { docs.paragraph(text) } else { docs.text(text) }
+}

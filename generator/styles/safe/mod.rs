@@ -1,0 +1,50 @@
+//! The safe style. Shapes propose a role for each parameter, annotations approve, and the code that
+//! is emitted calls the mechanisms in `templates/opencl`.
+
+mod coverage;
+mod emit;
+mod plan;
+mod review;
+mod rules;
+mod runtime;
+
+pub use plan::{Plan, Verdict};
+pub use review::fingerprint;
+pub use runtime::{required_items, runtime_items};
+
+use super::{Definition, Dependency, Remark};
+use crate::ir::Item;
+use crate::rust::Context;
+use crate::rust::render::{Code, Module};
+
+pub const STYLE: Definition = Definition {
+    name: "safe",
+    title: "Safe style (safe)",
+    builds_on: Some("loader"),
+    dependency: Some(Dependency { name: "bytemuck", version: "1.14" }),
+    plan: |input, notes| {
+        Ok(Box::new(Plan::new(input.annotated, input.selection, input.queries, notes)?))
+    },
+};
+
+impl<'a> super::Plan<'a> for Plan<'a> {
+    fn module(&self, context: &Context<'a>) -> Module {
+        emit::module(context, self)
+    }
+
+    fn item(&self, context: &Context<'a>, item: Item<'a>) -> Code {
+        emit::item(context, self, item)
+    }
+
+    fn remarks(&self, item: Item<'a>) -> Vec<Remark> {
+        let remark = |verdict: &Verdict| Remark {
+            heading: format!("Verdict: {}", verdict.label()),
+            text: verdict.to_string(),
+        };
+        self.verdict(item.name()).map(remark).into_iter().collect()
+    }
+
+    fn coverage(&self, context: &Context<'a>) -> Option<String> {
+        Some(self.coverage_page(context))
+    }
+}

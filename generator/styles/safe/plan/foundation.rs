@@ -1,0 +1,81 @@
+//! Checks that a registry still has what the hand-written runtime takes for granted.
+
+use super::types::Types;
+use super::{Inputs, Plan, Review, how_to_review};
+use crate::diagnostic::{Error, Result};
+use crate::ir::{Api, Constant, DataModel, Item, Type, TypeKind};
+use crate::layout::Layouts;
+use crate::rust::names::handle_target;
+use crate::styles::safe::runtime::{self, STRUCTS};
+
+/// Whether `name` is a struct that the runtime knows, and no longer as it knows it.
+pub fn is_changed_struct(api: &Api, name: &str) -> bool {
+    let Some(known) = STRUCTS.iter().find(|known| known.names.contains(&name)) else {
+        return false;
+    };
+    let ty = Type::named(name);
+    let Some(TypeKind::Record(record)) = api.definition(api.resolve(&ty)) else {
+        return api.types.contains(name);
+    };
+    let size = Layouts::new(api, DataModel::Lp64).of(&ty).map(|layout| layout.size);
+    let mut fields = record.fields.iter().map(|field| field.name.as_deref());
+    size != Some(known.size)
+        || known.fields.split_whitespace().any(|field| fields.next() != Some(Some(field)))
+}
+
+pub fn check_items(inputs: &Inputs<'_>) -> Result<()> {
+    for name in runtime::required_items() {
+        match inputs.api.item(name).filter(|item| inputs.selection.contains(item.reference())) {
+            None => {
+                return Err(Error::new(format!(
+                    "the safe style is built on `{name}`, which the registry lacks"
+                ))
+                .with_help(
+                    "give a registry that has OpenCL 1.0, and add this one to it with --layer",
+                ));
+            }
+            Some(Item::Command(command)) if inputs.review(command) != Review::Valid => {
+                let cause = format!(
+                    "the safe style is built on `{name}`, whose signature has changed since it was reviewed"
+                );
+                return Err(Error::at(&command.about.origin, cause)
+                    .with_help(how_to_review(inputs, command)));
+            }
+            Some(item) if is_changed_struct(inputs.api, name) => {
+                let cause =
+                    format!("the safe style is built on `{name}`, whose fields have changed");
+                return Err(Error::at(&item.about().origin, cause));
+            }
+            Some(_) => {}
+        }
+    }
+    Ok(())
+}
+
+pub fn check_handles(api: &Api, types: &Types<'_>) -> Result<()> {
+    let is_usual = |name: &&str| {
+        let object = types.objects.get(name);
+        object.is_some_and(|object| handle_target(api, object.tag) == format!("_{name}"))
+    };
+    let Some(name) = runtime::HANDLES.split_whitespace().find(|name| !is_usual(name)) else {
+        return Ok(());
+    };
+    let origin = api.types.get(name).map(|ty| ty.about.origin.clone()).unwrap_or_default();
+    let cause = format!("the safe style needs `{name}` to point to an opaque `struct _{name}`");
+    Err(Error::at(&origin, cause))
+}
+
+/// `non_queries` are the selected constants that no query takes.
+pub fn check_constants(plan: &Plan<'_>, non_queries: &[&Constant]) -> Result<()> {
+    let mut constants =
+        runtime::required_items().filter_map(|name| plan.inputs.api.constants.get(name));
+    let Some(Constant { name, about, .. }) = constants.find(|c| !plan.has_form(&c.name)) else {
+        return Ok(());
+    };
+    let (lost, help) = match non_queries.iter().any(|constant| constant.name == *name) {
+        true => ("type", "give it the type of the parameter that takes it, under [[constants]]"),
+        false => ("result type", "give it the type that it returns, under [safe.queries.types]"),
+    };
+    let cause = format!("the safe style is built on `{name}`, which has lost its {lost}");
+    Err(Error::at(&about.origin, cause).with_help(help))
+}

@@ -1,0 +1,101 @@
+//! What planning works from, and the questions that it asks of it.
+
+use super::foundation::is_changed_struct;
+use super::names::Names;
+use super::types::well_known;
+use crate::annotate::Facts;
+use crate::ir::{Api, Command, DataModel, Length, Reference, Type, TypeKind};
+use crate::select::{Section, Selection};
+use crate::styles::safe::fingerprint;
+use crate::styles::safe::rules::Rules;
+
+pub struct Inputs<'a> {
+    pub api: &'a Api,
+    pub facts: &'a Facts,
+    pub selection: &'a Selection<'a>,
+    pub rules: Rules<'a>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Review {
+    Valid,
+    /// It was of another signature.
+    Revoked,
+    None,
+}
+
+impl Inputs<'_> {
+    pub fn review(&self, command: &Command) -> Review {
+        match self.rules.commands.get(command.name.as_str()).map(|rule| &rule.reviewed[..]) {
+            None | Some([]) => Review::None,
+            Some(reviewed) if reviewed.contains(&fingerprint(self.api, command)) => Review::Valid,
+            Some(_) => Review::Revoked,
+        }
+    }
+
+    /// Whether the command is selected, and is as it was reviewed.
+    pub fn is_usable(&self, name: &str) -> bool {
+        self.has_value(name)
+            && self.api.commands.get(name).is_some_and(|c| self.review(c) == Review::Valid)
+    }
+
+    pub fn has_value(&self, name: &str) -> bool {
+        self.selection.contains(Reference::Value(name))
+    }
+
+    pub fn has_type(&self, name: &str) -> bool {
+        self.selection.contains(Reference::Type(name))
+    }
+
+    /// Whether the type is selected, and is as the runtime knows it.
+    pub fn has_known_type(&self, name: &str) -> bool {
+        self.has_type(name) && !is_changed_struct(self.api, name)
+    }
+
+    pub fn is_experimental(&self, item: Reference<'_>) -> bool {
+        self.selection.section(item).is_some_and(Section::is_experimental)
+    }
+
+    /// Whether the type is there whenever `user`, a command or a constant, is.
+    pub fn sees_type(&self, user: &str, name: &str) -> bool {
+        self.has_type(name)
+            && (!self.is_experimental(Reference::Type(name))
+                || self.is_experimental(Reference::Value(user)))
+    }
+
+    pub fn returns_status(&self, command: &Command) -> bool {
+        self.facts.errors.as_ref().is_some_and(|errors| errors.ty == command.signature.returns)
+    }
+
+    /// Whether `name` is a typedef of `base`, directly or not.
+    pub fn is_alias_of(&self, name: &str, base: &str) -> bool {
+        match self.api.types.get(name).map(|definition| &definition.kind) {
+            Some(TypeKind::Alias(Type::Named(target))) => {
+                target == base || self.is_alias_of(target, base)
+            }
+            _ => false,
+        }
+    }
+
+    /// Whether the typedef is an integer with a meaning of its own, and no Rust type already.
+    pub fn may_be_set(&self, name: &str) -> bool {
+        self.api.primitive(&Type::named(name)).is_some_and(|primitive| !primitive.is_float())
+            && !self.facts.general_types.contains(name)
+            && self.rules.names.get(name) != Some(&well_known::BOOL)
+    }
+
+    pub fn length(&self, length: &Length) -> Option<u64> {
+        match length {
+            Length::Fixed(count) => Some(*count),
+            Length::Constant(name) => {
+                self.api.constants.get(name)?.value.integer(DataModel::Lp64)?.try_into().ok()
+            }
+            Length::Unspecified => None,
+        }
+    }
+
+    /// Takes the Rust name of a C type.
+    pub fn claim(&self, names: &mut Names, c_name: &str) -> String {
+        names.claim_type(self.rules.names.get(c_name).copied(), c_name)
+    }
+}

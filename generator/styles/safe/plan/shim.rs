@@ -1,0 +1,274 @@
+//! Whether a command's shim is safe, and what it is called.
+
+use std::fmt;
+
+use super::names::{Affix, Names};
+use super::role::{Class, Memory, Outcome, Role};
+use super::shape::{Shape, Shaper};
+use super::types::{Types, Value};
+use super::{Inputs, Review};
+use crate::annotate::safe_schema::CommandRule;
+use crate::ir::Command;
+
+/// What the safe style makes of a command. It displays as the reason.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    Safe,
+    /// Safe code calls it through this part of the runtime.
+    Runtime(String),
+    Unsafe(Vec<Hazard>),
+    /// No application calls it, for this reason.
+    NoShim(String),
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Hazard {
+    Unreviewed,
+    Revoked,
+    /// What the review says the caller must hold to.
+    Condition(String),
+    /// These parameters have no role.
+    RawParameters(Vec<String>),
+    /// Nothing reviewed would count the references to its result.
+    UncountedResult,
+}
+
+impl Verdict {
+    pub fn is_safe(&self) -> bool {
+        matches!(self, Self::Safe | Self::Runtime(_))
+    }
+
+    /// The verdict in a word or two.
+    pub fn label(&self) -> &'static str {
+        match self {
+            Self::Safe | Self::Runtime(_) => "safe",
+            Self::Unsafe(_) => "unsafe",
+            Self::NoShim(_) => "no shim",
+        }
+    }
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Safe => f.write_str("It is reviewed, and each parameter is checked or harmless."),
+            Self::Runtime(by) => write!(f, "The runtime calls it, in `{by}`."),
+            Self::NoShim(reason) => f.write_str(reason),
+            Self::Unsafe(hazards) => {
+                f.write_str(&hazards.iter().map(Hazard::to_string).collect::<Vec<_>>().join(" "))
+            }
+        }
+    }
+}
+
+impl fmt::Display for Hazard {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Unreviewed => f.write_str("It has not been reviewed."),
+            Self::Revoked => f.write_str("Its signature has changed since it was reviewed."),
+            Self::Condition(condition) => f.write_str(condition),
+            Self::RawParameters(names) => write!(f, "It takes `{}` raw.", names.join("`, `")),
+            Self::UncountedResult => {
+                f.write_str("What retains and releases its result has not been reviewed.")
+            }
+        }
+    }
+}
+
+pub struct Shim<'a> {
+    pub command: &'a Command,
+    pub rule: &'a CommandRule,
+    pub shape: Shape,
+    pub name: String,
+    pub variants: &'static [Variant],
+    pub is_safe: bool,
+    /// The receiver is `&mut self`.
+    pub is_exclusive: bool,
+}
+
+/// One of the methods that a command becomes.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Variant {
+    Plain,
+    /// It does not block, and owns the host's memory.
+    Owning,
+    /// It maps for writing too.
+    Mutable,
+    /// It makes no event.
+    Detached,
+    /// The private query that getters call.
+    Typed,
+    /// The query for bytes.
+    Bytes,
+}
+
+impl Variant {
+    pub fn affix(self) -> Affix {
+        match self {
+            Self::Plain => Affix::None,
+            Self::Owning => Affix::Suffix("async"),
+            Self::Mutable => Affix::Suffix("mut"),
+            Self::Detached => Affix::Suffix("detached"),
+            Self::Typed => Affix::Prefix("typed"),
+            Self::Bytes => Affix::Suffix("bytes"),
+        }
+    }
+}
+
+impl Shim<'_> {
+    pub fn has(&self, is_role: impl Fn(&Role) -> bool) -> bool {
+        self.shape.roles.iter().any(is_role)
+    }
+
+    /// The position of the parameter that says what a query asks for.
+    pub fn selector(&self) -> Option<usize> {
+        self.shape.roles.iter().find_map(|role| match role {
+            Role::Query { name } => Some(*name),
+            _ => None,
+        })
+    }
+
+    /// The names of its public methods, each behind its type's.
+    pub fn paths(&self) -> impl Iterator<Item = String> {
+        let public = self.variants.iter().filter(|variant| **variant != Variant::Typed);
+        public.map(|variant| {
+            format!("{}::{}", self.shape.receiver.name(), variant.affix().apply(&self.name))
+        })
+    }
+}
+
+/// `rule` is the command's own, or an empty one.
+pub fn plan<'a>(
+    inputs: &Inputs<'a>,
+    types: &Types<'a>,
+    names: &mut Names,
+    command: &'a Command,
+    rule: &'a CommandRule,
+) -> (Verdict, Option<Shim<'a>>) {
+    let review = inputs.review(command);
+    if let Some(verdict) = without_shim(types, command, rule, review) {
+        return (verdict, None);
+    }
+    let shape = Shaper::shape(inputs, types, command, rule);
+    let hazards = hazards(inputs, types, command, rule, &shape, review);
+    let variants = variants(&shape);
+
+    let receiver = shape.roles.iter().find_map(|role| match role {
+        Role::Receiver { at } => types.object(&command.signature.parameters[*at].ty),
+        _ => None,
+    });
+    let candidates = names.method(&command.name, receiver.map_or(&[], |object| &object.noun));
+    let mut candidates = names.within(shape.receiver.name(), candidates);
+    candidates.splice(0..0, rule.name.iter().map(|name| name.get_ref().clone()));
+    let affixes: Vec<_> = variants.iter().map(|variant| variant.affix()).collect();
+    let name = names.claim_member(shape.receiver.name(), &candidates, &affixes);
+
+    let is_exclusive =
+        receiver.is_some_and(|object| object.is_exclusive) && variants[0] != Variant::Typed;
+    let shim =
+        Shim { command, rule, shape, name, variants, is_safe: hazards.is_empty(), is_exclusive };
+    (if shim.is_safe { Verdict::Safe } else { Verdict::Unsafe(hazards) }, Some(shim))
+}
+
+fn without_shim(
+    types: &Types<'_>,
+    command: &Command,
+    rule: &CommandRule,
+    review: Review,
+) -> Option<Verdict> {
+    if let Some(reason) = &rule.no_shim {
+        return Some(Verdict::NoShim(reason.clone()));
+    }
+    if command.signature.variadic {
+        return Some(Verdict::NoShim("Rust cannot pass variadic arguments on.".to_owned()));
+    }
+    for object in types.objects.values() {
+        for (retain, release) in &object.counters {
+            match &command.name {
+                name if *name == retain.name && object.is_exclusive => {
+                    return Some(Verdict::Runtime(format!("{}::into_raw", object.name)));
+                }
+                name if *name == retain.name => {
+                    return Some(Verdict::Runtime(format!("{}::clone", object.name)));
+                }
+                name if *name == release.name => {
+                    return Some(Verdict::Runtime(format!("{}::drop", object.name)));
+                }
+                _ => {}
+            }
+        }
+    }
+    let has_allocator = rule
+        .memory
+        .as_ref()
+        .is_none_or(|name| types.allocators.contains_key(name.get_ref().as_str()));
+    rule.runtime.clone().filter(|_| review == Review::Valid && has_allocator).map(Verdict::Runtime)
+}
+
+fn hazards(
+    inputs: &Inputs<'_>,
+    types: &Types<'_>,
+    command: &Command,
+    rule: &CommandRule,
+    shape: &Shape,
+    review: Review,
+) -> Vec<Hazard> {
+    let mut hazards = match review {
+        Review::Valid => Vec::new(),
+        Review::Revoked => vec![Hazard::Revoked],
+        Review::None => vec![Hazard::Unreviewed],
+    };
+    hazards.extend(
+        rule.condition.iter().map(|condition| Hazard::Condition(condition.get_ref().clone())),
+    );
+
+    let name = |at: usize| {
+        command.signature.parameters[at].name.clone().unwrap_or_else(|| format!("arg{}", at + 1))
+    };
+    let mut raw: Vec<_> = shape
+        .roles
+        .iter()
+        .filter_map(|role| if let Role::Raw { at, .. } = role { Some(*at) } else { None })
+        .collect();
+    raw.sort_unstable();
+    if !raw.is_empty() {
+        hazards.push(Hazard::RawParameters(raw.into_iter().map(name).collect()));
+    }
+
+    let gives = |object: &str| {
+        matches!(&shape.outcome, Outcome::Created(Class::Object(name)) if name == object)
+            || shape.roles.iter().any(|role| matches!(role, Role::ListOut { element: Value::Object(name), .. } if name == object))
+    };
+    let mut counters = types
+        .objects
+        .values()
+        .filter(|object| gives(&object.name))
+        .flat_map(|object| &object.counters);
+    if hazards.is_empty()
+        && !counters.all(|(retain, release)| {
+            inputs.is_usable(&retain.name) && inputs.is_usable(&release.name)
+        })
+    {
+        hazards.push(Hazard::UncountedResult);
+    }
+    hazards
+}
+
+fn variants(shape: &Shape) -> &'static [Variant] {
+    let has = |is_role: fn(&Role) -> bool| shape.roles.iter().any(is_role);
+    if has(|role| matches!(role, Role::Query { .. })) {
+        &[Variant::Typed, Variant::Bytes]
+    } else if shape.outcome.is_mapping() {
+        &[Variant::Plain, Variant::Mutable]
+    } else if has(|role| matches!(role, Role::Memory(Memory::Host { .. })))
+        && !has(|role| matches!(role, Role::Out { .. }))
+    {
+        &[Variant::Plain, Variant::Owning]
+    } else if has(|role| matches!(role, Role::NdRange { .. }))
+        && has(|role| matches!(role, Role::EventOut { .. }))
+    {
+        &[Variant::Plain, Variant::Detached]
+    } else {
+        &[Variant::Plain]
+    }
+}

@@ -1,0 +1,352 @@
+//! What each C type becomes: an object, flags, an enumeration, a property list or a plain value.
+
+use std::collections::HashMap;
+
+use heck::ToSnakeCase;
+use indexmap::IndexMap;
+
+use super::names::{Affix, Names};
+use super::{Inputs, Review};
+use crate::annotate::safe_schema::AllocatorRule;
+use crate::ir::{
+    Command, Constant, Item, Length, Primitive, Reference, Type, TypeDef, TypeKind, Value as Number,
+};
+
+/// The Rust names of the types that the roles of parameters are made of.
+pub mod well_known {
+    pub const PLATFORM: &str = "Platform";
+    pub const DEVICE: &str = "Device";
+    pub const CONTEXT: &str = "Context";
+    pub const QUEUE: &str = "Queue";
+    pub const MEM: &str = "Mem";
+    pub const PROGRAM: &str = "Program";
+    pub const EVENT: &str = "Event";
+    pub const ERROR_CODE: &str = "ErrorCode";
+    pub const IMAGE_FORMAT: &str = "ImageFormat";
+    pub const IMAGE_DESC: &str = "ImageDesc";
+    pub const MEM_FLAGS: &str = "MemFlags";
+    pub const MAP_FLAGS: &str = "MapFlags";
+    /// No type has this name: it stands for `bool`.
+    pub const BOOL: &str = "Bool";
+    pub const VERSION: &str = "Version";
+}
+
+#[derive(Default)]
+pub struct Types<'a> {
+    /// By C name.
+    pub objects: IndexMap<&'a str, Object<'a>>,
+    /// By C name, or by Rust name if there is no typedef.
+    pub sets: IndexMap<&'a str, Set<'a>>,
+    /// For a constant, the position of each set that it is in, and its name there.
+    pub memberships: HashMap<&'a str, Vec<(usize, String)>>,
+    /// By C name.
+    pub lists: IndexMap<&'a str, List<'a>>,
+    /// By Rust name: those whose commands are all selected and reviewed.
+    pub allocators: IndexMap<&'a str, &'a AllocatorRule>,
+}
+
+/// A handle that is owned.
+pub struct Object<'a> {
+    pub name: String,
+    pub definition: &'a TypeDef,
+    pub tag: &'a str,
+    pub noun: Vec<String>,
+    /// A template defines the type.
+    pub is_runtime: bool,
+    pub is_exclusive: bool,
+    pub is_permanent: bool,
+    /// The commands to retain and to release it, best first.
+    pub counters: Vec<(&'a Command, &'a Command)>,
+}
+
+/// Flags or an enumeration.
+pub struct Set<'a> {
+    pub name: String,
+    /// The typedef that it wraps.
+    pub raw: &'a str,
+    /// Set if the typedef is not the set's own.
+    pub summary: Option<&'a str>,
+    pub is_flags: bool,
+    /// The selected constants, each with its Rust name.
+    pub members: Vec<(&'a Constant, String)>,
+}
+
+pub struct List<'a> {
+    pub name: String,
+    pub word: &'a str,
+    pub platform_key: Option<&'a str>,
+    pub keys: Vec<Key<'a>>,
+}
+
+pub struct Key<'a> {
+    pub constant: &'a Constant,
+    pub method: String,
+    pub value: Value,
+}
+
+/// The Rust form of data that owns nothing of the caller's.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Value {
+    Number(Primitive),
+    Bool,
+    /// Flags, an enumeration or a version, by its Rust name. Field 0 is the C value.
+    Wrapped(String),
+    /// A struct of the runtime's.
+    Runtime(String),
+    /// A type of `sys`: a struct, a pointer, or a handle that is not owned.
+    Raw(Type),
+    Array(Box<Value>, u64),
+    Object(String),
+    Optional(Box<Value>),
+    Text,
+    List(Box<Value>),
+}
+
+impl Value {
+    pub fn is_scalar(&self) -> bool {
+        matches!(self, Self::Number(_) | Self::Bool | Self::Wrapped(_))
+    }
+}
+
+impl<'a> Types<'a> {
+    pub fn new(inputs: &Inputs<'a>, names: &mut Names) -> Self {
+        let mut types = Self::default();
+        let mut constants = HashMap::<_, Vec<_>>::new();
+        for constant in &inputs.api.constants {
+            constant
+                .types
+                .iter()
+                .for_each(|ty| constants.entry(ty.as_str()).or_default().push(constant));
+        }
+        let selectors = query_selectors(inputs);
+        for item in inputs.selection.items() {
+            let Item::Type(definition) = item else { continue };
+            let name = definition.name.as_str();
+            if let TypeKind::Handle { tag } = &definition.kind {
+                types
+                    .objects
+                    .extend(object(inputs, names, definition, tag).map(|object| (name, object)));
+            } else if inputs.rules.properties.contains_key(name)
+                || inputs.is_alias_of(name, "cl_properties")
+            {
+                let list = List {
+                    name: inputs.claim(names, name),
+                    word: name,
+                    platform_key: None,
+                    keys: Vec::new(),
+                };
+                types.lists.insert(name, list);
+            } else if !selectors.contains(&name) && inputs.may_be_set(name) {
+                let is_flags = inputs.is_alias_of(name, "cl_bitfield");
+                let members = constants.get(name).map_or(&[][..], Vec::as_slice);
+                if is_flags || !members.is_empty() {
+                    let rust_name = inputs.claim(names, name);
+                    let members =
+                        name_members(inputs, names, &rust_name, name, members.iter().copied());
+                    types.sets.insert(
+                        name,
+                        Set { name: rust_name, raw: name, summary: None, is_flags, members },
+                    );
+                }
+            }
+        }
+        types.add_sets_without_typedef(inputs, names);
+        for (position, set) in types.sets.values().enumerate() {
+            for (constant, name) in &set.members {
+                types.memberships.entry(&constant.name).or_default().push((position, name.clone()));
+            }
+        }
+        types.add_keys(inputs, names);
+        for (name, rule) in &inputs.rules.allocators {
+            let commands = [&rule.free, &rule.copy, &rule.set_argument];
+            if commands.iter().all(|command| inputs.is_usable(command.get_ref())) {
+                names.claim_type(Some(name), name);
+                types.allocators.insert(name, rule);
+            }
+        }
+        types
+    }
+
+    fn add_sets_without_typedef(&mut self, inputs: &Inputs<'a>, names: &mut Names) {
+        let mut add = |name: &'a str, raw, summary, constants: Vec<&'a Constant>| {
+            let members = name_members(inputs, names, name, raw, constants.into_iter());
+            let set = Set {
+                name: name.to_owned(),
+                raw,
+                summary: Some(summary),
+                is_flags: false,
+                members,
+            };
+            self.sets.insert(name, set);
+        };
+        if let Some(raw) = inputs.facts.errors.as_ref().and_then(|errors| errors.ty.name()) {
+            let codes =
+                inputs.api.constants.iter().filter(|c| inputs.facts.error_codes.contains(&c.name));
+            add(well_known::ERROR_CODE, raw, "What a command reports.", codes.collect());
+        }
+        for (name, rule) in &inputs.rules.enumerations {
+            let constants =
+                rule.constants.iter().filter_map(|c| inputs.api.constants.get(c.get_ref()));
+            if inputs.has_type(rule.ty.get_ref()) {
+                add(name, rule.ty.get_ref(), &rule.summary, constants.collect());
+            }
+        }
+    }
+
+    fn add_keys(&mut self, inputs: &Inputs<'a>, names: &mut Names) {
+        for index in 0..self.lists.len() {
+            let list = &self.lists[index];
+            let Some(rule) = inputs.rules.properties.get(list.word) else { continue };
+            let mut keys = Vec::new();
+            for (key, ty) in rule.keys.iter().filter(|(key, _)| inputs.has_value(key)) {
+                let value = self.reply(inputs, ty, key).filter(|value| match value {
+                    Value::List(element) => element.is_scalar(),
+                    value => value.is_scalar(),
+                });
+                if let (Some(constant), Some(value)) = (inputs.api.constants.get(key), value) {
+                    let mut candidates = names.getter(key, &list.name.to_snake_case());
+                    candidates.splice(0..0, names.value(key, list.word));
+                    let candidates = names.within(&list.name, candidates);
+                    let method = names.claim_member(&list.name, &candidates, &[Affix::None]);
+                    keys.push(Key { constant, method, value });
+                }
+            }
+            self.lists[index].keys = keys;
+            self.lists[index].platform_key = rule.platform_key.filter(|key| inputs.has_value(key));
+        }
+    }
+
+    pub fn object(&self, ty: &Type) -> Option<&Object<'a>> {
+        self.objects.get(ty.name()?)
+    }
+
+    /// The form of a value of fixed size. `user` is the item whose code would name its type.
+    pub fn value(&self, inputs: &Inputs<'a>, ty: &Type, user: &str) -> Option<Value> {
+        let name = match ty {
+            Type::Primitive(primitive) => return Some(Value::Number(*primitive)),
+            Type::Named(name) => name.as_str(),
+            Type::Pointer { to, .. } => {
+                let is_nameable = to.name().is_some_and(|name| inputs.sees_type(user, name));
+                let to = if is_nameable { (**to).clone() } else { Type::Void };
+                return Some(Value::Raw(Type::pointer(to, false)));
+            }
+            Type::Array { of, length } => {
+                let element =
+                    self.value(inputs, of, user).filter(|e| matches!(e, Value::Number(_)))?;
+                return Some(Value::Array(Box::new(element), inputs.length(length)?));
+            }
+            Type::Void | Type::Function(_) | Type::Record(_) => return None,
+        };
+        let is_visible = inputs.sees_type(user, name);
+        if let Some(set) = self.sets.get(name).filter(|set| is_visible || set.summary.is_some()) {
+            return Some(Value::Wrapped(set.name.clone()));
+        }
+        match (inputs.rules.names.get(name).copied(), inputs.api.definition(ty)?) {
+            (Some(well_known::BOOL), _) => Some(Value::Bool),
+            (Some(well_known::VERSION), _) => Some(Value::Wrapped(well_known::VERSION.to_owned())),
+            (Some(name), TypeKind::Record(_)) => Some(Value::Runtime(name.to_owned())),
+            (_, TypeKind::Alias(target)) => self.value(inputs, target, user),
+            (_, TypeKind::Handle { .. }) if is_visible => Some(match self.objects.get(name) {
+                Some(object) if !object.is_exclusive => Value::Object(object.name.clone()),
+                _ => Value::Raw(ty.clone()),
+            }),
+            (_, TypeKind::Record(_)) if is_visible => Some(Value::Raw(ty.clone())),
+            _ => None,
+        }
+    }
+
+    /// The form of a query's whole result.
+    pub fn reply(&self, inputs: &Inputs<'a>, ty: &Type, user: &str) -> Option<Value> {
+        let is_char = |ty: &Type| *ty == Type::Primitive(Primitive::Char);
+        match ty {
+            Type::Array { of, length: Length::Unspecified } => Some(match &**of {
+                of if is_char(of) => Value::Text,
+                Type::Pointer { to, is_const: true } if is_char(to) => {
+                    Value::List(Box::new(Value::Text))
+                }
+                // The driver may write through these, not to them.
+                Type::Pointer { .. } => return None,
+                of => Value::List(Box::new(self.value(inputs, of, user)?)),
+            }),
+            _ => self.value(inputs, ty, user),
+        }
+    }
+}
+
+/// The typedefs that say what a query asks for. Their constants become getters.
+fn query_selectors<'a>(inputs: &Inputs<'a>) -> Vec<&'a str> {
+    let parameters = inputs.api.commands.iter().flat_map(|command| &command.signature.parameters);
+    let selectors = parameters.filter(|parameter| parameter.name.as_deref() == Some("param_name"));
+    let types = selectors.filter_map(|parameter| parameter.ty.name());
+    types.filter(|name| !inputs.is_alias_of(name, "cl_bitfield")).collect()
+}
+
+fn object<'a>(
+    inputs: &Inputs<'a>,
+    names: &mut Names,
+    definition: &'a TypeDef,
+    tag: &'a str,
+) -> Option<Object<'a>> {
+    let c_name = definition.name.as_str();
+    let rule = inputs.rules.objects.get(c_name);
+    let takes_only_this = |command: &&Command| {
+        matches!(&command.signature.parameters[..], [only] if only.ty.name() == Some(c_name))
+            && inputs.returns_status(command)
+    };
+    let with_release = |retain: &'a Command| {
+        let release =
+            retain.name.contains("Retain").then(|| retain.name.replacen("Retain", "Release", 1))?;
+        let release = inputs.api.commands.get(&release).filter(takes_only_this)?;
+        let is_fit = |command: &Command| {
+            // A stable object cannot count through commands that a cargo feature may take away.
+            let is_there = !inputs.is_experimental(Reference::Value(&command.name))
+                || inputs.is_experimental(Reference::Type(c_name));
+            is_there && inputs.review(command) != Review::Revoked
+        };
+        (inputs.has_value(&release.name) && is_fit(retain) && is_fit(release))
+            .then_some((retain, release))
+    };
+    let counters: Vec<_> =
+        inputs.selection.commands().filter(takes_only_this).filter_map(with_release).collect();
+    let is_permanent = rule.is_some_and(|rule| rule.permanent);
+    if counters.is_empty() && !is_permanent {
+        return None;
+    }
+    let runtime_name = inputs.rules.names.get(c_name).filter(|name| names.is_runtime_type(name));
+    let noun = rule.and_then(|rule| rule.noun.as_deref()).map(str::to_snake_case);
+    Some(Object {
+        name: runtime_name.map_or_else(|| inputs.claim(names, c_name), |name| (*name).to_owned()),
+        definition,
+        tag,
+        noun: names.noun(noun.as_deref().unwrap_or(c_name)),
+        is_runtime: runtime_name.is_some(),
+        is_exclusive: rule.is_some_and(|rule| rule.exclusive),
+        is_permanent,
+        counters,
+    })
+}
+
+fn name_members<'a>(
+    inputs: &Inputs<'a>,
+    names: &mut Names,
+    owner: &str,
+    ty: &str,
+    constants: impl Iterator<Item = &'a Constant>,
+) -> Vec<(&'a Constant, String)> {
+    let is_member = |constant: &&Constant| {
+        inputs.has_value(&constant.name) && matches!(constant.value, Number::Integer(_))
+    };
+    let name = |constant: &'a Constant| {
+        let mut candidates = names.within(owner, names.value(&constant.name, ty));
+        candidates.splice(
+            0..0,
+            inputs.rules.names.get(constant.name.as_str()).map(|name| (*name).to_owned()),
+        );
+        candidates.iter_mut().for_each(|name| name.make_ascii_uppercase());
+        if candidates.is_empty() {
+            candidates.push(constant.name.to_uppercase());
+        }
+        (constant, names.claim_member(owner, &candidates, &[Affix::None]))
+    };
+    constants.filter(is_member).map(name).collect()
+}

@@ -1,0 +1,7 @@
+//! `clbind diff`.
+
+mod changes;
+mod edits;
+mod headers;
+mod releases;
+mod reports;

@@ -1,0 +1,8 @@
+//! The xtasks that update the spec.
+
+mod fetch;
+mod queries;
+mod regen;
+mod rehearsal;
+mod repository;
+mod server;
