@@ -1,8 +1,10 @@
 //! Reads a registry or a snapshot into the IR. Whatever comes out has passed [`validate`].
 
 pub mod c;
+#[cfg(feature = "libclang")]
+mod clang;
 mod graph;
-#[cfg(feature = "cli")]
+#[cfg(feature = "libclang")]
 pub mod header;
 pub mod limits;
 mod registry;

@@ -3,9 +3,8 @@
 use std::fs;
 
 use super::Options;
-use super::clang::{Diagnostic, File, Place, Unit};
-use super::files::Files;
 use crate::diagnostic::{Error, MAX_INPUT_BYTES, Result};
+use crate::read::clang::{Diagnostic, File, Files, Place, Unit};
 
 /// Follows the header, so that clang reveals the target's data model.
 pub const MODEL_PROBE: &str = "__clbind_model";

@@ -3,10 +3,10 @@
 use clang_sys::*;
 
 use super::Reader;
-use super::clang::{Cursor, Number};
 use super::names::ODD_NAME;
 use super::scope::Scope;
 use crate::ir::{Constant, DataModel, Float, Group, Notation, Primitive, Type, Value};
+use crate::read::clang::{Cursor, Number};
 use crate::read::is_identifier;
 
 /// What an initializer comes to. It borrows nothing, because macros are evaluated in another unit.

@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use clang_sys::*;
 use indexmap::IndexMap;
 
-use super::clang::{Cursor, Unit};
 use super::compiler::MODEL_PROBE;
 use crate::diagnostic::{Error, Result};
 use crate::ir::DataModel;
+use crate::read::clang::{Cursor, Unit};
 
 #[derive(Default)]
 pub struct Index<'u> {

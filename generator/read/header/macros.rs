@@ -5,11 +5,11 @@ use std::collections::{HashMap, HashSet};
 use clang_sys::*;
 
 use super::Reader;
-use super::clang::{Cursor, File, Place};
 use super::compiler::Compiler;
 use super::constants::{self, Evaluated, NOT_CONSTANT};
 use super::names::ODD_NAME;
 use crate::diagnostic::Result;
+use crate::read::clang::{Cursor, File, Place};
 use crate::read::is_identifier;
 
 /// A macro that uses one of these has no one value, and would make the snapshot differ on each run.

@@ -3,11 +3,8 @@
 // libclang's constants keep their C names, and are matched against.
 #![allow(non_upper_case_globals)]
 
-mod clang;
-mod comments;
 mod compiler;
 mod constants;
-mod files;
 mod handles;
 mod index;
 mod macros;
@@ -26,9 +23,8 @@ use clang_sys::*;
 
 use crate::diagnostic::{Error, Note, NoteKind, Result};
 use crate::ir::{About, Api, DataModel, Deprecation, Import};
-use clang::Cursor;
+use crate::read::clang::{Cursor, Files};
 use compiler::Compiler;
-use files::Files;
 use index::Index;
 use names::Names;
 use scope::Scope;

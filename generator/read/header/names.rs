@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use clang_sys::*;
 
-use super::clang::Cursor;
 use super::index::Index;
 use crate::ir::Tag;
+use crate::read::clang::Cursor;
 use crate::read::is_identifier;
 
 const MAX_MADE_UP_LENGTH: usize = 80;

@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use clang_sys::*;
 
-use super::clang::CType;
 use crate::ir::Convention;
+use crate::read::clang::CType;
 
 /// The largest record that any target passes in floating-point registers: four doubles.
 const MAX_BYTES_IN_REGISTERS: u64 = 32;

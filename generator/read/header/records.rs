@@ -3,10 +3,10 @@
 use clang_sys::*;
 
 use super::Reader;
-use super::clang::Cursor;
 use super::types::Site;
 use crate::diagnostic::Result;
 use crate::ir::{Field, Measured, Record, RecordKind, Type, TypeKind};
+use crate::read::clang::Cursor;
 use crate::read::is_identifier;
 
 impl<'u> Reader<'_, 'u> {

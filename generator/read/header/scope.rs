@@ -2,11 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use super::clang::{Cursor, File, FileId};
 use super::index::Index;
 use super::{LeftOut, Options};
 use crate::diagnostic::{Error, Origin, Result};
 use crate::pattern::Pattern;
+use crate::read::clang::{Cursor, File, FileId};
 
 pub struct Scope<'o> {
     header: String,

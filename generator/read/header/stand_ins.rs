@@ -3,11 +3,11 @@
 use clang_sys::*;
 
 use super::Reader;
-use super::clang::{CType, Cursor};
 use super::names::TypeName;
 use crate::ir::{
     About, Field, Length, Measured, Primitive, Record, RecordKind, Type, TypeDef, TypeKind,
 };
+use crate::read::clang::{CType, Cursor};
 
 impl<'u> Reader<'_, 'u> {
     /// A struct with the size and alignment of `ty`, which serves in memory but not by value.

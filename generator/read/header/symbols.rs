@@ -2,12 +2,12 @@
 
 use clang_sys::*;
 
-use super::clang::Cursor;
 use super::names::ODD_NAME;
 use super::types::Site;
 use super::{Reader, constants, passing};
 use crate::diagnostic::Result;
 use crate::ir::{About, Command, Variable};
+use crate::read::clang::Cursor;
 use crate::read::is_identifier;
 
 impl<'u> Reader<'_, 'u> {

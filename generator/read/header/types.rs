@@ -4,11 +4,11 @@ use std::collections::VecDeque;
 
 use clang_sys::*;
 
-use super::clang::{CType, Cursor};
 use super::names::{TypeName, tag_of};
 use super::{Reader, passing};
 use crate::diagnostic::Result;
 use crate::ir::{Length, Parameter, Primitive, Signature, Type, TypeDef, TypeKind};
+use crate::read::clang::{CType, Cursor};
 use crate::read::is_identifier;
 
 /// How deeply pointers, arrays, functions and unnamed records may nest in one declaration.

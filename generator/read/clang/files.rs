@@ -1,11 +1,10 @@
-//! The text of the headers: places for messages, and comments for docs.
+//! The text of the parsed files: places for messages, and comments for docs.
 
 use std::collections::HashMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::clang::{Cursor, FileId, Place, Unit};
-use super::comments;
+use super::{Cursor, FileId, Place, Unit, comments};
 use crate::diagnostic::{Origin, Source};
 
 pub struct Files<'u> {

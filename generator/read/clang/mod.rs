@@ -1,10 +1,15 @@
-//! A safe view of the part of libclang that the reader uses. The library is loaded at run time.
+//! A safe view of the part of libclang that the readers use. The library is loaded at run time.
 //!
 //! Every `unsafe` block here rests on two facts. A [`Unit`] exists only on a thread that has loaded
 //! libclang, and cannot leave it. All that is borrowed from a unit carries its lifetime.
 
+// libclang's constants keep their C names, and are matched against.
+#![allow(non_upper_case_globals)]
+
 mod c_type;
+mod comments;
 mod cursor;
+mod files;
 mod library;
 
 use std::ffi::{CStr, CString, c_int, c_uint};
@@ -17,6 +22,7 @@ use clang_sys::*;
 use crate::diagnostic::{Error, Result};
 pub use c_type::CType;
 pub use cursor::{Cursor, Number};
+pub use files::Files;
 
 /// The name of the source file that is parsed. It exists only in memory.
 const MAIN_FILE: &CStr = c"clbind-import.c";
