@@ -8,7 +8,7 @@ use crate::ir::Primitive;
 #[derive(Clone, Copy)]
 pub struct CType<'u> {
     unit: &'u Unit,
-    raw: CXType,
+    pub(super) raw: CXType,
 }
 
 impl<'u> CType<'u> {
@@ -16,7 +16,7 @@ impl<'u> CType<'u> {
         Self { unit, raw }
     }
 
-    fn map(self, get: unsafe fn(CXType) -> CXType) -> Self {
+    pub(super) fn map(self, get: unsafe fn(CXType) -> CXType) -> Self {
         Self::new(self.unit, unsafe { get(self.raw) })
     }
 

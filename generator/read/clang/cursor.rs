@@ -10,7 +10,7 @@ use super::{CType, File, Place, Unit, span, take_string};
 #[derive(Clone, Copy)]
 pub struct Cursor<'u> {
     unit: &'u Unit,
-    raw: CXCursor,
+    pub(super) raw: CXCursor,
 }
 
 /// What an expression comes to.

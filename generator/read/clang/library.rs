@@ -15,7 +15,7 @@ const INSTALL: &str = "install clang 11 or later (Debian and Ubuntu: `apt instal
 pub fn load() -> Result<()> {
     if !clang_sys::is_loaded() {
         clang_sys::load().map_err(|cause| {
-            Error::new(format!("importing a header needs libclang: {cause}")).with_help(INSTALL)
+            Error::new(format!("reading C or OpenCL C needs libclang: {cause}")).with_help(INSTALL)
         })?;
     }
     // The newest function that is called.

@@ -11,6 +11,7 @@ mod comments;
 mod cursor;
 mod files;
 mod library;
+mod opencl_c;
 
 use std::ffi::{CStr, CString, c_int, c_uint};
 use std::marker::PhantomData;
@@ -36,6 +37,14 @@ pub struct Unit {
 impl Unit {
     /// Parses `source` as C. Errors in it are not a failure: see [`Self::errors`].
     pub fn parse(source: &str, arguments: &[String]) -> Result<Self> {
+        Self::parse_with_flags(source, arguments, CXTranslationUnit_None)
+    }
+
+    fn parse_with_flags(
+        source: &str,
+        arguments: &[String],
+        flags: CXTranslationUnit_Flags,
+    ) -> Result<Self> {
         library::load()?;
         // First, so that the user's arguments can name another.
         let resources =
@@ -59,14 +68,14 @@ impl Unit {
                 pointers.len() as c_int,
                 &mut file,
                 1,
-                CXTranslationUnit_DetailedPreprocessingRecord,
+                CXTranslationUnit_DetailedPreprocessingRecord | flags,
                 &mut unit.raw,
             )
         };
         if status == CXError_Success {
             Ok(unit)
         } else if status == CXError_Crashed {
-            Err(Error::new("clang crashed while it read the header"))
+            Err(Error::new("clang crashed while it read the source"))
         } else {
             Err(Error::new("clang does not accept its arguments")
                 .with_help("after `--` go options such as -I, -D and --target, and no file"))
