@@ -31,6 +31,7 @@ mod diagnostic;
 mod diff;
 mod ir;
 mod layout;
+mod opencl;
 mod parallel;
 mod pattern;
 mod read;
@@ -59,5 +60,5 @@ pub mod internals {
 
     #[cfg(feature = "cli")]
     expose!(cli, diff, report);
-    expose!(annotate, diagnostic, ir, layout, read, rust, select, stored, styles, write);
+    expose!(annotate, diagnostic, ir, layout, opencl, read, rust, select, stored, styles, write);
 }

@@ -5,10 +5,12 @@ use crate::annotate::queries::QueryTypes;
 use crate::annotate::{Annotated, AnnotationFile, annotate};
 use crate::diagnostic::{Error, Note, NoteKind, Result, Source};
 use crate::ir::{Api, Item, TypeDef, TypeKind};
+use crate::opencl;
 use crate::read::{self, Reading};
 use crate::rust::{Context, Options, names};
 use crate::select::{Selection, select};
-use crate::styles::{Definition, Input, STYLES, safe};
+use crate::styles::safe::runtime::Runtime;
+use crate::styles::{Definition, Input, STYLES};
 
 impl Builder {
     pub(super) fn read_registry(&self) -> Result<Reading> {
@@ -37,8 +39,8 @@ impl Builder {
         }
         let Reading { api, mut notes } = reading;
         let annotated = self.annotate(api, &mut notes)?;
-        let runtime = if self.has(Style::Safe) { safe::runtime_items() } else { Vec::new() };
-        let selection = select(&annotated, &self.request, &runtime)?;
+        let runtime = if self.has(Style::Safe) { opencl::runtime()? } else { Runtime::default() };
+        let selection = select(&annotated, &self.request, &runtime.items())?;
         names::check_collisions(&selection)?;
         note_undefined_types(&selection, &mut notes);
 
@@ -51,7 +53,12 @@ impl Builder {
         };
         let context = Context::new(&annotated, &selection, options);
         let queries = if self.has(Style::Safe) { queries()? } else { QueryTypes::default() };
-        let input = Input { annotated: &annotated, selection: &selection, queries: &queries };
+        let input = Input {
+            annotated: &annotated,
+            selection: &selection,
+            queries: &queries,
+            runtime: &runtime,
+        };
         let plans = self.present_styles().map(|style| (style.plan)(&input, &mut notes));
         let plans = plans.collect::<Result<Vec<_>>>()?;
         let modules = plans.iter().map(|plan| plan.module(&context)).collect();

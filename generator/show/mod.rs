@@ -112,7 +112,8 @@ fn item_page(annotated: &Annotated, item: Item<'_>) -> Result<Page> {
         return Ok(page);
     }
     let queries = QueryTypes::embedded()?;
-    let input = Input { annotated, selection: &selection, queries: &queries };
+    let runtime = crate::opencl::runtime()?;
+    let input = Input { annotated, selection: &selection, queries: &queries, runtime: &runtime };
     for style in STYLES {
         match (style.plan)(&input, &mut Vec::new()) {
             Ok(plan) => {

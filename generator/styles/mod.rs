@@ -43,6 +43,7 @@ pub struct Input<'a> {
     pub annotated: &'a Annotated,
     pub selection: &'a Selection<'a>,
     pub queries: &'a QueryTypes,
+    pub runtime: &'a safe::runtime::Runtime,
 }
 
 /// A style that has decided what it will hold. Making its code cannot fail on bad input.

@@ -62,13 +62,14 @@ unsafe fn open_library(path: &std::ffi::OsStr) -> Result<libloading::Library, li
 
 #[cfg(windows)]
 unsafe fn open_library(path: &std::ffi::OsStr) -> Result<libloading::Library, libloading::Error> {
-    use libloading::os::windows::{LOAD_LIBRARY_SEARCH_DEFAULT_DIRS, Library};
+    use libloading::os::windows::{Library, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS};
 
     if std::path::Path::new(path).components().count() > 1 {
         return unsafe { libloading::Library::new(path) };
     }
     // The standard search would take a DLL from the current directory.
-    unsafe { Library::load_with_flags(path, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS) }.map(|library| library.into())
+    unsafe { Library::load_with_flags(path, LOAD_LIBRARY_SEARCH_DEFAULT_DIRS) }
+        .map(|library| library.into())
 }
 
 /// The library could not be opened. It displays each name that was tried, with the reason.

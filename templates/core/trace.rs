@@ -38,7 +38,11 @@ pub fn log(call: &Call<'_>) {
     let _ = std::io::stderr().write_all(format!("{call}\n").as_bytes());
 }
 
-pub(super) fn report(name: &'static str, arguments: &[Argument<'_>], result: Option<&dyn fmt::Debug>) {
+pub(super) fn report(
+    name: &'static str,
+    arguments: &[Argument<'_>],
+    result: Option<&dyn fmt::Debug>,
+) {
     // The lock is released first, since a hook may make calls or set another hook.
     let hook = *HOOK.read().unwrap_or_else(PoisonError::into_inner);
     hook(&Call { name, arguments, result });
@@ -117,6 +121,10 @@ impl fmt::Debug for Named {
                 separator = " | ";
             }
         }
-        if rest == 0 { Ok(()) } else { write!(f, "{separator}{rest:#x}") }
+        if rest == 0 {
+            Ok(())
+        } else {
+            write!(f, "{separator}{rest:#x}")
+        }
     }
 }

@@ -1,38 +1,44 @@
 //! Ranges and rectangles. Every sum and product is checked before a driver sees it.
 
+use super::*;
+
 impl Call {
     #[inline]
-    fn no_overflow(self, value: Option<usize>) -> Result<usize> {
+    pub(super) fn no_overflow(self, value: Option<usize>) -> Result<usize> {
         value.ok_or_else(|| Error::refused(self.command, "a size overflows"))
     }
 
     #[inline]
-    fn product(self, left: usize, right: usize) -> Result<usize> {
+    pub(super) fn product(self, left: usize, right: usize) -> Result<usize> {
         self.no_overflow(left.checked_mul(right))
     }
 
     #[inline]
-    fn sum(self, left: usize, right: usize) -> Result<usize> {
+    pub(super) fn sum(self, left: usize, right: usize) -> Result<usize> {
         self.no_overflow(left.checked_add(right))
     }
 
     /// The size of `len` elements.
     #[inline]
-    fn bytes<T>(self, len: usize) -> Result<usize> {
+    pub(super) fn bytes<T>(self, len: usize) -> Result<usize> {
         self.require(size_of::<T>() > 0, "the elements have no size")?;
         self.product(len, size_of::<T>())
     }
 
     /// In bytes, the offset of element `offset`, after which `size` bytes must fit in `capacity`.
     #[inline]
-    fn offset<T>(self, offset: usize, size: usize, capacity: usize) -> Result<usize> {
+    pub(super) fn offset<T>(self, offset: usize, size: usize, capacity: usize) -> Result<usize> {
         let offset = self.bytes::<T>(offset)?;
         self.require(self.sum(offset, size)? <= capacity, "the range is out of bounds")?;
         Ok(offset)
     }
 
     /// In bytes, the offset and the size of a range of elements, which is not empty.
-    fn range<T>(self, range: impl RangeBounds<usize>, len: usize) -> Result<(usize, usize)> {
+    pub(super) fn range<T>(
+        self,
+        range: impl RangeBounds<usize>,
+        len: usize,
+    ) -> Result<(usize, usize)> {
         let start = match range.start_bound() {
             Bound::Included(&start) => start,
             Bound::Excluded(&before) => self.sum(before, 1)?,
@@ -49,13 +55,13 @@ impl Call {
 
     /// A region whose rows are of `T`, with its rows in bytes.
     #[inline]
-    fn region<T>(self, [width, height, depth]: [usize; 3]) -> Result<[usize; 3]> {
+    pub(super) fn region<T>(self, [width, height, depth]: [usize; 3]) -> Result<[usize; 3]> {
         Ok([self.bytes::<T>(width)?, height, depth])
     }
 
     /// The pitches of a region whose rows are in bytes, with each zero made the packed value.
     #[inline]
-    fn pitch(self, pitch: Pitch, region: [usize; 3]) -> Result<Pitch> {
+    pub(super) fn pitch(self, pitch: Pitch, region: [usize; 3]) -> Result<Pitch> {
         self.require(!region.contains(&0), "the region is empty")?;
         let row = if pitch.row == 0 { region[0] } else { pitch.row };
         let packed_slice = self.product(row, region[1])?;
@@ -65,7 +71,7 @@ impl Call {
     }
 
     /// `rect` in bytes. The `region` there, whose rows are in bytes, must fit in `capacity`.
-    fn rect<T>(self, rect: Rect, region: [usize; 3], capacity: usize) -> Result<Rect> {
+    pub(super) fn rect<T>(self, rect: Rect, region: [usize; 3], capacity: usize) -> Result<Rect> {
         let (row, slice) = (self.bytes::<T>(rect.row_pitch)?, self.bytes::<T>(rect.slice_pitch)?);
         let Pitch { row, slice } = self.pitch(Pitch { row, slice }, region)?;
         let origin = self.region::<T>(rect.origin)?;

@@ -1,23 +1,25 @@
 //! Turns Rust arguments into C ones, and C results into Rust ones.
 
+use super::*;
+
 /// A call under way: the platform that it goes to, and the name that its errors carry.
 #[derive(Clone, Copy)]
-struct Call {
-    driver: &'static Driver,
-    command: &'static str,
+pub(super) struct Call {
+    pub(super) driver: &'static Driver,
+    pub(super) command: &'static str,
     /// The queue that it is a method of, or null.
-    queue: sys::cl_command_queue,
+    pub(super) queue: sys::cl_command_queue,
 }
 
 impl Call {
     #[inline]
-    fn check(self, code: sys::cl_int) -> Result<()> {
+    pub(super) fn check(self, code: sys::cl_int) -> Result<()> {
         check(self.command, code)
     }
 
     /// Refuses the call unless `holds`.
     #[inline]
-    fn require(self, holds: bool, otherwise: &'static str) -> Result<()> {
+    pub(super) fn require(self, holds: bool, otherwise: &'static str) -> Result<()> {
         if holds {
             Ok(())
         } else {
@@ -27,26 +29,26 @@ impl Call {
 
     /// Refuses flags outside `harmless`: some make a driver keep a pointer or skip initialising.
     #[inline]
-    fn flags(self, flags: u64, harmless: u64) -> Result<u64> {
+    pub(super) fn flags(self, flags: u64, harmless: u64) -> Result<u64> {
         self.require(flags & !harmless == 0, "a flag is not one that safe code may pass")?;
         Ok(flags)
     }
 
     /// The raw handle. One driver would take another's object for its own, and read past it.
     #[inline]
-    fn object<O: Object>(self, object: &O) -> Result<*mut O::Target> {
+    pub(super) fn object<O: Object>(self, object: &O) -> Result<*mut O::Target> {
         let handle = object.handle();
         self.require(ptr::eq(handle.driver, self.driver), "an object is from another platform")?;
         Ok(handle.raw)
     }
 
     #[inline]
-    fn optional<O: Object>(self, object: Option<&O>) -> Result<*mut O::Target> {
+    pub(super) fn optional<O: Object>(self, object: Option<&O>) -> Result<*mut O::Target> {
         object.map_or(Ok(ptr::null_mut()), |object| self.object(object))
     }
 
     #[inline]
-    fn objects<O: Object>(self, objects: &[&O]) -> Result<Handles<O::Target>> {
+    pub(super) fn objects<O: Object>(self, objects: &[&O]) -> Result<Handles<O::Target>> {
         self.count::<u32>(objects.len())?;
         let mut handles = Handles::new(objects.len());
         for (slot, object) in handles.slots().iter_mut().zip(objects) {
@@ -57,50 +59,57 @@ impl Call {
 
     /// A length, as the C type that takes it.
     #[inline]
-    fn count<N: TryFrom<usize>>(self, len: usize) -> Result<N> {
+    pub(super) fn count<N: TryFrom<usize>>(self, len: usize) -> Result<N> {
         N::try_from(len).map_err(|_| Error::refused(self.command, "a list is too long"))
     }
 
     /// For two lists that share one count.
     #[inline]
-    fn same_length(self, first: usize, second: usize) -> Result<()> {
+    pub(super) fn same_length(self, first: usize, second: usize) -> Result<()> {
         self.require(first == second, "two lists differ in length")
     }
 
     #[inline]
-    fn text(self, text: &str) -> Result<CString> {
+    pub(super) fn text(self, text: &str) -> Result<CString> {
         CString::new(text).map_err(|_| Error::refused(self.command, "a string contains a NUL"))
     }
 
     #[inline]
-    fn texts(self, texts: &[&str]) -> Result<Texts> {
-        let owners = texts.iter().map(|text| self.text(text)).collect::<Result<Vec<_>>>()?;
-        Ok(Texts { pointers: owners.iter().map(|text| text.as_ptr()).collect(), _owners: owners })
+    pub(super) fn texts(self, texts: &[&str]) -> Result<Texts> {
+        texts.iter().map(|text| self.text(text)).collect::<Result<_>>().map(Texts::new)
     }
 
     /// The result of a command that creates an object.
     #[inline]
-    unsafe fn created<O: Adopt>(self, code: sys::cl_int, raw: *mut O::Target) -> Result<O> {
+    pub(super) unsafe fn created<O: Adopt>(
+        self,
+        code: sys::cl_int,
+        raw: *mut O::Target,
+    ) -> Result<O> {
         // SAFETY: as the caller promises.
         O::adopt(unsafe { self.owned(code, raw)? })
     }
 
     #[inline]
-    unsafe fn owned<C: Counted>(self, code: sys::cl_int, raw: *mut C) -> Result<Owned<C>> {
+    pub(super) unsafe fn owned<C: Counted>(
+        self,
+        code: sys::cl_int,
+        raw: *mut C,
+    ) -> Result<Owned<C>> {
         self.check(code)?;
         // SAFETY: as the caller promises.
         unsafe { Owned::new(self, raw) }
     }
 
     /// Takes over every handle, so that none leaks if one cannot be wrapped.
-    unsafe fn created_all<O: Adopt>(self, list: Vec<*mut O::Target>) -> Result<Vec<O>> {
+    pub(super) unsafe fn created_all<O: Adopt>(self, list: Vec<*mut O::Target>) -> Result<Vec<O>> {
         // SAFETY: as the caller promises.
         let handles: Vec<_> =
             list.into_iter().map(|raw| unsafe { Owned::new(self, raw) }).collect();
         handles.into_iter().map(|handle| O::adopt(handle?)).collect()
     }
 
-    unsafe fn decode_all<T: Decode>(self, list: Vec<T::Raw>) -> Result<Vec<T>> {
+    pub(super) unsafe fn decode_all<T: Decode>(self, list: Vec<T::Raw>) -> Result<Vec<T>> {
         // SAFETY: as the caller promises.
         list.into_iter().map(|raw| unsafe { T::decode(self, raw) }).collect()
     }
@@ -109,7 +118,7 @@ impl Call {
 type HandleSlot<C> = std::mem::MaybeUninit<*mut C>;
 
 /// A list of raw handles, on the stack unless it is long.
-struct Handles<C> {
+pub(super) struct Handles<C> {
     len: usize,
     short: [HandleSlot<C>; 16],
     long: Vec<HandleSlot<C>>,
@@ -117,14 +126,19 @@ struct Handles<C> {
 
 impl<C> Handles<C> {
     #[inline]
-    fn new(len: usize) -> Self {
+    pub(super) fn new(len: usize) -> Self {
         let short = [HandleSlot::uninit(); 16];
         let long = if len > short.len() { vec![HandleSlot::uninit(); len] } else { Vec::new() };
         Self { len, short, long }
     }
 
     #[inline]
-    fn count(&self) -> u32 {
+    pub(super) fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub(super) fn count(&self) -> u32 {
         self.len as u32
     }
 
@@ -134,30 +148,7 @@ impl<C> Handles<C> {
     }
 
     #[inline]
-    fn as_ptr(&self) -> *const *mut C {
+    pub(super) fn as_ptr(&self) -> *const *mut C {
         list_pointer(self.short.get(..self.len).unwrap_or(&self.long)).cast()
-    }
-}
-
-/// A list of C strings.
-struct Texts {
-    pointers: Vec<*const c_char>,
-    _owners: Vec<CString>,
-}
-
-/// A list of byte strings, as their addresses and their lengths.
-struct Chunks<'a> {
-    pointers: Vec<*const u8>,
-    lengths: Vec<usize>,
-    bytes: PhantomData<&'a [u8]>,
-}
-
-impl<'a> Chunks<'a> {
-    fn new<B: AsRef<[u8]> + ?Sized>(chunks: &[&'a B]) -> Self {
-        // A length of zero tells the driver to look for a terminator.
-        let start = |bytes: &[u8]| if bytes.is_empty() { &0 } else { bytes.as_ptr() };
-        let (pointers, lengths) =
-            chunks.iter().map(|&chunk| chunk.as_ref()).map(|b| (start(b), b.len())).unzip();
-        Self { pointers, lengths, bytes: PhantomData }
     }
 }

@@ -3,10 +3,12 @@
 //! The driver is given a number, never a pointer. So a closure is freed once, and not before it has
 //! run, whether the driver calls inline, late, repeatedly or never.
 
+use super::*;
+
 /// Receives a context's error messages, on any thread.
 pub type ErrorHandler = Box<dyn Fn(&str) + Send + Sync>;
 
-enum Closure {
+pub(super) enum Closure {
     Once(Box<dyn FnOnce(sys::cl_int) + Send>),
     Repeated(Arc<dyn Fn(&str) + Send + Sync>),
 }
@@ -21,16 +23,16 @@ struct Closures {
 static CLOSURES: Mutex<Closures> =
     Mutex::new(Closures { last_number: 0, waiting: VecDeque::new() });
 
-thread_local!(static IN_CALLBACK: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
+thread_local!(pub(super) static IN_CALLBACK: std::cell::Cell<bool> = const { std::cell::Cell::new(false) });
 
 impl Closures {
     #[inline]
-    fn position(&self, number: usize) -> Result<usize, usize> {
+    pub(super) fn position(&self, number: usize) -> Result<usize, usize> {
         self.waiting.binary_search_by_key(&number, |entry| entry.0)
     }
 
     #[inline]
-    fn take(number: usize) -> Option<Closure> {
+    pub(super) fn take(number: usize) -> Option<Closure> {
         let mut closures = lock(&CLOSURES);
         let position = closures.position(number).ok()?;
         closures.waiting.remove(position).map(|entry| entry.1)
@@ -38,11 +40,11 @@ impl Closures {
 }
 
 /// A closure's number. Dropping it frees the closure, as is right when the driver refused it.
-struct Registered(usize);
+pub(super) struct Registered(usize);
 
 impl Registered {
     #[inline]
-    fn new(closure: Closure) -> Self {
+    pub(super) fn new(closure: Closure) -> Self {
         let mut closures = lock(&CLOSURES);
         loop {
             let number = closures.last_number.wrapping_add(1);
@@ -55,30 +57,30 @@ impl Registered {
     }
 
     #[inline]
-    fn once(closure: impl FnOnce(sys::cl_int) + Send + 'static) -> Self {
+    pub(super) fn once(closure: impl FnOnce(sys::cl_int) + Send + 'static) -> Self {
         Self::new(Closure::Once(Box::new(closure)))
     }
 
     #[inline]
-    fn repeated(handler: ErrorHandler) -> Self {
+    pub(super) fn repeated(handler: ErrorHandler) -> Self {
         Self::new(Closure::Repeated(handler.into()))
     }
 
     #[inline]
-    fn user_data(&self) -> *mut c_void {
+    pub(super) fn user_data(&self) -> *mut c_void {
         ptr::null_mut::<c_void>().wrapping_byte_add(self.0)
     }
 
     /// The driver has accepted the callback.
     #[inline]
-    fn keep(self) {
+    pub(super) fn keep(self) {
         std::mem::forget(self);
     }
 
     /// Frees the closure with `context`, or never if the driver cannot say when that is.
     #[cfg(selected = "clSetContextDestructorCallback")]
     #[inline]
-    fn keep_with(closure: Option<Self>, context: &Context) {
+    pub(super) fn keep_with(closure: Option<Self>, context: &Context) {
         if let Some(number) = closure.map(|closure| ManuallyDrop::new(closure).0) {
             let _ = context.set_destructor_callback(move || drop(Self(number)));
         }
@@ -87,7 +89,7 @@ impl Registered {
     /// This version of OpenCL cannot say when a context is gone.
     #[cfg(not(selected = "clSetContextDestructorCallback"))]
     #[inline]
-    fn keep_with(closure: Option<Self>, _: &Context) {
+    pub(super) fn keep_with(closure: Option<Self>, _: &Context) {
         std::mem::forget(closure);
     }
 }
@@ -110,11 +112,15 @@ fn run_callback(callback: impl FnOnce()) {
     IN_CALLBACK.set(was_in_callback);
 }
 
-extern "system" fn call_once<H>(object: H, user_data: *mut c_void) {
+pub(super) extern "system" fn call_once<H>(object: H, user_data: *mut c_void) {
     call_once_with_status(object, 0, user_data);
 }
 
-extern "system" fn call_once_with_status<H>(_: H, status: sys::cl_int, user_data: *mut c_void) {
+pub(super) extern "system" fn call_once_with_status<H>(
+    _: H,
+    status: sys::cl_int,
+    user_data: *mut c_void,
+) {
     run_callback(|| {
         if let Some(Closure::Once(closure)) = Closures::take(user_data as usize) {
             closure(status);
@@ -123,7 +129,7 @@ extern "system" fn call_once_with_status<H>(_: H, status: sys::cl_int, user_data
 }
 
 #[inline]
-unsafe extern "system" fn call_with_message(
+pub(super) unsafe extern "system" fn call_with_message(
     message: *const c_char,
     _: *const c_void,
     _: usize,
@@ -144,7 +150,7 @@ unsafe extern "system" fn call_with_message(
 impl Call {
     /// OpenCL leaves it undefined what a blocking call does within a callback.
     #[inline]
-    fn may_block(self) -> Result<()> {
+    pub(super) fn may_block(self) -> Result<()> {
         self.require(!IN_CALLBACK.get(), "a callback must not make a call that blocks")
     }
 }

@@ -1,17 +1,21 @@
 //! The error type.
 
+#![requires(CL_OUT_OF_RESOURCES, CL_OUT_OF_HOST_MEMORY, CL_INVALID_VALUE, CL_INVALID_OPERATION)]
+
+use super::*;
+
 /// The result of a call to OpenCL.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed: the command, the code, and the log if a program did not build.
-pub struct Error(Box<Failure>);
+pub struct Error(pub(super) Box<Failure>);
 
-struct Failure {
+pub(super) struct Failure {
     kind: ErrorKind,
     command: &'static str,
     code: ErrorCode,
     detail: String,
-    build_log: Option<String>,
+    pub(super) build_log: Option<String>,
 }
 
 /// Where an [`Error`] comes from.
@@ -60,37 +64,42 @@ impl Error {
     }
 
     #[cold]
-    fn new(kind: ErrorKind, command: &'static str, code: ErrorCode, detail: &str) -> Self {
+    pub(super) fn new(
+        kind: ErrorKind,
+        command: &'static str,
+        code: ErrorCode,
+        detail: &str,
+    ) -> Self {
         Self(Box::new(Failure { kind, command, code, detail: detail.to_owned(), build_log: None }))
     }
 
     #[cold]
     #[inline(never)]
-    fn driver(command: &'static str, code: sys::cl_int) -> Self {
+    pub(super) fn driver(command: &'static str, code: sys::cl_int) -> Self {
         Self::new(ErrorKind::Driver, command, ErrorCode(code), "")
     }
 
     #[cold]
     #[inline(never)]
-    fn unsupported(command: &'static str) -> Self {
+    pub(super) fn unsupported(command: &'static str) -> Self {
         let detail = "the platform does not support it";
         Self::new(ErrorKind::Unsupported, command, ErrorCode::INVALID_OPERATION, detail)
     }
 
     #[cold]
     #[inline(never)]
-    fn refused(command: &'static str, why: &str) -> Self {
+    pub(super) fn refused(command: &'static str, why: &str) -> Self {
         Self::new(ErrorKind::Refused, command, ErrorCode::INVALID_VALUE, why)
     }
 
     #[cold]
     #[inline(never)]
-    fn malformed(command: &'static str, what: &str) -> Self {
+    pub(super) fn malformed(command: &'static str, what: &str) -> Self {
         Self::new(ErrorKind::MalformedReply, command, ErrorCode::INVALID_OPERATION, what)
     }
 
     #[cold]
-    fn out_of_memory(command: &'static str, kind: ErrorKind) -> Self {
+    pub(super) fn out_of_memory(command: &'static str, kind: ErrorKind) -> Self {
         Self::new(kind, command, ErrorCode::OUT_OF_HOST_MEMORY, "the host has no memory for it")
     }
 }
@@ -122,7 +131,7 @@ impl fmt::Debug for Error {
 impl std::error::Error for Error {}
 
 #[inline]
-fn check(command: &'static str, code: sys::cl_int) -> Result<()> {
+pub(super) fn check(command: &'static str, code: sys::cl_int) -> Result<()> {
     if code == 0 {
         Ok(())
     } else {

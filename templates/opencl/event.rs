@@ -1,5 +1,17 @@
 //! Waiting for commands, and the memory of transfers that have not finished.
 
+#![requires(
+    clRetainEvent,
+    clReleaseEvent,
+    clGetEventInfo,
+    CL_EVENT_COMMAND_QUEUE,
+    CL_EVENT_COMMAND_EXECUTION_STATUS,
+    CL_COMPLETE
+)]
+#![wants(clSetEventCallback)]
+
+use super::*;
+
 impl Event {
     /// Blocks until the command has finished. If it failed, the error has its status as the code.
     #[inline]
@@ -45,7 +57,7 @@ impl Event {
     ///
     /// The status has the last word: drivers differ in what a wait for a failed command returns.
     #[inline]
-    fn wait_for(&self, call: Call) -> Result<()> {
+    pub(super) fn wait_for(&self, call: Call) -> Result<()> {
         call.check(self.command_execution_status()?.0.min(0))?;
         call.may_block()?;
         let code = self.synchronise();
@@ -65,13 +77,13 @@ impl Event {
     }
 
     #[inline]
-    fn is_complete(&self) -> bool {
+    pub(super) fn is_complete(&self) -> bool {
         matches!(self.command_execution_status(), Ok(ExecutionStatus::COMPLETE))
     }
 
     /// Whether the driver is known to be done with the command's memory already.
     #[inline]
-    fn is_settled(&self) -> bool {
+    pub(super) fn is_settled(&self) -> bool {
         match self.command_execution_status().map(|status| status.0) {
             Ok(..0) => true,
             Ok(0) => !IN_CALLBACK.get() && self.synchronise() == 0,
@@ -81,13 +93,13 @@ impl Event {
 
     /// Waits, and tells whether the driver is known to be done with the command's memory.
     #[inline]
-    fn settle(&self) -> bool {
+    pub(super) fn settle(&self) -> bool {
         self.wait().is_ok() || self.is_settled()
     }
 
     /// Keeps `memory` until the command has finished, or for good if that cannot be known.
     #[inline]
-    fn outlive(&self, memory: Arc<dyn Send + Sync>) {
+    pub(super) fn outlive(&self, memory: Arc<dyn Send + Sync>) {
         if self.is_settled() {
             return;
         }
@@ -114,7 +126,7 @@ impl Event {
 impl Call {
     /// The result of a command that was enqueued with these rights to memory.
     #[inline]
-    unsafe fn enqueued(
+    pub(super) unsafe fn enqueued(
         self,
         code: sys::cl_int,
         raw: sys::cl_event,
@@ -128,7 +140,7 @@ impl Call {
 
     /// The same for one that blocked. A write may return before it is complete, or has failed.
     #[inline]
-    unsafe fn finished(
+    pub(super) unsafe fn finished(
         self,
         code: sys::cl_int,
         raw: sys::cl_event,
@@ -145,14 +157,14 @@ impl Call {
 
     /// Waits for a blocking command's wait list, so that it never starts behind a failed event.
     #[inline]
-    fn wait_first(self, wait_list: &[&Event]) -> Result<()> {
+    pub(super) fn wait_first(self, wait_list: &[&Event]) -> Result<()> {
         self.may_block()?;
         wait_list.iter().try_for_each(|event| event.wait_for(self))
     }
 }
 
 /// A vector that the driver may be reading or writing.
-struct Lent<T>(Vec<T>);
+pub(super) struct Lent<T>(pub(super) Vec<T>);
 
 // SAFETY: `T` is plain bytes, and all that another thread does with the vector is to free it.
 unsafe impl<T: Pod> Send for Lent<T> {}
@@ -164,14 +176,14 @@ unsafe impl<T: Pod> Sync for Lent<T> {}
 /// Dropping it does not wait: the memory is freed when the transfer ends.
 #[must_use = "the data is given back by `wait` or `.await`"]
 pub struct Pending<T: Pod> {
-    event: Event,
-    data: Option<Lent<T>>,
+    pub(super) event: Event,
+    pub(super) data: Option<Lent<T>>,
 }
 
 impl<T: Pod> Pending<T> {
     /// Takes the results of the command that was given `data`.
     #[inline]
-    unsafe fn new(
+    pub(super) unsafe fn new(
         call: Call,
         code: sys::cl_int,
         raw: sys::cl_event,

@@ -1,5 +1,9 @@
 //! Events as futures, for any executor.
 
+#![cfg(selected = "clSetEventCallback")]
+
+use super::*;
+
 /// A future that is ready when an [`Event`]'s command has finished.
 #[derive(Debug)]
 #[must_use = "futures do nothing unless they are awaited"]

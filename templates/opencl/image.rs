@@ -1,5 +1,36 @@
 //! Images, and the arithmetic of their pixels.
 
+#![requires(
+    clGetImageInfo,
+    CL_MEM_OBJECT_IMAGE2D,
+    CL_MEM_OBJECT_IMAGE3D,
+    CL_IMAGE_FORMAT,
+    CL_IMAGE_ELEMENT_SIZE,
+    CL_IMAGE_WIDTH,
+    CL_IMAGE_HEIGHT,
+    CL_IMAGE_DEPTH,
+    cl_image_format,
+    CL_RGBA,
+    CL_UNORM_INT8
+)]
+#![wants(CL_IMAGE_ARRAY_SIZE, CL_MEM_OBJECT_IMAGE1D_ARRAY, CL_MEM_OBJECT_IMAGE2D_ARRAY)]
+#![mirrors(cl_image_format, 8, image_channel_order, image_channel_data_type)]
+#![mirrors(
+    cl_image_desc,
+    72,
+    image_type,
+    image_width,
+    image_height,
+    image_depth,
+    image_array_size,
+    image_row_pitch,
+    image_slice_pitch,
+    num_mip_levels,
+    num_samples
+)]
+
+use super::*;
+
 /// The channels of a pixel, and how each is stored.
 #[doc(alias = "cl_image_format")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -32,16 +63,16 @@ impl ImageFormat {
 #[derive(Clone, Copy, Debug)]
 pub struct ImageDesc<'a> {
     shape: Shape,
-    pitch: Pitch,
+    pub(super) pitch: Pitch,
     buffer: Option<(&'a Mem, usize)>,
 }
 
 /// An image's kind, and its size along the axes of an origin: layers follow the last dimension.
 #[derive(Clone, Copy, Debug)]
-struct Shape {
+pub(super) struct Shape {
     kind: MemObjectType,
-    dimensions: usize,
-    is_array: bool,
+    pub(super) dimensions: usize,
+    pub(super) is_array: bool,
     extent: [usize; 3],
 }
 
@@ -71,7 +102,12 @@ impl Shape {
 
 impl<'a> ImageDesc<'a> {
     #[inline]
-    const fn new(kind: MemObjectType, dimensions: usize, array: bool, extent: [usize; 3]) -> Self {
+    pub(super) const fn new(
+        kind: MemObjectType,
+        dimensions: usize,
+        array: bool,
+        extent: [usize; 3],
+    ) -> Self {
         let shape = Shape { kind, dimensions, is_array: array, extent };
         Self { shape, pitch: Pitch::PACKED, buffer: None }
     }
@@ -130,7 +166,7 @@ impl<'a> ImageDesc<'a> {
 
     #[cfg(selected = "cl_image_desc")]
     #[inline]
-    fn to_raw(self, call: Call) -> Result<sys::cl_image_desc> {
+    pub(super) fn to_raw(self, call: Call) -> Result<sys::cl_image_desc> {
         let Shape { kind, dimensions, is_array, extent } = self.shape;
         let mut raw = sys::cl_image_desc {
             image_type: kind.0,
@@ -151,7 +187,7 @@ impl<'a> ImageDesc<'a> {
 
     /// Checks the first pixels against the shape. With none, the image starts as zeros.
     #[inline]
-    fn prepare(
+    pub(super) fn prepare(
         self,
         call: Call,
         format: ImageFormat,
@@ -177,16 +213,16 @@ impl<'a> ImageDesc<'a> {
 }
 
 /// The checked arguments of a command that creates an image.
-struct NewImage<'a> {
-    desc: ImageDesc<'a>,
+pub(super) struct NewImage<'a> {
+    pub(super) desc: ImageDesc<'a>,
     format: ImageFormat,
-    data: HostData,
+    pub(super) data: HostData,
 }
 
 impl NewImage<'_> {
     /// For the commands of OpenCL 1.0, which each create one kind.
     #[inline]
-    fn extent(&self, call: Call, dimensions: usize) -> Result<[usize; 3]> {
+    pub(super) fn extent(&self, call: Call, dimensions: usize) -> Result<[usize; 3]> {
         let ImageDesc { shape, buffer, .. } = self.desc;
         let fits = shape.dimensions == dimensions && !shape.is_array && buffer.is_none();
         call.require(fits, "the command cannot create this kind of image")?;
@@ -194,7 +230,7 @@ impl NewImage<'_> {
     }
 
     #[inline]
-    fn finish(&self, handle: Owned<sys::_cl_mem>) -> Result<Image> {
+    pub(super) fn finish(&self, handle: Owned<sys::_cl_mem>) -> Result<Image> {
         let mem = match self.desc.buffer {
             Some((buffer, _)) => buffer.derive(handle)?,
             None => Mem::adopt(handle)?,
@@ -207,7 +243,7 @@ impl NewImage<'_> {
 #[derive(Clone)]
 pub struct Image {
     mem: Mem,
-    shape: Shape,
+    pub(super) shape: Shape,
     pixel_size: usize,
 }
 
@@ -215,7 +251,7 @@ memory_kind!(Image);
 
 impl Image {
     #[inline]
-    fn new(mem: Mem, shape: Shape, format: ImageFormat) -> Result<Self> {
+    pub(super) fn new(mem: Mem, shape: Shape, format: ImageFormat) -> Result<Self> {
         let call = mem.handle.driver.call("clGetImageInfo");
         let image = Self { mem, shape, pixel_size: format.checked_pixel_size(call)? };
         if image.element_size()? != image.pixel_size {
@@ -232,7 +268,12 @@ impl Image {
 
     /// Checks a region, and gives its origin with a fourth number, which mipmaps have.
     #[inline]
-    fn origin(&self, call: Call, origin: [usize; 3], region: [usize; 3]) -> Result<[usize; 4]> {
+    pub(super) fn origin(
+        &self,
+        call: Call,
+        origin: [usize; 3],
+        region: [usize; 3],
+    ) -> Result<[usize; 4]> {
         for ((start, len), limit) in origin.into_iter().zip(region).zip(self.shape.extent) {
             let fits = len > 0 && call.sum(start, len)? <= limit;
             call.require(fits, "the region is empty or out of bounds")?;
@@ -241,20 +282,24 @@ impl Image {
     }
 
     #[inline]
-    fn in_bytes(&self, call: Call, [width, height, depth]: [usize; 3]) -> Result<[usize; 3]> {
+    pub(super) fn in_bytes(
+        &self,
+        call: Call,
+        [width, height, depth]: [usize; 3],
+    ) -> Result<[usize; 3]> {
         Ok([call.product(width, self.pixel_size)?, height, depth])
     }
 
     /// The size of a region with no gaps.
     #[inline]
-    fn packed_size(&self, call: Call, region: [usize; 3]) -> Result<usize> {
+    pub(super) fn packed_size(&self, call: Call, region: [usize; 3]) -> Result<usize> {
         let [row, height, depth] = self.in_bytes(call, region)?;
         call.product(call.product(row, height)?, depth)
     }
 
     /// The pitches to pass for a region that must fit in `capacity` bytes of the host's.
     #[inline]
-    fn pitch(
+    pub(super) fn pitch(
         &self,
         call: Call,
         pitch: Pitch,

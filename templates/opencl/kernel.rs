@@ -1,12 +1,33 @@
 //! Kernels and their arguments.
 
+#![requires(
+    clRetainKernel,
+    clReleaseKernel,
+    clGetKernelInfo,
+    clSetKernelArg,
+    CL_KERNEL_NUM_ARGS,
+    CL_KERNEL_CONTEXT,
+    CL_INVALID_ARG_INDEX,
+    CL_INVALID_ARG_VALUE
+)]
+#![wants(
+    clGetKernelArgInfo,
+    CL_KERNEL_ARG_ADDRESS_QUALIFIER,
+    CL_KERNEL_ARG_ADDRESS_LOCAL,
+    CL_KERNEL_ARG_ACCESS_QUALIFIER,
+    CL_KERNEL_ARG_ACCESS_NONE,
+    CL_KERNEL_ARG_TYPE_NAME
+)]
+
+use super::*;
+
 /// A function of a program, with the arguments that have been set.
 ///
 /// Setting an argument is not thread-safe in OpenCL. So it takes `&mut self`, and there is no
 /// `Clone`. The kernel keeps each memory object alive until another takes its place.
 #[doc(alias = "cl_kernel")]
 pub struct Kernel {
-    handle: Owned<sys::_cl_kernel>,
+    pub(super) handle: Owned<sys::_cl_kernel>,
     parameters: Vec<Parameter>,
 }
 
@@ -17,16 +38,16 @@ raw_ownership!(
     /// Nothing else may set the kernel's arguments, launch it or clone it while the result lives.
 );
 
-struct Parameter {
+pub(super) struct Parameter {
     kind: ParameterKind,
     /// The address or handle of what is held, or zero.
-    bound: usize,
+    pub(super) bound: usize,
     /// The driver does not retain an argument.
     held: Option<Held>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum ParameterKind {
+pub(super) enum ParameterKind {
     Value,
     Local,
     Buffer,
@@ -37,19 +58,19 @@ enum ParameterKind {
     Unknown,
 }
 
-enum Held {
+pub(super) enum Held {
     Mem(Owned<sys::_cl_mem>),
-    #[cfg(selected = "Sampler")]
+    #[cfg(all(selected = "clRetainSampler", selected = "clReleaseSampler"))]
     Sampler(Owned<sys::_cl_sampler>),
     Shared(Arc<Allocation>),
 }
 
 impl Held {
     #[inline]
-    fn share(&self, call: Call) -> Result<Self> {
+    pub(super) fn share(&self, call: Call) -> Result<Self> {
         Ok(match self {
             Self::Mem(handle) => Self::Mem(handle.share(call)?),
-            #[cfg(selected = "Sampler")]
+            #[cfg(all(selected = "clRetainSampler", selected = "clReleaseSampler"))]
             Self::Sampler(handle) => Self::Sampler(handle.share(call)?),
             Self::Shared(allocation) => Self::Shared(Arc::clone(allocation)),
         })
@@ -59,7 +80,12 @@ impl Held {
 impl Parameter {
     /// A driver follows whatever it is given for a handle, so the kinds must be known to agree.
     #[inline]
-    fn expect(&self, call: Call, kind: ParameterKind, allow_unknown: bool) -> Result<()> {
+    pub(super) fn expect(
+        &self,
+        call: Call,
+        kind: ParameterKind,
+        allow_unknown: bool,
+    ) -> Result<()> {
         if self.kind == kind || (allow_unknown && self.kind == ParameterKind::Unknown) {
             return Ok(());
         }
@@ -67,7 +93,7 @@ impl Parameter {
     }
 
     #[inline]
-    fn hold(&mut self, bound: usize, held: Held) {
+    pub(super) fn hold(&mut self, bound: usize, held: Held) {
         self.bound = bound;
         self.held = Some(held);
     }
@@ -140,7 +166,14 @@ impl Kernel {
         unsafe { arguments.bind_all(self) }
     }
 
-    #[cfg(selected = "argument_info")]
+    #[cfg(all(
+        selected = "clGetKernelArgInfo",
+        selected = "CL_KERNEL_ARG_ADDRESS_QUALIFIER",
+        selected = "CL_KERNEL_ARG_ADDRESS_LOCAL",
+        selected = "CL_KERNEL_ARG_ACCESS_QUALIFIER",
+        selected = "CL_KERNEL_ARG_ACCESS_NONE",
+        selected = "CL_KERNEL_ARG_TYPE_NAME"
+    ))]
     #[inline]
     fn parameter_kind(&self, index: u32) -> Option<ParameterKind> {
         let space = self.arg_address_qualifier(index).ok()?;
@@ -155,7 +188,14 @@ impl Kernel {
         })
     }
 
-    #[cfg(not(selected = "argument_info"))]
+    #[cfg(not(all(
+        selected = "clGetKernelArgInfo",
+        selected = "CL_KERNEL_ARG_ADDRESS_QUALIFIER",
+        selected = "CL_KERNEL_ARG_ADDRESS_LOCAL",
+        selected = "CL_KERNEL_ARG_ACCESS_QUALIFIER",
+        selected = "CL_KERNEL_ARG_ACCESS_NONE",
+        selected = "CL_KERNEL_ARG_TYPE_NAME"
+    )))]
     #[inline]
     fn parameter_kind(&self, _: u32) -> Option<ParameterKind> {
         None
@@ -167,7 +207,7 @@ impl Kernel {
     }
 
     #[inline]
-    fn parameter(&mut self, call: Call, index: u32) -> Result<&mut Parameter> {
+    pub(super) fn parameter(&mut self, call: Call, index: u32) -> Result<&mut Parameter> {
         let missing = || Error::driver(call.command, ErrorCode::INVALID_ARG_INDEX.0);
         self.parameters.get_mut(index as usize).ok_or_else(missing)
     }
@@ -216,7 +256,7 @@ impl Kernel {
 
     /// With no `kind`, any parameter that takes a memory object will do.
     #[inline]
-    fn set_mem(
+    pub(super) fn set_mem(
         &mut self,
         index: u32,
         mem: &Mem,
@@ -302,7 +342,7 @@ memory_argument!(Buffer<T>, Some(ParameterKind::Buffer));
 memory_argument!(Image, Some(ParameterKind::Image));
 memory_argument!(Pipe, Some(ParameterKind::Image));
 
-#[cfg(selected = "Sampler")]
+#[cfg(all(selected = "clRetainSampler", selected = "clReleaseSampler"))]
 impl KernelArg for &Sampler {
     #[inline]
     unsafe fn bind(&self, kernel: &mut Kernel, index: u32, trusted: bool) -> Result<()> {

@@ -1,11 +1,13 @@
 //! Launching kernels.
 
+use super::*;
+
 /// The work-items of a launch, in `N` dimensions. An array of global sizes converts to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NdRange<const N: usize> {
-    global: [usize; N],
-    local: Option<[usize; N]>,
-    offset: Option<[usize; N]>,
+    pub(super) global: [usize; N],
+    pub(super) local: Option<[usize; N]>,
+    pub(super) offset: Option<[usize; N]>,
 }
 
 impl<const N: usize> NdRange<N> {
@@ -31,7 +33,7 @@ impl<const N: usize> NdRange<N> {
     }
 
     #[inline]
-    fn pointer(sizes: &Option<[usize; N]>) -> *const usize {
+    pub(super) fn pointer(sizes: &Option<[usize; N]>) -> *const usize {
         sizes.as_ref().map_or(ptr::null(), |sizes| sizes.as_ptr())
     }
 }

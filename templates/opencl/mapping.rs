@@ -1,20 +1,25 @@
 //! Guards over memory that the host may see.
 
+#![requires(clEnqueueUnmapMemObject, CL_MAP_READ, CL_MAP_WRITE)]
+
+use super::*;
+
 /// Enqueues the command that ends a mapping, given its address and a place for the event.
-type Unmap = Box<dyn Fn(&Queue, *mut c_void, &mut sys::cl_event) -> sys::cl_int + Send + Sync>;
+pub(super) type Unmap =
+    Box<dyn Fn(&Queue, *mut c_void, &mut sys::cl_event) -> sys::cl_int + Send + Sync>;
 
 /// All that a mapping needs, got beforehand so that nothing can fail between mapping and guarding.
-struct Reserved {
-    queue: Queue,
+pub(super) struct Reserved {
+    pub(super) queue: Queue,
     /// The command that unmaps.
-    command: &'static str,
-    unmap: Unmap,
-    view: Option<View>,
+    pub(super) command: &'static str,
+    pub(super) unmap: Unmap,
+    pub(super) view: Option<View>,
 }
 
 impl Reserved {
     #[inline]
-    fn of_mem(call: Call, queue: &Queue, mem: &Mem) -> Result<Self> {
+    pub(super) fn of_mem(call: Call, queue: &Queue, mem: &Mem) -> Result<Self> {
         let (queue, handle) = (queue.share(call)?, mem.handle.share(call)?);
         // SAFETY: `Self::mapped_at` is given a mapping of `mem`.
         let unmap: Unmap = Box::new(move |queue, start, event| unsafe {
@@ -27,13 +32,13 @@ impl Reserved {
 
     /// `start` must be a new mapping of the memory that is reserved.
     #[inline]
-    unsafe fn mapped_at(self, start: *mut c_void) -> Mapped {
+    pub(super) unsafe fn mapped_at(self, start: *mut c_void) -> Mapped {
         Mapped { start, reserved: self }
     }
 }
 
 /// An address that is mapped until this is dropped.
-struct Mapped {
+pub(super) struct Mapped {
     start: *mut c_void,
     reserved: Reserved,
 }
@@ -46,7 +51,7 @@ unsafe impl Sync for Mapped {}
 impl Mapped {
     /// Checks that the command that maps is complete, and that the address suits a `T`.
     #[inline]
-    fn start<T>(&self, call: Call, event: &Event) -> Result<*mut T> {
+    pub(super) fn start<T>(&self, call: Call, event: &Event) -> Result<*mut T> {
         if !event.is_complete() {
             event.wait_for(call)?;
         }
@@ -59,7 +64,7 @@ impl Mapped {
     }
 
     #[inline]
-    fn end(&mut self) -> Result<Event> {
+    pub(super) fn end(&mut self) -> Result<Event> {
         let Reserved { queue, command, unmap, view } = &mut self.reserved;
         // If it cannot be unmapped, the memory stays out of use.
         let view = ManuallyDrop::new(view.take());
@@ -99,7 +104,12 @@ pub type MappingMut<T> = Mapping<T, true>;
 impl<T: Pod, const MUTABLE: bool> Mapping<T, MUTABLE> {
     /// `mapped` must be `size` bytes, once `event` is complete.
     #[inline]
-    unsafe fn new(call: Call, mapped: Mapped, event: &Event, size: usize) -> Result<Self> {
+    pub(super) unsafe fn new(
+        call: Call,
+        mapped: Mapped,
+        event: &Event,
+        size: usize,
+    ) -> Result<Self> {
         mapped.start::<T>(call, event)?;
         Ok(Self { mapped, len: size / size_of::<T>(), elements: PhantomData })
     }
@@ -150,7 +160,7 @@ pub type ImageMappingMut<T> = ImageMapping<T, true>;
 
 impl<T: Pod, const MUTABLE: bool> ImageMapping<T, MUTABLE> {
     /// `mapped` must be `region` of `image`, once `event` is complete.
-    unsafe fn new(
+    pub(super) unsafe fn new(
         call: Call,
         mapped: Mapped,
         event: &Event,

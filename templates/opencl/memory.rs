@@ -1,11 +1,25 @@
 //! Memory objects and typed buffers.
 
+#![requires(
+    clRetainMemObject,
+    clReleaseMemObject,
+    clGetMemObjectInfo,
+    CL_MEM_TYPE,
+    CL_MEM_SIZE,
+    CL_MEM_USE_HOST_PTR,
+    CL_MEM_COPY_HOST_PTR,
+    CL_MEM_OBJECT_BUFFER
+)]
+#![mirrors(cl_buffer_region, 16, origin, size)]
+
+use super::*;
+
 /// A memory object of any kind: what a [`Buffer`] and an [`Image`] dereference to.
 #[doc(alias = "cl_mem")]
 #[derive(Clone)]
 pub struct Mem {
-    handle: Owned<sys::_cl_mem>,
-    usage: Arc<Usage>,
+    pub(super) handle: Owned<sys::_cl_mem>,
+    pub(super) usage: Arc<Usage>,
     /// It lies within these bytes of its allocation.
     span: Range<usize>,
 }
@@ -34,7 +48,7 @@ impl Adopt for Mem {
 impl Mem {
     /// For a query that names another object over the same memory.
     #[inline]
-    unsafe fn relative(&self, call: Call, raw: sys::cl_mem) -> Result<Option<Self>> {
+    pub(super) unsafe fn relative(&self, call: Call, raw: sys::cl_mem) -> Result<Option<Self>> {
         if raw.is_null() {
             return Ok(None);
         }
@@ -45,19 +59,19 @@ impl Mem {
 
     /// OpenCL checks a copy within one object, and leaves one between its aliases undefined.
     #[inline]
-    fn keep_apart(&self, call: Call, other: &Self) -> Result<()> {
+    pub(super) fn keep_apart(&self, call: Call, other: &Self) -> Result<()> {
         let overlap = self.span.start < other.span.end && other.span.start < self.span.end;
         let are_aliases = Arc::ptr_eq(&self.usage, &other.usage) && self != other && overlap;
         call.require(!are_aliases, "two different objects share their memory")
     }
 
     #[inline]
-    fn access(&self, call: Call) -> Result<Access<'_>> {
+    pub(super) fn access(&self, call: Call) -> Result<Access<'_>> {
         self.usage.access(call)
     }
 
     #[inline]
-    fn access_all<'a>(call: Call, objects: &[&'a Self]) -> Result<Vec<Access<'a>>> {
+    pub(super) fn access_all<'a>(call: Call, objects: &[&'a Self]) -> Result<Vec<Access<'a>>> {
         objects.iter().map(|object| object.access(call)).collect()
     }
 }
@@ -102,9 +116,9 @@ macro_rules! memory_kind {
 /// An array of `T` in a context's memory. A clone is another handle to the same array.
 #[derive(Clone)]
 pub struct Buffer<T> {
-    mem: Mem,
+    pub(super) mem: Mem,
     /// In bytes.
-    capacity: usize,
+    pub(super) capacity: usize,
     element: PhantomData<fn() -> T>,
 }
 
@@ -112,7 +126,7 @@ memory_kind!(Buffer<T>);
 
 impl<T: Pod> Buffer<T> {
     #[inline]
-    fn new(mem: Mem, capacity: usize) -> Self {
+    pub(super) fn new(mem: Mem, capacity: usize) -> Self {
         Self { mem, capacity, element: PhantomData }
     }
 
@@ -136,7 +150,12 @@ impl<T: Pod> Buffer<T> {
 
     /// Wraps a sub-buffer, of `size` bytes from `origin` on.
     #[inline]
-    fn part(&self, handle: Owned<sys::_cl_mem>, origin: usize, size: usize) -> Result<Self> {
+    pub(super) fn part(
+        &self,
+        handle: Owned<sys::_cl_mem>,
+        origin: usize,
+        size: usize,
+    ) -> Result<Self> {
         let start = self.span.start + origin;
         Ok(Self::new(Mem { span: start..start + size, ..self.derive(handle)? }, size))
     }
@@ -144,7 +163,7 @@ impl<T: Pod> Buffer<T> {
     /// The arguments that make a sub-buffer of a range of elements.
     #[cfg(selected = "cl_buffer_region")]
     #[cfg(selected = "CL_BUFFER_CREATE_TYPE_REGION")]
-    fn region(
+    pub(super) fn region(
         &self,
         call: Call,
         range: impl RangeBounds<usize>,
@@ -168,7 +187,7 @@ impl<T: Pod> TryFrom<Mem> for Buffer<T> {
 /// A queue of packets between kernels.
 #[derive(Clone)]
 pub struct Pipe {
-    mem: Mem,
+    pub(super) mem: Mem,
 }
 
 memory_kind!(Pipe);
@@ -182,7 +201,7 @@ pub struct Contents<'a, T> {
 }
 
 #[derive(Debug)]
-enum ContentSource {
+pub(super) enum ContentSource {
     Copied(*const c_void),
     Zeroed,
     Uninitialised,
@@ -217,7 +236,7 @@ impl<T: Pod> Contents<'_, T> {
         Self { source: ContentSource::Host(start.cast()), len, elements: PhantomData }
     }
 
-    fn prepare(self, call: Call) -> Result<HostData> {
+    pub(super) fn prepare(self, call: Call) -> Result<HostData> {
         HostData::new(call, self.source, call.bytes::<T>(self.len)?)
     }
 }
@@ -245,16 +264,16 @@ impl<'a, T: Pod> From<&'a Vec<T>> for Contents<'a, T> {
 }
 
 /// The arguments that give a new memory object its contents.
-struct HostData {
-    flags: sys::cl_mem_flags,
-    pointer: *mut c_void,
-    size: usize,
+pub(super) struct HostData {
+    pub(super) flags: sys::cl_mem_flags,
+    pub(super) pointer: *mut c_void,
+    pub(super) size: usize,
     _zeros: Vec<u8>,
 }
 
 impl HostData {
     #[inline]
-    fn new(call: Call, source: ContentSource, size: usize) -> Result<Self> {
+    pub(super) fn new(call: Call, source: ContentSource, size: usize) -> Result<Self> {
         call.require(size > 0, "a memory object cannot be empty")?;
         let mut zeros = Vec::new();
         let (flags, pointer) = match source {
@@ -270,13 +289,13 @@ impl HostData {
     }
 
     #[inline]
-    fn finish<T: Pod>(&self, handle: Owned<sys::_cl_mem>) -> Result<Buffer<T>> {
+    pub(super) fn finish<T: Pod>(&self, handle: Owned<sys::_cl_mem>) -> Result<Buffer<T>> {
         Ok(Buffer::new(Mem::adopt(handle)?, self.size))
     }
 }
 
 #[inline]
-fn zero_bytes(call: Call, size: usize) -> Result<Vec<u8>> {
+pub(super) fn zero_bytes(call: Call, size: usize) -> Result<Vec<u8>> {
     // SAFETY: zero is a `u8`.
     let zeros = unsafe { zeroed_vec(size) };
     zeros.ok_or_else(|| Error::out_of_memory(call.command, ErrorKind::Refused))

@@ -1,15 +1,17 @@
 //! Owned handles.
 
+use super::*;
+
 /// What a kind of handle points to, and how references to it are counted.
-trait Counted: Sized + 'static {
+pub(super) trait Counted: Sized + 'static {
     unsafe fn retain(api: &Api, raw: *mut Self) -> sys::cl_int;
     unsafe fn release(api: &Api, raw: *mut Self);
 }
 
 /// One reference to a driver's object. It is never null.
-struct Owned<C: Counted> {
-    raw: *mut C,
-    driver: &'static Driver,
+pub(super) struct Owned<C: Counted> {
+    pub(super) raw: *mut C,
+    pub(super) driver: &'static Driver,
 }
 
 // SAFETY: OpenCL's commands are thread-safe. The few that are not take `&mut` here, or are unsafe.
@@ -20,7 +22,7 @@ unsafe impl<C: Counted> Sync for Owned<C> {}
 impl<C: Counted> Owned<C> {
     /// Takes over a reference that the caller has.
     #[inline]
-    unsafe fn new(call: Call, raw: *mut C) -> Result<Self> {
+    pub(super) unsafe fn new(call: Call, raw: *mut C) -> Result<Self> {
         if raw.is_null() {
             return Err(Error::malformed(call.command, "the handle is null"));
         }
@@ -29,7 +31,7 @@ impl<C: Counted> Owned<C> {
 
     /// Adds a reference to a live object.
     #[inline]
-    unsafe fn retained(call: Call, raw: *mut C) -> Result<Self> {
+    pub(super) unsafe fn retained(call: Call, raw: *mut C) -> Result<Self> {
         // SAFETY: as the caller promises.
         unsafe {
             if !raw.is_null() {
@@ -41,7 +43,7 @@ impl<C: Counted> Owned<C> {
 
     /// Another reference. Unlike `clone`, it does not panic if the driver has no room for one.
     #[inline]
-    fn share(&self, call: Call) -> Result<Self> {
+    pub(super) fn share(&self, call: Call) -> Result<Self> {
         // SAFETY: `self` keeps the object alive.
         call.check(unsafe { C::retain(&self.driver.api, self.raw) })?;
         Ok(Self { raw: self.raw, driver: self.driver })
@@ -54,7 +56,7 @@ impl<C: Counted> Owned<C> {
 
     /// Starts a call to `command`, which `is_present` in the platform's table or not.
     #[inline]
-    fn call(&self, command: &'static str, is_present: bool) -> Result<Call> {
+    pub(super) fn call(&self, command: &'static str, is_present: bool) -> Result<Call> {
         if is_present {
             let is_queue = Self::points_to::<sys::_cl_command_queue>();
             let queue = if is_queue { self.raw.cast() } else { ptr::null_mut() };
@@ -97,15 +99,15 @@ impl<C: Counted> Drop for Owned<C> {
 
 /// While a command may be waiting for a user event, OpenCL allows only events to be released.
 #[derive(Default)]
-struct Releases {
+pub(super) struct Releases {
     /// How many user events have no status yet. It changes only under the lock.
-    holds: AtomicUsize,
-    deferred: Mutex<Vec<Box<dyn Send>>>,
+    pub(super) holds: AtomicUsize,
+    pub(super) deferred: Mutex<Vec<Box<dyn Send>>>,
 }
 
 impl Releases {
     #[inline]
-    fn are_held(&self) -> bool {
+    pub(super) fn are_held(&self) -> bool {
         self.holds.load(Ordering::Relaxed) > 0
     }
 
@@ -123,14 +125,14 @@ impl Releases {
 }
 
 /// A public type around an owned handle.
-trait Object: Sized {
+pub(super) trait Object: Sized {
     type Target: Counted;
 
     fn handle(&self) -> &Owned<Self::Target>;
 }
 
 /// An object that can be made from its handle alone.
-trait Adopt: Object {
+pub(super) trait Adopt: Object {
     fn adopt(handle: Owned<Self::Target>) -> Result<Self>;
 
     /// Wraps a handle that was made from `self`, and so may share state with it.

@@ -1,5 +1,18 @@
 //! The library, its platforms, and what each supports.
 
+#![requires(
+    clGetDeviceIDs,
+    CL_DEVICE_NOT_FOUND,
+    CL_INVALID_PLATFORM,
+    CL_PLATFORM_NAME,
+    CL_DEVICE_EXTENSIONS,
+    CL_DEVICE_TYPE_GPU,
+    CL_DEVICE_TYPE_ALL
+)]
+#![wants(clRetainDevice, clReleaseDevice)]
+
+use super::*;
+
 /// An OpenCL library: where a program starts.
 #[derive(Clone, Copy)]
 pub struct OpenCl(&'static Library);
@@ -11,16 +24,16 @@ struct Library {
 }
 
 /// What is known of a platform. It is never freed, as the library is never unloaded.
-struct Driver {
+pub(super) struct Driver {
     /// Without the commands that the platform does not support.
-    api: Api,
-    platform: *mut sys::_cl_platform_id,
-    support: Support,
+    pub(super) api: Api,
+    pub(super) platform: *mut sys::_cl_platform_id,
+    pub(super) support: Support,
     /// An entry for each live [`Queue`].
-    queues: Mutex<Vec<usize>>,
+    pub(super) queues: Mutex<Vec<usize>>,
     /// Shared by builds, and held alone while binaries are read, whose size a build changes.
-    builds: RwLock<()>,
-    releases: Releases,
+    pub(super) builds: RwLock<()>,
+    pub(super) releases: Releases,
 }
 
 // SAFETY: a platform's handle is valid on every thread.
@@ -44,7 +57,7 @@ impl OpenCl {
     }
 
     /// Uses the library that the program is linked to. Later calls return the same one.
-    #[cfg(selected = "linked")]
+    #[cfg(output = "linked")]
     #[inline]
     pub fn linked() -> Result<Self> {
         static LINKED: Mutex<Option<OpenCl>> = Mutex::new(None);
@@ -67,7 +80,7 @@ impl OpenCl {
     }
 
     #[inline]
-    fn once(cache: &Mutex<Option<Self>>, open: fn() -> Result<Self>) -> Result<Self> {
+    pub(super) fn once(cache: &Mutex<Option<Self>>, open: fn() -> Result<Self>) -> Result<Self> {
         let mut cache = lock(cache);
         let library = cache.map_or_else(open, Ok)?;
         *cache = Some(library);
@@ -166,19 +179,19 @@ impl Driver {
     }
 
     #[inline]
-    unsafe fn new(library: &Api, platform: sys::cl_platform_id) -> Self {
+    pub(super) unsafe fn new(library: &Api, platform: sys::cl_platform_id) -> Self {
         // SAFETY: the caller vouches for the platform.
         let support = unsafe { Support::of(library, platform) };
         let mut api = library.clone();
         support.restrict(&mut api);
         // SAFETY: as above. The command that finds extensions is gone if the version lacks it.
-        #[cfg(selected = "for_platform")]
+        #[cfg(lookup = "per_platform")]
         unsafe {
             api = api.for_platform(platform);
             support.restrict(&mut api);
         }
         // SAFETY: a pointer from the older lookup is the command of that name.
-        #[cfg(selected = "for_platform")]
+        #[cfg(lookup = "per_platform")]
         #[cfg(selected = "clGetExtensionFunctionAddress")]
         if !support.has_version(1, 2) {
             api = unsafe {
@@ -192,7 +205,7 @@ impl Driver {
             support.restrict(&mut api);
         }
         // SAFETY: this version finds the commands of extensions without a platform.
-        #[cfg(selected = "for_any_platform")]
+        #[cfg(lookup = "global")]
         unsafe {
             api = api.for_platform();
             support.restrict(&mut api);
@@ -202,12 +215,12 @@ impl Driver {
     }
 
     #[inline]
-    fn call(&'static self, command: &'static str) -> Call {
+    pub(super) fn call(&'static self, command: &'static str) -> Call {
         Call { driver: self, command, queue: ptr::null_mut() }
     }
 
     #[inline]
-    fn platform(&'static self) -> Platform {
+    pub(super) fn platform(&'static self) -> Platform {
         Platform { handle: Owned { raw: self.platform, driver: self } }
     }
 }
@@ -216,7 +229,7 @@ impl Driver {
 #[doc(alias = "cl_platform_id")]
 #[derive(Clone)]
 pub struct Platform {
-    handle: Owned<sys::_cl_platform_id>,
+    pub(super) handle: Owned<sys::_cl_platform_id>,
 }
 
 object!(Platform, sys::_cl_platform_id);

@@ -1,15 +1,26 @@
 //! Build logs and binaries.
 
+#![requires(
+    clRetainProgram,
+    clReleaseProgram,
+    clGetProgramInfo,
+    clGetProgramBuildInfo,
+    CL_PROGRAM_DEVICES,
+    CL_PROGRAM_BUILD_LOG
+)]
+
+use super::*;
+
 impl Call {
     /// Keeps [`Program::binaries`] waiting while a build runs.
     #[inline]
-    fn building(self) -> std::sync::RwLockReadGuard<'static, ()> {
+    pub(super) fn building(self) -> std::sync::RwLockReadGuard<'static, ()> {
         self.driver.builds.read().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The result of building or compiling `program`.
     #[inline]
-    fn built(self, code: sys::cl_int, program: &Program) -> Result<()> {
+    pub(super) fn built(self, code: sys::cl_int, program: &Program) -> Result<()> {
         self.check(code).map_err(|mut error| {
             error.0.build_log = program.logs();
             error
@@ -18,7 +29,7 @@ impl Call {
 
     /// The result of a link, which may give a program even when it fails, for the sake of its log.
     #[inline]
-    unsafe fn linked(self, code: sys::cl_int, raw: sys::cl_program) -> Result<Program> {
+    pub(super) unsafe fn linked(self, code: sys::cl_int, raw: sys::cl_program) -> Result<Program> {
         // SAFETY: as the caller promises.
         let program = unsafe { self.created(if raw.is_null() { code } else { 0 }, raw)? };
         self.built(code, &program)?;

@@ -1,8 +1,10 @@
 //! Property lists.
 
+use super::*;
+
 /// Keys, each with its value. The terminator is added when the list is passed.
 #[derive(Clone, Debug, Default)]
-struct PropertyList {
+pub(super) struct PropertyList {
     entries: Vec<(u64, Vec<u64>)>,
     /// A zero within a list would end it early, and the driver would read values as keys.
     has_early_end: bool,
@@ -12,26 +14,26 @@ struct PropertyList {
 
 impl PropertyList {
     #[inline]
-    fn set(&mut self, key: u64, words: Vec<u64>) {
+    pub(super) fn set(&mut self, key: u64, words: Vec<u64>) {
         self.entries.retain(|entry| entry.0 != key);
         self.entries.push((key, words));
     }
 
     #[inline]
-    fn set_list(&mut self, key: u64, mut words: Vec<u64>) {
+    pub(super) fn set_list(&mut self, key: u64, mut words: Vec<u64>) {
         self.has_early_end |= words.contains(&0);
         words.push(0);
         self.set(key, words);
     }
 
     #[inline]
-    fn set_flags(&mut self, key: u64, flags: u64, harmless: u64) {
+    pub(super) fn set_flags(&mut self, key: u64, flags: u64, harmless: u64) {
         self.harmful_flags |= flags & !harmless;
         self.set(key, Vec::from([flags]));
     }
 
     /// The list as C takes it; with no keys, it is empty and so passed as null.
-    fn terminated<W>(
+    pub(super) fn terminated<W>(
         &self,
         call: Call,
         platform_key: Option<u64>,

@@ -1,12 +1,14 @@
 //! The query protocol: ask for the size, then for the value, and trust neither.
 
+use super::*;
+
 /// A query command with all but its last three arguments: capacity, destination, size written.
-trait Ask: Fn(usize, *mut c_void, &mut usize) -> sys::cl_int {}
+pub(super) trait Ask: Fn(usize, *mut c_void, &mut usize) -> sys::cl_int {}
 
 impl<F: Fn(usize, *mut c_void, &mut usize) -> sys::cl_int> Ask for F {}
 
 /// A value of fixed size in a reply.
-trait Decode: Sized {
+pub(super) trait Decode: Sized {
     /// The C form. Any bytes are a valid value of it.
     type Raw: Copy;
     const IS_INTEGER: bool = false;
@@ -24,7 +26,7 @@ trait Decode: Sized {
 }
 
 /// The whole of a reply.
-trait Reply: Sized {
+pub(super) trait Reply: Sized {
     /// # Safety
     ///
     /// The query's result must have this type.
@@ -73,7 +75,7 @@ impl Reply for String {
 /// # Safety
 ///
 /// Any bytes must be a valid `R`.
-unsafe fn fetch_list<R>(command: &'static str, ask: &dyn Ask) -> Result<Vec<R>> {
+pub(super) unsafe fn fetch_list<R>(command: &'static str, ask: &dyn Ask) -> Result<Vec<R>> {
     let count = |size: usize| match size.checked_rem(size_of::<R>()) {
         Some(0) => Ok(size / size_of::<R>()),
         _ => Err(Error::malformed(command, "the reply is not a whole number of elements")),
@@ -96,14 +98,14 @@ unsafe fn fetch_list<R>(command: &'static str, ask: &dyn Ask) -> Result<Vec<R>> 
 }
 
 #[inline]
-fn fetch_text(command: &'static str, ask: &dyn Ask) -> Result<String> {
+pub(super) fn fetch_text(command: &'static str, ask: &dyn Ask) -> Result<String> {
     // SAFETY: any byte is a `u8`.
     Ok(reply_text(&unsafe { fetch_list(command, ask)? }))
 }
 
 /// The text up to the terminator, if there is one.
 #[inline]
-fn reply_text(bytes: &[u8]) -> String {
+pub(super) fn reply_text(bytes: &[u8]) -> String {
     let end = bytes.iter().position(|&byte| byte == 0).unwrap_or(bytes.len());
     String::from_utf8_lossy(&bytes[..end]).into_owned()
 }
@@ -113,7 +115,7 @@ fn reply_text(bytes: &[u8]) -> String {
 /// # Safety
 ///
 /// Any bytes must be a valid `R`.
-unsafe fn count_then_fill<R>(
+pub(super) unsafe fn count_then_fill<R>(
     command: &'static str,
     none: sys::cl_int,
     ask: &dyn Fn(u32, *mut R, &mut u32) -> sys::cl_int,
@@ -149,6 +151,21 @@ macro_rules! plain_replies {
             }
         }
     )*};
+}
+
+/// Lets queries return `$name`, which wraps a `$raw`.
+macro_rules! integer_reply {
+    ($name:ident, $raw:ty) => {
+        impl Decode for $name {
+            type Raw = $raw;
+            const IS_INTEGER: bool = true;
+
+            #[inline]
+            unsafe fn decode(_: Call, raw: $raw) -> Result<Self> {
+                Ok(Self(raw))
+            }
+        }
+    };
 }
 
 plain_replies!(true: u8, u16, u32, u64, usize);

@@ -1,9 +1,24 @@
 //! Queues, and the short ways to a context and a queue.
 
+#![requires(
+    clRetainContext,
+    clReleaseContext,
+    clRetainCommandQueue,
+    clReleaseCommandQueue,
+    clGetCommandQueueInfo,
+    CL_QUEUE_CONTEXT,
+    CL_QUEUE_DEVICE,
+    CL_QUEUE_PROPERTIES,
+    CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE
+)]
+#![wants(clFlush)]
+
+use super::*;
+
 /// Runs commands on one device.
 #[doc(alias = "cl_command_queue")]
 pub struct Queue {
-    handle: Owned<sys::_cl_command_queue>,
+    pub(super) handle: Owned<sys::_cl_command_queue>,
 }
 
 object!(Queue, sys::_cl_command_queue);
@@ -18,20 +33,20 @@ impl Queue {
     }
 
     #[inline]
-    fn share(&self, call: Call) -> Result<Self> {
+    pub(super) fn share(&self, call: Call) -> Result<Self> {
         self.handle.share(call).map(Self::register)
     }
 
     /// Whether each command waits for the one before it. Not if the driver does not say.
     #[inline]
-    fn is_in_order(&self) -> bool {
+    pub(super) fn is_in_order(&self) -> bool {
         let any_order = CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE;
         self.properties().is_ok_and(|properties| !properties.contains(any_order))
     }
 
     /// For a handle whose source does not keep the queue alive, as an event does not.
     #[inline]
-    fn if_alive(call: Call, raw: sys::cl_command_queue) -> Result<Option<Self>> {
+    pub(super) fn if_alive(call: Call, raw: sys::cl_command_queue) -> Result<Option<Self>> {
         let queues = lock(&call.driver.queues);
         // SAFETY: a `Queue` has this handle, and cannot be dropped while the lock is held.
         let handle =

@@ -1,10 +1,12 @@
 //! Memory that is named by its address: shared virtual memory and its relatives.
 
+use super::*;
+
 /// The commands of one kind of [`Shared`] memory.
-struct Allocator {
-    free: unsafe fn(&Api, sys::cl_context, *mut c_void),
-    copy: (&'static str, BlockingCopy),
-    set_argument: (&'static str, SetPointer),
+pub(super) struct Allocator {
+    pub(super) free: unsafe fn(&Api, sys::cl_context, *mut c_void),
+    pub(super) copy: (&'static str, BlockingCopy),
+    pub(super) set_argument: (&'static str, SetPointer),
 }
 
 /// Takes the queue, the destination, the source, the size and a place for the event.
@@ -20,9 +22,9 @@ type BlockingCopy = unsafe fn(
 type SetPointer = unsafe fn(&Api, sys::cl_kernel, u32, *const c_void) -> sys::cl_int;
 
 /// An allocation, which is freed when this is dropped.
-struct Block {
+pub(super) struct Block {
     start: *mut c_void,
-    context: Context,
+    pub(super) context: Context,
     /// The device that it was allocated for, or null.
     device: sys::cl_device_id,
     allocator: &'static Allocator,
@@ -42,9 +44,9 @@ impl Drop for Block {
 }
 
 /// A block with its users. Unlike a memory object, the driver does not keep it for its commands.
-struct Allocation {
-    block: Arc<Block>,
-    usage: Arc<Usage>,
+pub(super) struct Allocation {
+    pub(super) block: Arc<Block>,
+    pub(super) usage: Arc<Usage>,
 }
 
 impl Drop for Allocation {
@@ -58,8 +60,8 @@ impl Drop for Allocation {
 ///
 /// It is freed when it has been dropped and no mapping, transfer or kernel argument needs it.
 pub struct Shared<T, K> {
-    allocation: Arc<Allocation>,
-    len: usize,
+    pub(super) allocation: Arc<Allocation>,
+    pub(super) len: usize,
     types: PhantomData<fn() -> (T, K)>,
 }
 
@@ -88,7 +90,7 @@ impl<T: Pod, K> Shared<T, K> {
     }
 
     /// The address and the size of a range. To another context it would be a stray pointer.
-    fn locate(
+    pub(super) fn locate(
         &self,
         call: Call,
         context: &Context,
@@ -101,7 +103,7 @@ impl<T: Pod, K> Shared<T, K> {
     }
 
     #[inline]
-    fn access(&self, call: Call) -> Result<Access<'_>> {
+    pub(super) fn access(&self, call: Call) -> Result<Access<'_>> {
         let own = self.allocation.block.device;
         if !own.is_null() && !call.queue.is_null() {
             // SAFETY: the queue is the receiver of the call, and this query gives a device.
@@ -152,7 +154,7 @@ pub struct Uninit<T, K>(Shared<T, K>);
 
 impl<T: Pod, K> Uninit<T, K> {
     /// Takes over an allocation of `size` bytes, or null.
-    unsafe fn new(
+    pub(super) unsafe fn new(
         call: Call,
         allocator: &'static Allocator,
         context: &Context,
@@ -222,27 +224,27 @@ pub struct Part<'a, T, K> {
 
 /// What a copy reads: a slice, a [`Shared`] allocation or a [`Part`] of one.
 #[derive(Debug)]
-pub struct Source<'a, T, K>(Side<'a, T, K>);
+pub struct Source<'a, T, K>(pub(super) Side<'a, T, K>);
 
 /// What a copy writes: a mutable slice, a [`Shared`] allocation or a [`Part`] of one.
 #[derive(Debug)]
-pub struct Destination<'a, T, K>(Side<'a, T, K>);
+pub struct Destination<'a, T, K>(pub(super) Side<'a, T, K>);
 
 #[derive(Debug)]
-enum Side<'a, T, K> {
+pub(super) enum Side<'a, T, K> {
     Host(*mut [T]),
     Shared(Part<'a, T, K>),
 }
 
 /// One side of a copy, checked.
-struct Located<'a> {
-    start: *mut c_void,
+pub(super) struct Located<'a> {
+    pub(super) start: *mut c_void,
     size: usize,
     access: Option<Access<'a>>,
 }
 
 impl<'a, T: Pod, K> Side<'a, T, K> {
-    fn locate(self, call: Call, context: &Context) -> Result<Located<'a>> {
+    pub(super) fn locate(self, call: Call, context: &Context) -> Result<Located<'a>> {
         match self {
             Self::Host(elements) => {
                 let size = call.bytes::<T>(elements.len())?;
@@ -259,7 +261,7 @@ impl<'a, T: Pod, K> Side<'a, T, K> {
 impl Located<'_> {
     /// The size of a copy to here from `source`.
     #[inline]
-    fn size_from(&self, call: Call, source: &Located<'_>) -> Result<usize> {
+    pub(super) fn size_from(&self, call: Call, source: &Located<'_>) -> Result<usize> {
         call.same_length(self.size, source.size)?;
         let distance = (self.start as usize).abs_diff(source.start as usize);
         call.require(self.size > 0 && distance >= self.size, "the ranges are empty or overlap")?;
@@ -318,7 +320,7 @@ copy_side!(Source);
 copy_side!(Destination mut);
 
 /// The addresses of whole allocations, with the right to enqueue a command on each.
-fn locate_all<'a, T: Pod, K>(
+pub(super) fn locate_all<'a, T: Pod, K>(
     call: Call,
     context: &Context,
     allocations: &[&'a Shared<T, K>],

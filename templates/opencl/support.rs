@@ -1,7 +1,9 @@
 //! What a platform says that it supports. A pointer that resolves proves nothing.
 
-struct Support {
-    version: Version,
+use super::*;
+
+pub(super) struct Support {
+    pub(super) version: Version,
     /// What the platform lists, or each of its devices does, each with its revision or else 0.0.0.
     extensions: Vec<NameVersion>,
 }
@@ -17,7 +19,7 @@ impl Support {
 
     /// Whatever a platform fails to say, it is taken not to support.
     #[inline]
-    unsafe fn of(api: &Api, platform: sys::cl_platform_id) -> Self {
+    pub(super) unsafe fn of(api: &Api, platform: sys::cl_platform_id) -> Self {
         // SAFETY: the caller vouches for the platform, and the query protocol for the buffers.
         unsafe {
             let ask: AskAbout<'_> =
@@ -55,7 +57,7 @@ impl Support {
     }
 
     #[inline]
-    fn text(ask: AskAbout<'_>, name: u32) -> String {
+    pub(super) fn text(ask: AskAbout<'_>, name: u32) -> String {
         let ask = |size, value, len: &mut usize| ask(name, size, value, len);
         fetch_text("", &ask).unwrap_or_default()
     }
@@ -76,13 +78,13 @@ impl Support {
         let revisions = revisions.unwrap_or_default();
         let with_revision = |name: &str| {
             let revision = revisions.iter().find(|listed| reply_text(&listed.name) == name);
-            let version = revision.map_or(Version(0), |listed| listed.version);
+            let version = revision.map_or(Version::new(0, 0, 0), |listed| listed.version);
             NameVersion { name: name.to_owned(), version }
         };
         Self::text(ask, names).split_whitespace().map(with_revision).collect()
     }
 
-    fn revisions<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Version> + 'a {
+    pub(super) fn revisions<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Version> + 'a {
         self.extensions
             .iter()
             .filter(move |listed| listed.name == name)
@@ -90,18 +92,18 @@ impl Support {
     }
 
     #[inline]
-    fn has_version(&self, major: u32, minor: u32) -> bool {
+    pub(super) fn has_version(&self, major: u32, minor: u32) -> bool {
         self.version >= Version::new(major, minor, 0)
     }
 
     #[inline]
-    fn has_extension(&self, name: &str) -> bool {
+    pub(super) fn has_extension(&self, name: &str) -> bool {
         self.revisions(name).next().is_some()
     }
 
     /// For an extension that is final: a draft of it, numbered 0.x, may have had another ABI.
     #[inline]
-    fn has_final(&self, name: &str) -> bool {
+    pub(super) fn has_final(&self, name: &str) -> bool {
         let is_draft = |revision: Version| revision.major() == 0 && revision.minor() > 0;
         self.has_extension(name) && !self.revisions(name).any(is_draft)
     }
@@ -109,13 +111,13 @@ impl Support {
     /// For an experimental extension whose revision the registry does not give: no driver's is
     /// known to be the same.
     #[inline]
-    fn has_unknown_revision(&self, _: &str) -> bool {
+    pub(super) fn has_unknown_revision(&self, _: &str) -> bool {
         false
     }
 
     /// For an experimental extension, whose ABI may change with any revision.
     #[inline]
-    fn has_revision(&self, name: &str, major: u32, minor: u32, patch: u32) -> bool {
+    pub(super) fn has_revision(&self, name: &str, major: u32, minor: u32, patch: u32) -> bool {
         let wanted = Version::new(major, minor, patch);
         self.has_extension(name) && self.revisions(name).all(|revision| revision == wanted)
     }

@@ -1,9 +1,13 @@
 //! Shared virtual memory.
 
+#![cfg(allocator = "Svm")]
+
+use super::*;
+
 #[cfg(selected = "clEnqueueSVMUnmap")]
 impl Reserved {
     #[inline]
-    fn of_shared<T>(call: Call, queue: &Queue, svm: &Svm<T>) -> Result<Self> {
+    pub(super) fn of_shared<T>(call: Call, queue: &Queue, svm: &Svm<T>) -> Result<Self> {
         let (queue, allocation) = (queue.share(call)?, Arc::clone(&svm.allocation));
         let view = Some(allocation.usage.view(call)?);
         // SAFETY: `Self::mapped_at` is given a mapping of `svm`.

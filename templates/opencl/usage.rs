@@ -1,11 +1,13 @@
 //! Keeps commands and host references to the same memory apart.
 
+use super::*;
+
 /// Who is using one allocation. Its clones, its sub-buffers and the images over it all share this.
 ///
 /// While the host has a view, no command can start. A view starts only when the commands before it
 /// have finished, on whichever queue. Kernels are not seen here: launching one is unsafe.
 #[derive(Default)]
-struct Usage(Mutex<Users>);
+pub(super) struct Usage(Mutex<Users>);
 
 #[derive(Default)]
 struct Users {
@@ -32,7 +34,7 @@ struct Unmapping {
 // The driver is never called under the lock: it may be running a callback that wants it.
 impl Usage {
     #[inline]
-    fn access(&self, call: Call) -> Result<Access<'_>> {
+    pub(super) fn access(&self, call: Call) -> Result<Access<'_>> {
         let mut users = lock(&self.0);
         if users.is_viewed || users.is_lost {
             return Err(in_use(call, "the memory is mapped"));
@@ -62,7 +64,7 @@ impl Usage {
     }
 
     #[inline]
-    fn view(self: &Arc<Self>, call: Call) -> Result<View> {
+    pub(super) fn view(self: &Arc<Self>, call: Call) -> Result<View> {
         let mut users = lock(&self.0);
         if users.is_viewed || users.is_lost || users.calls > 0 {
             return Err(in_use(call, "the memory is mapped, or another thread is using it"));
@@ -84,7 +86,7 @@ impl Usage {
 
     /// A reference to `command` to keep. If the driver gives none, this waits for the command.
     #[inline]
-    fn keep(&self, command: &Event) -> Option<Event> {
+    pub(super) fn keep(&self, command: &Event) -> Option<Event> {
         let handle = command.handle.share(command.handle.driver.call("clRetainEvent"));
         if handle.is_err() && !command.settle() {
             lock(&self.0).is_lost = true;
@@ -94,7 +96,7 @@ impl Usage {
 
     /// Keeps `memory` until each command that uses it has finished.
     #[inline]
-    fn outlive(&self, memory: &Arc<impl Send + Sync + 'static>) {
+    pub(super) fn outlive(&self, memory: &Arc<impl Send + Sync + 'static>) {
         let users = std::mem::take(&mut *lock(&self.0));
         if users.is_lost {
             std::mem::forget(Arc::clone(memory));
@@ -111,10 +113,10 @@ fn in_use(call: Call, detail: &str) -> Error {
 }
 
 /// The right to enqueue a command on an allocation.
-struct Access<'a>(&'a Usage);
+pub(super) struct Access<'a>(&'a Usage);
 
 /// What a command was enqueued under, and is recorded by.
-trait Uses {
+pub(super) trait Uses {
     fn until(&self, command: &Event);
 }
 
@@ -150,12 +152,12 @@ impl Drop for Access<'_> {
 }
 
 /// The host's sole right to an allocation.
-struct View(Arc<Usage>);
+pub(super) struct View(Arc<Usage>);
 
 impl View {
     /// Ends the view with the command that unmaps it.
     #[inline]
-    fn until(self, unmap: &Event, in_order_queue: Option<usize>) {
+    pub(super) fn until(self, unmap: &Event, in_order_queue: Option<usize>) {
         let unmapping =
             self.0.keep(unmap).map(|event| Arc::new(Unmapping { event, in_order_queue }));
         let earlier = std::mem::replace(&mut lock(&self.0 .0).unmapping, unmapping);

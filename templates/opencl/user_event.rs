@@ -1,5 +1,10 @@
 //! Events that the host completes.
 
+#![cfg(selected = "clCreateUserEvent")]
+#![cfg(selected = "clSetUserEventStatus")]
+
+use super::*;
+
 /// An [`Event`] whose status the host sets, once. Dropping it before that makes it fail.
 ///
 /// OpenCL leaves it undefined to release anything but an event while a command waits for one of
@@ -15,7 +20,7 @@ struct Hold(&'static Releases);
 
 impl Hold {
     #[inline]
-    fn new(releases: &'static Releases) -> Self {
+    pub(super) fn new(releases: &'static Releases) -> Self {
         let _deferred = lock(&releases.deferred);
         releases.holds.fetch_add(1, Ordering::Relaxed);
         Self(releases)

@@ -1,5 +1,13 @@
 //! Intel's unified shared memory.
 
+#![cfg(allocator = "Usm")]
+#![cfg(selected = "clGetMemAllocInfoINTEL")]
+#![cfg(selected = "CL_MEM_ALLOC_TYPE_INTEL")]
+#![cfg(selected = "CL_MEM_TYPE_HOST_INTEL")]
+#![cfg(selected = "CL_MEM_TYPE_SHARED_INTEL")]
+
+use super::*;
+
 /// Host or shared [`Usm`] as a slice. While it lives, every other use of that memory is an error.
 pub struct UsmView<'a, T> {
     // Not a reference, which would still claim the memory while the view is being dropped.

@@ -65,7 +65,8 @@ fn what_is_built_on_a_changed_command_goes_and_the_rest_compiles() {
     let all = after(|_| {}).unwrap();
     let changed = after(|api| {
         let commands: Vec<_> = api.commands.names().map(str::to_owned).collect();
-        let required = clbind::internals::styles::safe::required_items().collect::<Vec<_>>();
+        let runtime = clbind::internals::opencl::runtime().unwrap();
+        let required: Vec<_> = runtime.required().map(|need| need.name()).collect();
         for command in commands.iter().filter(|name| !required.contains(&name.as_str())) {
             let is_lookup = command.starts_with("clGetExtensionFunctionAddress");
             if !is_lookup && !parameters(api, command).is_empty() {

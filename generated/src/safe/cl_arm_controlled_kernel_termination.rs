@@ -13,6 +13,10 @@ flags!(
     DeviceControlledTerminationCapabilitiesArm,
     sys::cl_device_controlled_termination_capabilities_arm
 );
+integer_reply!(
+    DeviceControlledTerminationCapabilitiesArm,
+    sys::cl_device_controlled_termination_capabilities_arm
+);
 
 impl Device {
     /// Asks for `CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM`.

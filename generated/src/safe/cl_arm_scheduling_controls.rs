@@ -13,6 +13,10 @@ flags!(
     DeviceSchedulingControlsCapabilitiesArm,
     sys::cl_device_scheduling_controls_capabilities_arm
 );
+integer_reply!(
+    DeviceSchedulingControlsCapabilitiesArm,
+    sys::cl_device_scheduling_controls_capabilities_arm
+);
 
 impl Device {
     /// Asks for `CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM`.

@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct SvmMemFlagsArm(sys::cl_svm_mem_flags_arm);
 flags!(SvmMemFlagsArm, sys::cl_svm_mem_flags_arm);
+integer_reply!(SvmMemFlagsArm, sys::cl_svm_mem_flags_arm);
 
 /// The flags of `cl_device_svm_capabilities_arm`.
 #[doc(alias = "cl_device_svm_capabilities_arm")]
@@ -15,6 +16,7 @@ flags!(SvmMemFlagsArm, sys::cl_svm_mem_flags_arm);
 #[repr(transparent)]
 pub struct DeviceSvmCapabilitiesArm(sys::cl_device_svm_capabilities_arm);
 flags!(DeviceSvmCapabilitiesArm, sys::cl_device_svm_capabilities_arm);
+integer_reply!(DeviceSvmCapabilitiesArm, sys::cl_device_svm_capabilities_arm);
 
 impl CommandType {
     /// `CL_COMMAND_SVM_FREE_ARM`

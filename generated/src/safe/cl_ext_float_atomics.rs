@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct DeviceFpAtomicCapabilitiesExt(sys::cl_device_fp_atomic_capabilities_ext);
 flags!(DeviceFpAtomicCapabilitiesExt, sys::cl_device_fp_atomic_capabilities_ext);
+integer_reply!(DeviceFpAtomicCapabilitiesExt, sys::cl_device_fp_atomic_capabilities_ext);
 
 impl Device {
     /// Asks for `CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT`.

@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct MemMigrationFlagsExt(sys::cl_mem_migration_flags_ext);
 flags!(MemMigrationFlagsExt, sys::cl_mem_migration_flags_ext);
+integer_reply!(MemMigrationFlagsExt, sys::cl_mem_migration_flags_ext);
 
 impl CommandType {
     /// `CL_COMMAND_MIGRATE_MEM_OBJECT_EXT`

@@ -28,7 +28,7 @@ impl Platform {
             .call("clCancelCommandsIMG", api.clCancelCommandsIMG.is_some())?;
         let raw_event_list = call.objects(event_list)?;
         let code = unsafe {
-            api.clCancelCommandsIMG(raw_event_list.as_ptr(), raw_event_list.len)
+            api.clCancelCommandsIMG(raw_event_list.as_ptr(), raw_event_list.len())
         };
         call.check(code)
     }

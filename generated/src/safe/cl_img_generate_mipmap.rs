@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct MipmapFilterModeImg(sys::cl_mipmap_filter_mode_img);
 enumeration!(MipmapFilterModeImg, sys::cl_mipmap_filter_mode_img);
+integer_reply!(MipmapFilterModeImg, sys::cl_mipmap_filter_mode_img);
 
 impl CommandType {
     /// `CL_COMMAND_GENERATE_MIPMAP_IMG`

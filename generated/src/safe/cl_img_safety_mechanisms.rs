@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct ContextSafetyPropertiesImg(sys::cl_context_safety_properties_img);
 flags!(ContextSafetyPropertiesImg, sys::cl_context_safety_properties_img);
+integer_reply!(ContextSafetyPropertiesImg, sys::cl_context_safety_properties_img);
 
 impl ContextSafetyPropertiesImg {
     /// `CL_CONTEXT_WORKGROUP_PROTECTION_IMG`

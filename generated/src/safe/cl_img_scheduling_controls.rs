@@ -13,6 +13,10 @@ flags!(
     DeviceSchedulingControlsCapabilitiesImg,
     sys::cl_device_scheduling_controls_capabilities_img
 );
+integer_reply!(
+    DeviceSchedulingControlsCapabilitiesImg,
+    sys::cl_device_scheduling_controls_capabilities_img
+);
 
 impl Device {
     /// Asks for `CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG`.

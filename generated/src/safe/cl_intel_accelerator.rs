@@ -37,6 +37,7 @@ impl Counted for sys::_cl_accelerator_intel {
 #[repr(transparent)]
 pub struct AcceleratorTypeIntel(sys::cl_accelerator_type_intel);
 enumeration!(AcceleratorTypeIntel, sys::cl_accelerator_type_intel);
+integer_reply!(AcceleratorTypeIntel, sys::cl_accelerator_type_intel);
 
 impl AcceleratorIntel {
     /// `R` must be the type of the query's result.

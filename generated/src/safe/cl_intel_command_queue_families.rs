@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct CommandQueueCapabilitiesIntel(sys::cl_command_queue_capabilities_intel);
 flags!(CommandQueueCapabilitiesIntel, sys::cl_command_queue_capabilities_intel);
+integer_reply!(CommandQueueCapabilitiesIntel, sys::cl_command_queue_capabilities_intel);
 
 plain_replies!(false : sys::cl_queue_family_properties_intel);
 

@@ -8,6 +8,9 @@
 #[repr(transparent)]
 pub struct DeviceFeatureCapabilitiesIntel(sys::cl_device_feature_capabilities_intel);
 flags!(DeviceFeatureCapabilitiesIntel, sys::cl_device_feature_capabilities_intel);
+integer_reply!(
+    DeviceFeatureCapabilitiesIntel, sys::cl_device_feature_capabilities_intel
+);
 
 impl Device {
     /// Asks for `CL_DEVICE_IP_VERSION_INTEL`.

@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct DiagnosticVerboseLevelIntel(sys::cl_diagnostic_verbose_level_intel);
 flags!(DiagnosticVerboseLevelIntel, sys::cl_diagnostic_verbose_level_intel);
+integer_reply!(DiagnosticVerboseLevelIntel, sys::cl_diagnostic_verbose_level_intel);
 
 impl ContextProperties {
     /// Sets `CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL`.

@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct Dx9DeviceSourceIntel(sys::cl_dx9_device_source_intel);
 enumeration!(Dx9DeviceSourceIntel, sys::cl_dx9_device_source_intel);
+integer_reply!(Dx9DeviceSourceIntel, sys::cl_dx9_device_source_intel);
 
 /// The values of `cl_dx9_device_set_intel`.
 #[doc(alias = "cl_dx9_device_set_intel")]
@@ -15,6 +16,7 @@ enumeration!(Dx9DeviceSourceIntel, sys::cl_dx9_device_source_intel);
 #[repr(transparent)]
 pub struct Dx9DeviceSetIntel(sys::cl_dx9_device_set_intel);
 enumeration!(Dx9DeviceSetIntel, sys::cl_dx9_device_set_intel);
+integer_reply!(Dx9DeviceSetIntel, sys::cl_dx9_device_set_intel);
 
 impl CommandType {
     /// `CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL`

@@ -13,6 +13,10 @@ flags!(
     DeviceUnifiedSharedMemoryCapabilitiesIntel,
     sys::cl_device_unified_shared_memory_capabilities_intel
 );
+integer_reply!(
+    DeviceUnifiedSharedMemoryCapabilitiesIntel,
+    sys::cl_device_unified_shared_memory_capabilities_intel
+);
 
 /// A list of `cl_mem_properties_intel`. Its terminator is added when it is passed.
 #[doc(alias = "cl_mem_properties_intel")]
@@ -27,6 +31,7 @@ properties!(MemPropertiesIntel, sys::cl_mem_properties_intel, None);
 #[repr(transparent)]
 pub struct MemAllocFlagsIntel(sys::cl_mem_alloc_flags_intel);
 flags!(MemAllocFlagsIntel, sys::cl_mem_alloc_flags_intel);
+integer_reply!(MemAllocFlagsIntel, sys::cl_mem_alloc_flags_intel);
 
 /// The values of `cl_unified_shared_memory_type_intel`.
 #[doc(alias = "cl_unified_shared_memory_type_intel")]
@@ -34,6 +39,7 @@ flags!(MemAllocFlagsIntel, sys::cl_mem_alloc_flags_intel);
 #[repr(transparent)]
 pub struct UnifiedSharedMemoryTypeIntel(sys::cl_unified_shared_memory_type_intel);
 enumeration!(UnifiedSharedMemoryTypeIntel, sys::cl_unified_shared_memory_type_intel);
+integer_reply!(UnifiedSharedMemoryTypeIntel, sys::cl_unified_shared_memory_type_intel);
 
 impl CommandType {
     /// `CL_COMMAND_MEMFILL_INTEL`

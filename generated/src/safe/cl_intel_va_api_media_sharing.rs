@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct VaApiDeviceSourceIntel(sys::cl_va_api_device_source_intel);
 enumeration!(VaApiDeviceSourceIntel, sys::cl_va_api_device_source_intel);
+integer_reply!(VaApiDeviceSourceIntel, sys::cl_va_api_device_source_intel);
 
 /// The values of `cl_va_api_device_set_intel`.
 #[doc(alias = "cl_va_api_device_set_intel")]
@@ -15,6 +16,7 @@ enumeration!(VaApiDeviceSourceIntel, sys::cl_va_api_device_source_intel);
 #[repr(transparent)]
 pub struct VaApiDeviceSetIntel(sys::cl_va_api_device_set_intel);
 enumeration!(VaApiDeviceSetIntel, sys::cl_va_api_device_set_intel);
+integer_reply!(VaApiDeviceSetIntel, sys::cl_va_api_device_set_intel);
 
 impl CommandType {
     /// `CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL`

@@ -12,6 +12,9 @@ pub struct DeviceCommandBufferCapabilitiesKhr(
 flags!(
     DeviceCommandBufferCapabilitiesKhr, sys::cl_device_command_buffer_capabilities_khr
 );
+integer_reply!(
+    DeviceCommandBufferCapabilitiesKhr, sys::cl_device_command_buffer_capabilities_khr
+);
 
 /// Commands that are recorded once and enqueued many times.
 ///
@@ -48,6 +51,7 @@ impl Counted for sys::_cl_command_buffer_khr {
 #[repr(transparent)]
 pub struct CommandBufferStateKhr(sys::cl_command_buffer_state_khr);
 enumeration!(CommandBufferStateKhr, sys::cl_command_buffer_state_khr);
+integer_reply!(CommandBufferStateKhr, sys::cl_command_buffer_state_khr);
 
 /// A list of `cl_command_buffer_properties_khr`. Its terminator is added when it is passed.
 #[doc(alias = "cl_command_buffer_properties_khr")]
@@ -62,6 +66,7 @@ properties!(CommandBufferPropertiesKhr, sys::cl_command_buffer_properties_khr, N
 #[repr(transparent)]
 pub struct CommandBufferFlagsKhr(sys::cl_command_buffer_flags_khr);
 flags!(CommandBufferFlagsKhr, sys::cl_command_buffer_flags_khr);
+integer_reply!(CommandBufferFlagsKhr, sys::cl_command_buffer_flags_khr);
 
 /// A list of `cl_command_properties_khr`. Its terminator is added when it is passed.
 #[doc(alias = "cl_command_properties_khr")]

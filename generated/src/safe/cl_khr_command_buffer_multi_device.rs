@@ -13,6 +13,10 @@ flags!(
     PlatformCommandBufferCapabilitiesKhr,
     sys::cl_platform_command_buffer_capabilities_khr
 );
+integer_reply!(
+    PlatformCommandBufferCapabilitiesKhr,
+    sys::cl_platform_command_buffer_capabilities_khr
+);
 
 impl CommandBufferFlagsKhr {
     /// `CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR`

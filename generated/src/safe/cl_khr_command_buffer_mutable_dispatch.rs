@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct MutableDispatchFieldsKhr(sys::cl_mutable_dispatch_fields_khr);
 flags!(MutableDispatchFieldsKhr, sys::cl_mutable_dispatch_fields_khr);
+integer_reply!(MutableDispatchFieldsKhr, sys::cl_mutable_dispatch_fields_khr);
 
 /// The values of `cl_command_buffer_update_type_khr`.
 #[doc(alias = "cl_command_buffer_update_type_khr")]
@@ -15,6 +16,7 @@ flags!(MutableDispatchFieldsKhr, sys::cl_mutable_dispatch_fields_khr);
 #[repr(transparent)]
 pub struct CommandBufferUpdateTypeKhr(sys::cl_command_buffer_update_type_khr);
 enumeration!(CommandBufferUpdateTypeKhr, sys::cl_command_buffer_update_type_khr);
+integer_reply!(CommandBufferUpdateTypeKhr, sys::cl_command_buffer_update_type_khr);
 
 /// The flags of `cl_mutable_dispatch_asserts_khr`.
 #[doc(alias = "cl_mutable_dispatch_asserts_khr")]
@@ -22,6 +24,7 @@ enumeration!(CommandBufferUpdateTypeKhr, sys::cl_command_buffer_update_type_khr)
 #[repr(transparent)]
 pub struct MutableDispatchAssertsKhr(sys::cl_mutable_dispatch_asserts_khr);
 flags!(MutableDispatchAssertsKhr, sys::cl_mutable_dispatch_asserts_khr);
+integer_reply!(MutableDispatchAssertsKhr, sys::cl_mutable_dispatch_asserts_khr);
 
 plain_replies!(false : sys::cl_mutable_dispatch_arg_khr);
 

@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct D3d10DeviceSourceKhr(sys::cl_d3d10_device_source_khr);
 enumeration!(D3d10DeviceSourceKhr, sys::cl_d3d10_device_source_khr);
+integer_reply!(D3d10DeviceSourceKhr, sys::cl_d3d10_device_source_khr);
 
 /// The values of `cl_d3d10_device_set_khr`.
 #[doc(alias = "cl_d3d10_device_set_khr")]
@@ -15,6 +16,7 @@ enumeration!(D3d10DeviceSourceKhr, sys::cl_d3d10_device_source_khr);
 #[repr(transparent)]
 pub struct D3d10DeviceSetKhr(sys::cl_d3d10_device_set_khr);
 enumeration!(D3d10DeviceSetKhr, sys::cl_d3d10_device_set_khr);
+integer_reply!(D3d10DeviceSetKhr, sys::cl_d3d10_device_set_khr);
 
 impl CommandType {
     /// `CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR`

@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct Dx9MediaAdapterTypeKhr(sys::cl_dx9_media_adapter_type_khr);
 enumeration!(Dx9MediaAdapterTypeKhr, sys::cl_dx9_media_adapter_type_khr);
+integer_reply!(Dx9MediaAdapterTypeKhr, sys::cl_dx9_media_adapter_type_khr);
 
 /// The values of `cl_dx9_media_adapter_set_khr`.
 #[doc(alias = "cl_dx9_media_adapter_set_khr")]
@@ -15,6 +16,7 @@ enumeration!(Dx9MediaAdapterTypeKhr, sys::cl_dx9_media_adapter_type_khr);
 #[repr(transparent)]
 pub struct Dx9MediaAdapterSetKhr(sys::cl_dx9_media_adapter_set_khr);
 enumeration!(Dx9MediaAdapterSetKhr, sys::cl_dx9_media_adapter_set_khr);
+integer_reply!(Dx9MediaAdapterSetKhr, sys::cl_dx9_media_adapter_set_khr);
 
 plain_replies!(false : sys::cl_dx9_surface_info_khr);
 

@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct ExternalMemoryHandleTypeKhr(sys::cl_external_memory_handle_type_khr);
 enumeration!(ExternalMemoryHandleTypeKhr, sys::cl_external_memory_handle_type_khr);
+integer_reply!(ExternalMemoryHandleTypeKhr, sys::cl_external_memory_handle_type_khr);
 
 impl CommandType {
     /// `CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR`

@@ -8,6 +8,9 @@
 #[repr(transparent)]
 pub struct ExternalSemaphoreHandleTypeKhr(sys::cl_external_semaphore_handle_type_khr);
 enumeration!(ExternalSemaphoreHandleTypeKhr, sys::cl_external_semaphore_handle_type_khr);
+integer_reply!(
+    ExternalSemaphoreHandleTypeKhr, sys::cl_external_semaphore_handle_type_khr
+);
 
 impl Device {
     /// Asks for `CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR`.

@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct GlObjectType(sys::cl_gl_object_type);
 enumeration!(GlObjectType, sys::cl_gl_object_type);
+integer_reply!(GlObjectType, sys::cl_gl_object_type);
 
 impl Context {
     /// Wraps an OpenGL buffer.

@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct ContextMemoryInitializeKhr(sys::cl_context_memory_initialize_khr);
 flags!(ContextMemoryInitializeKhr, sys::cl_context_memory_initialize_khr);
+integer_reply!(ContextMemoryInitializeKhr, sys::cl_context_memory_initialize_khr);
 
 impl ContextMemoryInitializeKhr {
     /// `CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR`

@@ -13,6 +13,10 @@ flags!(
     DeviceIntegerDotProductCapabilitiesKhr,
     sys::cl_device_integer_dot_product_capabilities_khr
 );
+integer_reply!(
+    DeviceIntegerDotProductCapabilitiesKhr,
+    sys::cl_device_integer_dot_product_capabilities_khr
+);
 
 plain_replies!(false : sys::cl_device_integer_dot_product_acceleration_properties_khr);
 

@@ -10,6 +10,9 @@ pub struct DeviceKernelClockCapabilitiesKhr(
     sys::cl_device_kernel_clock_capabilities_khr,
 );
 flags!(DeviceKernelClockCapabilitiesKhr, sys::cl_device_kernel_clock_capabilities_khr);
+integer_reply!(
+    DeviceKernelClockCapabilitiesKhr, sys::cl_device_kernel_clock_capabilities_khr
+);
 
 impl Device {
     /// Asks for `CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR`.

@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct QueuePriorityKhr(sys::cl_queue_priority_khr);
 enumeration!(QueuePriorityKhr, sys::cl_queue_priority_khr);
+integer_reply!(QueuePriorityKhr, sys::cl_queue_priority_khr);
 
 impl QueuePriorityKhr {
     /// `CL_QUEUE_PRIORITY_HIGH_KHR`

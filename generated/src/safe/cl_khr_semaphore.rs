@@ -38,6 +38,7 @@ properties!(SemaphorePropertiesKhr, sys::cl_semaphore_properties_khr, None);
 #[repr(transparent)]
 pub struct SemaphoreTypeKhr(sys::cl_semaphore_type_khr);
 enumeration!(SemaphoreTypeKhr, sys::cl_semaphore_type_khr);
+integer_reply!(SemaphoreTypeKhr, sys::cl_semaphore_type_khr);
 
 impl CommandType {
     /// `CL_COMMAND_SEMAPHORE_WAIT_KHR`

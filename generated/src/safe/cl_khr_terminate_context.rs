@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct DeviceTerminateCapabilityKhr(sys::cl_device_terminate_capability_khr);
 flags!(DeviceTerminateCapabilityKhr, sys::cl_device_terminate_capability_khr);
+integer_reply!(DeviceTerminateCapabilityKhr, sys::cl_device_terminate_capability_khr);
 
 impl Context {
     /// Ends all of the context's work, and makes its objects invalid.

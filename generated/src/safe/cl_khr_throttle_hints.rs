@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct QueueThrottleKhr(sys::cl_queue_throttle_khr);
 enumeration!(QueueThrottleKhr, sys::cl_queue_throttle_khr);
+integer_reply!(QueueThrottleKhr, sys::cl_queue_throttle_khr);
 
 impl QueueProperties {
     /// Sets `CL_QUEUE_THROTTLE_KHR`.

@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct SvmCapabilitiesKhr(sys::cl_svm_capabilities_khr);
 flags!(SvmCapabilitiesKhr, sys::cl_svm_capabilities_khr);
+integer_reply!(SvmCapabilitiesKhr, sys::cl_svm_capabilities_khr);
 
 /// A list of `cl_svm_alloc_properties_khr`. Its terminator is added when it is passed.
 #[doc(alias = "cl_svm_alloc_properties_khr")]
@@ -22,6 +23,7 @@ properties!(SvmAllocPropertiesKhr, sys::cl_svm_alloc_properties_khr, None);
 #[repr(transparent)]
 pub struct SvmAllocAccessFlagsKhr(sys::cl_svm_alloc_access_flags_khr);
 flags!(SvmAllocAccessFlagsKhr, sys::cl_svm_alloc_access_flags_khr);
+integer_reply!(SvmAllocAccessFlagsKhr, sys::cl_svm_alloc_access_flags_khr);
 
 /// A list of `cl_svm_free_properties_khr`. Its terminator is added when it is passed.
 #[doc(alias = "cl_svm_free_properties_khr")]
@@ -36,6 +38,7 @@ properties!(SvmFreePropertiesKhr, sys::cl_svm_free_properties_khr, None);
 #[repr(transparent)]
 pub struct SvmFreeFlagsKhr(sys::cl_svm_free_flags_khr);
 flags!(SvmFreeFlagsKhr, sys::cl_svm_free_flags_khr);
+integer_reply!(SvmFreeFlagsKhr, sys::cl_svm_free_flags_khr);
 
 impl Context {
     /// Allocates raw shared virtual memory of one of the platform's types.

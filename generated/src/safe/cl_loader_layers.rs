@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct LayerApiVersion(sys::cl_layer_api_version);
 enumeration!(LayerApiVersion, sys::cl_layer_api_version);
+integer_reply!(LayerApiVersion, sys::cl_layer_api_version);
 
 /// A list of `cl_layer_properties`. Its terminator is added when it is passed.
 #[doc(alias = "cl_layer_properties")]

@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct PerfHintQcom(sys::cl_perf_hint_qcom);
 enumeration!(PerfHintQcom, sys::cl_perf_hint_qcom);
+integer_reply!(PerfHintQcom, sys::cl_perf_hint_qcom);
 
 impl Context {
     /// Hints whether the context should favour speed or power.

@@ -187,6 +187,7 @@ impl Counted for sys::_cl_sampler {
 #[repr(transparent)]
 pub struct DeviceType(sys::cl_device_type);
 flags!(DeviceType, sys::cl_device_type);
+integer_reply!(DeviceType, sys::cl_device_type);
 
 /// The flags of `cl_device_fp_config`.
 #[doc(alias = "cl_device_fp_config")]
@@ -194,6 +195,7 @@ flags!(DeviceType, sys::cl_device_type);
 #[repr(transparent)]
 pub struct DeviceFpConfig(sys::cl_device_fp_config);
 flags!(DeviceFpConfig, sys::cl_device_fp_config);
+integer_reply!(DeviceFpConfig, sys::cl_device_fp_config);
 
 /// The values of `cl_device_mem_cache_type`.
 #[doc(alias = "cl_device_mem_cache_type")]
@@ -201,6 +203,7 @@ flags!(DeviceFpConfig, sys::cl_device_fp_config);
 #[repr(transparent)]
 pub struct DeviceMemCacheType(sys::cl_device_mem_cache_type);
 enumeration!(DeviceMemCacheType, sys::cl_device_mem_cache_type);
+integer_reply!(DeviceMemCacheType, sys::cl_device_mem_cache_type);
 
 /// The values of `cl_device_local_mem_type`.
 #[doc(alias = "cl_device_local_mem_type")]
@@ -208,6 +211,7 @@ enumeration!(DeviceMemCacheType, sys::cl_device_mem_cache_type);
 #[repr(transparent)]
 pub struct DeviceLocalMemType(sys::cl_device_local_mem_type);
 enumeration!(DeviceLocalMemType, sys::cl_device_local_mem_type);
+integer_reply!(DeviceLocalMemType, sys::cl_device_local_mem_type);
 
 /// The flags of `cl_device_exec_capabilities`.
 #[doc(alias = "cl_device_exec_capabilities")]
@@ -215,6 +219,7 @@ enumeration!(DeviceLocalMemType, sys::cl_device_local_mem_type);
 #[repr(transparent)]
 pub struct DeviceExecCapabilities(sys::cl_device_exec_capabilities);
 flags!(DeviceExecCapabilities, sys::cl_device_exec_capabilities);
+integer_reply!(DeviceExecCapabilities, sys::cl_device_exec_capabilities);
 
 /// The flags of `cl_command_queue_properties`.
 #[doc(alias = "cl_command_queue_properties")]
@@ -222,6 +227,7 @@ flags!(DeviceExecCapabilities, sys::cl_device_exec_capabilities);
 #[repr(transparent)]
 pub struct CommandQueueProperties(sys::cl_command_queue_properties);
 flags!(CommandQueueProperties, sys::cl_command_queue_properties);
+integer_reply!(CommandQueueProperties, sys::cl_command_queue_properties);
 
 /// A list of `cl_context_properties`. Its terminator is added when it is passed.
 #[doc(alias = "cl_context_properties")]
@@ -238,6 +244,7 @@ properties!(
 #[repr(transparent)]
 pub struct ChannelOrder(sys::cl_channel_order);
 enumeration!(ChannelOrder, sys::cl_channel_order);
+integer_reply!(ChannelOrder, sys::cl_channel_order);
 
 /// The values of `cl_channel_type`.
 #[doc(alias = "cl_channel_type")]
@@ -245,6 +252,7 @@ enumeration!(ChannelOrder, sys::cl_channel_order);
 #[repr(transparent)]
 pub struct ChannelType(sys::cl_channel_type);
 enumeration!(ChannelType, sys::cl_channel_type);
+integer_reply!(ChannelType, sys::cl_channel_type);
 
 /// The flags of `cl_mem_flags`.
 #[doc(alias = "cl_mem_flags")]
@@ -252,6 +260,7 @@ enumeration!(ChannelType, sys::cl_channel_type);
 #[repr(transparent)]
 pub struct MemFlags(sys::cl_mem_flags);
 flags!(MemFlags, sys::cl_mem_flags);
+integer_reply!(MemFlags, sys::cl_mem_flags);
 
 /// The values of `cl_mem_object_type`.
 #[doc(alias = "cl_mem_object_type")]
@@ -259,6 +268,7 @@ flags!(MemFlags, sys::cl_mem_flags);
 #[repr(transparent)]
 pub struct MemObjectType(sys::cl_mem_object_type);
 enumeration!(MemObjectType, sys::cl_mem_object_type);
+integer_reply!(MemObjectType, sys::cl_mem_object_type);
 
 /// The values of `cl_addressing_mode`.
 #[doc(alias = "cl_addressing_mode")]
@@ -266,6 +276,7 @@ enumeration!(MemObjectType, sys::cl_mem_object_type);
 #[repr(transparent)]
 pub struct AddressingMode(sys::cl_addressing_mode);
 enumeration!(AddressingMode, sys::cl_addressing_mode);
+integer_reply!(AddressingMode, sys::cl_addressing_mode);
 
 /// The values of `cl_filter_mode`.
 #[doc(alias = "cl_filter_mode")]
@@ -273,6 +284,7 @@ enumeration!(AddressingMode, sys::cl_addressing_mode);
 #[repr(transparent)]
 pub struct FilterMode(sys::cl_filter_mode);
 enumeration!(FilterMode, sys::cl_filter_mode);
+integer_reply!(FilterMode, sys::cl_filter_mode);
 
 /// The flags of `cl_map_flags`.
 #[doc(alias = "cl_map_flags")]
@@ -280,6 +292,7 @@ enumeration!(FilterMode, sys::cl_filter_mode);
 #[repr(transparent)]
 pub struct MapFlags(sys::cl_map_flags);
 flags!(MapFlags, sys::cl_map_flags);
+integer_reply!(MapFlags, sys::cl_map_flags);
 
 /// The values of `cl_build_status`.
 #[doc(alias = "cl_build_status")]
@@ -287,6 +300,7 @@ flags!(MapFlags, sys::cl_map_flags);
 #[repr(transparent)]
 pub struct BuildStatus(sys::cl_build_status);
 enumeration!(BuildStatus, sys::cl_build_status);
+integer_reply!(BuildStatus, sys::cl_build_status);
 
 /// The values of `cl_command_type`.
 #[doc(alias = "cl_command_type")]
@@ -294,6 +308,7 @@ enumeration!(BuildStatus, sys::cl_build_status);
 #[repr(transparent)]
 pub struct CommandType(sys::cl_command_type);
 enumeration!(CommandType, sys::cl_command_type);
+integer_reply!(CommandType, sys::cl_command_type);
 
 plain_replies!(false : sys::cl_buffer_region);
 
@@ -642,8 +657,8 @@ impl Context {
             api.clCreateProgramWithSource(
                 self.as_raw(),
                 count,
-                list_pointer(&strings.pointers).cast_mut().cast(),
-                list_pointer(&strings.lengths),
+                strings.pointers().cast_mut().cast(),
+                strings.lengths(),
                 &mut code,
             )
         };
@@ -679,8 +694,8 @@ impl Context {
                 self.as_raw(),
                 raw_device_list.count(),
                 raw_device_list.as_ptr(),
-                list_pointer(&binaries.lengths),
-                list_pointer(&binaries.pointers).cast_mut().cast(),
+                binaries.lengths(),
+                binaries.pointers().cast_mut().cast(),
                 ptr::null_mut(),
                 &mut code,
             )

@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct BufferCreateType(sys::cl_buffer_create_type);
 enumeration!(BufferCreateType, sys::cl_buffer_create_type);
+integer_reply!(BufferCreateType, sys::cl_buffer_create_type);
 
 impl AddressingMode {
     /// `CL_ADDRESS_MIRRORED_REPEAT`

@@ -15,6 +15,7 @@ properties!(Partition, sys::cl_device_partition_property, None);
 #[repr(transparent)]
 pub struct DeviceAffinityDomain(sys::cl_device_affinity_domain);
 flags!(DeviceAffinityDomain, sys::cl_device_affinity_domain);
+integer_reply!(DeviceAffinityDomain, sys::cl_device_affinity_domain);
 
 /// The flags of `cl_mem_migration_flags`.
 #[doc(alias = "cl_mem_migration_flags")]
@@ -22,6 +23,7 @@ flags!(DeviceAffinityDomain, sys::cl_device_affinity_domain);
 #[repr(transparent)]
 pub struct MemMigrationFlags(sys::cl_mem_migration_flags);
 flags!(MemMigrationFlags, sys::cl_mem_migration_flags);
+integer_reply!(MemMigrationFlags, sys::cl_mem_migration_flags);
 
 /// The values of `cl_program_binary_type`.
 #[doc(alias = "cl_program_binary_type")]
@@ -29,6 +31,7 @@ flags!(MemMigrationFlags, sys::cl_mem_migration_flags);
 #[repr(transparent)]
 pub struct ProgramBinaryType(sys::cl_program_binary_type);
 enumeration!(ProgramBinaryType, sys::cl_program_binary_type);
+integer_reply!(ProgramBinaryType, sys::cl_program_binary_type);
 
 /// The values of `cl_kernel_arg_address_qualifier`.
 #[doc(alias = "cl_kernel_arg_address_qualifier")]
@@ -36,6 +39,7 @@ enumeration!(ProgramBinaryType, sys::cl_program_binary_type);
 #[repr(transparent)]
 pub struct KernelArgAddressQualifier(sys::cl_kernel_arg_address_qualifier);
 enumeration!(KernelArgAddressQualifier, sys::cl_kernel_arg_address_qualifier);
+integer_reply!(KernelArgAddressQualifier, sys::cl_kernel_arg_address_qualifier);
 
 /// The values of `cl_kernel_arg_access_qualifier`.
 #[doc(alias = "cl_kernel_arg_access_qualifier")]
@@ -43,6 +47,7 @@ enumeration!(KernelArgAddressQualifier, sys::cl_kernel_arg_address_qualifier);
 #[repr(transparent)]
 pub struct KernelArgAccessQualifier(sys::cl_kernel_arg_access_qualifier);
 enumeration!(KernelArgAccessQualifier, sys::cl_kernel_arg_access_qualifier);
+integer_reply!(KernelArgAccessQualifier, sys::cl_kernel_arg_access_qualifier);
 
 /// The flags of `cl_kernel_arg_type_qualifier`.
 #[doc(alias = "cl_kernel_arg_type_qualifier")]
@@ -50,6 +55,7 @@ enumeration!(KernelArgAccessQualifier, sys::cl_kernel_arg_access_qualifier);
 #[repr(transparent)]
 pub struct KernelArgTypeQualifier(sys::cl_kernel_arg_type_qualifier);
 flags!(KernelArgTypeQualifier, sys::cl_kernel_arg_type_qualifier);
+integer_reply!(KernelArgTypeQualifier, sys::cl_kernel_arg_type_qualifier);
 
 impl CommandType {
     /// `CL_COMMAND_BARRIER`
@@ -830,7 +836,7 @@ impl Program {
                 options.as_ptr(),
                 raw_input_headers.count(),
                 raw_input_headers.as_ptr(),
-                list_pointer(&header_include_names.pointers).cast_mut(),
+                header_include_names.pointers().cast_mut(),
                 None,
                 ptr::null_mut(),
             )

@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct DeviceSvmCapabilities(sys::cl_device_svm_capabilities);
 flags!(DeviceSvmCapabilities, sys::cl_device_svm_capabilities);
+integer_reply!(DeviceSvmCapabilities, sys::cl_device_svm_capabilities);
 
 /// A list of `cl_queue_properties`. Its terminator is added when it is passed.
 #[doc(alias = "cl_queue_properties")]
@@ -22,6 +23,7 @@ properties!(QueueProperties, sys::cl_queue_properties, None);
 #[repr(transparent)]
 pub struct SvmMemFlags(sys::cl_svm_mem_flags);
 flags!(SvmMemFlags, sys::cl_svm_mem_flags);
+integer_reply!(SvmMemFlags, sys::cl_svm_mem_flags);
 
 /// A list of `cl_pipe_properties`. Its terminator is added when it is passed.
 #[doc(alias = "cl_pipe_properties")]

@@ -15,6 +15,7 @@ properties!(MemProperties, sys::cl_mem_properties, None);
 #[repr(transparent)]
 pub struct DeviceAtomicCapabilities(sys::cl_device_atomic_capabilities);
 flags!(DeviceAtomicCapabilities, sys::cl_device_atomic_capabilities);
+integer_reply!(DeviceAtomicCapabilities, sys::cl_device_atomic_capabilities);
 
 /// The values of `cl_khronos_vendor_id`.
 #[doc(alias = "cl_khronos_vendor_id")]
@@ -22,6 +23,7 @@ flags!(DeviceAtomicCapabilities, sys::cl_device_atomic_capabilities);
 #[repr(transparent)]
 pub struct KhronosVendorId(sys::cl_khronos_vendor_id);
 enumeration!(KhronosVendorId, sys::cl_khronos_vendor_id);
+integer_reply!(KhronosVendorId, sys::cl_khronos_vendor_id);
 
 /// The flags of `cl_device_device_enqueue_capabilities`.
 #[doc(alias = "cl_device_device_enqueue_capabilities")]
@@ -29,6 +31,7 @@ enumeration!(KhronosVendorId, sys::cl_khronos_vendor_id);
 #[repr(transparent)]
 pub struct DeviceEnqueueCapabilities(sys::cl_device_device_enqueue_capabilities);
 flags!(DeviceEnqueueCapabilities, sys::cl_device_device_enqueue_capabilities);
+integer_reply!(DeviceEnqueueCapabilities, sys::cl_device_device_enqueue_capabilities);
 
 impl CommandType {
     /// `CL_COMMAND_SVM_MIGRATE_MEM`

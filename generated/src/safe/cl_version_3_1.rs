@@ -12,6 +12,9 @@ pub struct DeviceIntegerDotProductCapabilities(
 flags!(
     DeviceIntegerDotProductCapabilities, sys::cl_device_integer_dot_product_capabilities
 );
+integer_reply!(
+    DeviceIntegerDotProductCapabilities, sys::cl_device_integer_dot_product_capabilities
+);
 
 plain_replies!(false : sys::cl_device_integer_dot_product_acceleration_properties);
 

@@ -11,6 +11,41 @@
     unused_macros, clippy::too_many_arguments
 )]
 
+mod runtime_lists;
+#[macro_use]
+mod runtime_values;
+mod runtime_error;
+#[macro_use]
+mod runtime_query;
+mod runtime_version;
+#[macro_use]
+mod runtime_object;
+mod runtime_call;
+mod runtime_platform;
+mod runtime_support;
+#[macro_use]
+mod runtime_properties;
+mod runtime_callback;
+mod runtime_event;
+mod runtime_future;
+mod runtime_user_event;
+mod runtime_queue;
+mod runtime_usage;
+mod runtime_bounds;
+#[macro_use]
+mod runtime_memory;
+#[macro_use]
+mod runtime_image;
+mod runtime_mapping;
+#[macro_use]
+mod runtime_kernel;
+mod runtime_launch;
+mod runtime_program;
+#[macro_use]
+mod runtime_shared;
+mod runtime_svm;
+mod runtime_usm;
+
 use std::any::TypeId;
 use std::collections::VecDeque;
 use std::ffi::{c_char, c_void, CStr, CString};
@@ -34,58 +69,34 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// A vector of zeros, or `None` if there is no memory for it.
-///
-/// # Safety
-///
-/// Zero bytes must be a valid `T`.
-unsafe fn zeroed_vec<T>(len: usize) -> Option<Vec<T>> {
-    let layout = std::alloc::Layout::array::<T>(len).ok()?;
-    if layout.size() == 0 {
-        return Some(Vec::new());
-    }
-    // SAFETY: the layout is not empty, and is the one that a vector of this capacity has.
-    unsafe {
-        let start = std::alloc::alloc_zeroed(layout).cast::<T>();
-        (!start.is_null()).then(|| Vec::from_raw_parts(start, len, len))
-    }
-}
+pub use self::runtime_lists::*;
+pub use self::runtime_values::*;
+pub use self::runtime_error::*;
+pub use self::runtime_query::*;
+pub use self::runtime_version::*;
+pub use self::runtime_object::*;
+pub use self::runtime_call::*;
+pub use self::runtime_platform::*;
+pub use self::runtime_support::*;
+pub use self::runtime_properties::*;
+pub use self::runtime_callback::*;
+pub use self::runtime_event::*;
+pub use self::runtime_future::*;
+pub use self::runtime_user_event::*;
+pub use self::runtime_queue::*;
+pub use self::runtime_usage::*;
+pub use self::runtime_bounds::*;
+pub use self::runtime_memory::*;
+pub use self::runtime_image::*;
+pub use self::runtime_mapping::*;
+pub use self::runtime_kernel::*;
+pub use self::runtime_launch::*;
+pub use self::runtime_program::*;
+pub use self::runtime_shared::*;
+pub use self::runtime_svm::*;
+pub use self::runtime_usm::*;
 
-/// OpenCL wants null for an empty list.
-#[inline]
-fn list_pointer<T>(list: &[T]) -> *const T {
-    if list.is_empty() {
-        ptr::null()
-    } else {
-        list.as_ptr()
-    }
-}
-
-include!("runtime_error.rs");
-include!("runtime_query.rs");
-include!("runtime_values.rs");
-include!("runtime_object.rs");
-include!("runtime_call.rs");
-include!("runtime_platform.rs");
-include!("runtime_support.rs");
-include!("runtime_properties.rs");
-include!("runtime_callback.rs");
-include!("runtime_event.rs");
-include!("runtime_future.rs");
-include!("runtime_user_event.rs");
-include!("runtime_queue.rs");
-include!("runtime_usage.rs");
-include!("runtime_bounds.rs");
-include!("runtime_memory.rs");
-include!("runtime_image.rs");
-include!("runtime_mapping.rs");
-include!("runtime_kernel.rs");
-include!("runtime_launch.rs");
-include!("runtime_program.rs");
-include!("runtime_shared.rs");
-include!("runtime_svm.rs");
-include!("runtime_usm.rs");
-include!("runtime_tables.rs");
+include!("tables.rs");
 include!("cl_version_1_0.rs");
 include!("cl_version_1_1.rs");
 include!("cl_version_1_2.rs");

@@ -8,6 +8,7 @@
 #[repr(transparent)]
 pub struct MemAllocFlagsImg(sys::cl_mem_alloc_flags_img);
 flags!(MemAllocFlagsImg, sys::cl_mem_alloc_flags_img);
+integer_reply!(MemAllocFlagsImg, sys::cl_mem_alloc_flags_img);
 
 impl ChannelOrder {
     /// `CL_NV21`

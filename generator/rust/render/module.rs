@@ -13,6 +13,8 @@ pub struct Module {
     pub docs: Docs,
     /// The cargo feature that turns the module on, in a crate.
     pub feature: Option<&'static str>,
+    /// The code after it may use the macros that it defines.
+    pub exports_macros: bool,
     /// Lints that are allowed within it.
     pub allow: Vec<&'static str>,
     /// Imports, and whatever else the parts share.
@@ -38,6 +40,7 @@ impl Module {
             visibility: "pub ",
             docs,
             feature: None,
+            exports_macros: false,
             allow: Vec::new(),
             head: Code::new(),
             parts: Vec::new(),
@@ -114,7 +117,8 @@ impl Module {
     }
 
     fn keywords(&self) -> String {
-        format!("{}mod {}", self.visibility, self.name)
+        let attribute = if self.exports_macros { "#[macro_use]\n" } else { "" };
+        format!("{attribute}{}mod {}", self.visibility, self.name)
     }
 
     fn allowed_lints(&self, opener: &str) -> String {

@@ -6,11 +6,10 @@ mod emit;
 mod plan;
 mod review;
 mod rules;
-mod runtime;
+pub mod runtime;
 
 pub use plan::{Plan, Verdict};
 pub use review::fingerprint;
-pub use runtime::{required_items, runtime_items};
 
 use super::{Definition, Dependency, Remark};
 use crate::ir::Item;
@@ -22,9 +21,7 @@ pub const STYLE: Definition = Definition {
     title: "Safe style (safe)",
     builds_on: Some("loader"),
     dependency: Some(Dependency { name: "bytemuck", version: "1.14" }),
-    plan: |input, notes| {
-        Ok(Box::new(Plan::new(input.annotated, input.selection, input.queries, notes)?))
-    },
+    plan: |input, notes| Ok(Box::new(Plan::new(input, notes)?)),
 };
 
 impl<'a> super::Plan<'a> for Plan<'a> {

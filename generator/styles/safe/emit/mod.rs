@@ -4,6 +4,7 @@ mod getter;
 mod memory;
 mod method;
 mod role;
+mod runtime;
 mod shim;
 mod tables;
 mod types;
@@ -15,13 +16,11 @@ use quote::quote;
 
 use super::Plan;
 use super::plan::role::Class;
-use super::plan::shim::Shim;
-use super::runtime::{ARGUMENT_INFO, Outcome, PRELUDE, TEMPLATES};
 use crate::annotate::safe_schema::MemoryKind;
-use crate::ir::{Item, Reference};
+use crate::ir::Item;
 use crate::parallel;
+use crate::rust::Context;
 use crate::rust::render::{Code, Docs, Members, Module, Part};
-use crate::rust::{Context, EXPERIMENTAL_FEATURE};
 
 /// Any one selection leaves some of the runtime unused, and shims take what their commands take.
 const LINTS: [&str; 5] =
@@ -42,13 +41,19 @@ pub fn module<'a>(context: &Context<'a>, plan: &Plan<'a>) -> Module {
     let mut module = Module::public("safe", docs);
     module.feature = Some("safe");
     module.allow = LINTS.to_vec();
-    module.head.template(PRELUDE);
-    let (parts, generated) = parallel::join(
-        || emitter.runtime_parts(),
+    let presence = |question: &_| emitter.presence(question);
+    runtime::add_runtime(&mut module, plan.inputs.runtime, &presence);
+    let (tables, sections) = parallel::join(
+        || emitter.tables(),
         || context.parts(|section| emitter.items(&section.items)),
     );
-    module.parts = parts;
-    module.parts.extend(generated);
+    module.parts.push(Part {
+        file_stem: "tables".to_owned(),
+        title: "What spans all versions and extensions".to_owned(),
+        feature: None,
+        code: tables,
+    });
+    module.parts.extend(sections);
     module
 }
 
@@ -58,64 +63,6 @@ pub fn item<'a>(context: &Context<'a>, plan: &Plan<'a>, item: Item<'a>) -> Code 
 }
 
 impl<'a> Emitter<'_, 'a> {
-    fn runtime_parts(&self) -> Vec<Part> {
-        let part = |name: &str, title: &str, code| Part {
-            file_stem: format!("runtime_{name}"),
-            title: title.to_owned(),
-            feature: None,
-            code,
-        };
-        let mut parts = Vec::new();
-        for template in TEMPLATES {
-            if template.needs.iter().all(|name| matches!(self.test(name), Outcome::Holds)) {
-                let mut code = Code::new();
-                code.template(&template.cut(&|name| self.test(name)));
-                parts.push(part(template.name, template.title, code));
-            }
-        }
-        parts.push(part("tables", "What spans all versions and extensions", self.tables()));
-        parts
-    }
-
-    /// Whether a template may use an item, an allocator or object by its Rust name, the module `linked`, or a form of
-    /// `Api::for_platform`.
-    fn test(&self, name: &str) -> Outcome {
-        let (inputs, options) = (&self.plan.inputs, self.context.options);
-        let by_feature =
-            |feature| if options.has_features { Outcome::Feature(feature) } else { Outcome::Holds };
-        let lookup_parameters =
-            inputs.selection.lookup.map(|lookup| lookup.signature.parameters.len());
-        let holds = match inputs.api.item(name) {
-            None if name == "linked" && options.has_linked => return by_feature("static"),
-            None if name == "argument_info" => (ARGUMENT_INFO.split_whitespace())
-                .all(|name| matches!(self.test(name), Outcome::Holds)),
-            None if name == "for_platform" => lookup_parameters == Some(2),
-            None if name == "for_any_platform" => lookup_parameters == Some(1),
-            None => {
-                let types = &self.plan.types;
-                types.allocators.contains_key(name)
-                    || types.objects.values().any(|object| object.name == name)
-            }
-            Some(Item::Command(command)) => self.is_as_reviewed(&command.name),
-            Some(Item::Constant(_)) => self.plan.has_form(name),
-            Some(Item::Type(_)) => inputs.has_known_type(name),
-            Some(item) => inputs.selection.contains(item.reference()),
-        };
-        match holds {
-            true if inputs.is_experimental(Reference::Value(name)) => {
-                by_feature(EXPERIMENTAL_FEATURE)
-            }
-            true => Outcome::Holds,
-            false => Outcome::Fails,
-        }
-    }
-
-    /// Whether the shim has the form that it had in its review, and so the one that templates call.
-    fn is_as_reviewed(&self, command: &str) -> bool {
-        let is_whole = |shim: &Shim<'_>| shim.is_safe || shim.rule.condition.is_some();
-        self.plan.inputs.is_usable(command) && self.plan.shims.get(command).is_none_or(is_whole)
-    }
-
     fn items(&self, items: &[Item<'a>]) -> Code {
         let mut code = Code::new();
         let mut impls = Impls::default();

@@ -213,7 +213,7 @@ impl Method<'_, '_> {
     fn handles(&mut self, count: At, raw: &Ident, list: &Ident) {
         self.run(Stage::Convert, quote!(let #raw = call.objects(#list)?;));
         let is_size = *self.c_type(count) == Type::Primitive(Primitive::Size);
-        self.pass(count, if is_size { quote!(#raw.len) } else { quote!(#raw.count()) });
+        self.pass(count, if is_size { quote!(#raw.len()) } else { quote!(#raw.count()) });
     }
 
     fn wait_list(&mut self, count: At, at: At) {
@@ -272,7 +272,7 @@ impl Method<'_, '_> {
             let cast = self.cast_mut(at);
             self.input(at, &name, quote!(&[&str]));
             self.run(Stage::Convert, quote!(let #name = call.texts(#name)?;));
-            self.pass(at, quote!(list_pointer(&#name.pointers)#cast));
+            self.pass(at, quote!(#name.pointers()#cast));
         } else {
             self.slice(at, element);
         }
@@ -292,8 +292,8 @@ impl Method<'_, '_> {
             }
         }
         self.run(Stage::Convert, quote!(let #name = Chunks::new(#name);));
-        self.pass(lengths, quote!(list_pointer(&#name.lengths)));
-        self.pass(at, quote!(list_pointer(&#name.pointers)#cast.cast()));
+        self.pass(lengths, quote!(#name.lengths()));
+        self.pass(at, quote!(#name.pointers()#cast.cast()));
     }
 
     fn callback(&mut self, at: At, user_data: At, kind: &Callback) {

@@ -112,6 +112,7 @@ impl<'a> Emitter<'_, 'a> {
                 #[repr(transparent)]
                 pub struct #name(sys::#raw);
                 #kind!(#name, sys::#raw);
+                integer_reply!(#name, sys::#raw);
             },
         );
     }

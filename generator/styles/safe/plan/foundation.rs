@@ -1,16 +1,19 @@
 //! Checks that a registry still has what the hand-written runtime takes for granted.
 
+use std::cell::LazyCell;
+
 use super::types::Types;
 use super::{Inputs, Plan, Review, how_to_review};
 use crate::diagnostic::{Error, Result};
 use crate::ir::{Api, Constant, DataModel, Item, Type, TypeKind};
 use crate::layout::Layouts;
+use crate::read;
 use crate::rust::names::handle_target;
-use crate::styles::safe::runtime::{self, STRUCTS};
+use crate::styles::safe::runtime::{Need, Question, Runtime, Template};
 
 /// Whether `name` is a struct that the runtime knows, and no longer as it knows it.
-pub fn is_changed_struct(api: &Api, name: &str) -> bool {
-    let Some(known) = STRUCTS.iter().find(|known| known.names.contains(&name)) else {
+pub fn is_changed_struct(api: &Api, runtime: &Runtime, name: &str) -> bool {
+    let Some(known) = runtime.mirrored_struct(name) else {
         return false;
     };
     let ty = Type::named(name);
@@ -19,12 +22,11 @@ pub fn is_changed_struct(api: &Api, name: &str) -> bool {
     };
     let size = Layouts::new(api, DataModel::Lp64).of(&ty).map(|layout| layout.size);
     let mut fields = record.fields.iter().map(|field| field.name.as_deref());
-    size != Some(known.size)
-        || known.fields.split_whitespace().any(|field| fields.next() != Some(Some(field)))
+    size != Some(known.size) || known.fields.iter().any(|field| fields.next() != Some(Some(field)))
 }
 
 pub fn check_items(inputs: &Inputs<'_>) -> Result<()> {
-    for name in runtime::required_items() {
+    for name in inputs.runtime.required().map(Need::name) {
         match inputs.api.item(name).filter(|item| inputs.selection.contains(item.reference())) {
             None => {
                 return Err(Error::new(format!(
@@ -41,7 +43,7 @@ pub fn check_items(inputs: &Inputs<'_>) -> Result<()> {
                 return Err(Error::at(&command.about.origin, cause)
                     .with_help(how_to_review(inputs, command)));
             }
-            Some(item) if is_changed_struct(inputs.api, name) => {
+            Some(item) if is_changed_struct(inputs.api, inputs.runtime, name) => {
                 let cause =
                     format!("the safe style is built on `{name}`, whose fields have changed");
                 return Err(Error::at(&item.about().origin, cause));
@@ -52,12 +54,41 @@ pub fn check_items(inputs: &Inputs<'_>) -> Result<()> {
     Ok(())
 }
 
-pub fn check_handles(api: &Api, types: &Types<'_>) -> Result<()> {
+/// Refuses a mark that names nothing, which would otherwise leave its code out in silence.
+pub fn check_marks(inputs: &Inputs<'_>) -> Result<()> {
+    // Another registry may lack an item for good reason, so the embedded one has the last word.
+    let embedded = LazyCell::new(read::embedded);
+    for (question, origin) in inputs.runtime.templates().iter().flat_map(Template::questions) {
+        match &question {
+            Question::Selected(name) if inputs.api.item(name).is_none() => {
+                if let Ok(api) = &*embedded
+                    && api.item(name).is_none()
+                {
+                    return Err(Error::unknown(&origin, "item", name, api.items().map(Item::name)));
+                }
+            }
+            Question::Allocator(name) if !inputs.rules.allocators.contains_key(name.as_str()) => {
+                return Err(Error::unknown(
+                    &origin,
+                    "allocator",
+                    name,
+                    inputs.rules.allocators.keys().copied(),
+                ));
+            }
+            _ => {}
+        }
+    }
+    Ok(())
+}
+
+pub fn check_handles(inputs: &Inputs<'_>, types: &Types<'_>) -> Result<()> {
+    let api = inputs.api;
+    let handles = inputs.runtime.required().filter(|need| matches!(need, Need::Handle(_)));
     let is_usual = |name: &&str| {
         let object = types.objects.get(name);
         object.is_some_and(|object| handle_target(api, object.tag) == format!("_{name}"))
     };
-    let Some(name) = runtime::HANDLES.split_whitespace().find(|name| !is_usual(name)) else {
+    let Some(name) = handles.map(Need::name).find(|name| !is_usual(name)) else {
         return Ok(());
     };
     let origin = api.types.get(name).map(|ty| ty.about.origin.clone()).unwrap_or_default();
@@ -67,8 +98,8 @@ pub fn check_handles(api: &Api, types: &Types<'_>) -> Result<()> {
 
 /// `non_queries` are the selected constants that no query takes.
 pub fn check_constants(plan: &Plan<'_>, non_queries: &[&Constant]) -> Result<()> {
-    let mut constants =
-        runtime::required_items().filter_map(|name| plan.inputs.api.constants.get(name));
+    let needs = plan.inputs.runtime.required().filter(|need| matches!(need, Need::Generated(_)));
+    let mut constants = needs.filter_map(|need| plan.inputs.api.constants.get(need.name()));
     let Some(Constant { name, about, .. }) = constants.find(|c| !plan.has_form(&c.name)) else {
         return Ok(());
     };

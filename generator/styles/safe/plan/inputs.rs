@@ -8,11 +8,13 @@ use crate::ir::{Api, Command, DataModel, Length, Reference, Type, TypeKind};
 use crate::select::{Section, Selection};
 use crate::styles::safe::fingerprint;
 use crate::styles::safe::rules::Rules;
+use crate::styles::safe::runtime::Runtime;
 
 pub struct Inputs<'a> {
     pub api: &'a Api,
     pub facts: &'a Facts,
     pub selection: &'a Selection<'a>,
+    pub runtime: &'a Runtime,
     pub rules: Rules<'a>,
 }
 
@@ -49,7 +51,7 @@ impl Inputs<'_> {
 
     /// Whether the type is selected, and is as the runtime knows it.
     pub fn has_known_type(&self, name: &str) -> bool {
-        self.has_type(name) && !is_changed_struct(self.api, name)
+        self.has_type(name) && !is_changed_struct(self.api, self.runtime, name)
     }
 
     pub fn is_experimental(&self, item: Reference<'_>) -> bool {

@@ -28,7 +28,7 @@ use crate::annotate::queries::QueryTypes;
 use crate::annotate::safe_schema::CommandRule;
 use crate::diagnostic::{Note, NoteKind, Result};
 use crate::ir::{Command, Constant, Item};
-use crate::select::Selection;
+use crate::styles::Input;
 
 static NO_RULE: LazyLock<CommandRule> = LazyLock::new(CommandRule::default);
 
@@ -42,22 +42,19 @@ pub struct Plan<'a> {
 }
 
 impl<'a> Plan<'a> {
-    pub fn new(
-        annotated: &'a Annotated,
-        selection: &'a Selection<'a>,
-        results: &QueryTypes,
-        notes: &mut Vec<Note>,
-    ) -> Result<Self> {
+    pub fn new(input: &Input<'a>, notes: &mut Vec<Note>) -> Result<Self> {
+        let Input { annotated, selection, queries: results, runtime } = *input;
         let Annotated { api, facts, .. } = annotated;
         let mut rules = Rules::new(annotated, notes)?;
         // Such a struct is then taken raw, which makes the shims that read it unsafe.
-        rules.names.retain(|name, _| !foundation::is_changed_struct(api, name));
-        let inputs = Inputs { api, facts, selection, rules };
+        rules.names.retain(|name, _| !foundation::is_changed_struct(api, runtime, name));
+        let inputs = Inputs { api, facts, selection, runtime, rules };
         foundation::check_items(&inputs)?;
-        let mut names = Names::new(api);
+        foundation::check_marks(&inputs)?;
+        let mut names = Names::new(api, runtime);
         let types = Types::new(&inputs, &mut names);
 
-        foundation::check_handles(api, &types)?;
+        foundation::check_handles(&inputs, &types)?;
         let (verdicts, shims, getters) = Default::default();
         let mut plan = Self { inputs, types, verdicts, shims, getters };
 
@@ -74,7 +71,7 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    fn add_shim(&mut self, command: &'a Command, names: &mut Names, notes: &mut Vec<Note>) {
+    fn add_shim(&mut self, command: &'a Command, names: &mut Names<'_>, notes: &mut Vec<Note>) {
         let (inputs, name) = (&self.inputs, command.name.as_str());
         let rule = inputs.rules.commands.get(name).copied();
         let (verdict, shim) =
@@ -89,7 +86,7 @@ impl<'a> Plan<'a> {
         &mut self,
         constants: Vec<&'a Constant>,
         results: &QueryTypes,
-        names: &mut Names,
+        names: &mut Names<'_>,
         notes: &mut Vec<Note>,
     ) -> Vec<&'a Constant> {
         let query = |command: &'a Command| {

@@ -6,37 +6,36 @@ use heck::{ToSnakeCase, ToUpperCamelCase};
 
 use crate::ir::Api;
 use crate::rust::names::{member, unique};
-use crate::styles::safe::runtime::{Reserved, imported_names};
+use crate::styles::safe::runtime::Runtime;
 
 /// The types that the module names with no path, no definition and no `use`.
 const AMBIENT_TYPES: &str = "Box Option Self Some None Ok Err String Vec From Into TryFrom Send \
     Sync Sized Clone Copy Default Drop Fn FnMut FnOnce Eq PartialEq Ord PartialOrd AsRef Iterator \
     IntoIterator ErrorCode T N K R";
 
-/// The members that the templates' macros, the tables and the standard traits give to types.
-const COMMON_METHODS: &str = "api as_raw into_raw from_raw from_raw_retained handle adopt derive \
-    clone eq fmt new default with_raw terminated deref into drop NAMES HARMLESS";
+/// The members that the standard traits, the runtime's traits and the generated tables give to types.
+const COMMON_MEMBERS: &str = "clone default into drop derive NAMES HARMLESS";
 
-pub struct Names {
-    reserved: Reserved,
+pub struct Names<'a> {
+    runtime: &'a Runtime,
     /// Such as `khr`: the last word of an extension's names.
     vendors: HashSet<String>,
     types: HashSet<String>,
     members: HashSet<(String, String)>,
 }
 
-impl Names {
-    pub fn new(api: &Api) -> Self {
+impl<'a> Names<'a> {
+    pub fn new(api: &Api, runtime: &'a Runtime) -> Self {
         let vendors = api.extensions.names().filter_map(|name| name.split('_').nth(1));
         // Some registries have an extension whose second word is a noun, as in `cl_device_…`.
         let nouns: HashSet<_> =
             api.types.names().filter_map(|name| name.split('_').nth(1)).collect();
         Self {
-            reserved: Reserved::find(),
+            runtime,
             vendors: vendors.filter(|word| !nouns.contains(word)).map(str::to_lowercase).collect(),
             types: AMBIENT_TYPES
                 .split_whitespace()
-                .chain(imported_names())
+                .chain(runtime.names_in_scope())
                 .map(str::to_owned)
                 .collect(),
             members: HashSet::new(),
@@ -44,7 +43,7 @@ impl Names {
     }
 
     pub fn is_runtime_type(&self, name: &str) -> bool {
-        self.reserved.types.contains(name)
+        self.runtime.defines_type(name)
     }
 
     /// Takes the name for a new type: `wanted`, or else one made from `c_name`.
@@ -70,9 +69,9 @@ impl Names {
         let is_taken = |name: &str| {
             !name.starts_with(char::is_alphabetic)
                 || member(name) != name
-                || COMMON_METHODS.split_whitespace().any(|common| common == name)
+                || COMMON_MEMBERS.split_whitespace().any(|common| common == name)
                 || affixes.iter().map(|affix| affix.apply(name)).any(|name| {
-                    self.reserved.methods.contains(&(owner, name.as_str()))
+                    self.runtime.defines_member(owner, &name)
                         || self.members.contains(&(owner.to_owned(), name))
                 })
         };
@@ -176,7 +175,8 @@ mod tests {
 
     #[test]
     fn names_drop_what_their_owner_says() {
-        let names = Names::new(&crate::read::embedded().unwrap());
+        let runtime = Runtime::default();
+        let names = Names::new(&crate::read::embedded().unwrap(), &runtime);
         assert_eq!(names.method("clGetKernelArgInfo", &names.noun("cl_kernel"))[0], "arg_info");
         assert_eq!(names.getter("CL_DRIVER_VERSION", "Device")[0], "driver_version");
         assert_eq!(names.value("CL_ADDRESS_CLAMP", "cl_addressing_mode")[0], "clamp");
@@ -188,7 +188,8 @@ mod tests {
 
     #[test]
     fn a_vendor_is_named_once() {
-        let names = Names::new(&crate::read::embedded().unwrap());
+        let runtime = Runtime::default();
+        let names = Names::new(&crate::read::embedded().unwrap(), &runtime);
         let best = |owner, name: &str| names.within(owner, vec![name.to_owned()]).remove(0);
         assert_eq!(best("CommandBufferKhr", "finalize_khr"), "finalize");
         assert_eq!(best("CommandBufferKhr", "cancel_img"), "cancel_img");
@@ -197,7 +198,8 @@ mod tests {
 
     #[test]
     fn a_name_that_is_taken_gives_way_to_a_longer_one() {
-        let mut names = Names::new(&Api::default());
+        let runtime = crate::opencl::runtime().unwrap();
+        let mut names = Names::new(&Api::default(), &runtime);
         let candidates = names.getter("CL_DEVICE_TYPE", "Device");
         assert_eq!(names.claim_member("Device", &candidates, &[Affix::None]), "device_type");
         assert_eq!(names.claim_member("Device", &candidates, &[Affix::None]), "cl_device_type");

@@ -7,18 +7,21 @@
 #[repr(transparent)]
 pub struct ErrorCode(sys::cl_int);
 enumeration!(ErrorCode, sys::cl_int);
+integer_reply!(ErrorCode, sys::cl_int);
 
 /// A way to split a device. A device that has none may list one zero.
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct DevicePartitionKind(sys::cl_device_partition_property);
 enumeration!(DevicePartitionKind, sys::cl_device_partition_property);
+integer_reply!(DevicePartitionKind, sys::cl_device_partition_property);
 
 /// How far a command has come. A negative value is the error with which it ended.
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
 pub struct ExecutionStatus(sys::cl_int);
 enumeration!(ExecutionStatus, sys::cl_int);
+integer_reply!(ExecutionStatus, sys::cl_int);
 
 /// Shared virtual memory. The host sees it through `Queue::svm_map`.
 #[doc(alias = "clSVMFree")]

@@ -1,4 +1,6 @@
-//! Flags, open enumerations and versions.
+//! Flags and open enumerations.
+
+use super::*;
 
 /// What flags and enumerations have in common. `$name` wraps a `$raw`.
 macro_rules! newtype {
@@ -23,16 +25,6 @@ macro_rules! newtype {
             #[inline]
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
                 fmt::Debug::fmt(self, f)
-            }
-        }
-
-        impl Decode for $name {
-            type Raw = $raw;
-            const IS_INTEGER: bool = true;
-
-            #[inline]
-            unsafe fn decode(_: Call, raw: $raw) -> Result<Self> {
-                Ok(Self(raw))
             }
         }
     };
@@ -117,7 +109,11 @@ macro_rules! flags {
     };
 }
 
-fn write_enumeration<R>(f: &mut fmt::Formatter<'_>, value: R, names: &[(R, &str)]) -> fmt::Result
+pub(super) fn write_enumeration<R>(
+    f: &mut fmt::Formatter<'_>,
+    value: R,
+    names: &[(R, &str)],
+) -> fmt::Result
 where
     R: PartialEq + fmt::Display,
 {
@@ -128,7 +124,11 @@ where
 }
 
 /// Writes `A | B | 0x100`.
-fn write_flags<R>(f: &mut fmt::Formatter<'_>, value: R, names: &[(R, &str)]) -> fmt::Result
+pub(super) fn write_flags<R>(
+    f: &mut fmt::Formatter<'_>,
+    value: R,
+    names: &[(R, &str)],
+) -> fmt::Result
 where
     R: Copy + Into<u64>,
 {
@@ -147,74 +147,6 @@ where
     match text.strip_suffix(" | ") {
         Some(all) if rest == 0 => f.pad(all),
         _ => f.pad(&format!("{text}{rest:#x}")),
-    }
-}
-
-/// A version of OpenCL, of an extension or of a language, such as 3.0.0.
-#[doc(alias = "cl_version")]
-#[derive(Clone, Copy, PartialEq, PartialOrd, Ord, Hash)]
-#[repr(transparent)]
-pub struct Version(u32);
-
-impl Version {
-    /// Packs a version as OpenCL does: ten bits each for `major` and `minor`, twelve for `patch`.
-    #[inline]
-    pub const fn new(major: u32, minor: u32, patch: u32) -> Self {
-        Self(((major & 0x3ff) << 22) | ((minor & 0x3ff) << 12) | (patch & 0xfff))
-    }
-
-    /// The first number.
-    #[inline]
-    pub const fn major(self) -> u32 {
-        self.0 >> 22
-    }
-
-    /// The second number.
-    #[inline]
-    pub const fn minor(self) -> u32 {
-        (self.0 >> 12) & 0x3ff
-    }
-
-    /// The third number.
-    #[inline]
-    pub const fn patch(self) -> u32 {
-        self.0 & 0xfff
-    }
-}
-
-newtype!(Version, u32);
-
-impl fmt::Debug for Version {
-    #[inline]
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(&format!("{}.{}.{}", self.major(), self.minor(), self.patch()))
-    }
-}
-
-/// An extension, a language or a built-in kernel, with its version.
-#[doc(alias = "cl_name_version")]
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct NameVersion {
-    /// Such as `cl_khr_fp64`.
-    pub name: String,
-    /// Its version.
-    pub version: Version,
-}
-
-/// `cl_name_version`, which drivers are asked for whichever version was selected.
-#[derive(Clone, Copy)]
-#[repr(C)]
-struct RawNameVersion {
-    version: Version,
-    name: [u8; 64],
-}
-
-impl Decode for NameVersion {
-    type Raw = RawNameVersion;
-
-    #[inline]
-    unsafe fn decode(_: Call, raw: RawNameVersion) -> Result<Self> {
-        Ok(Self { name: reply_text(&raw.name), version: raw.version })
     }
 }
 

@@ -1,0 +1,53 @@
+//! The templates that make up the safe style's runtime for OpenCL.
+
+use crate::diagnostic::Result;
+use crate::styles::safe::runtime::{Runtime, TemplateFile, template_files};
+
+/// Order matters: a file that defines a macro must come before the files that use it.
+const TEMPLATES: &[TemplateFile] = template_files![
+    "core/prelude.rs",
+    "core/lists.rs",
+    "core/values.rs",
+    "opencl/error.rs",
+    "opencl/query.rs",
+    "opencl/version.rs",
+    "opencl/object.rs",
+    "opencl/call.rs",
+    "opencl/platform.rs",
+    "opencl/support.rs",
+    "opencl/properties.rs",
+    "opencl/callback.rs",
+    "opencl/event.rs",
+    "opencl/future.rs",
+    "opencl/user_event.rs",
+    "opencl/queue.rs",
+    "opencl/usage.rs",
+    "opencl/bounds.rs",
+    "opencl/memory.rs",
+    "opencl/image.rs",
+    "opencl/mapping.rs",
+    "opencl/kernel.rs",
+    "opencl/launch.rs",
+    "opencl/program.rs",
+    "opencl/shared.rs",
+    "opencl/svm.rs",
+    "opencl/usm.rs",
+];
+
+pub fn runtime() -> Result<Runtime> {
+    Runtime::parse(TEMPLATES)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::TEMPLATES;
+
+    #[test]
+    fn every_template_is_listed() {
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/templates/opencl");
+        for entry in std::fs::read_dir(folder).unwrap() {
+            let path = entry.unwrap().path();
+            assert!(TEMPLATES.iter().any(|file| path.ends_with(file.path)), "{}", path.display());
+        }
+    }
+}
