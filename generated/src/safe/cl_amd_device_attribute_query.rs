@@ -9,6 +9,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD")]
     #[inline]
     pub fn preferred_work_group_size_amd(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD) }
     }
 
@@ -18,6 +19,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD")]
     #[inline]
     pub fn max_work_group_size_amd(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD) }
     }
 
@@ -27,6 +29,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD")]
     #[inline]
     pub fn preferred_constant_buffer_size_amd(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD) }
     }
 
@@ -36,6 +39,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PCIE_ID_AMD")]
     #[inline]
     pub fn pcie_id_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PCIE_ID_AMD) }
     }
 
@@ -45,6 +49,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD")]
     #[inline]
     pub fn profiling_timer_offset_amd(&self) -> Result<u64> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PROFILING_TIMER_OFFSET_AMD) }
     }
 
@@ -54,6 +59,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_TOPOLOGY_AMD")]
     #[inline]
     pub fn topology_amd(&self) -> Result<[u8; 24]> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_TOPOLOGY_AMD) }
     }
 
@@ -63,6 +69,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_BOARD_NAME_AMD")]
     #[inline]
     pub fn board_name_amd(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_BOARD_NAME_AMD) }
     }
 
@@ -72,6 +79,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD")]
     #[inline]
     pub fn global_free_memory_amd(&self) -> Result<Vec<usize>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_GLOBAL_FREE_MEMORY_AMD) }
     }
 
@@ -81,6 +89,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD")]
     #[inline]
     pub fn simd_per_compute_unit_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD) }
     }
 
@@ -90,6 +99,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SIMD_WIDTH_AMD")]
     #[inline]
     pub fn simd_width_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SIMD_WIDTH_AMD) }
     }
 
@@ -99,6 +109,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD")]
     #[inline]
     pub fn simd_instruction_width_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD) }
     }
 
@@ -108,6 +119,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_WAVEFRONT_WIDTH_AMD")]
     #[inline]
     pub fn wavefront_width_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_WAVEFRONT_WIDTH_AMD) }
     }
 
@@ -117,6 +129,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD")]
     #[inline]
     pub fn global_mem_channels_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD) }
     }
 
@@ -126,6 +139,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD")]
     #[inline]
     pub fn global_mem_channel_banks_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD) }
     }
 
@@ -135,6 +149,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD")]
     #[inline]
     pub fn global_mem_channel_bank_width_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD) }
     }
 
@@ -144,6 +159,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD")]
     #[inline]
     pub fn local_mem_size_per_compute_unit_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD) }
     }
 
@@ -153,6 +169,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_LOCAL_MEM_BANKS_AMD")]
     #[inline]
     pub fn local_mem_banks_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_LOCAL_MEM_BANKS_AMD) }
     }
 
@@ -162,6 +179,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD")]
     #[inline]
     pub fn thread_trace_supported_amd(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD) }
     }
 
@@ -171,6 +189,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_GFXIP_MAJOR_AMD")]
     #[inline]
     pub fn gfxip_major_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_GFXIP_MAJOR_AMD) }
     }
 
@@ -180,6 +199,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_GFXIP_MINOR_AMD")]
     #[inline]
     pub fn gfxip_minor_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_GFXIP_MINOR_AMD) }
     }
 
@@ -189,6 +209,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD")]
     #[inline]
     pub fn available_async_queues_amd(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD) }
     }
 }

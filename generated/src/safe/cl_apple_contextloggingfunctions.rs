@@ -33,6 +33,7 @@ impl Platform {
                 api.clLogMessagesToSystemLogAPPLE.is_some(),
             )?;
         let errstr = call.text(errstr)?;
+        // SAFETY: strings are terminated, and the caller upholds the safety section.
         unsafe {
             api.clLogMessagesToSystemLogAPPLE(
                 errstr.as_ptr(),
@@ -74,6 +75,7 @@ impl Platform {
                 api.clLogMessagesToStdoutAPPLE.is_some(),
             )?;
         let errstr = call.text(errstr)?;
+        // SAFETY: strings are terminated, and the caller upholds the safety section.
         unsafe {
             api.clLogMessagesToStdoutAPPLE(errstr.as_ptr(), private_info, cb, user_data)
         };
@@ -110,6 +112,7 @@ impl Platform {
                 api.clLogMessagesToStderrAPPLE.is_some(),
             )?;
         let errstr = call.text(errstr)?;
+        // SAFETY: strings are terminated, and the caller upholds the safety section.
         unsafe {
             api.clLogMessagesToStderrAPPLE(errstr.as_ptr(), private_info, cb, user_data)
         };

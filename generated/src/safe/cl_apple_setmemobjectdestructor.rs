@@ -27,6 +27,8 @@ impl Mem {
                 api.clSetMemObjectDestructorAPPLE.is_some(),
             )?;
         let callback = Registered::once(|_| callback());
+        // SAFETY: the closure is found by number and runs at most once, the handles are live, and
+        // the caller upholds the safety section.
         let code = unsafe {
             api.clSetMemObjectDestructorAPPLE(
                 self.as_raw(),

@@ -27,6 +27,7 @@ impl Device {
     pub fn controlled_termination_capabilities_arm(
         &self,
     ) -> Result<DeviceControlledTerminationCapabilitiesArm> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_info(sys::CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM)
         }
@@ -62,6 +63,7 @@ impl Event {
     #[doc(alias = "CL_EVENT_COMMAND_TERMINATION_REASON_ARM")]
     #[inline]
     pub fn command_termination_reason_arm(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_EVENT_COMMAND_TERMINATION_REASON_ARM) }
     }
 }

@@ -9,6 +9,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM")]
     #[inline]
     pub fn compute_units_bitfield_arm(&self) -> Result<u64> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM) }
     }
 }

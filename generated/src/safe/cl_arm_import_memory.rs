@@ -38,6 +38,8 @@ impl Context {
             .call("clImportMemoryARM", api.clImportMemoryARM.is_some())?;
         let properties = properties.terminated(call)?;
         let mut code = 0;
+        // SAFETY: the properties are terminated, the handles are live, and the caller upholds the
+        // safety section.
         let result = unsafe {
             api.clImportMemoryARM(
                 self.as_raw(),
@@ -48,6 +50,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 }

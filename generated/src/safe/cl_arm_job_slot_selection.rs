@@ -9,6 +9,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_JOB_SLOTS_ARM")]
     #[inline]
     pub fn job_slots_arm(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_JOB_SLOTS_ARM) }
     }
 }

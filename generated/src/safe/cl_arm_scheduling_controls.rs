@@ -27,6 +27,7 @@ impl Device {
     pub fn scheduling_controls_capabilities_arm(
         &self,
     ) -> Result<DeviceSchedulingControlsCapabilitiesArm> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM) }
     }
 
@@ -36,6 +37,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_WARP_COUNT_ARM")]
     #[inline]
     pub fn max_warp_count_arm(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_WARP_COUNT_ARM) }
     }
 
@@ -45,6 +47,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM")]
     #[inline]
     pub fn supported_register_allocations_arm(&self) -> Result<Vec<i32>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM) }
     }
 }
@@ -104,6 +107,7 @@ impl Kernel {
     #[doc(alias = "CL_KERNEL_MAX_WARP_COUNT_ARM")]
     #[inline]
     pub fn max_warp_count_arm(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_KERNEL_MAX_WARP_COUNT_ARM) }
     }
 }

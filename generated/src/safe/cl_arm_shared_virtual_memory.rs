@@ -61,6 +61,7 @@ impl Context {
     ) -> Result<*mut c_void> {
         let api = self.api();
         self.handle.call("clSVMAllocARM", api.clSVMAllocARM.is_some())?;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
             api.clSVMAllocARM(self.as_raw(), flags.0, size, alignment)
         };
@@ -85,6 +86,7 @@ impl Context {
     pub unsafe fn svm_free_arm(&self, svm_pointer: *mut c_void) -> Result<()> {
         let api = self.api();
         self.handle.call("clSVMFreeARM", api.clSVMFreeARM.is_some())?;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         unsafe { api.clSVMFreeARM(self.as_raw(), svm_pointer) };
         Ok(())
     }
@@ -97,6 +99,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SVM_CAPABILITIES_ARM")]
     #[inline]
     pub fn svm_capabilities_arm(&self) -> Result<DeviceSvmCapabilitiesArm> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SVM_CAPABILITIES_ARM) }
     }
 }
@@ -149,6 +152,7 @@ impl Kernel {
                 "clSetKernelArgSVMPointerARM",
                 api.clSetKernelArgSVMPointerARM.is_some(),
             )?;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clSetKernelArgSVMPointerARM(self.as_raw(), arg_index, arg_value)
         };
@@ -176,6 +180,8 @@ impl Kernel {
         let call = self
             .handle
             .call("clSetKernelExecInfoARM", api.clSetKernelExecInfoARM.is_some())?;
+        // SAFETY: each list has the length that is passed, the handles are live, and the caller
+        // upholds the safety section.
         let code = unsafe {
             api.clSetKernelExecInfoARM(
                 self.as_raw(),
@@ -195,6 +201,7 @@ impl Mem {
     #[doc(alias = "CL_MEM_USES_SVM_POINTER_ARM")]
     #[inline]
     pub fn uses_svm_pointer_arm(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_MEM_USES_SVM_POINTER_ARM) }
     }
 }
@@ -236,6 +243,7 @@ impl Queue {
             .call("clEnqueueSVMFreeARM", api.clEnqueueSVMFreeARM.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueSVMFreeARM(
                 self.as_raw(),
@@ -248,6 +256,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
     }
 
@@ -280,6 +289,7 @@ impl Queue {
             .call("clEnqueueSVMMemcpyARM", api.clEnqueueSVMMemcpyARM.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueSVMMemcpyARM(
                 self.as_raw(),
@@ -292,6 +302,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
     }
 
@@ -324,6 +335,7 @@ impl Queue {
             .call("clEnqueueSVMMemFillARM", api.clEnqueueSVMMemFillARM.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueSVMMemFillARM(
                 self.as_raw(),
@@ -336,6 +348,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
     }
 
@@ -368,6 +381,7 @@ impl Queue {
             .call("clEnqueueSVMMapARM", api.clEnqueueSVMMapARM.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueSVMMapARM(
                 self.as_raw(),
@@ -380,6 +394,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
     }
 
@@ -409,6 +424,7 @@ impl Queue {
             .call("clEnqueueSVMUnmapARM", api.clEnqueueSVMUnmapARM.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueSVMUnmapARM(
                 self.as_raw(),
@@ -418,6 +434,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
     }
 }

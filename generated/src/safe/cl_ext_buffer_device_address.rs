@@ -26,6 +26,7 @@ impl Kernel {
                 "clSetKernelArgDevicePointerEXT",
                 api.clSetKernelArgDevicePointerEXT.is_some(),
             )?;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clSetKernelArgDevicePointerEXT(self.as_raw(), arg_index, arg_value)
         };
@@ -40,6 +41,7 @@ impl Mem {
     #[doc(alias = "CL_MEM_DEVICE_ADDRESS_EXT")]
     #[inline]
     pub fn device_address_ext(&self) -> Result<Vec<u64>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_MEM_DEVICE_ADDRESS_EXT) }
     }
 }

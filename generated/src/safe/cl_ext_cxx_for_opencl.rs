@@ -9,6 +9,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT")]
     #[inline]
     pub fn cxx_for_opencl_numeric_version_ext(&self) -> Result<Version> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT) }
     }
 }

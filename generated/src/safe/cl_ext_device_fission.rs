@@ -24,6 +24,8 @@ impl Device {
             .handle
             .call("clCreateSubDevicesEXT", api.clCreateSubDevicesEXT.is_some())?;
         let properties = properties.terminated(call)?;
+        // SAFETY: the list has that capacity and its objects are ours, the properties are
+        // terminated, and the handles are live.
         unsafe {
             let list = count_then_fill(
                 call.command,
@@ -49,6 +51,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PARENT_DEVICE_EXT")]
     #[inline]
     pub fn parent_device_ext(&self) -> Result<Option<Device>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PARENT_DEVICE_EXT) }
     }
 
@@ -58,6 +61,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PARTITION_TYPES_EXT")]
     #[inline]
     pub fn partition_types_ext(&self) -> Result<Vec<u64>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PARTITION_TYPES_EXT) }
     }
 
@@ -67,6 +71,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAINS_EXT")]
     #[inline]
     pub fn affinity_domains_ext(&self) -> Result<Vec<u64>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_AFFINITY_DOMAINS_EXT) }
     }
 
@@ -76,6 +81,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_REFERENCE_COUNT_EXT")]
     #[inline]
     pub fn reference_count_ext(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_REFERENCE_COUNT_EXT) }
     }
 
@@ -85,6 +91,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PARTITION_STYLE_EXT")]
     #[inline]
     pub fn partition_style_ext(&self) -> Result<Vec<u64>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PARTITION_STYLE_EXT) }
     }
 }

@@ -19,6 +19,7 @@ impl Device {
     pub fn single_fp_atomic_capabilities_ext(
         &self,
     ) -> Result<DeviceFpAtomicCapabilitiesExt> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT) }
     }
 
@@ -30,6 +31,7 @@ impl Device {
     pub fn double_fp_atomic_capabilities_ext(
         &self,
     ) -> Result<DeviceFpAtomicCapabilitiesExt> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT) }
     }
 
@@ -41,6 +43,7 @@ impl Device {
     pub fn half_fp_atomic_capabilities_ext(
         &self,
     ) -> Result<DeviceFpAtomicCapabilitiesExt> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT) }
     }
 }

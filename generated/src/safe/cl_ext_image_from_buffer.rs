@@ -15,6 +15,7 @@ impl Context {
         image_format: ImageFormat,
         image_desc: ImageDesc<'_>,
     ) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_image_requirements_info_ext(
                 properties,

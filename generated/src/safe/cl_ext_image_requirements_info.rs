@@ -23,6 +23,8 @@ impl Context {
         let properties = properties.terminated(call)?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
         let image_desc = image_desc.to_raw(call)?;
+        // SAFETY: the buffer has the size that is passed, the properties are terminated, the
+        // handles are live, each pointer is to one value, and the caller vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -58,6 +60,7 @@ impl Context {
         image_desc: ImageDesc<'_>,
         param_name: sys::cl_image_requirements_info_ext,
     ) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe {
             self.typed_image_requirements_info_ext(
                 properties,
@@ -81,6 +84,7 @@ impl Context {
         image_format: ImageFormat,
         image_desc: ImageDesc<'_>,
     ) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_image_requirements_info_ext(
                 properties,
@@ -104,6 +108,7 @@ impl Context {
         image_format: ImageFormat,
         image_desc: ImageDesc<'_>,
     ) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_image_requirements_info_ext(
                 properties,
@@ -127,6 +132,7 @@ impl Context {
         image_format: ImageFormat,
         image_desc: ImageDesc<'_>,
     ) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_image_requirements_info_ext(
                 properties,
@@ -150,6 +156,7 @@ impl Context {
         image_format: ImageFormat,
         image_desc: ImageDesc<'_>,
     ) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_image_requirements_info_ext(
                 properties,
@@ -173,6 +180,7 @@ impl Context {
         image_format: ImageFormat,
         image_desc: ImageDesc<'_>,
     ) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_image_requirements_info_ext(
                 properties,
@@ -196,6 +204,7 @@ impl Context {
         image_format: ImageFormat,
         image_desc: ImageDesc<'_>,
     ) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_image_requirements_info_ext(
                 properties,
@@ -219,6 +228,7 @@ impl Context {
         image_format: ImageFormat,
         image_desc: ImageDesc<'_>,
     ) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_image_requirements_info_ext(
                 properties,

@@ -48,6 +48,7 @@ impl Queue {
         let flags = call.flags(flags.0, MemMigrationFlagsExt::HARMLESS)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live.
         let code = unsafe {
             api.clEnqueueMigrateMemObjectEXT(
                 self.as_raw(),
@@ -59,6 +60,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 }

@@ -27,6 +27,7 @@ impl Platform {
             .handle
             .call("clCancelCommandsIMG", api.clCancelCommandsIMG.is_some())?;
         let raw_event_list = call.objects(event_list)?;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clCancelCommandsIMG(raw_event_list.as_ptr(), raw_event_list.len())
         };

@@ -65,6 +65,7 @@ impl Queue {
         let using_src_image = src_image.access(call)?;
         let using_dst_image = dst_image.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueGenerateMipmapIMG(
                 self.as_raw(),
@@ -78,6 +79,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_src_image, &using_dst_image]) }
     }
 }

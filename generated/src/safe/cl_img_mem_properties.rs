@@ -9,6 +9,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MEMORY_CAPABILITIES_IMG")]
     #[inline]
     pub fn memory_capabilities_img(&self) -> Result<MemAllocFlagsImg> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MEMORY_CAPABILITIES_IMG) }
     }
 }

@@ -33,6 +33,7 @@ impl Device {
     pub fn workgroup_protection_svm_capabilities_img(
         &self,
     ) -> Result<DeviceSvmCapabilities> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_info(sys::CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG)
         }
@@ -46,6 +47,7 @@ impl Device {
     pub fn workgroup_protection_device_enqueue_capabilities_img(
         &self,
     ) -> Result<DeviceEnqueueCapabilities> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_info(
                 sys::CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG,
@@ -59,6 +61,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SAFETY_MEM_SIZE_IMG")]
     #[inline]
     pub fn safety_mem_size_img(&self) -> Result<u64> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SAFETY_MEM_SIZE_IMG) }
     }
 }

@@ -27,6 +27,7 @@ impl Device {
     pub fn scheduling_controls_capabilities_img(
         &self,
     ) -> Result<DeviceSchedulingControlsCapabilitiesImg> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG) }
     }
 }

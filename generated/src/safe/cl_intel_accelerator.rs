@@ -50,6 +50,8 @@ impl AcceleratorIntel {
         let call = self
             .handle
             .call("clGetAcceleratorInfoINTEL", api.clGetAcceleratorInfoINTEL.is_some())?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, the caller vouches
+        // for `R`, and the caller upholds the safety section.
         unsafe {
             R::fetch(
                 call,
@@ -83,6 +85,7 @@ impl AcceleratorIntel {
         &self,
         param_name: sys::cl_accelerator_info_intel,
     ) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_info(param_name) }
     }
 
@@ -99,6 +102,7 @@ impl AcceleratorIntel {
     #[doc(alias = "CL_ACCELERATOR_DESCRIPTOR_INTEL")]
     #[inline]
     pub unsafe fn descriptor(&self) -> Result<Vec<u8>> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe { self.typed_info(sys::CL_ACCELERATOR_DESCRIPTOR_INTEL) }
     }
 
@@ -115,6 +119,7 @@ impl AcceleratorIntel {
     #[doc(alias = "CL_ACCELERATOR_REFERENCE_COUNT_INTEL")]
     #[inline]
     pub unsafe fn reference_count(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe { self.typed_info(sys::CL_ACCELERATOR_REFERENCE_COUNT_INTEL) }
     }
 
@@ -131,6 +136,7 @@ impl AcceleratorIntel {
     #[doc(alias = "CL_ACCELERATOR_CONTEXT_INTEL")]
     #[inline]
     pub unsafe fn context(&self) -> Result<Context> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe { self.typed_info(sys::CL_ACCELERATOR_CONTEXT_INTEL) }
     }
 
@@ -147,6 +153,7 @@ impl AcceleratorIntel {
     #[doc(alias = "CL_ACCELERATOR_TYPE_INTEL")]
     #[inline]
     pub unsafe fn accelerator_type(&self) -> Result<AcceleratorTypeIntel> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe { self.typed_info(sys::CL_ACCELERATOR_TYPE_INTEL) }
     }
 }
@@ -174,6 +181,8 @@ impl Context {
             .handle
             .call("clCreateAcceleratorINTEL", api.clCreateAcceleratorINTEL.is_some())?;
         let mut code = 0;
+        // SAFETY: each list has the length that is passed, the handles are live, and the caller
+        // upholds the safety section.
         let result = unsafe {
             api.clCreateAcceleratorINTEL(
                 self.as_raw(),
@@ -183,6 +192,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 }

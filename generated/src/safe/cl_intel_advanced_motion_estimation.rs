@@ -9,6 +9,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_ME_VERSION_INTEL")]
     #[inline]
     pub fn me_version_intel(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_ME_VERSION_INTEL) }
     }
 }

@@ -119,6 +119,7 @@ impl Device {
     pub fn queue_family_properties_intel(
         &self,
     ) -> Result<Vec<sys::cl_queue_family_properties_intel>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL) }
     }
 }
@@ -130,6 +131,7 @@ impl Queue {
     #[doc(alias = "CL_QUEUE_FAMILY_INTEL")]
     #[inline]
     pub fn family_intel(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_info(sys::CL_QUEUE_FAMILY_INTEL as sys::cl_command_queue_info)
         }
@@ -141,6 +143,7 @@ impl Queue {
     #[doc(alias = "CL_QUEUE_INDEX_INTEL")]
     #[inline]
     pub fn index_intel(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_info(sys::CL_QUEUE_INDEX_INTEL as sys::cl_command_queue_info)
         }

@@ -29,18 +29,21 @@ impl Context {
                 api.clCreateBufferWithPropertiesINTEL.is_some(),
             )?;
         let properties = properties.terminated(call)?;
-        let data = contents.into().prepare(call)?;
+        let new_buffer = contents.into().prepare(call)?;
         let mut code = 0;
+        // SAFETY: the contents cover the new object, the properties are terminated, the handles are
+        // live, and the caller upholds the safety section.
         let result = unsafe {
             api.clCreateBufferWithPropertiesINTEL(
                 self.as_raw(),
                 list_pointer(&properties),
-                flags.0 | data.flags,
-                data.size,
-                data.pointer,
+                flags.0 | new_buffer.flags,
+                new_buffer.size,
+                new_buffer.pointer,
                 &mut code,
             )
         };
-        data.finish(unsafe { call.owned(code, result)? })
+        // SAFETY: on success, the result is a new object, and ours to release.
+        new_buffer.finish(unsafe { call.owned(code, result)? })
     }
 }

@@ -19,6 +19,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_IP_VERSION_INTEL")]
     #[inline]
     pub fn ip_version_intel(&self) -> Result<Version> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_IP_VERSION_INTEL) }
     }
 
@@ -28,6 +29,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_ID_INTEL")]
     #[inline]
     pub fn id_intel(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_ID_INTEL) }
     }
 
@@ -37,6 +39,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_NUM_SLICES_INTEL")]
     #[inline]
     pub fn num_slices_intel(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_NUM_SLICES_INTEL) }
     }
 
@@ -46,6 +49,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL")]
     #[inline]
     pub fn num_sub_slices_per_slice_intel(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL) }
     }
 
@@ -55,6 +59,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL")]
     #[inline]
     pub fn num_eus_per_sub_slice_intel(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL) }
     }
 
@@ -64,6 +69,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_NUM_THREADS_PER_EU_INTEL")]
     #[inline]
     pub fn num_threads_per_eu_intel(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_NUM_THREADS_PER_EU_INTEL) }
     }
 
@@ -73,6 +79,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_FEATURE_CAPABILITIES_INTEL")]
     #[inline]
     pub fn feature_capabilities_intel(&self) -> Result<DeviceFeatureCapabilitiesIntel> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_FEATURE_CAPABILITIES_INTEL) }
     }
 }

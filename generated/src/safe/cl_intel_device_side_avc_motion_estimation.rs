@@ -9,6 +9,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_AVC_ME_VERSION_INTEL")]
     #[inline]
     pub fn avc_me_version_intel(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_AVC_ME_VERSION_INTEL) }
     }
 
@@ -18,6 +19,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL")]
     #[inline]
     pub fn avc_me_supports_texture_sampler_use_intel(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_info(sys::CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL)
         }
@@ -29,6 +31,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL")]
     #[inline]
     pub fn avc_me_supports_preemption_intel(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL) }
     }
 }

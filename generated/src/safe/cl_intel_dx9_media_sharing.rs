@@ -63,6 +63,7 @@ impl Context {
                 api.clCreateFromDX9MediaSurfaceINTEL.is_some(),
             )?;
         let mut code = 0;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
             api.clCreateFromDX9MediaSurfaceINTEL(
                 self.as_raw(),
@@ -73,6 +74,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 }
@@ -134,6 +136,7 @@ impl Image {
     #[doc(alias = "CL_IMAGE_DX9_PLANE_INTEL")]
     #[inline]
     pub fn dx9_plane_intel(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_image_info(sys::CL_IMAGE_DX9_PLANE_INTEL) }
     }
 }
@@ -145,6 +148,7 @@ impl Mem {
     #[doc(alias = "CL_MEM_DX9_RESOURCE_INTEL")]
     #[inline]
     pub fn dx9_resource_intel(&self) -> Result<*mut c_void> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_MEM_DX9_RESOURCE_INTEL) }
     }
 
@@ -154,6 +158,7 @@ impl Mem {
     #[doc(alias = "CL_MEM_DX9_SHARED_HANDLE_INTEL")]
     #[inline]
     pub fn dx9_shared_handle_intel(&self) -> Result<*mut c_void> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_MEM_DX9_SHARED_HANDLE_INTEL) }
     }
 }
@@ -187,6 +192,8 @@ impl Platform {
                 "clGetDeviceIDsFromDX9INTEL",
                 api.clGetDeviceIDsFromDX9INTEL.is_some(),
             )?;
+        // SAFETY: the list has that capacity, the handles are live, and the caller upholds the
+        // safety section.
         unsafe {
             let list = count_then_fill(
                 call.command,
@@ -238,6 +245,7 @@ impl Queue {
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueAcquireDX9ObjectsINTEL(
                 self.as_raw(),
@@ -248,6 +256,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 
@@ -279,6 +288,7 @@ impl Queue {
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueReleaseDX9ObjectsINTEL(
                 self.as_raw(),
@@ -289,6 +299,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 }

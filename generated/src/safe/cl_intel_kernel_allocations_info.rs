@@ -14,6 +14,7 @@ impl Kernel {
         &self,
         device: &Device,
     ) -> Result<Vec<sys::cl_kernel_allocation_info_intel>> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_work_group_info(device, sys::CL_KERNEL_ALLOCATIONS_INFO_INTEL)
         }

@@ -8,10 +8,11 @@ impl Context {
     /// From `cl_intel_mem_alloc_buffer_location`.
     #[doc(alias = "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL")]
     #[inline]
-    pub fn mem_alloc_buffer_location_intel<T: Pod>(&self, ptr: &Usm<T>) -> Result<u32> {
+    pub fn mem_alloc_buffer_location_intel<T: Pod>(&self, ptr_: &Usm<T>) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_mem_alloc_info_intel(
-                ptr,
+                ptr_,
                 sys::CL_MEM_ALLOC_BUFFER_LOCATION_INTEL as sys::cl_mem_info_intel,
             )
         }

@@ -15,6 +15,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL")]
     #[inline]
     pub fn planar_yuv_max_width_intel(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL) }
     }
 
@@ -24,6 +25,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL")]
     #[inline]
     pub fn planar_yuv_max_height_intel(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL) }
     }
 }

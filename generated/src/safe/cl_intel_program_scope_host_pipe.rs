@@ -19,6 +19,7 @@ impl Program {
     #[doc(alias = "CL_PROGRAM_NUM_HOST_PIPES_INTEL")]
     #[inline]
     pub fn num_host_pipes_intel(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PROGRAM_NUM_HOST_PIPES_INTEL) }
     }
 
@@ -28,6 +29,7 @@ impl Program {
     #[doc(alias = "CL_PROGRAM_HOST_PIPE_NAMES_INTEL")]
     #[inline]
     pub fn host_pipe_names_intel(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PROGRAM_HOST_PIPE_NAMES_INTEL) }
     }
 }
@@ -53,7 +55,7 @@ impl Queue {
         program: &Program,
         pipe_symbol: &str,
         blocking_read: bool,
-        ptr: *mut c_void,
+        ptr_: *mut c_void,
         size: usize,
         wait_list: &[&Event],
     ) -> Result<Event> {
@@ -68,19 +70,22 @@ impl Queue {
         let raw_program = call.object(program)?;
         let pipe_symbol = call.text(pipe_symbol)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, strings are terminated, and the caller upholds the safety
+        // section.
         let code = unsafe {
             api.clEnqueueReadHostPipeINTEL(
                 self.as_raw(),
                 raw_program,
                 pipe_symbol.as_ptr(),
                 blocking_read.into(),
-                ptr,
+                ptr_,
                 size,
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
     }
 
@@ -104,7 +109,7 @@ impl Queue {
         program: &Program,
         pipe_symbol: &str,
         blocking_write: bool,
-        ptr: *const c_void,
+        ptr_: *const c_void,
         size: usize,
         wait_list: &[&Event],
     ) -> Result<Event> {
@@ -119,19 +124,22 @@ impl Queue {
         let raw_program = call.object(program)?;
         let pipe_symbol = call.text(pipe_symbol)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, strings are terminated, and the caller upholds the safety
+        // section.
         let code = unsafe {
             api.clEnqueueWriteHostPipeINTEL(
                 self.as_raw(),
                 raw_program,
                 pipe_symbol.as_ptr(),
                 blocking_write.into(),
-                ptr,
+                ptr_,
                 size,
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
     }
 }

@@ -9,6 +9,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SUB_GROUP_SIZES_INTEL")]
     #[inline]
     pub fn sub_group_sizes_intel(&self) -> Result<Vec<usize>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SUB_GROUP_SIZES_INTEL) }
     }
 }
@@ -20,6 +21,7 @@ impl Kernel {
     #[doc(alias = "CL_KERNEL_SPILL_MEM_SIZE_INTEL")]
     #[inline]
     pub fn spill_mem_size_intel(&self, device: &Device) -> Result<u64> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_work_group_info(device, sys::CL_KERNEL_SPILL_MEM_SIZE_INTEL)
         }
@@ -35,6 +37,7 @@ impl Kernel {
         device: &Device,
         input_value: &[usize],
     ) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_sub_group_info(
                 device,

@@ -28,6 +28,8 @@ impl Context {
                 "clGetSupportedD3D11TextureFormatsINTEL",
                 api.clGetSupportedD3D11TextureFormatsINTEL.is_some(),
             )?;
+        // SAFETY: the list has that capacity, the handles are live, and the caller upholds the
+        // safety section.
         unsafe {
             let list = count_then_fill(
                 call.command,

@@ -27,6 +27,8 @@ impl Context {
                 "clGetSupportedGLTextureFormatsINTEL",
                 api.clGetSupportedGLTextureFormatsINTEL.is_some(),
             )?;
+        // SAFETY: the list has that capacity, the handles are live, and the caller upholds the
+        // safety section.
         unsafe {
             let list = count_then_fill(
                 call.command,

@@ -29,6 +29,8 @@ impl Context {
                 "clGetSupportedVA_APIMediaSurfaceFormatsINTEL",
                 api.clGetSupportedVA_APIMediaSurfaceFormatsINTEL.is_some(),
             )?;
+        // SAFETY: the list has that capacity, the handles are live, and the caller upholds the
+        // safety section.
         unsafe {
             let list = count_then_fill(
                 call.command,

@@ -9,6 +9,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL")]
     #[inline]
     pub fn simultaneous_interops_intel(&self) -> Result<Vec<u32>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL) }
     }
 
@@ -18,6 +19,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL")]
     #[inline]
     pub fn num_simultaneous_interops_intel(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL) }
     }
 }

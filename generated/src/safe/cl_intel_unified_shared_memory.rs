@@ -80,6 +80,7 @@ impl Context {
         let properties = properties.terminated(call)?;
         let size = call.bytes::<T>(len)?;
         let mut code = 0;
+        // SAFETY: the properties are terminated, and the handles are live.
         let result = unsafe {
             api.clHostMemAllocINTEL(
                 self.as_raw(),
@@ -90,6 +91,7 @@ impl Context {
             )
         };
         call.check(code)?;
+        // SAFETY: the result is null, or a new allocation of this size and context.
         unsafe {
             Uninit::new(call, UsmKind::ALLOCATOR, self, ptr::null_mut(), result, size)
         }
@@ -117,6 +119,7 @@ impl Context {
         let raw_device = call.object(device)?;
         let size = call.bytes::<T>(len)?;
         let mut code = 0;
+        // SAFETY: the properties are terminated, and the handles are live.
         let result = unsafe {
             api.clDeviceMemAllocINTEL(
                 self.as_raw(),
@@ -128,6 +131,7 @@ impl Context {
             )
         };
         call.check(code)?;
+        // SAFETY: the result is null, or a new allocation of this size and context.
         unsafe { Uninit::new(call, UsmKind::ALLOCATOR, self, raw_device, result, size) }
     }
 
@@ -153,6 +157,7 @@ impl Context {
         let raw_device = call.optional(device)?;
         let size = call.bytes::<T>(len)?;
         let mut code = 0;
+        // SAFETY: the properties are terminated, and the handles are live.
         let result = unsafe {
             api.clSharedMemAllocINTEL(
                 self.as_raw(),
@@ -164,6 +169,7 @@ impl Context {
             )
         };
         call.check(code)?;
+        // SAFETY: the result is null, or a new allocation of this size and context.
         unsafe { Uninit::new(call, UsmKind::ALLOCATOR, self, raw_device, result, size) }
     }
 
@@ -179,13 +185,14 @@ impl Context {
     /// the driver uses it.
     #[doc(alias = "clMemBlockingFreeINTEL")]
     #[inline]
-    pub unsafe fn mem_blocking_free_intel(&self, ptr: *mut c_void) -> Result<()> {
+    pub unsafe fn mem_blocking_free_intel(&self, ptr_: *mut c_void) -> Result<()> {
         let api = self.api();
         let call = self
             .handle
             .call("clMemBlockingFreeINTEL", api.clMemBlockingFreeINTEL.is_some())?;
         call.may_block()?;
-        let code = unsafe { api.clMemBlockingFreeINTEL(self.as_raw(), ptr) };
+        // SAFETY: the handles are live, and the caller upholds the safety section.
+        let code = unsafe { api.clMemBlockingFreeINTEL(self.as_raw(), ptr_) };
         call.check(code)
     }
 
@@ -193,14 +200,16 @@ impl Context {
     #[inline]
     unsafe fn typed_mem_alloc_info_intel<R: Reply, T: Pod>(
         &self,
-        ptr: &Usm<T>,
+        ptr_: &Usm<T>,
         param_name: sys::cl_mem_info_intel,
     ) -> Result<R> {
         let api = self.api();
         let call = self
             .handle
             .call("clGetMemAllocInfoINTEL", api.clGetMemAllocInfoINTEL.is_some())?;
-        let (raw_ptr, _) = ptr.locate(call, self, ..)?;
+        let (raw_ptr_, _) = ptr_.locate(call, self, ..)?;
+        // SAFETY: the buffer has the size that is passed, the bounds were checked, the handles are
+        // live, and the caller vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -208,7 +217,7 @@ impl Context {
                     api
                         .clGetMemAllocInfoINTEL(
                             self.as_raw(),
-                            raw_ptr,
+                            raw_ptr_,
                             param_name,
                             capacity,
                             out,
@@ -226,10 +235,11 @@ impl Context {
     #[inline]
     pub fn mem_alloc_info_intel_bytes<T: Pod>(
         &self,
-        ptr: &Usm<T>,
+        ptr_: &Usm<T>,
         param_name: sys::cl_mem_info_intel,
     ) -> Result<Vec<u8>> {
-        unsafe { self.typed_mem_alloc_info_intel(ptr, param_name) }
+        // SAFETY: a reply of any type can be read as bytes.
+        unsafe { self.typed_mem_alloc_info_intel(ptr_, param_name) }
     }
 
     /// Asks for `CL_MEM_ALLOC_FLAGS_INTEL`.
@@ -239,11 +249,12 @@ impl Context {
     #[inline]
     pub fn mem_alloc_flags_intel<T: Pod>(
         &self,
-        ptr: &Usm<T>,
+        ptr_: &Usm<T>,
     ) -> Result<MemAllocFlagsIntel> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_mem_alloc_info_intel(
-                ptr,
+                ptr_,
                 sys::CL_MEM_ALLOC_FLAGS_INTEL as sys::cl_mem_info_intel,
             )
         }
@@ -256,9 +267,10 @@ impl Context {
     #[inline]
     pub fn mem_alloc_type_intel<T: Pod>(
         &self,
-        ptr: &Usm<T>,
+        ptr_: &Usm<T>,
     ) -> Result<UnifiedSharedMemoryTypeIntel> {
-        unsafe { self.typed_mem_alloc_info_intel(ptr, sys::CL_MEM_ALLOC_TYPE_INTEL) }
+        // SAFETY: this is the type of the query's result.
+        unsafe { self.typed_mem_alloc_info_intel(ptr_, sys::CL_MEM_ALLOC_TYPE_INTEL) }
     }
 
     /// Asks for `CL_MEM_ALLOC_BASE_PTR_INTEL`.
@@ -266,8 +278,14 @@ impl Context {
     /// From `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_BASE_PTR_INTEL")]
     #[inline]
-    pub fn mem_alloc_base_ptr_intel<T: Pod>(&self, ptr: &Usm<T>) -> Result<*mut c_void> {
-        unsafe { self.typed_mem_alloc_info_intel(ptr, sys::CL_MEM_ALLOC_BASE_PTR_INTEL) }
+    pub fn mem_alloc_base_ptr_intel<T: Pod>(
+        &self,
+        ptr_: &Usm<T>,
+    ) -> Result<*mut c_void> {
+        // SAFETY: this is the type of the query's result.
+        unsafe {
+            self.typed_mem_alloc_info_intel(ptr_, sys::CL_MEM_ALLOC_BASE_PTR_INTEL)
+        }
     }
 
     /// Asks for `CL_MEM_ALLOC_SIZE_INTEL`.
@@ -275,8 +293,9 @@ impl Context {
     /// From `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_SIZE_INTEL")]
     #[inline]
-    pub fn mem_alloc_size_intel<T: Pod>(&self, ptr: &Usm<T>) -> Result<usize> {
-        unsafe { self.typed_mem_alloc_info_intel(ptr, sys::CL_MEM_ALLOC_SIZE_INTEL) }
+    pub fn mem_alloc_size_intel<T: Pod>(&self, ptr_: &Usm<T>) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
+        unsafe { self.typed_mem_alloc_info_intel(ptr_, sys::CL_MEM_ALLOC_SIZE_INTEL) }
     }
 
     /// Asks for `CL_MEM_ALLOC_DEVICE_INTEL`.
@@ -286,9 +305,10 @@ impl Context {
     #[inline]
     pub fn mem_alloc_device_intel<T: Pod>(
         &self,
-        ptr: &Usm<T>,
+        ptr_: &Usm<T>,
     ) -> Result<Option<Device>> {
-        unsafe { self.typed_mem_alloc_info_intel(ptr, sys::CL_MEM_ALLOC_DEVICE_INTEL) }
+        // SAFETY: this is the type of the query's result.
+        unsafe { self.typed_mem_alloc_info_intel(ptr_, sys::CL_MEM_ALLOC_DEVICE_INTEL) }
     }
 }
 
@@ -301,6 +321,7 @@ impl Device {
     pub fn host_mem_capabilities_intel(
         &self,
     ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL) }
     }
 
@@ -312,6 +333,7 @@ impl Device {
     pub fn device_mem_capabilities_intel(
         &self,
     ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL) }
     }
 
@@ -323,6 +345,7 @@ impl Device {
     pub fn single_device_shared_mem_capabilities_intel(
         &self,
     ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_info(sys::CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL)
         }
@@ -336,6 +359,7 @@ impl Device {
     pub fn cross_device_shared_mem_capabilities_intel(
         &self,
     ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_info(sys::CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL)
         }
@@ -349,6 +373,7 @@ impl Device {
     pub fn shared_system_mem_capabilities_intel(
         &self,
     ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL) }
     }
 }
@@ -427,6 +452,7 @@ impl Queue {
         let (raw_dst_ptr, size) = dst_ptr.locate(call, &self.context()?, range)?;
         let using_dst_ptr = dst_ptr.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the bounds were checked.
         let code = unsafe {
             api.clEnqueueMemsetINTEL(
                 self.as_raw(),
@@ -438,6 +464,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_dst_ptr]) }
     }
 
@@ -461,6 +488,7 @@ impl Queue {
         let (raw_dst_ptr, size) = dst_ptr.locate(call, &self.context()?, range)?;
         let using_dst_ptr = dst_ptr.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the driver copies the pattern, and the bounds were checked.
         let code = unsafe {
             api.clEnqueueMemFillINTEL(
                 self.as_raw(),
@@ -473,6 +501,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_dst_ptr]) }
     }
 
@@ -497,6 +526,7 @@ impl Queue {
         let src_ptr = src_ptr.into().0.locate(call, &self.context()?)?;
         let mut event = ptr::null_mut();
         let size = dst_ptr.size_from(call, &src_ptr)?;
+        // SAFETY: the handles are live, and the call blocks while it borrows the host's memory.
         let code = unsafe {
             api.clEnqueueMemcpyINTEL(
                 self.as_raw(),
@@ -509,6 +539,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.finished(code, event, &[&dst_ptr, &src_ptr]) }
     }
 
@@ -519,7 +550,7 @@ impl Queue {
     #[inline]
     pub fn migrate_mem_intel<T: Pod>(
         &self,
-        ptr: &Usm<T>,
+        ptr_: &Usm<T>,
         range: impl RangeBounds<usize>,
         flags: MemMigrationFlags,
         wait_list: &[&Event],
@@ -530,13 +561,14 @@ impl Queue {
             .call("clEnqueueMigrateMemINTEL", api.clEnqueueMigrateMemINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let flags = call.flags(flags.0, MemMigrationFlags::HARMLESS)?;
-        let (raw_ptr, size) = ptr.locate(call, &self.context()?, range)?;
-        let using_ptr = ptr.access(call)?;
+        let (raw_ptr_, size) = ptr_.locate(call, &self.context()?, range)?;
+        let using_ptr_ = ptr_.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the bounds were checked.
         let code = unsafe {
             api.clEnqueueMigrateMemINTEL(
                 self.as_raw(),
-                raw_ptr,
+                raw_ptr_,
                 size,
                 flags,
                 raw_wait_list.count(),
@@ -544,7 +576,8 @@ impl Queue {
                 &mut event,
             )
         };
-        unsafe { call.enqueued(code, event, &[&using_ptr]) }
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.enqueued(code, event, &[&using_ptr_]) }
     }
 
     /// Enqueues advice on how a range of unified shared memory will be used.
@@ -558,7 +591,7 @@ impl Queue {
     #[inline]
     pub unsafe fn mem_advise_intel<T: Pod>(
         &self,
-        ptr: &Usm<T>,
+        ptr_: &Usm<T>,
         range: impl RangeBounds<usize>,
         advice: u32,
         wait_list: &[&Event],
@@ -568,13 +601,15 @@ impl Queue {
             .handle
             .call("clEnqueueMemAdviseINTEL", api.clEnqueueMemAdviseINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let (raw_ptr, size) = ptr.locate(call, &self.context()?, range)?;
-        let using_ptr = ptr.access(call)?;
+        let (raw_ptr_, size) = ptr_.locate(call, &self.context()?, range)?;
+        let using_ptr_ = ptr_.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the caller upholds the safety
+        // section.
         let code = unsafe {
             api.clEnqueueMemAdviseINTEL(
                 self.as_raw(),
-                raw_ptr,
+                raw_ptr_,
                 size,
                 advice,
                 raw_wait_list.count(),
@@ -582,7 +617,8 @@ impl Queue {
                 &mut event,
             )
         };
-        unsafe { call.enqueued(code, event, &[&using_ptr]) }
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.enqueued(code, event, &[&using_ptr_]) }
     }
 }
 

@@ -62,6 +62,7 @@ impl Context {
                 api.clCreateFromVA_APIMediaSurfaceINTEL.is_some(),
             )?;
         let mut code = 0;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
             api.clCreateFromVA_APIMediaSurfaceINTEL(
                 self.as_raw(),
@@ -71,6 +72,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 }
@@ -108,6 +110,7 @@ impl Image {
     #[doc(alias = "CL_IMAGE_VA_API_PLANE_INTEL")]
     #[inline]
     pub fn va_api_plane_intel(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_image_info(sys::CL_IMAGE_VA_API_PLANE_INTEL) }
     }
 }
@@ -119,6 +122,7 @@ impl Mem {
     #[doc(alias = "CL_MEM_VA_API_MEDIA_SURFACE_INTEL")]
     #[inline]
     pub fn va_api_media_surface_intel(&self) -> Result<*mut c_void> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_MEM_VA_API_MEDIA_SURFACE_INTEL) }
     }
 }
@@ -153,6 +157,8 @@ impl Platform {
                 "clGetDeviceIDsFromVA_APIMediaAdapterINTEL",
                 api.clGetDeviceIDsFromVA_APIMediaAdapterINTEL.is_some(),
             )?;
+        // SAFETY: the list has that capacity, the handles are live, and the caller upholds the
+        // safety section.
         unsafe {
             let list = count_then_fill(
                 call.command,
@@ -204,6 +210,7 @@ impl Queue {
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueAcquireVA_APIMediaSurfacesINTEL(
                 self.as_raw(),
@@ -214,6 +221,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 
@@ -245,6 +253,7 @@ impl Queue {
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueReleaseVA_APIMediaSurfacesINTEL(
                 self.as_raw(),
@@ -255,6 +264,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 }

@@ -90,6 +90,7 @@ impl CommandBufferKhr {
                 "clFinalizeCommandBufferKHR",
                 api.clFinalizeCommandBufferKHR.is_some(),
             )?;
+        // SAFETY: the handles are live.
         let code = unsafe { api.clFinalizeCommandBufferKHR(self.as_raw()) };
         call.check(code)
     }
@@ -117,6 +118,7 @@ impl CommandBufferKhr {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_queues = call.objects(queues)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueCommandBufferKHR(
                 raw_queues.count(),
@@ -127,6 +129,7 @@ impl CommandBufferKhr {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
     }
 
@@ -153,6 +156,8 @@ impl CommandBufferKhr {
         let num_sync_points_in_wait_list = call.count(sync_point_wait_list.len())?;
         let raw_command_queue = call.optional(command_queue)?;
         let mut sync_point = Default::default();
+        // SAFETY: the properties are terminated, each list has the length that is passed, the
+        // handles are live, and each pointer is to one value.
         let code = unsafe {
             api.clCommandBarrierWithWaitListKHR(
                 self.as_raw(),
@@ -199,6 +204,8 @@ impl CommandBufferKhr {
         let dst_offset = call.offset::<T>(dst_offset, size, dst_buffer.capacity)?;
         src_buffer.keep_apart(call, dst_buffer)?;
         let mut sync_point = Default::default();
+        // SAFETY: the bounds were checked, the properties are terminated, each list has the length
+        // that is passed, the handles are live, and each pointer is to one value.
         let code = unsafe {
             api.clCommandCopyBufferKHR(
                 self.as_raw(),
@@ -253,6 +260,8 @@ impl CommandBufferKhr {
         let dst_rect = call.rect::<T>(dst_rect, region, dst_buffer.capacity)?;
         src_buffer.keep_apart(call, dst_buffer)?;
         let mut sync_point = Default::default();
+        // SAFETY: the bounds were checked, the properties are terminated, each list has the length
+        // that is passed, the handles are live, and each pointer is to one value.
         let code = unsafe {
             api.clCommandCopyBufferRectKHR(
                 self.as_raw(),
@@ -313,6 +322,8 @@ impl CommandBufferKhr {
             >(src_offset, dst_image.packed_size(call, region)?, src_buffer.capacity)?;
         src_buffer.keep_apart(call, dst_image)?;
         let mut sync_point = Default::default();
+        // SAFETY: the bounds were checked, the properties are terminated, each list has the length
+        // that is passed, the handles are live, and each pointer is to one value.
         let code = unsafe {
             api.clCommandCopyBufferToImageKHR(
                 self.as_raw(),
@@ -363,6 +374,8 @@ impl CommandBufferKhr {
         let dst_origin = dst_image.origin(call, dst_origin, region)?;
         src_image.keep_apart(call, dst_image)?;
         let mut sync_point = Default::default();
+        // SAFETY: the bounds were checked, the properties are terminated, each list has the length
+        // that is passed, the handles are live, and each pointer is to one value.
         let code = unsafe {
             api.clCommandCopyImageKHR(
                 self.as_raw(),
@@ -419,6 +432,8 @@ impl CommandBufferKhr {
             >(dst_offset, src_image.packed_size(call, region)?, dst_buffer.capacity)?;
         src_image.keep_apart(call, dst_buffer)?;
         let mut sync_point = Default::default();
+        // SAFETY: the bounds were checked, the properties are terminated, each list has the length
+        // that is passed, the handles are live, and each pointer is to one value.
         let code = unsafe {
             api.clCommandCopyImageToBufferKHR(
                 self.as_raw(),
@@ -464,6 +479,9 @@ impl CommandBufferKhr {
         let raw_buffer = call.object(buffer)?;
         let (offset, size) = call.range::<T>(range, buffer.len())?;
         let mut sync_point = Default::default();
+        // SAFETY: the driver copies the pattern, the bounds were checked, the properties are
+        // terminated, each list has the length that is passed, the handles are live, and each
+        // pointer is to one value.
         let code = unsafe {
             api.clCommandFillBufferKHR(
                 self.as_raw(),
@@ -511,6 +529,9 @@ impl CommandBufferKhr {
         let fill_color: Color = fill_color.into();
         let origin = image.origin(call, origin, region)?;
         let mut sync_point = Default::default();
+        // SAFETY: the bounds were checked, the driver copies the pattern, the properties are
+        // terminated, each list has the length that is passed, the handles are live, and each
+        // pointer is to one value.
         let code = unsafe {
             api.clCommandFillImageKHR(
                 self.as_raw(),
@@ -563,6 +584,9 @@ impl CommandBufferKhr {
         let raw_command_queue = call.optional(command_queue)?;
         let raw_kernel = call.object(kernel)?;
         let mut sync_point = Default::default();
+        // SAFETY: each size has `N` dimensions, the properties are terminated, each list has the
+        // length that is passed, the handles are live, each pointer is to one value, and the caller
+        // upholds the safety section.
         let code = unsafe {
             api.clCommandNDRangeKernelKHR(
                 self.as_raw(),
@@ -614,6 +638,9 @@ impl CommandBufferKhr {
         let num_sync_points_in_wait_list = call.count(sync_point_wait_list.len())?;
         let raw_command_queue = call.optional(command_queue)?;
         let mut sync_point = Default::default();
+        // SAFETY: the properties are terminated, each list has the length that is passed, the
+        // handles are live, each pointer is to one value, and the caller upholds the safety
+        // section.
         let code = unsafe {
             api.clCommandSVMMemcpyKHR(
                 self.as_raw(),
@@ -663,6 +690,9 @@ impl CommandBufferKhr {
         let num_sync_points_in_wait_list = call.count(sync_point_wait_list.len())?;
         let raw_command_queue = call.optional(command_queue)?;
         let mut sync_point = Default::default();
+        // SAFETY: the properties are terminated, each list has the length that is passed, the
+        // handles are live, each pointer is to one value, and the caller upholds the safety
+        // section.
         let code = unsafe {
             api.clCommandSVMMemFillKHR(
                 self.as_raw(),
@@ -692,6 +722,8 @@ impl CommandBufferKhr {
         let call = self
             .handle
             .call("clGetCommandBufferInfoKHR", api.clGetCommandBufferInfoKHR.is_some())?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
+        // vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -719,6 +751,7 @@ impl CommandBufferKhr {
         &self,
         param_name: sys::cl_command_buffer_info_khr,
     ) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_info(param_name) }
     }
 
@@ -729,6 +762,7 @@ impl CommandBufferKhr {
     #[doc(alias = "CL_COMMAND_BUFFER_QUEUES_KHR")]
     #[inline]
     pub fn queues(&self) -> Result<Vec<Queue>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_COMMAND_BUFFER_QUEUES_KHR) }
     }
 
@@ -739,6 +773,7 @@ impl CommandBufferKhr {
     #[doc(alias = "CL_COMMAND_BUFFER_NUM_QUEUES_KHR")]
     #[inline]
     pub fn num_queues(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_COMMAND_BUFFER_NUM_QUEUES_KHR) }
     }
 
@@ -749,6 +784,7 @@ impl CommandBufferKhr {
     #[doc(alias = "CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR")]
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR) }
     }
 
@@ -759,6 +795,7 @@ impl CommandBufferKhr {
     #[doc(alias = "CL_COMMAND_BUFFER_STATE_KHR")]
     #[inline]
     pub fn state(&self) -> Result<CommandBufferStateKhr> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_COMMAND_BUFFER_STATE_KHR) }
     }
 
@@ -769,6 +806,7 @@ impl CommandBufferKhr {
     #[doc(alias = "CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR")]
     #[inline]
     pub fn properties_array(&self) -> Result<Vec<u64>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR) }
     }
 
@@ -779,6 +817,7 @@ impl CommandBufferKhr {
     #[doc(alias = "CL_COMMAND_BUFFER_CONTEXT_KHR")]
     #[inline]
     pub fn context(&self) -> Result<Context> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_COMMAND_BUFFER_CONTEXT_KHR) }
     }
 }
@@ -819,6 +858,7 @@ impl Device {
     pub fn command_buffer_supported_queue_properties_khr(
         &self,
     ) -> Result<CommandQueueProperties> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_info(sys::CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR)
         }
@@ -833,6 +873,7 @@ impl Device {
     pub fn command_buffer_capabilities_khr(
         &self,
     ) -> Result<DeviceCommandBufferCapabilitiesKhr> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR) }
     }
 
@@ -845,6 +886,7 @@ impl Device {
     pub fn command_buffer_required_queue_properties_khr(
         &self,
     ) -> Result<CommandQueueProperties> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_info(sys::CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR)
         }
@@ -904,6 +946,7 @@ impl Platform {
         let properties = properties.terminated(call)?;
         let raw_queues = call.objects(queues)?;
         let mut code = 0;
+        // SAFETY: the properties are terminated, and the handles are live.
         let result = unsafe {
             api.clCreateCommandBufferKHR(
                 raw_queues.count(),
@@ -912,6 +955,7 @@ impl Platform {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 }

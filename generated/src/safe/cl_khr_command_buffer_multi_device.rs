@@ -52,6 +52,7 @@ impl CommandBufferKhr {
             .call("clRemapCommandBufferKHR", api.clRemapCommandBufferKHR.is_some())?;
         let raw_queues = call.objects(queues)?;
         let mut code = 0;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
             api.clRemapCommandBufferKHR(
                 self.as_raw(),
@@ -64,6 +65,7 @@ impl CommandBufferKhr {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         self.derive(unsafe { call.owned(code, result)? })
     }
 }
@@ -76,6 +78,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR")]
     #[inline]
     pub fn command_buffer_num_sync_devices_khr(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR) }
     }
 
@@ -86,6 +89,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR")]
     #[inline]
     pub fn command_buffer_sync_devices_khr(&self) -> Result<Vec<Device>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR) }
     }
 }
@@ -108,6 +112,7 @@ impl Platform {
     pub fn command_buffer_capabilities_khr(
         &self,
     ) -> Result<PlatformCommandBufferCapabilitiesKhr> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR) }
     }
 }

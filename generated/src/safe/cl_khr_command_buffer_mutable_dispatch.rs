@@ -69,6 +69,7 @@ impl CommandBufferKhr {
                 "clUpdateMutableCommandsKHR",
                 api.clUpdateMutableCommandsKHR.is_some(),
             )?;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clUpdateMutableCommandsKHR(
                 self.as_raw(),
@@ -120,6 +121,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR")]
     #[inline]
     pub fn mutable_dispatch_capabilities_khr(&self) -> Result<MutableDispatchFieldsKhr> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR) }
     }
 }
@@ -185,6 +187,8 @@ impl Platform {
                 "clGetMutableCommandInfoKHR",
                 api.clGetMutableCommandInfoKHR.is_some(),
             )?;
+        // SAFETY: the buffer has the size that is passed, the caller vouches for `R`, and the
+        // caller upholds the safety section.
         unsafe {
             R::fetch(
                 call,
@@ -220,6 +224,7 @@ impl Platform {
         command: sys::cl_mutable_command_khr,
         param_name: sys::cl_mutable_command_info_khr,
     ) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_mutable_command_info_khr(command, param_name) }
     }
 
@@ -240,6 +245,7 @@ impl Platform {
         &self,
         command: sys::cl_mutable_command_khr,
     ) -> Result<Option<Queue>> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
             self.typed_mutable_command_info_khr(
                 command,
@@ -265,6 +271,7 @@ impl Platform {
         &self,
         command: sys::cl_mutable_command_khr,
     ) -> Result<CommandBufferKhr> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
             self.typed_mutable_command_info_khr(
                 command,
@@ -290,6 +297,7 @@ impl Platform {
         &self,
         command: sys::cl_mutable_command_khr,
     ) -> Result<Vec<u64>> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
             self.typed_mutable_command_info_khr(
                 command,
@@ -315,6 +323,7 @@ impl Platform {
         &self,
         command: sys::cl_mutable_command_khr,
     ) -> Result<sys::cl_kernel> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
             self.typed_mutable_command_info_khr(
                 command,
@@ -340,6 +349,7 @@ impl Platform {
         &self,
         command: sys::cl_mutable_command_khr,
     ) -> Result<u32> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
             self.typed_mutable_command_info_khr(
                 command,
@@ -365,6 +375,7 @@ impl Platform {
         &self,
         command: sys::cl_mutable_command_khr,
     ) -> Result<Vec<usize>> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
             self.typed_mutable_command_info_khr(
                 command,
@@ -390,6 +401,7 @@ impl Platform {
         &self,
         command: sys::cl_mutable_command_khr,
     ) -> Result<Vec<usize>> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
             self.typed_mutable_command_info_khr(
                 command,
@@ -415,6 +427,7 @@ impl Platform {
         &self,
         command: sys::cl_mutable_command_khr,
     ) -> Result<Vec<usize>> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
             self.typed_mutable_command_info_khr(
                 command,
@@ -440,6 +453,7 @@ impl Platform {
         &self,
         command: sys::cl_mutable_command_khr,
     ) -> Result<CommandType> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
             self.typed_mutable_command_info_khr(
                 command,

@@ -32,6 +32,7 @@ impl Context {
         let raw_device = call.object(device)?;
         call.may_block()?;
         let mut code = 0;
+        // SAFETY: the properties are terminated, and the handles are live.
         let result = unsafe {
             api.clCreateCommandQueueWithPropertiesKHR(
                 self.as_raw(),
@@ -40,6 +41,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 }

@@ -61,9 +61,11 @@ impl Context {
                 api.clCreateFromD3D10BufferKHR.is_some(),
             )?;
         let mut code = 0;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
             api.clCreateFromD3D10BufferKHR(self.as_raw(), flags.0, resource, &mut code)
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 
@@ -96,6 +98,7 @@ impl Context {
                 api.clCreateFromD3D10Texture2DKHR.is_some(),
             )?;
         let mut code = 0;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
             api.clCreateFromD3D10Texture2DKHR(
                 self.as_raw(),
@@ -105,6 +108,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 
@@ -137,6 +141,7 @@ impl Context {
                 api.clCreateFromD3D10Texture3DKHR.is_some(),
             )?;
         let mut code = 0;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
             api.clCreateFromD3D10Texture3DKHR(
                 self.as_raw(),
@@ -146,6 +151,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 
@@ -156,6 +162,7 @@ impl Context {
     #[doc(alias = "CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR")]
     #[inline]
     pub fn d3d10_prefer_shared_resources_khr(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR) }
     }
 }
@@ -214,6 +221,7 @@ impl Image {
     #[doc(alias = "CL_IMAGE_D3D10_SUBRESOURCE_KHR")]
     #[inline]
     pub fn d3d10_subresource_khr(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_image_info(sys::CL_IMAGE_D3D10_SUBRESOURCE_KHR) }
     }
 }
@@ -226,6 +234,7 @@ impl Mem {
     #[doc(alias = "CL_MEM_D3D10_RESOURCE_KHR")]
     #[inline]
     pub fn d3d10_resource_khr(&self) -> Result<*mut c_void> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_MEM_D3D10_RESOURCE_KHR) }
     }
 }
@@ -257,6 +266,8 @@ impl Platform {
                 "clGetDeviceIDsFromD3D10KHR",
                 api.clGetDeviceIDsFromD3D10KHR.is_some(),
             )?;
+        // SAFETY: the list has that capacity, the handles are live, and the caller upholds the
+        // safety section.
         unsafe {
             let list = count_then_fill(
                 call.command,
@@ -307,6 +318,7 @@ impl Queue {
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueAcquireD3D10ObjectsKHR(
                 self.as_raw(),
@@ -317,6 +329,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 
@@ -347,6 +360,7 @@ impl Queue {
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueReleaseD3D10ObjectsKHR(
                 self.as_raw(),
@@ -357,6 +371,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 }

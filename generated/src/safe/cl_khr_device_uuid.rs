@@ -10,6 +10,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_UUID_KHR")]
     #[inline]
     pub fn uuid_khr(&self) -> Result<[u8; 16]> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_UUID_KHR) }
     }
 
@@ -20,6 +21,7 @@ impl Device {
     #[doc(alias = "CL_DRIVER_UUID_KHR")]
     #[inline]
     pub fn driver_uuid_khr(&self) -> Result<[u8; 16]> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DRIVER_UUID_KHR) }
     }
 
@@ -30,6 +32,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_LUID_VALID_KHR")]
     #[inline]
     pub fn luid_valid_khr(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_LUID_VALID_KHR) }
     }
 
@@ -40,6 +43,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_LUID_KHR")]
     #[inline]
     pub fn luid_khr(&self) -> Result<[u8; 8]> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_LUID_KHR) }
     }
 
@@ -50,6 +54,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_NODE_MASK_KHR")]
     #[inline]
     pub fn node_mask_khr(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_NODE_MASK_KHR) }
     }
 }

@@ -65,6 +65,7 @@ impl Context {
                 api.clCreateFromDX9MediaSurfaceKHR.is_some(),
             )?;
         let mut code = 0;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
             api.clCreateFromDX9MediaSurfaceKHR(
                 self.as_raw(),
@@ -75,6 +76,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 }
@@ -141,6 +143,7 @@ impl Image {
     #[doc(alias = "CL_IMAGE_DX9_MEDIA_PLANE_KHR")]
     #[inline]
     pub fn dx9_media_plane_khr(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_image_info(sys::CL_IMAGE_DX9_MEDIA_PLANE_KHR) }
     }
 }
@@ -153,6 +156,7 @@ impl Mem {
     #[doc(alias = "CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR")]
     #[inline]
     pub fn dx9_media_adapter_type_khr(&self) -> Result<Dx9MediaAdapterTypeKhr> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR) }
     }
 
@@ -163,6 +167,7 @@ impl Mem {
     #[doc(alias = "CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR")]
     #[inline]
     pub fn dx9_media_surface_info_khr(&self) -> Result<sys::cl_dx9_surface_info_khr> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR) }
     }
 }
@@ -196,6 +201,8 @@ impl Platform {
                 "clGetDeviceIDsFromDX9MediaAdapterKHR",
                 api.clGetDeviceIDsFromDX9MediaAdapterKHR.is_some(),
             )?;
+        // SAFETY: the list has that capacity, the handles are live, and the caller upholds the
+        // safety section.
         unsafe {
             let list = count_then_fill(
                 call.command,
@@ -247,6 +254,7 @@ impl Queue {
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueAcquireDX9MediaSurfacesKHR(
                 self.as_raw(),
@@ -257,6 +265,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 
@@ -287,6 +296,7 @@ impl Queue {
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueReleaseDX9MediaSurfacesKHR(
                 self.as_raw(),
@@ -297,6 +307,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 }

@@ -58,6 +58,8 @@ impl Context {
             .call("clCreateFromEGLImageKHR", api.clCreateFromEGLImageKHR.is_some())?;
         let properties = properties.terminated(call)?;
         let mut code = 0;
+        // SAFETY: the properties are terminated, the handles are live, and the caller upholds the
+        // safety section.
         let result = unsafe {
             api.clCreateFromEGLImageKHR(
                 self.as_raw(),
@@ -68,6 +70,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 }
@@ -111,6 +114,7 @@ impl Queue {
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueAcquireEGLObjectsKHR(
                 self.as_raw(),
@@ -121,6 +125,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 
@@ -151,6 +156,7 @@ impl Queue {
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueReleaseEGLObjectsKHR(
                 self.as_raw(),
@@ -161,6 +167,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 }

@@ -10,6 +10,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_NUMERIC_VERSION_KHR")]
     #[inline]
     pub fn numeric_version_khr(&self) -> Result<Version> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_NUMERIC_VERSION_KHR) }
     }
 
@@ -20,6 +21,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR")]
     #[inline]
     pub fn opencl_c_numeric_version_khr(&self) -> Result<Version> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR) }
     }
 
@@ -30,6 +32,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR")]
     #[inline]
     pub fn extensions_with_version_khr(&self) -> Result<Vec<NameVersion>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR) }
     }
 
@@ -40,6 +43,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_ILS_WITH_VERSION_KHR")]
     #[inline]
     pub fn ils_with_version_khr(&self) -> Result<Vec<NameVersion>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_ILS_WITH_VERSION_KHR) }
     }
 
@@ -50,6 +54,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR")]
     #[inline]
     pub fn built_in_kernels_with_version_khr(&self) -> Result<Vec<NameVersion>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR) }
     }
 }
@@ -62,6 +67,7 @@ impl Platform {
     #[doc(alias = "CL_PLATFORM_NUMERIC_VERSION_KHR")]
     #[inline]
     pub fn numeric_version_khr(&self) -> Result<Version> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PLATFORM_NUMERIC_VERSION_KHR) }
     }
 
@@ -72,6 +78,7 @@ impl Platform {
     #[doc(alias = "CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR")]
     #[inline]
     pub fn extensions_with_version_khr(&self) -> Result<Vec<NameVersion>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR) }
     }
 }

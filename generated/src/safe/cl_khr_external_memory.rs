@@ -34,6 +34,7 @@ impl Device {
     pub fn external_memory_import_handle_types_khr(
         &self,
     ) -> Result<Vec<ExternalMemoryHandleTypeKhr>> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_info(sys::CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR)
         }
@@ -50,6 +51,7 @@ impl Device {
     pub fn external_memory_import_assume_linear_images_handle_types_khr(
         &self,
     ) -> Result<Vec<ExternalMemoryHandleTypeKhr>> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_info(
                 sys::CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR,
@@ -68,6 +70,7 @@ impl Platform {
     pub fn external_memory_import_handle_types_khr(
         &self,
     ) -> Result<Vec<ExternalMemoryHandleTypeKhr>> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_info(sys::CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR)
         }
@@ -102,6 +105,7 @@ impl Queue {
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueAcquireExternalMemObjectsKHR(
                 self.as_raw(),
@@ -112,6 +116,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 
@@ -142,6 +147,7 @@ impl Queue {
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueReleaseExternalMemObjectsKHR(
                 self.as_raw(),
@@ -152,6 +158,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 }

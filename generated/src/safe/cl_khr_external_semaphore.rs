@@ -22,6 +22,7 @@ impl Device {
     pub fn semaphore_import_handle_types_khr(
         &self,
     ) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR) }
     }
 
@@ -34,6 +35,7 @@ impl Device {
     pub fn semaphore_export_handle_types_khr(
         &self,
     ) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR) }
     }
 }
@@ -48,6 +50,7 @@ impl Platform {
     pub fn semaphore_import_handle_types_khr(
         &self,
     ) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR) }
     }
 
@@ -60,6 +63,7 @@ impl Platform {
     pub fn semaphore_export_handle_types_khr(
         &self,
     ) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR) }
     }
 }
@@ -94,6 +98,8 @@ impl SemaphoreKhr {
             )?;
         let raw_device = call.object(device)?;
         let mut handle_size_ret = Default::default();
+        // SAFETY: the handles are live, each pointer is to one value, and the caller upholds the
+        // safety section.
         let code = unsafe {
             api.clGetSemaphoreHandleForTypeKHR(
                 self.as_raw(),
@@ -115,6 +121,7 @@ impl SemaphoreKhr {
     #[doc(alias = "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")]
     #[inline]
     pub fn export_handle_types(&self) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_info(
                 sys::CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR as sys::cl_semaphore_info_khr,
@@ -129,6 +136,7 @@ impl SemaphoreKhr {
     #[doc(alias = "CL_SEMAPHORE_EXPORTABLE_KHR")]
     #[inline]
     pub fn exportable(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_SEMAPHORE_EXPORTABLE_KHR) }
     }
 }

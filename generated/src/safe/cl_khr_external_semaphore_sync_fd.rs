@@ -42,6 +42,8 @@ impl SemaphoreKhr {
                 api.clReImportSemaphoreSyncFdKHR.is_some(),
             )?;
         let reimport_props = reimport_props.terminated(call)?;
+        // SAFETY: the properties are terminated, the handles are live, and the caller upholds the
+        // safety section.
         let code = unsafe {
             api.clReImportSemaphoreSyncFdKHR(
                 self.as_raw(),

@@ -10,6 +10,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_HALF_FP_CONFIG")]
     #[inline]
     pub fn half_fp_config(&self) -> Result<DeviceFpConfig> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_HALF_FP_CONFIG) }
     }
 }

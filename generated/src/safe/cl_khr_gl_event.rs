@@ -36,9 +36,11 @@ impl Context {
                 api.clCreateEventFromGLsyncKHR.is_some(),
             )?;
         let mut code = 0;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
             api.clCreateEventFromGLsyncKHR(self.as_raw(), sync, &mut code)
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 }

@@ -10,6 +10,7 @@ impl Mem {
     #[doc(alias = "CL_GL_NUM_SAMPLES")]
     #[inline]
     pub fn gl_num_samples(&self) -> Result<i32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_gl_texture_info(sys::CL_GL_NUM_SAMPLES) }
     }
 }

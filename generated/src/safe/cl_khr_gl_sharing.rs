@@ -33,9 +33,11 @@ impl Context {
             .handle
             .call("clCreateFromGLBuffer", api.clCreateFromGLBuffer.is_some())?;
         let mut code = 0;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
             api.clCreateFromGLBuffer(self.as_raw(), flags.0, bufobj, &mut code)
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 
@@ -63,6 +65,7 @@ impl Context {
             .handle
             .call("clCreateFromGLTexture", api.clCreateFromGLTexture.is_some())?;
         let mut code = 0;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
             api.clCreateFromGLTexture(
                 self.as_raw(),
@@ -73,6 +76,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 
@@ -101,6 +105,7 @@ impl Context {
                 api.clCreateFromGLRenderbuffer.is_some(),
             )?;
         let mut code = 0;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
             api.clCreateFromGLRenderbuffer(
                 self.as_raw(),
@@ -109,6 +114,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 
@@ -137,6 +143,7 @@ impl Context {
             .handle
             .call("clCreateFromGLTexture2D", api.clCreateFromGLTexture2D.is_some())?;
         let mut code = 0;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
             api.clCreateFromGLTexture2D(
                 self.as_raw(),
@@ -147,6 +154,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 
@@ -175,6 +183,7 @@ impl Context {
             .handle
             .call("clCreateFromGLTexture3D", api.clCreateFromGLTexture3D.is_some())?;
         let mut code = 0;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
             api.clCreateFromGLTexture3D(
                 self.as_raw(),
@@ -185,6 +194,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 }
@@ -245,6 +255,7 @@ impl Mem {
             .call("clGetGLObjectInfo", api.clGetGLObjectInfo.is_some())?;
         let mut gl_object_type = Default::default();
         let mut gl_object_name = Default::default();
+        // SAFETY: the handles are live, and each pointer is to one value.
         let code = unsafe {
             api.clGetGLObjectInfo(
                 self.as_raw(),
@@ -266,6 +277,8 @@ impl Mem {
         let call = self
             .handle
             .call("clGetGLTextureInfo", api.clGetGLTextureInfo.is_some())?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
+        // vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -293,6 +306,7 @@ impl Mem {
         &self,
         param_name: sys::cl_gl_texture_info,
     ) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_gl_texture_info(param_name) }
     }
 
@@ -303,6 +317,7 @@ impl Mem {
     #[doc(alias = "CL_GL_TEXTURE_TARGET")]
     #[inline]
     pub fn gl_texture_target(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_gl_texture_info(sys::CL_GL_TEXTURE_TARGET) }
     }
 
@@ -313,6 +328,7 @@ impl Mem {
     #[doc(alias = "CL_GL_MIPMAP_LEVEL")]
     #[inline]
     pub fn gl_mipmap_level(&self) -> Result<i32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_gl_texture_info(sys::CL_GL_MIPMAP_LEVEL) }
     }
 }
@@ -330,6 +346,8 @@ impl Platform {
             .handle
             .call("clGetGLContextInfoKHR", api.clGetGLContextInfoKHR.is_some())?;
         let properties = properties.terminated(call)?;
+        // SAFETY: the buffer has the size that is passed, the properties are terminated, and the
+        // caller vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -358,6 +376,7 @@ impl Platform {
         properties: &ContextProperties,
         param_name: sys::cl_gl_context_info,
     ) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_gl_context_info_khr(properties, param_name) }
     }
 
@@ -371,6 +390,7 @@ impl Platform {
         &self,
         properties: &ContextProperties,
     ) -> Result<Option<Device>> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_gl_context_info_khr(
                 properties,
@@ -389,6 +409,7 @@ impl Platform {
         &self,
         properties: &ContextProperties,
     ) -> Result<Vec<Device>> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_gl_context_info_khr(
                 properties,
@@ -423,6 +444,7 @@ impl Queue {
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueAcquireGLObjects(
                 self.as_raw(),
@@ -433,6 +455,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 
@@ -460,6 +483,7 @@ impl Queue {
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueReleaseGLObjects(
                 self.as_raw(),
@@ -470,6 +494,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 }

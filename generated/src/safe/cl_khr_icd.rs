@@ -16,6 +16,7 @@ impl Platform {
     #[doc(alias = "CL_PLATFORM_ICD_SUFFIX_KHR")]
     #[inline]
     pub fn icd_suffix_khr(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PLATFORM_ICD_SUFFIX_KHR) }
     }
 }

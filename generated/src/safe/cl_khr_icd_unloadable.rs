@@ -10,6 +10,7 @@ impl Platform {
     #[doc(alias = "CL_PLATFORM_UNLOADABLE_KHR")]
     #[inline]
     pub fn unloadable_khr(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PLATFORM_UNLOADABLE_KHR) }
     }
 }

@@ -20,6 +20,8 @@ impl Context {
             .handle
             .call("clCreateProgramWithILKHR", api.clCreateProgramWithILKHR.is_some())?;
         let mut code = 0;
+        // SAFETY: each list has the length that is passed, the handles are live, and the caller
+        // upholds the safety section.
         let result = unsafe {
             api.clCreateProgramWithILKHR(
                 self.as_raw(),
@@ -28,6 +30,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 }
@@ -40,6 +43,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_IL_VERSION_KHR")]
     #[inline]
     pub fn il_version_khr(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_IL_VERSION_KHR) }
     }
 }
@@ -52,6 +56,7 @@ impl Program {
     #[doc(alias = "CL_PROGRAM_IL_KHR")]
     #[inline]
     pub fn il_khr(&self) -> Result<Vec<u8>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PROGRAM_IL_KHR) }
     }
 }

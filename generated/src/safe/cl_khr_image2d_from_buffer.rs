@@ -10,6 +10,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR")]
     #[inline]
     pub fn image_pitch_alignment_khr(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR) }
     }
 
@@ -20,6 +21,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR")]
     #[inline]
     pub fn image_base_address_alignment_khr(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR) }
     }
 }

@@ -30,6 +30,7 @@ impl Device {
     pub fn integer_dot_product_capabilities_khr(
         &self,
     ) -> Result<DeviceIntegerDotProductCapabilities> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR) }
     }
 
@@ -42,6 +43,7 @@ impl Device {
     pub fn integer_dot_product_acceleration_properties_8bit_khr(
         &self,
     ) -> Result<sys::cl_device_integer_dot_product_acceleration_properties> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_info(
                 sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR,
@@ -60,6 +62,7 @@ impl Device {
     pub fn integer_dot_product_acceleration_properties_4x8bit_packed_khr(
         &self,
     ) -> Result<sys::cl_device_integer_dot_product_acceleration_properties> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_info(
                 sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR,

@@ -24,6 +24,7 @@ impl Device {
     pub fn kernel_clock_capabilities_khr(
         &self,
     ) -> Result<DeviceKernelClockCapabilitiesKhr> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR) }
     }
 }

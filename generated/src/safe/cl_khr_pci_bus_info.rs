@@ -12,6 +12,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PCI_BUS_INFO_KHR")]
     #[inline]
     pub fn pci_bus_info_khr(&self) -> Result<sys::cl_device_pci_bus_info_khr> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PCI_BUS_INFO_KHR) }
     }
 }

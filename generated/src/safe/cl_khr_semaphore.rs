@@ -72,6 +72,7 @@ impl Context {
             )?;
         let sema_props = sema_props.terminated(call)?;
         let mut code = 0;
+        // SAFETY: the properties are terminated, and the handles are live.
         let result = unsafe {
             api.clCreateSemaphoreWithPropertiesKHR(
                 self.as_raw(),
@@ -79,6 +80,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 }
@@ -91,6 +93,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SEMAPHORE_TYPES_KHR")]
     #[inline]
     pub fn semaphore_types_khr(&self) -> Result<Vec<SemaphoreTypeKhr>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SEMAPHORE_TYPES_KHR) }
     }
 }
@@ -109,6 +112,7 @@ impl Platform {
     #[doc(alias = "CL_PLATFORM_SEMAPHORE_TYPES_KHR")]
     #[inline]
     pub fn semaphore_types_khr(&self) -> Result<Vec<SemaphoreTypeKhr>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PLATFORM_SEMAPHORE_TYPES_KHR) }
     }
 }
@@ -145,6 +149,8 @@ impl Queue {
             call.same_length(sema_objects.len(), sema_payload_list.len())?;
         }
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, each list has the length that is passed, and the caller
+        // upholds the safety section.
         let code = unsafe {
             api.clEnqueueWaitSemaphoresKHR(
                 self.as_raw(),
@@ -156,6 +162,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
     }
 
@@ -190,6 +197,8 @@ impl Queue {
             call.same_length(sema_objects.len(), sema_payload_list.len())?;
         }
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, each list has the length that is passed, and the caller
+        // upholds the safety section.
         let code = unsafe {
             api.clEnqueueSignalSemaphoresKHR(
                 self.as_raw(),
@@ -201,6 +210,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
     }
 }
@@ -216,6 +226,8 @@ impl SemaphoreKhr {
         let call = self
             .handle
             .call("clGetSemaphoreInfoKHR", api.clGetSemaphoreInfoKHR.is_some())?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
+        // vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -240,6 +252,7 @@ impl SemaphoreKhr {
     #[doc(alias = "clGetSemaphoreInfoKHR")]
     #[inline]
     pub fn info_bytes(&self, param_name: sys::cl_semaphore_info_khr) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_info(param_name) }
     }
 
@@ -250,6 +263,7 @@ impl SemaphoreKhr {
     #[doc(alias = "CL_SEMAPHORE_CONTEXT_KHR")]
     #[inline]
     pub fn context(&self) -> Result<Context> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_SEMAPHORE_CONTEXT_KHR) }
     }
 
@@ -260,6 +274,7 @@ impl SemaphoreKhr {
     #[doc(alias = "CL_SEMAPHORE_REFERENCE_COUNT_KHR")]
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_SEMAPHORE_REFERENCE_COUNT_KHR) }
     }
 
@@ -270,6 +285,7 @@ impl SemaphoreKhr {
     #[doc(alias = "CL_SEMAPHORE_PROPERTIES_KHR")]
     #[inline]
     pub fn properties(&self) -> Result<Vec<u64>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_SEMAPHORE_PROPERTIES_KHR) }
     }
 
@@ -280,6 +296,7 @@ impl SemaphoreKhr {
     #[doc(alias = "CL_SEMAPHORE_PAYLOAD_KHR")]
     #[inline]
     pub fn payload(&self) -> Result<u64> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_SEMAPHORE_PAYLOAD_KHR) }
     }
 
@@ -290,6 +307,7 @@ impl SemaphoreKhr {
     #[doc(alias = "CL_SEMAPHORE_TYPE_KHR")]
     #[inline]
     pub fn semaphore_type(&self) -> Result<SemaphoreTypeKhr> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_SEMAPHORE_TYPE_KHR) }
     }
 
@@ -300,6 +318,7 @@ impl SemaphoreKhr {
     #[doc(alias = "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR")]
     #[inline]
     pub fn device_handle_list(&self) -> Result<Vec<Device>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR) }
     }
 }

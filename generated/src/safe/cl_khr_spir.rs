@@ -10,6 +10,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SPIR_VERSIONS")]
     #[inline]
     pub fn spir_versions(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SPIR_VERSIONS) }
     }
 }

@@ -10,6 +10,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR")]
     #[inline]
     pub fn spirv_extended_instruction_sets_khr(&self) -> Result<Vec<String>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR) }
     }
 
@@ -20,6 +21,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SPIRV_EXTENSIONS_KHR")]
     #[inline]
     pub fn spirv_extensions_khr(&self) -> Result<Vec<String>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SPIRV_EXTENSIONS_KHR) }
     }
 
@@ -30,6 +32,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SPIRV_CAPABILITIES_KHR")]
     #[inline]
     pub fn spirv_capabilities_khr(&self) -> Result<Vec<u32>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SPIRV_CAPABILITIES_KHR) }
     }
 }

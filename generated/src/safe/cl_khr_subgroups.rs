@@ -19,6 +19,8 @@ impl Kernel {
                 api.clGetKernelSubGroupInfoKHR.is_some(),
             )?;
         let raw_in_device = call.object(in_device)?;
+        // SAFETY: the buffer has the size that is passed, each list has the length that is passed,
+        // the handles are live, and the caller vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -52,6 +54,7 @@ impl Kernel {
         input_value: &[usize],
         param_name: sys::cl_kernel_sub_group_info,
     ) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_sub_group_info_khr(in_device, input_value, param_name) }
     }
 
@@ -66,6 +69,7 @@ impl Kernel {
         in_device: &Device,
         input_value: &[usize],
     ) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_sub_group_info_khr(
                 in_device,
@@ -86,6 +90,7 @@ impl Kernel {
         in_device: &Device,
         input_value: &[usize],
     ) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_sub_group_info_khr(
                 in_device,

@@ -24,6 +24,7 @@ impl Queue {
         let range: NdRange<N> = range.into();
         let raw_kernel = call.object(kernel)?;
         let mut suggested_local_work_size = [0; N];
+        // SAFETY: each size has `N` dimensions, and the handles are live.
         let code = unsafe {
             api.clGetKernelSuggestedLocalWorkSizeKHR(
                 self.as_raw(),

@@ -27,6 +27,7 @@ impl Context {
         let call = self
             .handle
             .call("clTerminateContextKHR", api.clTerminateContextKHR.is_some())?;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe { api.clTerminateContextKHR(self.as_raw()) };
         call.check(code)
     }
@@ -50,6 +51,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_TERMINATE_CAPABILITY_KHR")]
     #[inline]
     pub fn terminate_capability_khr(&self) -> Result<DeviceTerminateCapabilityKhr> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_TERMINATE_CAPABILITY_KHR) }
     }
 }

@@ -62,6 +62,7 @@ impl Context {
             )?;
         let properties = properties.terminated(call)?;
         let mut code = 0;
+        // SAFETY: the properties are terminated, and the handles are live.
         let result = unsafe {
             api.clSVMAllocWithPropertiesKHR(
                 self.as_raw(),
@@ -92,7 +93,7 @@ impl Context {
         &self,
         properties: &SvmFreePropertiesKhr,
         flags: SvmFreeFlagsKhr,
-        ptr: *mut c_void,
+        ptr_: *mut c_void,
     ) -> Result<()> {
         let api = self.api();
         let call = self
@@ -102,12 +103,14 @@ impl Context {
                 api.clSVMFreeWithPropertiesKHR.is_some(),
             )?;
         let properties = properties.terminated(call)?;
+        // SAFETY: the properties are terminated, the handles are live, and the caller upholds the
+        // safety section.
         let code = unsafe {
             api.clSVMFreeWithPropertiesKHR(
                 self.as_raw(),
                 list_pointer(&properties),
                 flags.0,
-                ptr,
+                ptr_,
             )
         };
         call.check(code)
@@ -118,7 +121,7 @@ impl Context {
     unsafe fn typed_svm_pointer_info_khr<R: Reply>(
         &self,
         device: Option<&Device>,
-        ptr: *const c_void,
+        ptr_: *const c_void,
         param_name: sys::cl_svm_pointer_info_khr,
     ) -> Result<R> {
         let api = self.api();
@@ -126,6 +129,8 @@ impl Context {
             .handle
             .call("clGetSVMPointerInfoKHR", api.clGetSVMPointerInfoKHR.is_some())?;
         let raw_device = call.optional(device)?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, the caller vouches
+        // for `R`, and the caller upholds the safety section.
         unsafe {
             R::fetch(
                 call,
@@ -134,7 +139,7 @@ impl Context {
                         .clGetSVMPointerInfoKHR(
                             self.as_raw(),
                             raw_device,
-                            ptr,
+                            ptr_,
                             param_name,
                             capacity,
                             out,
@@ -161,10 +166,11 @@ impl Context {
     pub unsafe fn svm_pointer_info_khr_bytes(
         &self,
         device: Option<&Device>,
-        ptr: *const c_void,
+        ptr_: *const c_void,
         param_name: sys::cl_svm_pointer_info_khr,
     ) -> Result<Vec<u8>> {
-        unsafe { self.typed_svm_pointer_info_khr(device, ptr, param_name) }
+        // SAFETY: a reply of any type can be read as bytes.
+        unsafe { self.typed_svm_pointer_info_khr(device, ptr_, param_name) }
     }
 
     /// The index of the type of shared virtual memory that best has the capabilities.
@@ -189,6 +195,8 @@ impl Context {
             )?;
         let properties = properties.terminated(call)?;
         let mut suggested_svm_type_index = Default::default();
+        // SAFETY: the properties are terminated, the handles are live, and each pointer is to one
+        // value.
         let code = unsafe {
             api.clGetSVMSuggestedTypeIndexKHR(
                 self.as_raw(),
@@ -219,10 +227,15 @@ impl Context {
     pub unsafe fn svm_info_type_index_khr(
         &self,
         device: Option<&Device>,
-        ptr: *const c_void,
+        ptr_: *const c_void,
     ) -> Result<u32> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_svm_pointer_info_khr(device, ptr, sys::CL_SVM_INFO_TYPE_INDEX_KHR)
+            self.typed_svm_pointer_info_khr(
+                device,
+                ptr_,
+                sys::CL_SVM_INFO_TYPE_INDEX_KHR,
+            )
         }
     }
 
@@ -242,12 +255,13 @@ impl Context {
     pub unsafe fn svm_info_capabilities_khr(
         &self,
         device: Option<&Device>,
-        ptr: *const c_void,
+        ptr_: *const c_void,
     ) -> Result<SvmCapabilitiesKhr> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
             self.typed_svm_pointer_info_khr(
                 device,
-                ptr,
+                ptr_,
                 sys::CL_SVM_INFO_CAPABILITIES_KHR,
             )
         }
@@ -269,10 +283,15 @@ impl Context {
     pub unsafe fn svm_info_properties_khr(
         &self,
         device: Option<&Device>,
-        ptr: *const c_void,
+        ptr_: *const c_void,
     ) -> Result<Vec<u64>> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_svm_pointer_info_khr(device, ptr, sys::CL_SVM_INFO_PROPERTIES_KHR)
+            self.typed_svm_pointer_info_khr(
+                device,
+                ptr_,
+                sys::CL_SVM_INFO_PROPERTIES_KHR,
+            )
         }
     }
 
@@ -292,12 +311,13 @@ impl Context {
     pub unsafe fn svm_info_access_flags_khr(
         &self,
         device: Option<&Device>,
-        ptr: *const c_void,
+        ptr_: *const c_void,
     ) -> Result<SvmAllocAccessFlagsKhr> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
             self.typed_svm_pointer_info_khr(
                 device,
-                ptr,
+                ptr_,
                 sys::CL_SVM_INFO_ACCESS_FLAGS_KHR,
             )
         }
@@ -319,10 +339,11 @@ impl Context {
     pub unsafe fn svm_info_base_ptr_khr(
         &self,
         device: Option<&Device>,
-        ptr: *const c_void,
+        ptr_: *const c_void,
     ) -> Result<*mut c_void> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_svm_pointer_info_khr(device, ptr, sys::CL_SVM_INFO_BASE_PTR_KHR)
+            self.typed_svm_pointer_info_khr(device, ptr_, sys::CL_SVM_INFO_BASE_PTR_KHR)
         }
     }
 
@@ -342,10 +363,11 @@ impl Context {
     pub unsafe fn svm_info_size_khr(
         &self,
         device: Option<&Device>,
-        ptr: *const c_void,
+        ptr_: *const c_void,
     ) -> Result<usize> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_svm_pointer_info_khr(device, ptr, sys::CL_SVM_INFO_SIZE_KHR)
+            self.typed_svm_pointer_info_khr(device, ptr_, sys::CL_SVM_INFO_SIZE_KHR)
         }
     }
 
@@ -365,12 +387,13 @@ impl Context {
     pub unsafe fn svm_info_associated_device_handle_khr(
         &self,
         device: Option<&Device>,
-        ptr: *const c_void,
+        ptr_: *const c_void,
     ) -> Result<Option<Device>> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
             self.typed_svm_pointer_info_khr(
                 device,
-                ptr,
+                ptr_,
                 sys::CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR,
             )
         }
@@ -385,6 +408,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR")]
     #[inline]
     pub fn svm_type_capabilities_khr(&self) -> Result<Vec<SvmCapabilitiesKhr>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR) }
     }
 }
@@ -397,6 +421,7 @@ impl Platform {
     #[doc(alias = "CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR")]
     #[inline]
     pub fn svm_type_capabilities_khr(&self) -> Result<Vec<SvmCapabilitiesKhr>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR) }
     }
 }

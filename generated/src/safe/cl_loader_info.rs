@@ -13,6 +13,7 @@ impl Platform {
         let call = self
             .handle
             .call("clGetICDLoaderInfoOCLICD", api.clGetICDLoaderInfoOCLICD.is_some())?;
+        // SAFETY: the buffer has the size that is passed, and the caller vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -32,6 +33,7 @@ impl Platform {
         &self,
         param_name: sys::cl_icdl_info,
     ) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_icd_loader_info(param_name) }
     }
 
@@ -41,6 +43,7 @@ impl Platform {
     #[doc(alias = "CL_ICDL_OCL_VERSION")]
     #[inline]
     pub fn icdl_ocl_version(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_icd_loader_info(sys::CL_ICDL_OCL_VERSION) }
     }
 
@@ -50,6 +53,7 @@ impl Platform {
     #[doc(alias = "CL_ICDL_VERSION")]
     #[inline]
     pub fn icdl_version(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_icd_loader_info(sys::CL_ICDL_VERSION) }
     }
 
@@ -59,6 +63,7 @@ impl Platform {
     #[doc(alias = "CL_ICDL_NAME")]
     #[inline]
     pub fn icdl_name(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_icd_loader_info(sys::CL_ICDL_NAME) }
     }
 
@@ -68,6 +73,7 @@ impl Platform {
     #[doc(alias = "CL_ICDL_VENDOR")]
     #[inline]
     pub fn icdl_vendor(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_icd_loader_info(sys::CL_ICDL_VENDOR) }
     }
 }

@@ -9,6 +9,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV")]
     #[inline]
     pub fn compute_capability_major_nv(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) }
     }
 
@@ -18,6 +19,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV")]
     #[inline]
     pub fn compute_capability_minor_nv(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV) }
     }
 
@@ -27,6 +29,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_REGISTERS_PER_BLOCK_NV")]
     #[inline]
     pub fn registers_per_block_nv(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_REGISTERS_PER_BLOCK_NV) }
     }
 
@@ -36,6 +39,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_WARP_SIZE_NV")]
     #[inline]
     pub fn warp_size_nv(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_WARP_SIZE_NV) }
     }
 
@@ -45,6 +49,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_GPU_OVERLAP_NV")]
     #[inline]
     pub fn gpu_overlap_nv(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_GPU_OVERLAP_NV) }
     }
 
@@ -54,6 +59,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV")]
     #[inline]
     pub fn kernel_exec_timeout_nv(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) }
     }
 
@@ -63,6 +69,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_INTEGRATED_MEMORY_NV")]
     #[inline]
     pub fn integrated_memory_nv(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_INTEGRATED_MEMORY_NV) }
     }
 }

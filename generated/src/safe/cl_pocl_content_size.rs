@@ -27,6 +27,7 @@ impl Mem {
                 api.clSetContentSizeBufferPoCL.is_some(),
             )?;
         let raw_content_size_buffer = call.object(content_size_buffer)?;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clSetContentSizeBufferPoCL(self.as_raw(), raw_content_size_buffer)
         };

@@ -18,6 +18,8 @@ impl Device {
         let call = self
             .handle
             .call("clGetDeviceImageInfoQCOM", api.clGetDeviceImageInfoQCOM.is_some())?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, each pointer is to
+        // one value, the caller vouches for `R`, and the caller upholds the safety section.
         unsafe {
             R::fetch(
                 call,
@@ -57,6 +59,7 @@ impl Device {
         image_format: ImageFormat,
         param_name: sys::cl_image_pitch_info_qcom,
     ) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe {
             self.typed_image_info_qcom(
                 image_width,
@@ -73,6 +76,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM")]
     #[inline]
     pub fn ext_mem_padding_in_bytes_qcom(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM) }
     }
 
@@ -82,6 +86,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PAGE_SIZE_QCOM")]
     #[inline]
     pub fn page_size_qcom(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PAGE_SIZE_QCOM) }
     }
 
@@ -103,6 +108,7 @@ impl Device {
         image_height: usize,
         image_format: ImageFormat,
     ) -> Result<u32> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
             self.typed_image_info_qcom(
                 image_width,
@@ -131,6 +137,7 @@ impl Device {
         image_height: usize,
         image_format: ImageFormat,
     ) -> Result<u32> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
             self.typed_image_info_qcom(
                 image_width,

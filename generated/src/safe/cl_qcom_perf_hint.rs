@@ -28,6 +28,7 @@ impl Context {
         let call = self
             .handle
             .call("clSetPerfHintQCOM", api.clSetPerfHintQCOM.is_some())?;
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe { api.clSetPerfHintQCOM(self.as_raw(), perf_hint.0) };
         call.check(code)
     }

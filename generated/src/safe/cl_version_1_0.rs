@@ -543,6 +543,8 @@ impl Context {
     ) -> Result<R> {
         let api = self.api();
         let call = self.handle.call("clGetContextInfo", api.clGetContextInfo.is_some())?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
+        // vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -567,6 +569,7 @@ impl Context {
     #[doc(alias = "clGetContextInfo")]
     #[inline]
     pub fn info_bytes(&self, param_name: sys::cl_context_info) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_info(param_name) }
     }
 
@@ -584,18 +587,20 @@ impl Context {
         let api = self.api();
         let call = self.handle.call("clCreateBuffer", api.clCreateBuffer.is_some())?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
-        let data = contents.into().prepare(call)?;
+        let new_buffer = contents.into().prepare(call)?;
         let mut code = 0;
+        // SAFETY: the contents cover the new object, and the handles are live.
         let result = unsafe {
             api.clCreateBuffer(
                 self.as_raw(),
-                flags | data.flags,
-                data.size,
-                data.pointer,
+                flags | new_buffer.flags,
+                new_buffer.size,
+                new_buffer.pointer,
                 &mut code,
             )
         };
-        data.finish(unsafe { call.owned(code, result)? })
+        // SAFETY: on success, the result is a new object, and ours to release.
+        new_buffer.finish(unsafe { call.owned(code, result)? })
     }
 
     /// Lists the formats that one kind of image can have.
@@ -617,6 +622,7 @@ impl Context {
                 api.clGetSupportedImageFormats.is_some(),
             )?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
+        // SAFETY: the list has that capacity, and the handles are live.
         unsafe {
             let list = count_then_fill(
                 call.command,
@@ -653,6 +659,7 @@ impl Context {
         let count = call.count(strings.len())?;
         let strings = Chunks::new(strings);
         let mut code = 0;
+        // SAFETY: each list has the length that is passed, and the handles are live.
         let result = unsafe {
             api.clCreateProgramWithSource(
                 self.as_raw(),
@@ -662,6 +669,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 
@@ -689,6 +697,8 @@ impl Context {
         call.same_length(device_list.len(), binaries.len())?;
         let binaries = Chunks::new(binaries);
         let mut code = 0;
+        // SAFETY: the handles are live, each list has the length that is passed, and the caller
+        // upholds the safety section.
         let result = unsafe {
             api.clCreateProgramWithBinary(
                 self.as_raw(),
@@ -700,6 +710,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 
@@ -723,6 +734,7 @@ impl Context {
         let new_image = image_desc.prepare(call, image_format, pixels)?;
         let [image_width, image_height, ..] = new_image.extent(call, 2)?;
         let mut code = 0;
+        // SAFETY: the contents cover the new object, and the handles are live.
         let result = unsafe {
             api.clCreateImage2D(
                 self.as_raw(),
@@ -735,6 +747,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         new_image.finish(unsafe { call.owned(code, result)? })
     }
 
@@ -758,6 +771,7 @@ impl Context {
         let new_image = image_desc.prepare(call, image_format, pixels)?;
         let [image_width, image_height, image_depth] = new_image.extent(call, 3)?;
         let mut code = 0;
+        // SAFETY: the contents cover the new object, and the handles are live.
         let result = unsafe {
             api.clCreateImage3D(
                 self.as_raw(),
@@ -772,6 +786,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         new_image.finish(unsafe { call.owned(code, result)? })
     }
 
@@ -795,9 +810,11 @@ impl Context {
         let properties = call.flags(properties.0, CommandQueueProperties::HARMLESS)?;
         call.may_block()?;
         let mut code = 0;
+        // SAFETY: the handles are live.
         let result = unsafe {
             api.clCreateCommandQueue(self.as_raw(), raw_device, properties, &mut code)
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 
@@ -817,6 +834,7 @@ impl Context {
         let api = self.api();
         let call = self.handle.call("clCreateSampler", api.clCreateSampler.is_some())?;
         let mut code = 0;
+        // SAFETY: the handles are live.
         let result = unsafe {
             api.clCreateSampler(
                 self.as_raw(),
@@ -826,6 +844,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 
@@ -836,6 +855,7 @@ impl Context {
     #[doc(alias = "CL_CONTEXT_REFERENCE_COUNT")]
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_CONTEXT_REFERENCE_COUNT) }
     }
 
@@ -846,6 +866,7 @@ impl Context {
     #[doc(alias = "CL_CONTEXT_DEVICES")]
     #[inline]
     pub fn devices(&self) -> Result<Vec<Device>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_CONTEXT_DEVICES) }
     }
 
@@ -856,6 +877,7 @@ impl Context {
     #[doc(alias = "CL_CONTEXT_PROPERTIES")]
     #[inline]
     pub fn properties(&self) -> Result<Vec<isize>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_CONTEXT_PROPERTIES) }
     }
 }
@@ -866,6 +888,8 @@ impl Device {
     unsafe fn typed_info<R: Reply>(&self, param_name: sys::cl_device_info) -> Result<R> {
         let api = self.api();
         let call = self.handle.call("clGetDeviceInfo", api.clGetDeviceInfo.is_some())?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
+        // vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -890,6 +914,7 @@ impl Device {
     #[doc(alias = "clGetDeviceInfo")]
     #[inline]
     pub fn info_bytes(&self, param_name: sys::cl_device_info) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_info(param_name) }
     }
 
@@ -900,6 +925,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_TYPE")]
     #[inline]
     pub fn device_type(&self) -> Result<DeviceType> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_TYPE) }
     }
 
@@ -910,6 +936,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_VENDOR_ID")]
     #[inline]
     pub fn vendor_id(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_VENDOR_ID) }
     }
 
@@ -920,6 +947,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_COMPUTE_UNITS")]
     #[inline]
     pub fn max_compute_units(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_COMPUTE_UNITS) }
     }
 
@@ -930,6 +958,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS")]
     #[inline]
     pub fn max_work_item_dimensions(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS) }
     }
 
@@ -940,6 +969,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_WORK_GROUP_SIZE")]
     #[inline]
     pub fn max_work_group_size(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_WORK_GROUP_SIZE) }
     }
 
@@ -951,6 +981,7 @@ impl Device {
     #[deprecated = "since OpenCL 3.1"]
     #[inline]
     pub fn max_work_item_sizes(&self) -> Result<Vec<usize>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_WORK_ITEM_SIZES) }
     }
 
@@ -961,6 +992,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR")]
     #[inline]
     pub fn preferred_vector_width_char(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR) }
     }
 
@@ -971,6 +1003,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT")]
     #[inline]
     pub fn preferred_vector_width_short(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT) }
     }
 
@@ -981,6 +1014,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT")]
     #[inline]
     pub fn preferred_vector_width_int(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT) }
     }
 
@@ -991,6 +1025,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG")]
     #[inline]
     pub fn preferred_vector_width_long(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG) }
     }
 
@@ -1001,6 +1036,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT")]
     #[inline]
     pub fn preferred_vector_width_float(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT) }
     }
 
@@ -1011,6 +1047,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE")]
     #[inline]
     pub fn preferred_vector_width_double(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE) }
     }
 
@@ -1021,6 +1058,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_CLOCK_FREQUENCY")]
     #[inline]
     pub fn max_clock_frequency(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_CLOCK_FREQUENCY) }
     }
 
@@ -1031,6 +1069,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_ADDRESS_BITS")]
     #[inline]
     pub fn address_bits(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_ADDRESS_BITS) }
     }
 
@@ -1041,6 +1080,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_READ_IMAGE_ARGS")]
     #[inline]
     pub fn max_read_image_args(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_READ_IMAGE_ARGS) }
     }
 
@@ -1051,6 +1091,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_WRITE_IMAGE_ARGS")]
     #[inline]
     pub fn max_write_image_args(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_WRITE_IMAGE_ARGS) }
     }
 
@@ -1061,6 +1102,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_MEM_ALLOC_SIZE")]
     #[inline]
     pub fn max_mem_alloc_size(&self) -> Result<u64> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_MEM_ALLOC_SIZE) }
     }
 
@@ -1071,6 +1113,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_IMAGE2D_MAX_WIDTH")]
     #[inline]
     pub fn image2d_max_width(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_IMAGE2D_MAX_WIDTH) }
     }
 
@@ -1081,6 +1124,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_IMAGE2D_MAX_HEIGHT")]
     #[inline]
     pub fn image2d_max_height(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_IMAGE2D_MAX_HEIGHT) }
     }
 
@@ -1091,6 +1135,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_IMAGE3D_MAX_WIDTH")]
     #[inline]
     pub fn image3d_max_width(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_IMAGE3D_MAX_WIDTH) }
     }
 
@@ -1101,6 +1146,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_IMAGE3D_MAX_HEIGHT")]
     #[inline]
     pub fn image3d_max_height(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_IMAGE3D_MAX_HEIGHT) }
     }
 
@@ -1111,6 +1157,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_IMAGE3D_MAX_DEPTH")]
     #[inline]
     pub fn image3d_max_depth(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_IMAGE3D_MAX_DEPTH) }
     }
 
@@ -1121,6 +1168,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_IMAGE_SUPPORT")]
     #[inline]
     pub fn image_support(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_IMAGE_SUPPORT) }
     }
 
@@ -1131,6 +1179,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_PARAMETER_SIZE")]
     #[inline]
     pub fn max_parameter_size(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_PARAMETER_SIZE) }
     }
 
@@ -1141,6 +1190,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_SAMPLERS")]
     #[inline]
     pub fn max_samplers(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_SAMPLERS) }
     }
 
@@ -1151,6 +1201,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MEM_BASE_ADDR_ALIGN")]
     #[inline]
     pub fn mem_base_addr_align(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MEM_BASE_ADDR_ALIGN) }
     }
 
@@ -1162,6 +1213,7 @@ impl Device {
     #[deprecated = "since OpenCL 1.2"]
     #[inline]
     pub fn min_data_type_align_size(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE) }
     }
 
@@ -1172,6 +1224,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SINGLE_FP_CONFIG")]
     #[inline]
     pub fn single_fp_config(&self) -> Result<DeviceFpConfig> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SINGLE_FP_CONFIG) }
     }
 
@@ -1182,6 +1235,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE")]
     #[inline]
     pub fn global_mem_cache_type(&self) -> Result<DeviceMemCacheType> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CACHE_TYPE) }
     }
 
@@ -1192,6 +1246,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE")]
     #[inline]
     pub fn global_mem_cacheline_size(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE) }
     }
 
@@ -1202,6 +1257,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CACHE_SIZE")]
     #[inline]
     pub fn global_mem_cache_size(&self) -> Result<u64> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CACHE_SIZE) }
     }
 
@@ -1212,6 +1268,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_GLOBAL_MEM_SIZE")]
     #[inline]
     pub fn global_mem_size(&self) -> Result<u64> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_SIZE) }
     }
 
@@ -1222,6 +1279,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE")]
     #[inline]
     pub fn max_constant_buffer_size(&self) -> Result<u64> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE) }
     }
 
@@ -1232,6 +1290,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_CONSTANT_ARGS")]
     #[inline]
     pub fn max_constant_args(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_CONSTANT_ARGS) }
     }
 
@@ -1242,6 +1301,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_LOCAL_MEM_TYPE")]
     #[inline]
     pub fn local_mem_type(&self) -> Result<DeviceLocalMemType> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_LOCAL_MEM_TYPE) }
     }
 
@@ -1252,6 +1312,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_LOCAL_MEM_SIZE")]
     #[inline]
     pub fn local_mem_size(&self) -> Result<u64> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_LOCAL_MEM_SIZE) }
     }
 
@@ -1262,6 +1323,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_ERROR_CORRECTION_SUPPORT")]
     #[inline]
     pub fn error_correction_support(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_ERROR_CORRECTION_SUPPORT) }
     }
 
@@ -1272,6 +1334,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PROFILING_TIMER_RESOLUTION")]
     #[inline]
     pub fn profiling_timer_resolution(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PROFILING_TIMER_RESOLUTION) }
     }
 
@@ -1282,6 +1345,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_ENDIAN_LITTLE")]
     #[inline]
     pub fn endian_little(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_ENDIAN_LITTLE) }
     }
 
@@ -1292,6 +1356,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_AVAILABLE")]
     #[inline]
     pub fn available(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_AVAILABLE) }
     }
 
@@ -1302,6 +1367,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_COMPILER_AVAILABLE")]
     #[inline]
     pub fn compiler_available(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_COMPILER_AVAILABLE) }
     }
 
@@ -1312,6 +1378,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_EXECUTION_CAPABILITIES")]
     #[inline]
     pub fn execution_capabilities(&self) -> Result<DeviceExecCapabilities> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_EXECUTION_CAPABILITIES) }
     }
 
@@ -1323,6 +1390,7 @@ impl Device {
     #[deprecated = "since OpenCL 2.0"]
     #[inline]
     pub fn queue_properties(&self) -> Result<CommandQueueProperties> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_QUEUE_PROPERTIES) }
     }
 
@@ -1333,6 +1401,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_NAME")]
     #[inline]
     pub fn name(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_NAME) }
     }
 
@@ -1343,6 +1412,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_VENDOR")]
     #[inline]
     pub fn vendor(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_VENDOR) }
     }
 
@@ -1353,6 +1423,7 @@ impl Device {
     #[doc(alias = "CL_DRIVER_VERSION")]
     #[inline]
     pub fn driver_version(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DRIVER_VERSION) }
     }
 
@@ -1363,6 +1434,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PROFILE")]
     #[inline]
     pub fn profile(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PROFILE) }
     }
 
@@ -1373,6 +1445,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_VERSION")]
     #[inline]
     pub fn version(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_VERSION) }
     }
 
@@ -1383,6 +1456,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_EXTENSIONS")]
     #[inline]
     pub fn extensions(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_EXTENSIONS) }
     }
 
@@ -1393,6 +1467,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PLATFORM")]
     #[inline]
     pub fn platform(&self) -> Result<Platform> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PLATFORM) }
     }
 }
@@ -1685,6 +1760,8 @@ impl Event {
     unsafe fn typed_info<R: Reply>(&self, param_name: sys::cl_event_info) -> Result<R> {
         let api = self.api();
         let call = self.handle.call("clGetEventInfo", api.clGetEventInfo.is_some())?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
+        // vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -1702,6 +1779,7 @@ impl Event {
     #[doc(alias = "clGetEventInfo")]
     #[inline]
     pub fn info_bytes(&self, param_name: sys::cl_event_info) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_info(param_name) }
     }
 
@@ -1715,6 +1793,8 @@ impl Event {
         let call = self
             .handle
             .call("clGetEventProfilingInfo", api.clGetEventProfilingInfo.is_some())?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
+        // vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -1742,6 +1822,7 @@ impl Event {
         &self,
         param_name: sys::cl_profiling_info,
     ) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_profiling_info(param_name) }
     }
 
@@ -1753,6 +1834,7 @@ impl Event {
     #[doc(alias = "CL_EVENT_COMMAND_QUEUE")]
     #[inline]
     pub fn command_queue(&self) -> Result<Option<Queue>> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             Queue::if_alive(
                 self.handle.driver.call("clGetEventInfo"),
@@ -1768,6 +1850,7 @@ impl Event {
     #[doc(alias = "CL_EVENT_COMMAND_TYPE")]
     #[inline]
     pub fn command_type(&self) -> Result<CommandType> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_EVENT_COMMAND_TYPE) }
     }
 
@@ -1778,6 +1861,7 @@ impl Event {
     #[doc(alias = "CL_EVENT_REFERENCE_COUNT")]
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_EVENT_REFERENCE_COUNT) }
     }
 
@@ -1788,6 +1872,7 @@ impl Event {
     #[doc(alias = "CL_EVENT_COMMAND_EXECUTION_STATUS")]
     #[inline]
     pub fn command_execution_status(&self) -> Result<ExecutionStatus> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_EVENT_COMMAND_EXECUTION_STATUS) }
     }
 
@@ -1798,6 +1883,7 @@ impl Event {
     #[doc(alias = "CL_PROFILING_COMMAND_QUEUED")]
     #[inline]
     pub fn profiling_command_queued(&self) -> Result<u64> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_profiling_info(sys::CL_PROFILING_COMMAND_QUEUED) }
     }
 
@@ -1808,6 +1894,7 @@ impl Event {
     #[doc(alias = "CL_PROFILING_COMMAND_SUBMIT")]
     #[inline]
     pub fn profiling_command_submit(&self) -> Result<u64> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_profiling_info(sys::CL_PROFILING_COMMAND_SUBMIT) }
     }
 
@@ -1818,6 +1905,7 @@ impl Event {
     #[doc(alias = "CL_PROFILING_COMMAND_START")]
     #[inline]
     pub fn profiling_command_start(&self) -> Result<u64> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_profiling_info(sys::CL_PROFILING_COMMAND_START) }
     }
 
@@ -1828,6 +1916,7 @@ impl Event {
     #[doc(alias = "CL_PROFILING_COMMAND_END")]
     #[inline]
     pub fn profiling_command_end(&self) -> Result<u64> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_profiling_info(sys::CL_PROFILING_COMMAND_END) }
     }
 }
@@ -1869,6 +1958,8 @@ impl Image {
     ) -> Result<R> {
         let api = self.api();
         let call = self.handle.call("clGetImageInfo", api.clGetImageInfo.is_some())?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
+        // vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -1886,6 +1977,7 @@ impl Image {
     #[doc(alias = "clGetImageInfo")]
     #[inline]
     pub fn image_info_bytes(&self, param_name: sys::cl_image_info) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_image_info(param_name) }
     }
 
@@ -1896,6 +1988,7 @@ impl Image {
     #[doc(alias = "CL_IMAGE_FORMAT")]
     #[inline]
     pub fn format(&self) -> Result<ImageFormat> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_image_info(sys::CL_IMAGE_FORMAT) }
     }
 
@@ -1906,6 +1999,7 @@ impl Image {
     #[doc(alias = "CL_IMAGE_ELEMENT_SIZE")]
     #[inline]
     pub fn element_size(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_image_info(sys::CL_IMAGE_ELEMENT_SIZE) }
     }
 
@@ -1916,6 +2010,7 @@ impl Image {
     #[doc(alias = "CL_IMAGE_ROW_PITCH")]
     #[inline]
     pub fn row_pitch(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_image_info(sys::CL_IMAGE_ROW_PITCH) }
     }
 
@@ -1926,6 +2021,7 @@ impl Image {
     #[doc(alias = "CL_IMAGE_SLICE_PITCH")]
     #[inline]
     pub fn slice_pitch(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_image_info(sys::CL_IMAGE_SLICE_PITCH) }
     }
 
@@ -1936,6 +2032,7 @@ impl Image {
     #[doc(alias = "CL_IMAGE_WIDTH")]
     #[inline]
     pub fn width(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_image_info(sys::CL_IMAGE_WIDTH) }
     }
 
@@ -1946,6 +2043,7 @@ impl Image {
     #[doc(alias = "CL_IMAGE_HEIGHT")]
     #[inline]
     pub fn height(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_image_info(sys::CL_IMAGE_HEIGHT) }
     }
 
@@ -1956,6 +2054,7 @@ impl Image {
     #[doc(alias = "CL_IMAGE_DEPTH")]
     #[inline]
     pub fn depth(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_image_info(sys::CL_IMAGE_DEPTH) }
     }
 }
@@ -1966,6 +2065,8 @@ impl Kernel {
     unsafe fn typed_info<R: Reply>(&self, param_name: sys::cl_kernel_info) -> Result<R> {
         let api = self.api();
         let call = self.handle.call("clGetKernelInfo", api.clGetKernelInfo.is_some())?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
+        // vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -1990,6 +2091,7 @@ impl Kernel {
     #[doc(alias = "clGetKernelInfo")]
     #[inline]
     pub fn info_bytes(&self, param_name: sys::cl_kernel_info) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_info(param_name) }
     }
 
@@ -2005,6 +2107,8 @@ impl Kernel {
             .handle
             .call("clGetKernelWorkGroupInfo", api.clGetKernelWorkGroupInfo.is_some())?;
         let raw_device = call.object(device)?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
+        // vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -2034,6 +2138,7 @@ impl Kernel {
         device: &Device,
         param_name: sys::cl_kernel_work_group_info,
     ) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_work_group_info(device, param_name) }
     }
 
@@ -2044,6 +2149,7 @@ impl Kernel {
     #[doc(alias = "CL_KERNEL_FUNCTION_NAME")]
     #[inline]
     pub fn function_name(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_KERNEL_FUNCTION_NAME) }
     }
 
@@ -2054,6 +2160,7 @@ impl Kernel {
     #[doc(alias = "CL_KERNEL_NUM_ARGS")]
     #[inline]
     pub fn num_args(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_KERNEL_NUM_ARGS) }
     }
 
@@ -2064,6 +2171,7 @@ impl Kernel {
     #[doc(alias = "CL_KERNEL_REFERENCE_COUNT")]
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_KERNEL_REFERENCE_COUNT) }
     }
 
@@ -2074,6 +2182,7 @@ impl Kernel {
     #[doc(alias = "CL_KERNEL_CONTEXT")]
     #[inline]
     pub fn context(&self) -> Result<Context> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_KERNEL_CONTEXT) }
     }
 
@@ -2084,6 +2193,7 @@ impl Kernel {
     #[doc(alias = "CL_KERNEL_PROGRAM")]
     #[inline]
     pub fn program(&self) -> Result<Program> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_KERNEL_PROGRAM) }
     }
 
@@ -2094,6 +2204,7 @@ impl Kernel {
     #[doc(alias = "CL_KERNEL_WORK_GROUP_SIZE")]
     #[inline]
     pub fn work_group_size(&self, device: &Device) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_work_group_info(device, sys::CL_KERNEL_WORK_GROUP_SIZE) }
     }
 
@@ -2104,6 +2215,7 @@ impl Kernel {
     #[doc(alias = "CL_KERNEL_COMPILE_WORK_GROUP_SIZE")]
     #[inline]
     pub fn compile_work_group_size(&self, device: &Device) -> Result<[usize; 3]> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_work_group_info(device, sys::CL_KERNEL_COMPILE_WORK_GROUP_SIZE)
         }
@@ -2116,6 +2228,7 @@ impl Kernel {
     #[doc(alias = "CL_KERNEL_LOCAL_MEM_SIZE")]
     #[inline]
     pub fn local_mem_size(&self, device: &Device) -> Result<u64> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_work_group_info(device, sys::CL_KERNEL_LOCAL_MEM_SIZE) }
     }
 
@@ -2126,6 +2239,7 @@ impl Kernel {
     #[doc(alias = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE")]
     #[inline]
     pub fn preferred_work_group_size_multiple(&self, device: &Device) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_work_group_info(
                 device,
@@ -2141,6 +2255,7 @@ impl Kernel {
     #[doc(alias = "CL_KERNEL_PRIVATE_MEM_SIZE")]
     #[inline]
     pub fn private_mem_size(&self, device: &Device) -> Result<u64> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_work_group_info(device, sys::CL_KERNEL_PRIVATE_MEM_SIZE) }
     }
 }
@@ -2173,6 +2288,8 @@ impl Mem {
         let call = self
             .handle
             .call("clGetMemObjectInfo", api.clGetMemObjectInfo.is_some())?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
+        // vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -2197,6 +2314,7 @@ impl Mem {
     #[doc(alias = "clGetMemObjectInfo")]
     #[inline]
     pub fn info_bytes(&self, param_name: sys::cl_mem_info) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_info(param_name) }
     }
 
@@ -2207,6 +2325,7 @@ impl Mem {
     #[doc(alias = "CL_MEM_TYPE")]
     #[inline]
     pub fn mem_type(&self) -> Result<MemObjectType> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_MEM_TYPE) }
     }
 
@@ -2217,6 +2336,7 @@ impl Mem {
     #[doc(alias = "CL_MEM_FLAGS")]
     #[inline]
     pub fn flags(&self) -> Result<MemFlags> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_MEM_FLAGS) }
     }
 
@@ -2227,6 +2347,7 @@ impl Mem {
     #[doc(alias = "CL_MEM_SIZE")]
     #[inline]
     pub fn size(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_MEM_SIZE) }
     }
 
@@ -2237,6 +2358,7 @@ impl Mem {
     #[doc(alias = "CL_MEM_HOST_PTR")]
     #[inline]
     pub fn host_ptr(&self) -> Result<*mut c_void> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_MEM_HOST_PTR) }
     }
 
@@ -2247,6 +2369,7 @@ impl Mem {
     #[doc(alias = "CL_MEM_MAP_COUNT")]
     #[inline]
     pub fn map_count(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_MEM_MAP_COUNT) }
     }
 
@@ -2257,6 +2380,7 @@ impl Mem {
     #[doc(alias = "CL_MEM_REFERENCE_COUNT")]
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_MEM_REFERENCE_COUNT) }
     }
 
@@ -2267,6 +2391,7 @@ impl Mem {
     #[doc(alias = "CL_MEM_CONTEXT")]
     #[inline]
     pub fn context(&self) -> Result<Context> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_MEM_CONTEXT) }
     }
 }
@@ -2322,6 +2447,8 @@ impl Platform {
         let call = self
             .handle
             .call("clGetPlatformInfo", api.clGetPlatformInfo.is_some())?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
+        // vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -2346,6 +2473,7 @@ impl Platform {
     #[doc(alias = "clGetPlatformInfo")]
     #[inline]
     pub fn info_bytes(&self, param_name: sys::cl_platform_info) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_info(param_name) }
     }
 
@@ -2360,6 +2488,7 @@ impl Platform {
     pub fn devices(&self, device_type: DeviceType) -> Result<Vec<Device>> {
         let api = self.api();
         let call = self.handle.call("clGetDeviceIDs", api.clGetDeviceIDs.is_some())?;
+        // SAFETY: the list has that capacity, and the handles are live.
         unsafe {
             let list = count_then_fill(
                 call.command,
@@ -2398,6 +2527,8 @@ impl Platform {
         call.may_block()?;
         let mut code = 0;
         let callback = callback.map(Registered::repeated);
+        // SAFETY: the handler is found by number, the properties are terminated, and the handles
+        // are live.
         let result = unsafe {
             api.clCreateContext(
                 list_pointer(&properties),
@@ -2408,6 +2539,7 @@ impl Platform {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         let result = unsafe { call.created(code, result) }?;
         Registered::keep_with(callback, &result);
         Ok(result)
@@ -2433,6 +2565,7 @@ impl Platform {
         call.may_block()?;
         let mut code = 0;
         let callback = callback.map(Registered::repeated);
+        // SAFETY: the handler is found by number, and the properties are terminated.
         let result = unsafe {
             api.clCreateContextFromType(
                 list_pointer(&properties),
@@ -2442,6 +2575,7 @@ impl Platform {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         let result = unsafe { call.created(code, result) }?;
         Registered::keep_with(callback, &result);
         Ok(result)
@@ -2458,6 +2592,7 @@ impl Platform {
         let call = self.handle.call("clWaitForEvents", api.clWaitForEvents.is_some())?;
         let raw_event_list = call.objects(event_list)?;
         call.may_block()?;
+        // SAFETY: the handles are live.
         let code = unsafe {
             api.clWaitForEvents(raw_event_list.count(), raw_event_list.as_ptr())
         };
@@ -2474,6 +2609,7 @@ impl Platform {
     pub fn unload_all_compilers(&self) -> Result<()> {
         let api = self.api();
         let call = self.handle.call("clUnloadCompiler", api.clUnloadCompiler.is_some())?;
+        // SAFETY: the command takes only plain values.
         let code = unsafe { api.clUnloadCompiler() };
         call.check(code)
     }
@@ -2499,6 +2635,7 @@ impl Platform {
                 api.clGetExtensionFunctionAddress.is_some(),
             )?;
         let func_name = call.text(func_name)?;
+        // SAFETY: strings are terminated.
         let result = unsafe { api.clGetExtensionFunctionAddress(func_name.as_ptr()) };
         Ok(result)
     }
@@ -2510,6 +2647,7 @@ impl Platform {
     #[doc(alias = "CL_PLATFORM_PROFILE")]
     #[inline]
     pub fn profile(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PLATFORM_PROFILE) }
     }
 
@@ -2520,6 +2658,7 @@ impl Platform {
     #[doc(alias = "CL_PLATFORM_VERSION")]
     #[inline]
     pub fn version(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PLATFORM_VERSION) }
     }
 
@@ -2530,6 +2669,7 @@ impl Platform {
     #[doc(alias = "CL_PLATFORM_NAME")]
     #[inline]
     pub fn name(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PLATFORM_NAME) }
     }
 
@@ -2540,6 +2680,7 @@ impl Platform {
     #[doc(alias = "CL_PLATFORM_VENDOR")]
     #[inline]
     pub fn vendor(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PLATFORM_VENDOR) }
     }
 
@@ -2550,6 +2691,7 @@ impl Platform {
     #[doc(alias = "CL_PLATFORM_EXTENSIONS")]
     #[inline]
     pub fn extensions(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PLATFORM_EXTENSIONS) }
     }
 }
@@ -2570,6 +2712,7 @@ impl Program {
         let options = call.text(options)?;
         call.may_block()?;
         let _building = call.building();
+        // SAFETY: the handles are live, and strings are terminated.
         let code = unsafe {
             api.clBuildProgram(
                 self.as_raw(),
@@ -2591,6 +2734,8 @@ impl Program {
     ) -> Result<R> {
         let api = self.api();
         let call = self.handle.call("clGetProgramInfo", api.clGetProgramInfo.is_some())?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
+        // vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -2622,6 +2767,7 @@ impl Program {
                 param_name != 0x1166,
                 "for CL_PROGRAM_BINARIES, call Program::binaries",
             )?;
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_info(param_name) }
     }
 
@@ -2637,6 +2783,8 @@ impl Program {
             .handle
             .call("clGetProgramBuildInfo", api.clGetProgramBuildInfo.is_some())?;
         let raw_device = call.object(device)?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
+        // vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -2666,6 +2814,7 @@ impl Program {
         device: &Device,
         param_name: sys::cl_program_build_info,
     ) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_build_info(device, param_name) }
     }
 
@@ -2680,9 +2829,11 @@ impl Program {
         let call = self.handle.call("clCreateKernel", api.clCreateKernel.is_some())?;
         let kernel_name = call.text(kernel_name)?;
         let mut code = 0;
+        // SAFETY: the handles are live, and strings are terminated.
         let result = unsafe {
             api.clCreateKernel(self.as_raw(), kernel_name.as_ptr(), &mut code)
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 
@@ -2697,6 +2848,7 @@ impl Program {
         let call = self
             .handle
             .call("clCreateKernelsInProgram", api.clCreateKernelsInProgram.is_some())?;
+        // SAFETY: the list has that capacity and its objects are ours, and the handles are live.
         unsafe {
             let list = count_then_fill(
                 call.command,
@@ -2716,6 +2868,7 @@ impl Program {
     #[doc(alias = "CL_PROGRAM_REFERENCE_COUNT")]
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PROGRAM_REFERENCE_COUNT) }
     }
 
@@ -2726,6 +2879,7 @@ impl Program {
     #[doc(alias = "CL_PROGRAM_CONTEXT")]
     #[inline]
     pub fn context(&self) -> Result<Context> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PROGRAM_CONTEXT) }
     }
 
@@ -2736,6 +2890,7 @@ impl Program {
     #[doc(alias = "CL_PROGRAM_NUM_DEVICES")]
     #[inline]
     pub fn num_devices(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PROGRAM_NUM_DEVICES) }
     }
 
@@ -2746,6 +2901,7 @@ impl Program {
     #[doc(alias = "CL_PROGRAM_DEVICES")]
     #[inline]
     pub fn devices(&self) -> Result<Vec<Device>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PROGRAM_DEVICES) }
     }
 
@@ -2756,6 +2912,7 @@ impl Program {
     #[doc(alias = "CL_PROGRAM_SOURCE")]
     #[inline]
     pub fn source(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PROGRAM_SOURCE) }
     }
 
@@ -2766,6 +2923,7 @@ impl Program {
     #[doc(alias = "CL_PROGRAM_BINARY_SIZES")]
     #[inline]
     pub fn binary_sizes(&self) -> Result<Vec<usize>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PROGRAM_BINARY_SIZES) }
     }
 
@@ -2776,6 +2934,7 @@ impl Program {
     #[doc(alias = "CL_PROGRAM_BUILD_STATUS")]
     #[inline]
     pub fn build_status(&self, device: &Device) -> Result<BuildStatus> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_build_info(device, sys::CL_PROGRAM_BUILD_STATUS) }
     }
 
@@ -2786,6 +2945,7 @@ impl Program {
     #[doc(alias = "CL_PROGRAM_BUILD_OPTIONS")]
     #[inline]
     pub fn build_options(&self, device: &Device) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_build_info(device, sys::CL_PROGRAM_BUILD_OPTIONS) }
     }
 
@@ -2796,6 +2956,7 @@ impl Program {
     #[doc(alias = "CL_PROGRAM_BUILD_LOG")]
     #[inline]
     pub fn build_log(&self, device: &Device) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_build_info(device, sys::CL_PROGRAM_BUILD_LOG) }
     }
 }
@@ -2811,6 +2972,8 @@ impl Queue {
         let call = self
             .handle
             .call("clGetCommandQueueInfo", api.clGetCommandQueueInfo.is_some())?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
+        // vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -2835,6 +2998,7 @@ impl Queue {
     #[doc(alias = "clGetCommandQueueInfo")]
     #[inline]
     pub fn info_bytes(&self, param_name: sys::cl_command_queue_info) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_info(param_name) }
     }
 
@@ -2847,6 +3011,7 @@ impl Queue {
     pub fn flush(&self) -> Result<()> {
         let api = self.api();
         let call = self.handle.call("clFlush", api.clFlush.is_some())?;
+        // SAFETY: the handles are live.
         let code = unsafe { api.clFlush(self.as_raw()) };
         call.check(code)
     }
@@ -2861,6 +3026,7 @@ impl Queue {
         let api = self.api();
         let call = self.handle.call("clFinish", api.clFinish.is_some())?;
         call.may_block()?;
+        // SAFETY: the handles are live.
         let code = unsafe { api.clFinish(self.as_raw()) };
         call.check(code)
     }
@@ -2889,6 +3055,8 @@ impl Queue {
         call.wait_first(wait_list)?;
         let using_buffer = buffer.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the call blocks while it borrows the host's memory, and the
+        // bounds were checked.
         let code = unsafe {
             api.clEnqueueReadBuffer(
                 self.as_raw(),
@@ -2902,6 +3070,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.finished(code, event, &[&using_buffer]) }
     }
 
@@ -2931,6 +3100,8 @@ impl Queue {
         let using_buffer = buffer.access(call)?;
         let mut event = ptr::null_mut();
         let mut elements = elements;
+        // SAFETY: the handles are live, the transfer owns the host's memory until it ends, and the
+        // bounds were checked.
         unsafe {
             let code = api
                 .clEnqueueReadBuffer(
@@ -2972,6 +3143,8 @@ impl Queue {
         call.wait_first(wait_list)?;
         let using_buffer = buffer.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the call blocks while it borrows the host's memory, and the
+        // bounds were checked.
         let code = unsafe {
             api.clEnqueueWriteBuffer(
                 self.as_raw(),
@@ -2985,6 +3158,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.finished(code, event, &[&using_buffer]) }
     }
 
@@ -3013,6 +3187,8 @@ impl Queue {
         let offset = call.offset::<T>(offset, size, buffer.capacity)?;
         let using_buffer = buffer.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the transfer owns the host's memory until it ends, and the
+        // bounds were checked.
         unsafe {
             let code = api
                 .clEnqueueWriteBuffer(
@@ -3059,6 +3235,7 @@ impl Queue {
         let using_src_buffer = src_buffer.access(call)?;
         let using_dst_buffer = dst_buffer.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the bounds were checked.
         let code = unsafe {
             api.clEnqueueCopyBuffer(
                 self.as_raw(),
@@ -3072,6 +3249,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_src_buffer, &using_dst_buffer]) }
     }
 
@@ -3096,12 +3274,14 @@ impl Queue {
             .call("clEnqueueReadImage", api.clEnqueueReadImage.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
-        let capacity = call.bytes::<T>(elements.len())?;
+        let host_size = call.bytes::<T>(elements.len())?;
         let origin = image.origin(call, origin, region)?;
-        let pitch = image.pitch(call, pitch, region, capacity)?;
+        let pitch = image.pitch(call, pitch, region, host_size)?;
         call.wait_first(wait_list)?;
         let using_image = image.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the call blocks while it
+        // borrows the host's memory.
         let code = unsafe {
             api.clEnqueueReadImage(
                 self.as_raw(),
@@ -3117,6 +3297,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.finished(code, event, &[&using_image]) }
     }
 
@@ -3143,12 +3324,14 @@ impl Queue {
             .call("clEnqueueReadImage", api.clEnqueueReadImage.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
-        let capacity = call.bytes::<T>(elements.len())?;
+        let host_size = call.bytes::<T>(elements.len())?;
         let origin = image.origin(call, origin, region)?;
-        let pitch = image.pitch(call, pitch, region, capacity)?;
+        let pitch = image.pitch(call, pitch, region, host_size)?;
         let using_image = image.access(call)?;
         let mut event = ptr::null_mut();
         let mut elements = elements;
+        // SAFETY: the handles are live, the bounds were checked, and the transfer owns the host's
+        // memory until it ends.
         unsafe {
             let code = api
                 .clEnqueueReadImage(
@@ -3189,12 +3372,14 @@ impl Queue {
             .call("clEnqueueWriteImage", api.clEnqueueWriteImage.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
-        let capacity = call.bytes::<T>(elements.len())?;
+        let host_size = call.bytes::<T>(elements.len())?;
         let origin = image.origin(call, origin, region)?;
-        let pitch = image.pitch(call, pitch, region, capacity)?;
+        let pitch = image.pitch(call, pitch, region, host_size)?;
         call.wait_first(wait_list)?;
         let using_image = image.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the call blocks while it
+        // borrows the host's memory.
         let code = unsafe {
             api.clEnqueueWriteImage(
                 self.as_raw(),
@@ -3210,6 +3395,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.finished(code, event, &[&using_image]) }
     }
 
@@ -3236,11 +3422,13 @@ impl Queue {
             .call("clEnqueueWriteImage", api.clEnqueueWriteImage.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
-        let capacity = call.bytes::<T>(elements.len())?;
+        let host_size = call.bytes::<T>(elements.len())?;
         let origin = image.origin(call, origin, region)?;
-        let pitch = image.pitch(call, pitch, region, capacity)?;
+        let pitch = image.pitch(call, pitch, region, host_size)?;
         let using_image = image.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the transfer owns the host's
+        // memory until it ends.
         unsafe {
             let code = api
                 .clEnqueueWriteImage(
@@ -3288,6 +3476,7 @@ impl Queue {
         let using_src_image = src_image.access(call)?;
         let using_dst_image = dst_image.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the bounds were checked.
         let code = unsafe {
             api.clEnqueueCopyImage(
                 self.as_raw(),
@@ -3301,6 +3490,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_src_image, &using_dst_image]) }
     }
 
@@ -3338,6 +3528,7 @@ impl Queue {
         let using_src_image = src_image.access(call)?;
         let using_dst_buffer = dst_buffer.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the bounds were checked.
         let code = unsafe {
             api.clEnqueueCopyImageToBuffer(
                 self.as_raw(),
@@ -3351,6 +3542,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_src_image, &using_dst_buffer]) }
     }
 
@@ -3388,6 +3580,7 @@ impl Queue {
         let using_src_buffer = src_buffer.access(call)?;
         let using_dst_image = dst_image.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the bounds were checked.
         let code = unsafe {
             api.clEnqueueCopyBufferToImage(
                 self.as_raw(),
@@ -3401,6 +3594,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_src_buffer, &using_dst_image]) }
     }
 
@@ -3427,6 +3621,8 @@ impl Queue {
         let view = Reserved::of_mem(call, self, buffer)?;
         let mut code = 0;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
         unsafe {
             let result = api
                 .clEnqueueMapBuffer(
@@ -3471,6 +3667,8 @@ impl Queue {
         let view = Reserved::of_mem(call, self, buffer)?;
         let mut code = 0;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
         unsafe {
             let result = api
                 .clEnqueueMapBuffer(
@@ -3517,6 +3715,8 @@ impl Queue {
         let mut code = 0;
         let mut event = ptr::null_mut();
         let mut pitch = Pitch::PACKED;
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
         unsafe {
             let result = api
                 .clEnqueueMapImage(
@@ -3565,6 +3765,8 @@ impl Queue {
         let mut code = 0;
         let mut event = ptr::null_mut();
         let mut pitch = Pitch::PACKED;
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
         unsafe {
             let result = api
                 .clEnqueueMapImage(
@@ -3614,6 +3816,8 @@ impl Queue {
         let range: NdRange<N> = range.into();
         let raw_kernel = call.object(kernel)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, each size has `N` dimensions, and the caller upholds the
+        // safety section.
         let code = unsafe {
             api.clEnqueueNDRangeKernel(
                 self.as_raw(),
@@ -3627,6 +3831,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
     }
 
@@ -3655,6 +3860,8 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let range: NdRange<N> = range.into();
         let raw_kernel = call.object(kernel)?;
+        // SAFETY: the handles are live, each size has `N` dimensions, and the caller upholds the
+        // safety section.
         let code = unsafe {
             api.clEnqueueNDRangeKernel(
                 self.as_raw(),
@@ -3702,6 +3909,7 @@ impl Queue {
         let raw_mem_list = call.objects(mem_list)?;
         let using_mem_list = Mem::access_all(call, mem_list)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueNativeKernel(
                 self.as_raw(),
@@ -3716,6 +3924,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_mem_list]) }
     }
 
@@ -3740,6 +3949,8 @@ impl Queue {
             .handle
             .call("clSetCommandQueueProperty", api.clSetCommandQueueProperty.is_some())?;
         let mut old_properties = Default::default();
+        // SAFETY: the handles are live, each pointer is to one value, and the caller upholds the
+        // safety section.
         let code = unsafe {
             api.clSetCommandQueueProperty(
                 self.as_raw(),
@@ -3763,7 +3974,9 @@ impl Queue {
         let api = self.api();
         let call = self.handle.call("clEnqueueMarker", api.clEnqueueMarker.is_some())?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live.
         let code = unsafe { api.clEnqueueMarker(self.as_raw(), &mut event) };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
     }
 
@@ -3780,6 +3993,7 @@ impl Queue {
             .handle
             .call("clEnqueueWaitForEvents", api.clEnqueueWaitForEvents.is_some())?;
         let raw_event_list = call.objects(event_list)?;
+        // SAFETY: the handles are live.
         let code = unsafe {
             api.clEnqueueWaitForEvents(
                 self.as_raw(),
@@ -3800,6 +4014,7 @@ impl Queue {
     pub fn legacy_barrier(&self) -> Result<()> {
         let api = self.api();
         let call = self.handle.call("clEnqueueBarrier", api.clEnqueueBarrier.is_some())?;
+        // SAFETY: the handles are live.
         let code = unsafe { api.clEnqueueBarrier(self.as_raw()) };
         call.check(code)
     }
@@ -3827,6 +4042,7 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_kernel = call.object(kernel)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueTask(
                 self.as_raw(),
@@ -3836,6 +4052,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
     }
 
@@ -3846,6 +4063,7 @@ impl Queue {
     #[doc(alias = "CL_QUEUE_CONTEXT")]
     #[inline]
     pub fn context(&self) -> Result<Context> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_QUEUE_CONTEXT) }
     }
 
@@ -3856,6 +4074,7 @@ impl Queue {
     #[doc(alias = "CL_QUEUE_DEVICE")]
     #[inline]
     pub fn device(&self) -> Result<Device> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_QUEUE_DEVICE) }
     }
 
@@ -3866,6 +4085,7 @@ impl Queue {
     #[doc(alias = "CL_QUEUE_REFERENCE_COUNT")]
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_QUEUE_REFERENCE_COUNT) }
     }
 
@@ -3876,6 +4096,7 @@ impl Queue {
     #[doc(alias = "CL_QUEUE_PROPERTIES")]
     #[inline]
     pub fn properties(&self) -> Result<CommandQueueProperties> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_QUEUE_PROPERTIES) }
     }
 }
@@ -3919,6 +4140,8 @@ impl Sampler {
     ) -> Result<R> {
         let api = self.api();
         let call = self.handle.call("clGetSamplerInfo", api.clGetSamplerInfo.is_some())?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
+        // vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -3943,6 +4166,7 @@ impl Sampler {
     #[doc(alias = "clGetSamplerInfo")]
     #[inline]
     pub fn info_bytes(&self, param_name: sys::cl_sampler_info) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_info(param_name) }
     }
 
@@ -3953,6 +4177,7 @@ impl Sampler {
     #[doc(alias = "CL_SAMPLER_REFERENCE_COUNT")]
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_SAMPLER_REFERENCE_COUNT) }
     }
 
@@ -3963,6 +4188,7 @@ impl Sampler {
     #[doc(alias = "CL_SAMPLER_CONTEXT")]
     #[inline]
     pub fn context(&self) -> Result<Context> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_SAMPLER_CONTEXT) }
     }
 
@@ -3973,6 +4199,7 @@ impl Sampler {
     #[doc(alias = "CL_SAMPLER_NORMALIZED_COORDS")]
     #[inline]
     pub fn normalized_coords(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_SAMPLER_NORMALIZED_COORDS) }
     }
 
@@ -3983,6 +4210,7 @@ impl Sampler {
     #[doc(alias = "CL_SAMPLER_ADDRESSING_MODE")]
     #[inline]
     pub fn addressing_mode(&self) -> Result<AddressingMode> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_SAMPLER_ADDRESSING_MODE) }
     }
 
@@ -3993,6 +4221,7 @@ impl Sampler {
     #[doc(alias = "CL_SAMPLER_FILTER_MODE")]
     #[inline]
     pub fn filter_mode(&self) -> Result<FilterMode> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_SAMPLER_FILTER_MODE) }
     }
 }

@@ -37,6 +37,7 @@ impl<T: Pod> Buffer<T> {
         let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
         let (buffer_create_type, buffer_create_info) = self.region(call, range)?;
         let mut code = 0;
+        // SAFETY: the bounds were checked, and the handles are live.
         let result = unsafe {
             api.clCreateSubBuffer(
                 self.as_raw(),
@@ -46,6 +47,7 @@ impl<T: Pod> Buffer<T> {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         self.part(
             unsafe { call.owned(code, result)? },
             buffer_create_info.origin,
@@ -100,6 +102,7 @@ impl Context {
     #[doc(alias = "CL_CONTEXT_NUM_DEVICES")]
     #[inline]
     pub fn num_devices(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_CONTEXT_NUM_DEVICES) }
     }
 }
@@ -112,6 +115,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF")]
     #[inline]
     pub fn preferred_vector_width_half(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF) }
     }
 
@@ -122,6 +126,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_HOST_UNIFIED_MEMORY")]
     #[inline]
     pub fn host_unified_memory(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_HOST_UNIFIED_MEMORY) }
     }
 
@@ -132,6 +137,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR")]
     #[inline]
     pub fn native_vector_width_char(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR) }
     }
 
@@ -142,6 +148,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT")]
     #[inline]
     pub fn native_vector_width_short(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT) }
     }
 
@@ -152,6 +159,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_INT")]
     #[inline]
     pub fn native_vector_width_int(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_INT) }
     }
 
@@ -162,6 +170,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG")]
     #[inline]
     pub fn native_vector_width_long(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG) }
     }
 
@@ -172,6 +181,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT")]
     #[inline]
     pub fn native_vector_width_float(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT) }
     }
 
@@ -182,6 +192,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE")]
     #[inline]
     pub fn native_vector_width_double(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE) }
     }
 
@@ -192,6 +203,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF")]
     #[inline]
     pub fn native_vector_width_half(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF) }
     }
 
@@ -203,6 +215,7 @@ impl Device {
     #[deprecated = "since OpenCL 3.0"]
     #[inline]
     pub fn opencl_c_version(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_OPENCL_C_VERSION) }
     }
 }
@@ -248,6 +261,7 @@ impl Event {
             .handle
             .call("clSetEventCallback", api.clSetEventCallback.is_some())?;
         let callback = Registered::once(|status| callback(ExecutionStatus(status)));
+        // SAFETY: the closure is found by number and runs at most once, and the handles are live.
         let code = unsafe {
             api.clSetEventCallback(
                 self.as_raw(),
@@ -268,6 +282,7 @@ impl Event {
     #[doc(alias = "CL_EVENT_CONTEXT")]
     #[inline]
     pub fn context(&self) -> Result<Context> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_EVENT_CONTEXT) }
     }
 }
@@ -291,6 +306,7 @@ impl Mem {
                 api.clSetMemObjectDestructorCallback.is_some(),
             )?;
         let callback = Registered::once(|_| callback());
+        // SAFETY: the closure is found by number and runs at most once, and the handles are live.
         let code = unsafe {
             api.clSetMemObjectDestructorCallback(
                 self.as_raw(),
@@ -310,6 +326,7 @@ impl Mem {
     #[doc(alias = "CL_MEM_ASSOCIATED_MEMOBJECT")]
     #[inline]
     pub fn associated_memobject(&self) -> Result<Option<Mem>> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.relative(
                 self.handle.driver.call("clGetMemObjectInfo"),
@@ -325,6 +342,7 @@ impl Mem {
     #[doc(alias = "CL_MEM_OFFSET")]
     #[inline]
     pub fn offset(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_MEM_OFFSET) }
     }
 }
@@ -352,12 +370,14 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let region = call.region::<T>(region)?;
-        let capacity = call.bytes::<T>(elements.len())?;
+        let host_size = call.bytes::<T>(elements.len())?;
         let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.capacity)?;
-        let host_rect = call.rect::<T>(host_rect, region, capacity)?;
+        let host_rect = call.rect::<T>(host_rect, region, host_size)?;
         call.wait_first(wait_list)?;
         let using_buffer = buffer.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the call blocks while it borrows the host's memory, and the
+        // bounds were checked.
         let code = unsafe {
             api.clEnqueueReadBufferRect(
                 self.as_raw(),
@@ -376,6 +396,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.finished(code, event, &[&using_buffer]) }
     }
 
@@ -403,12 +424,14 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let region = call.region::<T>(region)?;
-        let capacity = call.bytes::<T>(elements.len())?;
+        let host_size = call.bytes::<T>(elements.len())?;
         let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.capacity)?;
-        let host_rect = call.rect::<T>(host_rect, region, capacity)?;
+        let host_rect = call.rect::<T>(host_rect, region, host_size)?;
         let using_buffer = buffer.access(call)?;
         let mut event = ptr::null_mut();
         let mut elements = elements;
+        // SAFETY: the handles are live, the transfer owns the host's memory until it ends, and the
+        // bounds were checked.
         unsafe {
             let code = api
                 .clEnqueueReadBufferRect(
@@ -453,12 +476,14 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let region = call.region::<T>(region)?;
-        let capacity = call.bytes::<T>(elements.len())?;
+        let host_size = call.bytes::<T>(elements.len())?;
         let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.capacity)?;
-        let host_rect = call.rect::<T>(host_rect, region, capacity)?;
+        let host_rect = call.rect::<T>(host_rect, region, host_size)?;
         call.wait_first(wait_list)?;
         let using_buffer = buffer.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the call blocks while it borrows the host's memory, and the
+        // bounds were checked.
         let code = unsafe {
             api.clEnqueueWriteBufferRect(
                 self.as_raw(),
@@ -477,6 +502,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.finished(code, event, &[&using_buffer]) }
     }
 
@@ -504,11 +530,13 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let region = call.region::<T>(region)?;
-        let capacity = call.bytes::<T>(elements.len())?;
+        let host_size = call.bytes::<T>(elements.len())?;
         let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.capacity)?;
-        let host_rect = call.rect::<T>(host_rect, region, capacity)?;
+        let host_rect = call.rect::<T>(host_rect, region, host_size)?;
         let using_buffer = buffer.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the transfer owns the host's memory until it ends, and the
+        // bounds were checked.
         unsafe {
             let code = api
                 .clEnqueueWriteBufferRect(
@@ -560,6 +588,7 @@ impl Queue {
         let using_src_buffer = src_buffer.access(call)?;
         let using_dst_buffer = dst_buffer.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the bounds were checked.
         let code = unsafe {
             api.clEnqueueCopyBufferRect(
                 self.as_raw(),
@@ -577,6 +606,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_src_buffer, &using_dst_buffer]) }
     }
 }

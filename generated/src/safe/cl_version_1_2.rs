@@ -95,6 +95,7 @@ impl Context {
         let new_image = image_desc.prepare(call, image_format, pixels)?;
         let image_desc = new_image.desc.to_raw(call)?;
         let mut code = 0;
+        // SAFETY: the contents cover the new object, and the handles are live.
         let result = unsafe {
             api.clCreateImage(
                 self.as_raw(),
@@ -105,6 +106,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         new_image.finish(unsafe { call.owned(code, result)? })
     }
 
@@ -129,6 +131,7 @@ impl Context {
         let raw_device_list = call.objects(device_list)?;
         let kernel_names = call.text(kernel_names)?;
         let mut code = 0;
+        // SAFETY: the handles are live, and strings are terminated.
         let result = unsafe {
             api.clCreateProgramWithBuiltInKernels(
                 self.as_raw(),
@@ -138,6 +141,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 
@@ -163,6 +167,7 @@ impl Context {
         call.may_block()?;
         let _building = call.building();
         let mut code = 0;
+        // SAFETY: the handles are live, and strings are terminated.
         let result = unsafe {
             api.clLinkProgram(
                 self.as_raw(),
@@ -176,6 +181,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.linked(code, result) }
     }
 }
@@ -203,6 +209,8 @@ impl Device {
             .handle
             .call("clCreateSubDevices", api.clCreateSubDevices.is_some())?;
         let properties = properties.terminated(call)?;
+        // SAFETY: the list has that capacity and its objects are ours, the properties are
+        // terminated, and the handles are live.
         unsafe {
             let list = count_then_fill(
                 call.command,
@@ -229,6 +237,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_DOUBLE_FP_CONFIG")]
     #[inline]
     pub fn double_fp_config(&self) -> Result<DeviceFpConfig> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_DOUBLE_FP_CONFIG) }
     }
 
@@ -239,6 +248,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_LINKER_AVAILABLE")]
     #[inline]
     pub fn linker_available(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_LINKER_AVAILABLE) }
     }
 
@@ -249,6 +259,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_BUILT_IN_KERNELS")]
     #[inline]
     pub fn built_in_kernels(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_BUILT_IN_KERNELS) }
     }
 
@@ -259,6 +270,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_IMAGE_MAX_BUFFER_SIZE")]
     #[inline]
     pub fn image_max_buffer_size(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_IMAGE_MAX_BUFFER_SIZE) }
     }
 
@@ -269,6 +281,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_IMAGE_MAX_ARRAY_SIZE")]
     #[inline]
     pub fn image_max_array_size(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_IMAGE_MAX_ARRAY_SIZE) }
     }
 
@@ -279,6 +292,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PARENT_DEVICE")]
     #[inline]
     pub fn parent_device(&self) -> Result<Option<Device>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PARENT_DEVICE) }
     }
 
@@ -289,6 +303,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PARTITION_MAX_SUB_DEVICES")]
     #[inline]
     pub fn partition_max_sub_devices(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PARTITION_MAX_SUB_DEVICES) }
     }
 
@@ -299,6 +314,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PARTITION_PROPERTIES")]
     #[inline]
     pub fn partition_properties(&self) -> Result<Vec<DevicePartitionKind>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PARTITION_PROPERTIES) }
     }
 
@@ -309,6 +325,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PARTITION_AFFINITY_DOMAIN")]
     #[inline]
     pub fn partition_affinity_domain(&self) -> Result<DeviceAffinityDomain> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PARTITION_AFFINITY_DOMAIN) }
     }
 
@@ -319,6 +336,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PARTITION_TYPE")]
     #[inline]
     pub fn partition_type(&self) -> Result<Vec<isize>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PARTITION_TYPE) }
     }
 
@@ -329,6 +347,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_REFERENCE_COUNT")]
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_REFERENCE_COUNT) }
     }
 
@@ -339,6 +358,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PREFERRED_INTEROP_USER_SYNC")]
     #[inline]
     pub fn preferred_interop_user_sync(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_INTEROP_USER_SYNC) }
     }
 
@@ -349,6 +369,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PRINTF_BUFFER_SIZE")]
     #[inline]
     pub fn printf_buffer_size(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PRINTF_BUFFER_SIZE) }
     }
 }
@@ -461,6 +482,7 @@ impl Image {
     #[doc(alias = "CL_IMAGE_ARRAY_SIZE")]
     #[inline]
     pub fn array_size(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_image_info(sys::CL_IMAGE_ARRAY_SIZE) }
     }
 
@@ -472,6 +494,7 @@ impl Image {
     #[deprecated = "since OpenCL 2.0"]
     #[inline]
     pub fn buffer(&self) -> Result<Option<Mem>> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.relative(
                 self.handle.driver.call("clGetImageInfo"),
@@ -487,6 +510,7 @@ impl Image {
     #[doc(alias = "CL_IMAGE_NUM_MIP_LEVELS")]
     #[inline]
     pub fn num_mip_levels(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_image_info(sys::CL_IMAGE_NUM_MIP_LEVELS) }
     }
 
@@ -497,6 +521,7 @@ impl Image {
     #[doc(alias = "CL_IMAGE_NUM_SAMPLES")]
     #[inline]
     pub fn num_samples(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_image_info(sys::CL_IMAGE_NUM_SAMPLES) }
     }
 }
@@ -513,6 +538,8 @@ impl Kernel {
         let call = self
             .handle
             .call("clGetKernelArgInfo", api.clGetKernelArgInfo.is_some())?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
+        // vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -542,6 +569,7 @@ impl Kernel {
         arg_index: u32,
         param_name: sys::cl_kernel_arg_info,
     ) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_arg_info(arg_index, param_name) }
     }
 
@@ -552,6 +580,7 @@ impl Kernel {
     #[doc(alias = "CL_KERNEL_ATTRIBUTES")]
     #[inline]
     pub fn attributes(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_KERNEL_ATTRIBUTES) }
     }
 
@@ -565,6 +594,7 @@ impl Kernel {
         &self,
         arg_index: u32,
     ) -> Result<KernelArgAddressQualifier> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_ADDRESS_QUALIFIER) }
     }
 
@@ -578,6 +608,7 @@ impl Kernel {
         &self,
         arg_index: u32,
     ) -> Result<KernelArgAccessQualifier> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_ACCESS_QUALIFIER) }
     }
 
@@ -588,6 +619,7 @@ impl Kernel {
     #[doc(alias = "CL_KERNEL_ARG_TYPE_NAME")]
     #[inline]
     pub fn arg_type_name(&self, arg_index: u32) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_TYPE_NAME) }
     }
 
@@ -598,6 +630,7 @@ impl Kernel {
     #[doc(alias = "CL_KERNEL_ARG_TYPE_QUALIFIER")]
     #[inline]
     pub fn arg_type_qualifier(&self, arg_index: u32) -> Result<KernelArgTypeQualifier> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_TYPE_QUALIFIER) }
     }
 
@@ -608,6 +641,7 @@ impl Kernel {
     #[doc(alias = "CL_KERNEL_ARG_NAME")]
     #[inline]
     pub fn arg_name(&self, arg_index: u32) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_NAME) }
     }
 
@@ -618,6 +652,7 @@ impl Kernel {
     #[doc(alias = "CL_KERNEL_GLOBAL_WORK_SIZE")]
     #[inline]
     pub fn global_work_size(&self, device: &Device) -> Result<[usize; 3]> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_work_group_info(device, sys::CL_KERNEL_GLOBAL_WORK_SIZE) }
     }
 }
@@ -772,6 +807,7 @@ impl Platform {
         let call = self
             .handle
             .call("clUnloadPlatformCompiler", api.clUnloadPlatformCompiler.is_some())?;
+        // SAFETY: the handles are live.
         let code = unsafe { api.clUnloadPlatformCompiler(self.as_raw()) };
         call.check(code)
     }
@@ -793,6 +829,7 @@ impl Platform {
                 api.clGetExtensionFunctionAddressForPlatform.is_some(),
             )?;
         let func_name = call.text(func_name)?;
+        // SAFETY: the handles are live, and strings are terminated.
         let result = unsafe {
             api.clGetExtensionFunctionAddressForPlatform(
                 self.as_raw(),
@@ -828,6 +865,8 @@ impl Program {
         let options = call.text(options)?;
         call.may_block()?;
         let _building = call.building();
+        // SAFETY: the handles are live, each list has the length that is passed, and strings are
+        // terminated.
         let code = unsafe {
             api.clCompileProgram(
                 self.as_raw(),
@@ -851,6 +890,7 @@ impl Program {
     #[doc(alias = "CL_PROGRAM_NUM_KERNELS")]
     #[inline]
     pub fn num_kernels(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PROGRAM_NUM_KERNELS) }
     }
 
@@ -861,6 +901,7 @@ impl Program {
     #[doc(alias = "CL_PROGRAM_KERNEL_NAMES")]
     #[inline]
     pub fn kernel_names(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PROGRAM_KERNEL_NAMES) }
     }
 
@@ -871,6 +912,7 @@ impl Program {
     #[doc(alias = "CL_PROGRAM_BINARY_TYPE")]
     #[inline]
     pub fn binary_type(&self, device: &Device) -> Result<ProgramBinaryType> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_build_info(device, sys::CL_PROGRAM_BINARY_TYPE) }
     }
 }
@@ -916,6 +958,7 @@ impl Queue {
         let (offset, size) = call.range::<T>(range, buffer.len())?;
         let using_buffer = buffer.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the driver copies the pattern, and the bounds were checked.
         let code = unsafe {
             api.clEnqueueFillBuffer(
                 self.as_raw(),
@@ -929,6 +972,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_buffer]) }
     }
 
@@ -956,6 +1000,7 @@ impl Queue {
         let origin = image.origin(call, origin, region)?;
         let using_image = image.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the driver copies the pattern.
         let code = unsafe {
             api.clEnqueueFillImage(
                 self.as_raw(),
@@ -968,6 +1013,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_image]) }
     }
 
@@ -995,6 +1041,7 @@ impl Queue {
         let flags = call.flags(flags.0, MemMigrationFlags::HARMLESS)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live.
         let code = unsafe {
             api.clEnqueueMigrateMemObjects(
                 self.as_raw(),
@@ -1006,6 +1053,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 
@@ -1025,6 +1073,7 @@ impl Queue {
             )?;
         let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live.
         let code = unsafe {
             api.clEnqueueMarkerWithWaitList(
                 self.as_raw(),
@@ -1033,6 +1082,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
     }
 
@@ -1052,6 +1102,7 @@ impl Queue {
             )?;
         let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live.
         let code = unsafe {
             api.clEnqueueBarrierWithWaitList(
                 self.as_raw(),
@@ -1060,6 +1111,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
     }
 }

@@ -120,6 +120,7 @@ impl Context {
         let raw_device = call.object(device)?;
         call.may_block()?;
         let mut code = 0;
+        // SAFETY: the properties are terminated, and the handles are live.
         let result = unsafe {
             api.clCreateCommandQueueWithProperties(
                 self.as_raw(),
@@ -128,6 +129,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 
@@ -149,6 +151,7 @@ impl Context {
         let properties = properties.terminated(call)?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
         let mut code = 0;
+        // SAFETY: the properties are terminated, and the handles are live.
         let result = unsafe {
             api.clCreatePipe(
                 self.as_raw(),
@@ -159,6 +162,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         Mem::adopt(unsafe { call.owned(code, result)? }).map(|mem| Pipe { mem })
     }
 
@@ -180,7 +184,9 @@ impl Context {
         let call = self.handle.call("clSVMAlloc", api.clSVMAlloc.is_some())?;
         let flags = call.flags(flags.0, SvmMemFlags::HARMLESS)?;
         let size = call.bytes::<T>(len)?;
+        // SAFETY: the handles are live.
         let result = unsafe { api.clSVMAlloc(self.as_raw(), flags, size, alignment) };
+        // SAFETY: the result is null, or a new allocation of this size and context.
         unsafe {
             Uninit::new(call, SvmKind::ALLOCATOR, self, ptr::null_mut(), result, size)
         }
@@ -205,6 +211,7 @@ impl Context {
             )?;
         let sampler_properties = sampler_properties.terminated(call)?;
         let mut code = 0;
+        // SAFETY: the properties are terminated, and the handles are live.
         let result = unsafe {
             api.clCreateSamplerWithProperties(
                 self.as_raw(),
@@ -212,6 +219,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 }
@@ -224,6 +232,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES")]
     #[inline]
     pub fn queue_on_host_properties(&self) -> Result<CommandQueueProperties> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_QUEUE_ON_HOST_PROPERTIES) }
     }
 
@@ -234,6 +243,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_IMAGE_PITCH_ALIGNMENT")]
     #[inline]
     pub fn image_pitch_alignment(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_IMAGE_PITCH_ALIGNMENT) }
     }
 
@@ -244,6 +254,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT")]
     #[inline]
     pub fn image_base_address_alignment(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT) }
     }
 
@@ -254,6 +265,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS")]
     #[inline]
     pub fn max_read_write_image_args(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS) }
     }
 
@@ -264,6 +276,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE")]
     #[inline]
     pub fn max_global_variable_size(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE) }
     }
 
@@ -274,6 +287,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES")]
     #[inline]
     pub fn queue_on_device_properties(&self) -> Result<CommandQueueProperties> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES) }
     }
 
@@ -284,6 +298,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE")]
     #[inline]
     pub fn queue_on_device_preferred_size(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE) }
     }
 
@@ -294,6 +309,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE")]
     #[inline]
     pub fn queue_on_device_max_size(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE) }
     }
 
@@ -304,6 +320,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_ON_DEVICE_QUEUES")]
     #[inline]
     pub fn max_on_device_queues(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_ON_DEVICE_QUEUES) }
     }
 
@@ -314,6 +331,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_ON_DEVICE_EVENTS")]
     #[inline]
     pub fn max_on_device_events(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_ON_DEVICE_EVENTS) }
     }
 
@@ -324,6 +342,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SVM_CAPABILITIES")]
     #[inline]
     pub fn svm_capabilities(&self) -> Result<DeviceSvmCapabilities> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SVM_CAPABILITIES) }
     }
 
@@ -334,6 +353,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE")]
     #[inline]
     pub fn global_variable_preferred_total_size(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE) }
     }
 
@@ -344,6 +364,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_PIPE_ARGS")]
     #[inline]
     pub fn max_pipe_args(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_PIPE_ARGS) }
     }
 
@@ -354,6 +375,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS")]
     #[inline]
     pub fn pipe_max_active_reservations(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS) }
     }
 
@@ -364,6 +386,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PIPE_MAX_PACKET_SIZE")]
     #[inline]
     pub fn pipe_max_packet_size(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PIPE_MAX_PACKET_SIZE) }
     }
 
@@ -374,6 +397,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT")]
     #[inline]
     pub fn preferred_platform_atomic_alignment(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT) }
     }
 
@@ -384,6 +408,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT")]
     #[inline]
     pub fn preferred_global_atomic_alignment(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT) }
     }
 
@@ -394,6 +419,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT")]
     #[inline]
     pub fn preferred_local_atomic_alignment(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT) }
     }
 }
@@ -434,6 +460,7 @@ impl Event {
     #[doc(alias = "CL_PROFILING_COMMAND_COMPLETE")]
     #[inline]
     pub fn profiling_command_complete(&self) -> Result<u64> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_profiling_info(sys::CL_PROFILING_COMMAND_COMPLETE) }
     }
 }
@@ -459,6 +486,8 @@ impl Kernel {
         let call = self
             .handle
             .call("clSetKernelExecInfo", api.clSetKernelExecInfo.is_some())?;
+        // SAFETY: each list has the length that is passed, the handles are live, and the caller
+        // upholds the safety section.
         let code = unsafe {
             api.clSetKernelExecInfo(
                 self.as_raw(),
@@ -485,6 +514,7 @@ impl Mem {
     #[doc(alias = "CL_MEM_USES_SVM_POINTER")]
     #[inline]
     pub fn uses_svm_pointer(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_MEM_USES_SVM_POINTER) }
     }
 }
@@ -518,6 +548,8 @@ impl Pipe {
     ) -> Result<R> {
         let api = self.api();
         let call = self.handle.call("clGetPipeInfo", api.clGetPipeInfo.is_some())?;
+        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
+        // vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -535,6 +567,7 @@ impl Pipe {
     #[doc(alias = "clGetPipeInfo")]
     #[inline]
     pub fn pipe_info_bytes(&self, param_name: sys::cl_pipe_info) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_pipe_info(param_name) }
     }
 
@@ -545,6 +578,7 @@ impl Pipe {
     #[doc(alias = "CL_PIPE_PACKET_SIZE")]
     #[inline]
     pub fn packet_size(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_pipe_info(sys::CL_PIPE_PACKET_SIZE) }
     }
 
@@ -555,6 +589,7 @@ impl Pipe {
     #[doc(alias = "CL_PIPE_MAX_PACKETS")]
     #[inline]
     pub fn max_packets(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_pipe_info(sys::CL_PIPE_MAX_PACKETS) }
     }
 }
@@ -567,6 +602,7 @@ impl Program {
     #[doc(alias = "CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE")]
     #[inline]
     pub fn build_global_variable_total_size(&self, device: &Device) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_build_info(
                 device,
@@ -609,6 +645,7 @@ impl Queue {
         let call = self.handle.call("clEnqueueSVMFree", api.clEnqueueSVMFree.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
             api.clEnqueueSVMFree(
                 self.as_raw(),
@@ -621,6 +658,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
     }
 
@@ -646,6 +684,7 @@ impl Queue {
         let src_ptr = src_ptr.into().0.locate(call, &self.context()?)?;
         let mut event = ptr::null_mut();
         let size = dst_ptr.size_from(call, &src_ptr)?;
+        // SAFETY: the handles are live, and the call blocks while it borrows the host's memory.
         let code = unsafe {
             api.clEnqueueSVMMemcpy(
                 self.as_raw(),
@@ -658,6 +697,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.finished(code, event, &[&dst_ptr, &src_ptr]) }
     }
 
@@ -682,6 +722,7 @@ impl Queue {
         let (raw_svm_ptr, size) = svm_ptr.locate(call, &self.context()?, range)?;
         let using_svm_ptr = svm_ptr.access(call)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the driver copies the pattern, and the bounds were checked.
         let code = unsafe {
             api.clEnqueueSVMMemFill(
                 self.as_raw(),
@@ -694,6 +735,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_svm_ptr]) }
     }
 
@@ -718,6 +760,8 @@ impl Queue {
         call.wait_first(wait_list)?;
         let view = Reserved::of_shared(call, self, svm_ptr)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
         unsafe {
             let code = api
                 .clEnqueueSVMMap(
@@ -756,6 +800,8 @@ impl Queue {
         call.wait_first(wait_list)?;
         let view = Reserved::of_shared(call, self, svm_ptr)?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
         unsafe {
             let code = api
                 .clEnqueueSVMMap(
@@ -782,6 +828,7 @@ impl Queue {
     #[doc(alias = "CL_QUEUE_SIZE")]
     #[inline]
     pub fn size(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_QUEUE_SIZE) }
     }
 }

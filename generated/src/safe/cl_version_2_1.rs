@@ -29,6 +29,7 @@ impl Context {
             )?;
         let raw_device = call.object(device)?;
         let raw_command_queue = call.object(command_queue)?;
+        // SAFETY: the handles are live.
         let code = unsafe {
             api.clSetDefaultDeviceCommandQueue(
                 self.as_raw(),
@@ -56,6 +57,8 @@ impl Context {
             .handle
             .call("clCreateProgramWithIL", api.clCreateProgramWithIL.is_some())?;
         let mut code = 0;
+        // SAFETY: each list has the length that is passed, the handles are live, and the caller
+        // upholds the safety section.
         let result = unsafe {
             api.clCreateProgramWithIL(
                 self.as_raw(),
@@ -64,6 +67,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
     }
 }
@@ -82,6 +86,7 @@ impl Device {
             .call("clGetDeviceAndHostTimer", api.clGetDeviceAndHostTimer.is_some())?;
         let mut device_timestamp = Default::default();
         let mut host_timestamp = Default::default();
+        // SAFETY: the handles are live, and each pointer is to one value.
         let code = unsafe {
             api.clGetDeviceAndHostTimer(
                 self.as_raw(),
@@ -103,6 +108,7 @@ impl Device {
         let api = self.api();
         let call = self.handle.call("clGetHostTimer", api.clGetHostTimer.is_some())?;
         let mut host_timestamp = Default::default();
+        // SAFETY: the handles are live, and each pointer is to one value.
         let code = unsafe { api.clGetHostTimer(self.as_raw(), &mut host_timestamp) };
         call.check(code)?;
         Ok(host_timestamp)
@@ -115,6 +121,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_IL_VERSION")]
     #[inline]
     pub fn il_version(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_IL_VERSION) }
     }
 
@@ -125,6 +132,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_NUM_SUB_GROUPS")]
     #[inline]
     pub fn max_num_sub_groups(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_NUM_SUB_GROUPS) }
     }
 
@@ -135,6 +143,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS")]
     #[inline]
     pub fn sub_group_independent_forward_progress(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS) }
     }
 }
@@ -150,7 +159,9 @@ impl Kernel {
         let api = self.api();
         let call = self.handle.call("clCloneKernel", api.clCloneKernel.is_some())?;
         let mut code = 0;
+        // SAFETY: the handles are live.
         let result = unsafe { api.clCloneKernel(self.as_raw(), &mut code) };
+        // SAFETY: on success, the result is a new object, and ours to release.
         self.derive(unsafe { call.owned(code, result)? })
     }
 
@@ -167,6 +178,8 @@ impl Kernel {
             .handle
             .call("clGetKernelSubGroupInfo", api.clGetKernelSubGroupInfo.is_some())?;
         let raw_device = call.object(device)?;
+        // SAFETY: the buffer has the size that is passed, each list has the length that is passed,
+        // the handles are live, and the caller vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -199,6 +212,7 @@ impl Kernel {
         input_value: &[usize],
         param_name: sys::cl_kernel_sub_group_info,
     ) -> Result<Vec<u8>> {
+        // SAFETY: a reply of any type can be read as bytes.
         unsafe { self.typed_sub_group_info(device, input_value, param_name) }
     }
 
@@ -213,6 +227,7 @@ impl Kernel {
         device: &Device,
         input_value: &[usize],
     ) -> Result<[usize; 3]> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_sub_group_info(
                 device,
@@ -233,6 +248,7 @@ impl Kernel {
         device: &Device,
         input_value: &[usize],
     ) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_sub_group_info(
                 device,
@@ -253,6 +269,7 @@ impl Kernel {
         device: &Device,
         input_value: &[usize],
     ) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_sub_group_info(
                 device,
@@ -273,6 +290,7 @@ impl Kernel {
         device: &Device,
         input_value: &[usize],
     ) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_sub_group_info(
                 device,
@@ -293,6 +311,7 @@ impl Kernel {
         device: &Device,
         input_value: &[usize],
     ) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_sub_group_info(
                 device,
@@ -311,6 +330,7 @@ impl Platform {
     #[doc(alias = "CL_PLATFORM_HOST_TIMER_RESOLUTION")]
     #[inline]
     pub fn host_timer_resolution(&self) -> Result<u64> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PLATFORM_HOST_TIMER_RESOLUTION) }
     }
 }
@@ -323,6 +343,7 @@ impl Program {
     #[doc(alias = "CL_PROGRAM_IL")]
     #[inline]
     pub fn il(&self) -> Result<Vec<u8>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PROGRAM_IL) }
     }
 }
@@ -353,6 +374,7 @@ impl Queue {
             svm_pointers,
         )?;
         let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and the bounds were checked.
         let code = unsafe {
             api.clEnqueueSVMMigrateMem(
                 self.as_raw(),
@@ -365,6 +387,7 @@ impl Queue {
                 &mut event,
             )
         };
+        // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[&using_svm_pointers]) }
     }
 
@@ -376,6 +399,7 @@ impl Queue {
     #[doc(alias = "CL_QUEUE_DEVICE_DEFAULT")]
     #[inline]
     pub fn device_default(&self) -> Result<Option<Queue>> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             Queue::if_alive(
                 self.handle.driver.call("clGetCommandQueueInfo"),

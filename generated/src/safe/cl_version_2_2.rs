@@ -34,6 +34,7 @@ impl Program {
                 api.clSetProgramReleaseCallback.is_some(),
             )?;
         let callback = Registered::once(|_| callback());
+        // SAFETY: the closure is found by number and runs at most once, and the handles are live.
         let code = unsafe {
             api.clSetProgramReleaseCallback(
                 self.as_raw(),
@@ -64,6 +65,7 @@ impl Program {
                 "clSetProgramSpecializationConstant",
                 api.clSetProgramSpecializationConstant.is_some(),
             )?;
+        // SAFETY: each list has the length that is passed, and the handles are live.
         let code = unsafe {
             api.clSetProgramSpecializationConstant(
                 self.as_raw(),
@@ -83,6 +85,7 @@ impl Program {
     #[deprecated = "since OpenCL 3.0"]
     #[inline]
     pub fn scope_global_ctors_present(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT) }
     }
 
@@ -94,6 +97,7 @@ impl Program {
     #[deprecated = "since OpenCL 3.0"]
     #[inline]
     pub fn scope_global_dtors_present(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT) }
     }
 }

@@ -58,6 +58,7 @@ impl Context {
                 api.clSetContextDestructorCallback.is_some(),
             )?;
         let callback = Registered::once(|_| callback());
+        // SAFETY: the closure is found by number and runs at most once, and the handles are live.
         let code = unsafe {
             api.clSetContextDestructorCallback(
                 self.as_raw(),
@@ -91,19 +92,22 @@ impl Context {
             )?;
         let properties = properties.terminated(call)?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
-        let data = contents.into().prepare(call)?;
+        let new_buffer = contents.into().prepare(call)?;
         let mut code = 0;
+        // SAFETY: the contents cover the new object, the properties are terminated, and the handles
+        // are live.
         let result = unsafe {
             api.clCreateBufferWithProperties(
                 self.as_raw(),
                 list_pointer(&properties),
-                flags | data.flags,
-                data.size,
-                data.pointer,
+                flags | new_buffer.flags,
+                new_buffer.size,
+                new_buffer.pointer,
                 &mut code,
             )
         };
-        data.finish(unsafe { call.owned(code, result)? })
+        // SAFETY: on success, the result is a new object, and ours to release.
+        new_buffer.finish(unsafe { call.owned(code, result)? })
     }
 
     /// Creates an image, with a list of properties.
@@ -132,6 +136,8 @@ impl Context {
         let new_image = image_desc.prepare(call, image_format, pixels)?;
         let image_desc = new_image.desc.to_raw(call)?;
         let mut code = 0;
+        // SAFETY: the contents cover the new object, the properties are terminated, and the handles
+        // are live.
         let result = unsafe {
             api.clCreateImageWithProperties(
                 self.as_raw(),
@@ -143,6 +149,7 @@ impl Context {
                 &mut code,
             )
         };
+        // SAFETY: on success, the result is a new object, and ours to release.
         new_image.finish(unsafe { call.owned(code, result)? })
     }
 }
@@ -155,6 +162,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_NUMERIC_VERSION")]
     #[inline]
     pub fn numeric_version(&self) -> Result<Version> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_NUMERIC_VERSION) }
     }
 
@@ -165,6 +173,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_EXTENSIONS_WITH_VERSION")]
     #[inline]
     pub fn extensions_with_version(&self) -> Result<Vec<NameVersion>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_EXTENSIONS_WITH_VERSION) }
     }
 
@@ -175,6 +184,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_ILS_WITH_VERSION")]
     #[inline]
     pub fn ils_with_version(&self) -> Result<Vec<NameVersion>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_ILS_WITH_VERSION) }
     }
 
@@ -185,6 +195,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION")]
     #[inline]
     pub fn built_in_kernels_with_version(&self) -> Result<Vec<NameVersion>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION) }
     }
 
@@ -195,6 +206,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES")]
     #[inline]
     pub fn atomic_memory_capabilities(&self) -> Result<DeviceAtomicCapabilities> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES) }
     }
 
@@ -205,6 +217,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES")]
     #[inline]
     pub fn atomic_fence_capabilities(&self) -> Result<DeviceAtomicCapabilities> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_ATOMIC_FENCE_CAPABILITIES) }
     }
 
@@ -215,6 +228,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT")]
     #[inline]
     pub fn non_uniform_work_group_support(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) }
     }
 
@@ -225,6 +239,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_OPENCL_C_ALL_VERSIONS")]
     #[inline]
     pub fn opencl_c_all_versions(&self) -> Result<Vec<NameVersion>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_OPENCL_C_ALL_VERSIONS) }
     }
 
@@ -235,6 +250,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE")]
     #[inline]
     pub fn preferred_work_group_size_multiple(&self) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE) }
     }
 
@@ -245,6 +261,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT")]
     #[inline]
     pub fn work_group_collective_functions_support(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_info(sys::CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT)
         }
@@ -257,6 +274,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT")]
     #[inline]
     pub fn generic_address_space_support(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT) }
     }
 
@@ -267,6 +285,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_OPENCL_C_FEATURES")]
     #[inline]
     pub fn opencl_c_features(&self) -> Result<Vec<NameVersion>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_OPENCL_C_FEATURES) }
     }
 
@@ -277,6 +296,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES")]
     #[inline]
     pub fn device_enqueue_capabilities(&self) -> Result<DeviceEnqueueCapabilities> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES) }
     }
 
@@ -287,6 +307,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_PIPE_SUPPORT")]
     #[inline]
     pub fn pipe_support(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_PIPE_SUPPORT) }
     }
 
@@ -297,6 +318,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED")]
     #[inline]
     pub fn latest_conformance_version_passed(&self) -> Result<String> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED) }
     }
 }
@@ -351,6 +373,7 @@ impl Mem {
     #[doc(alias = "CL_MEM_PROPERTIES")]
     #[inline]
     pub fn properties(&self) -> Result<Vec<u64>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_MEM_PROPERTIES) }
     }
 }
@@ -363,6 +386,7 @@ impl Pipe {
     #[doc(alias = "CL_PIPE_PROPERTIES")]
     #[inline]
     pub fn properties(&self) -> Result<Vec<isize>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_pipe_info(sys::CL_PIPE_PROPERTIES) }
     }
 }
@@ -375,6 +399,7 @@ impl Platform {
     #[doc(alias = "CL_PLATFORM_NUMERIC_VERSION")]
     #[inline]
     pub fn numeric_version(&self) -> Result<Version> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PLATFORM_NUMERIC_VERSION) }
     }
 
@@ -385,6 +410,7 @@ impl Platform {
     #[doc(alias = "CL_PLATFORM_EXTENSIONS_WITH_VERSION")]
     #[inline]
     pub fn extensions_with_version(&self) -> Result<Vec<NameVersion>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION) }
     }
 }
@@ -397,6 +423,7 @@ impl Queue {
     #[doc(alias = "CL_QUEUE_PROPERTIES_ARRAY")]
     #[inline]
     pub fn properties_array(&self) -> Result<Vec<u64>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_QUEUE_PROPERTIES_ARRAY) }
     }
 }
@@ -409,6 +436,7 @@ impl Sampler {
     #[doc(alias = "CL_SAMPLER_PROPERTIES")]
     #[inline]
     pub fn properties(&self) -> Result<Vec<u64>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_SAMPLER_PROPERTIES) }
     }
 }

@@ -26,6 +26,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_MAX_WORK_GROUP_SIZES")]
     #[inline]
     pub fn max_work_group_sizes(&self) -> Result<Vec<usize>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_MAX_WORK_GROUP_SIZES) }
     }
 
@@ -36,6 +37,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_UUID")]
     #[inline]
     pub fn uuid(&self) -> Result<[u8; 16]> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_UUID) }
     }
 
@@ -46,6 +48,7 @@ impl Device {
     #[doc(alias = "CL_DRIVER_UUID")]
     #[inline]
     pub fn driver_uuid(&self) -> Result<[u8; 16]> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DRIVER_UUID) }
     }
 
@@ -56,6 +59,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_LUID_VALID")]
     #[inline]
     pub fn luid_valid(&self) -> Result<bool> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_LUID_VALID) }
     }
 
@@ -66,6 +70,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_LUID")]
     #[inline]
     pub fn luid(&self) -> Result<[u8; 8]> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_LUID) }
     }
 
@@ -76,6 +81,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_NODE_MASK")]
     #[inline]
     pub fn node_mask(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_NODE_MASK) }
     }
 
@@ -88,6 +94,7 @@ impl Device {
     pub fn integer_dot_product_capabilities(
         &self,
     ) -> Result<DeviceIntegerDotProductCapabilities> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES) }
     }
 
@@ -100,6 +107,7 @@ impl Device {
     pub fn integer_dot_product_acceleration_properties_8bit(
         &self,
     ) -> Result<sys::cl_device_integer_dot_product_acceleration_properties> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_info(
                 sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT,
@@ -116,6 +124,7 @@ impl Device {
     pub fn integer_dot_product_acceleration_properties_4x8bit_packed(
         &self,
     ) -> Result<sys::cl_device_integer_dot_product_acceleration_properties> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             self.typed_info(
                 sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED,
@@ -130,6 +139,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS")]
     #[inline]
     pub fn spirv_extended_instruction_sets(&self) -> Result<Vec<String>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS) }
     }
 
@@ -140,6 +150,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SPIRV_EXTENSIONS")]
     #[inline]
     pub fn spirv_extensions(&self) -> Result<Vec<String>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SPIRV_EXTENSIONS) }
     }
 
@@ -150,6 +161,7 @@ impl Device {
     #[doc(alias = "CL_DEVICE_SPIRV_CAPABILITIES")]
     #[inline]
     pub fn spirv_capabilities(&self) -> Result<Vec<u32>> {
+        // SAFETY: this is the type of the query's result.
         unsafe { self.typed_info(sys::CL_DEVICE_SPIRV_CAPABILITIES) }
     }
 }
@@ -188,6 +200,7 @@ impl Queue {
         let range: NdRange<N> = range.into();
         let raw_kernel = call.object(kernel)?;
         let mut suggested_local_work_size = [0; N];
+        // SAFETY: each size has `N` dimensions, and the handles are live.
         let code = unsafe {
             api.clGetKernelSuggestedLocalWorkSize(
                 self.as_raw(),

@@ -4,6 +4,7 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
 
 use super::Docs;
+use super::comment::restore_comments;
 use crate::diagnostic::{Error, Result};
 
 /// Formatted items. Tokens that do not parse are a fault of clbind's, reported by [`Self::finish`].
@@ -123,7 +124,7 @@ impl Code {
         // Parsing a shared stream copies it, which only a debug build pays for a better message.
         let shown = if cfg!(debug_assertions) { tokens.clone() } else { TokenStream::new() };
         match syn::parse2::<syn::File>(tokens) {
-            Ok(file) => unparse(file.items),
+            Ok(file) => restore_comments(unparse(file.items)),
             Err(cause) => {
                 let message = format!("clbind made code that is not Rust ({cause}) {shown}");
                 self.failure.get_or_insert(Error::new(message));

@@ -1,10 +1,12 @@
 //! Turns tokens into formatted Rust, and modules into files.
 
 mod code;
+mod comment;
 mod docs;
 mod module;
 
 pub use code::{Code, Members};
+pub use comment::comment;
 pub use docs::Docs;
 pub use module::{Module, Part};
 

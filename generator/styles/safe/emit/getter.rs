@@ -3,6 +3,7 @@
 use quote::quote;
 
 use super::method::Method;
+use super::soundness::safety;
 use super::{Emitter, Impls, alias, ident};
 use crate::ir::{Constant, Item};
 use crate::rust::render::Docs;
@@ -31,21 +32,27 @@ impl<'a> Emitter<'_, 'a> {
                 " It is `None` too if each `Queue` for it has been dropped.",
             ),
         };
-        let (name, generics, ty) =
-            (ident(&getter.name), query.generics(None), self.value_type(&getter.value));
-        let (deprecation, safety) =
-            (self.context.deprecation(item), (!shim.is_safe).then(|| quote!(unsafe)));
+        let name = ident(&getter.name);
+        let generics = query.generics(None);
+        let ty = self.value_type(&getter.value);
+        let deprecation = self.context.deprecation(item);
+        let unsafety = (!shim.is_safe).then(|| quote!(unsafe));
+        let why = safety(match shim.is_safe {
+            true => "this is the type of the query's result.",
+            false => "this is the type of the query's result, and the caller vouches for the rest.",
+        });
         let docs = Docs::new(format!("Asks for `{c_name}`.{remark}"))
             .lines(format!("From {}", self.context.provenance(item)));
         let alias = alias(c_name, &name);
-        impls.of(shim.shape.receiver.name()).associated(
-            &self.safety(docs, command),
+        impls.of_class(&shim.shape.receiver).associated(
+            &self.add_safety_section(docs, command),
             quote! {
                 #alias
                 #deprecation
                 #[inline]
-                pub #safety fn #name #generics(&self, #(#names: #types),*) -> Result<#ty> {
-                    unsafe { #body }
+                pub #unsafety fn #name #generics(&self, #(#names: #types),*) -> Result<#ty> {
+                    #why
+unsafe { #body }
                 }
             },
         );

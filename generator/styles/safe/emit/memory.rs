@@ -1,21 +1,25 @@
-//! The code for the roles that say which memory a command touches.
+//! The code for the groups that say which memory a command uses.
 
 use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 use super::ident;
+use super::local::Local;
 use super::method::{Method, Stage};
-use crate::styles::safe::plan::role::{At, Extent, ImageDesc, Memory, Outcome, Place, Role};
+use super::types::allocator_kind;
+use crate::styles::safe::plan::group::{
+    Extent, Group, ImageDesc, Memory, Outcome, Place, Position,
+};
 use crate::styles::safe::plan::shim::Variant;
-use crate::styles::safe::plan::types::well_known;
+use crate::styles::safe::plan::value::{Class, TypeName};
 
 impl Method<'_, '_> {
-    pub fn memory(&mut self, role: &Memory) {
-        match *role {
+    pub fn memory(&mut self, group: &Memory) {
+        match *group {
             Memory::Blocking { at } => {
                 let blocks = self.blocks();
                 self.pass(at, quote!(#blocks.into()));
-                if blocks && !self.shim.has(|role| matches!(role, Role::WaitList { .. })) {
+                if blocks && !self.shim.has(|group| matches!(group, Group::WaitList { .. })) {
                     self.run(Stage::Wait, quote!(call.may_block()?;));
                 }
             }
@@ -26,14 +30,14 @@ impl Method<'_, '_> {
             Memory::Host { at, size } => self.host(at, size),
             Memory::Len { size } => {
                 self.has_element = true;
-                self.input(size, &ident("len"), quote!(usize));
+                self.input(size, &Local::Len.ident(), quote!(usize));
                 self.define(Stage::Convert, size, quote!(call.bytes::<T>(len)?));
             }
             Memory::Offset { at, buffer, extent } => self.offset(at, buffer, extent),
             Memory::Range { offset, size, buffer } => {
                 let (offset_name, size_name, buffer) =
                     (self.name(offset), self.name(size), self.object(buffer));
-                self.input(offset, &ident("range"), quote!(impl RangeBounds<usize>));
+                self.input(offset, &Local::Range.ident(), quote!(impl RangeBounds<usize>));
                 self.run(Stage::Bound, quote!(let (#offset_name, #size_name) = call.range::<T>(range, #buffer.len())?;));
                 self.pass(offset, quote!(#offset_name));
                 self.pass(size, quote!(#size_name));
@@ -57,19 +61,21 @@ impl Method<'_, '_> {
             }
             Memory::Pitch { row, slice, image, region, .. } => {
                 let (image, region) = (self.object(image), self.name(region));
-                self.input(row, &ident("pitch"), quote!(Pitch));
+                let host_size = Local::HostSize;
+                self.input(row, &Local::Pitch.ident(), quote!(Pitch));
                 self.run(
                     Stage::Bound,
-                    quote!(let pitch = #image.pitch(call, pitch, #region, capacity)?;),
+                    quote!(let pitch = #image.pitch(call, pitch, #region, #host_size)?;),
                 );
                 self.pass(row, quote!(pitch.row));
                 self.pass(slice, quote!(pitch.slice));
             }
             Memory::PitchOut { row, slice } => {
                 self.has_element = true;
-                self.run(Stage::Prepare, quote!(let mut pitch = Pitch::PACKED;));
-                self.pass(row, quote!(&mut pitch.row));
-                self.pass(slice, quote!(&mut pitch.slice));
+                let pitch = Local::Pitch;
+                self.run(Stage::Prepare, quote!(let mut #pitch = Pitch::PACKED;));
+                self.pass(row, quote!(&mut #pitch.row));
+                self.pass(slice, quote!(&mut #pitch.slice));
             }
             Memory::Pattern { at, size } => {
                 self.by_address(at, quote!(T), quote!());
@@ -85,17 +91,18 @@ impl Method<'_, '_> {
             }
             Memory::NewBuffer { flags, size, host } => {
                 self.has_element = true;
-                self.input(size, &ident("contents"), quote!(impl Into<Contents<'a, T>>));
-                self.run(Stage::Bound, quote!(let data = contents.into().prepare(call)?;));
-                self.pass(size, quote!(data.size));
-                self.host_data(flags, host, &quote!(data));
+                self.input(size, &Local::Contents.ident(), quote!(impl Into<Contents<'a, T>>));
+                let new_buffer = Local::NewBuffer;
+                self.run(Stage::Bound, quote!(let #new_buffer = contents.into().prepare(call)?;));
+                self.pass(size, quote!(#new_buffer.size));
+                self.host_data(flags, host, &quote!(#new_buffer));
             }
             Memory::NewImage { flags, format, ref desc, host } => {
                 self.new_image(flags, format, desc, host)
             }
             Memory::SubBuffer { kind, info } => {
                 let (kind_name, info_name) = (self.name(kind), self.name(info));
-                self.input(kind, &ident("range"), quote!(impl RangeBounds<usize>));
+                self.input(kind, &Local::Range.ident(), quote!(impl RangeBounds<usize>));
                 self.run(
                     Stage::Bound,
                     quote!(let (#kind_name, #info_name) = self.region(call, range)?;),
@@ -123,20 +130,20 @@ impl Method<'_, '_> {
     }
 
     /// Gives the C parameter at `at` a variable of its own name.
-    fn define(&mut self, stage: Stage, at: At, value: TokenStream) {
+    fn define(&mut self, stage: Stage, at: Position, value: TokenStream) {
         let name = self.name(at);
         self.run(stage, quote!(let #name = #value;));
         self.pass(at, quote!(#name));
     }
 
-    fn by_address(&mut self, at: At, ty: TokenStream, conversion: TokenStream) {
+    fn by_address(&mut self, at: Position, ty: TokenStream, conversion: TokenStream) {
         let name = self.name(at);
         self.input(at, &name, ty);
         self.run(Stage::Convert, conversion);
         self.pass(at, quote!(ptr::from_ref(&#name).cast()));
     }
 
-    fn host(&mut self, at: At, size: Option<At>) {
+    fn host(&mut self, at: Position, size: Option<Position>) {
         self.has_element = true;
         let (ty, pointer) = if self.is_const(at) {
             (quote!(&[T]), quote!(as_ptr))
@@ -144,11 +151,14 @@ impl Method<'_, '_> {
             (quote!(&mut [T]), quote!(as_mut_ptr))
         };
         let is_owned = self.variant == Variant::Owning;
-        self.input(at, &ident("elements"), if is_owned { quote!(Vec<T>) } else { ty });
+        self.input(at, &Local::Elements.ident(), if is_owned { quote!(Vec<T>) } else { ty });
         let bytes = quote!(call.bytes::<T>(elements.len())?);
         match size {
             Some(size) => self.define(Stage::Convert, size, bytes),
-            None => self.run(Stage::Convert, quote!(let capacity = #bytes;)),
+            None => {
+                let host_size = Local::HostSize;
+                self.run(Stage::Convert, quote!(let #host_size = #bytes;));
+            }
         }
         if is_owned && !self.is_const(at) {
             self.run(Stage::Prepare, quote!(let mut elements = elements;));
@@ -156,7 +166,7 @@ impl Method<'_, '_> {
         self.pass(at, quote!(elements.#pointer().cast()));
     }
 
-    fn offset(&mut self, at: At, buffer: At, extent: Extent) {
+    fn offset(&mut self, at: Position, buffer: Position, extent: Extent) {
         let (name, buffer) = (self.name(at), self.object(buffer));
         let size = match extent {
             Extent::Size(size) => {
@@ -172,10 +182,15 @@ impl Method<'_, '_> {
         self.define(Stage::Bound, at, quote!(call.offset::<T>(#name, #size, #buffer.capacity)?));
     }
 
-    fn rect(&mut self, [origin, row_pitch, slice_pitch]: [At; 3], region: At, within: Place) {
+    fn rect(
+        &mut self,
+        [origin, row_pitch, slice_pitch]: [Position; 3],
+        region: Position,
+        within: Place,
+    ) {
         let name = ident(&self.name(origin).to_string().replace("origin", "rect"));
         let capacity = match within {
-            Place::Host(_) => quote!(capacity),
+            Place::Host(_) => Local::HostSize.into_token_stream(),
             Place::Buffer(at) => {
                 let buffer = self.object(at);
                 quote!(#buffer.capacity)
@@ -189,25 +204,27 @@ impl Method<'_, '_> {
         self.pass(slice_pitch, quote!(#name.slice_pitch));
     }
 
-    fn host_data(&mut self, flags: At, host: At, data: &TokenStream) {
+    fn host_data(&mut self, flags: Position, host: Position, data: &TokenStream) {
         self.arguments[flags].extend(quote!(| #data.flags));
         self.pass(host, quote!(#data.pointer));
     }
 
-    fn new_image(&mut self, flags: At, format: At, desc: &ImageDesc, host: At) {
-        let (format_name, desc_name) = (self.name(format), ident("image_desc"));
+    fn new_image(&mut self, flags: Position, format: Position, desc: &ImageDesc, host: Position) {
+        let format_name = self.name(format);
+        let desc_name = ident("image_desc");
+        let new_image = Local::NewImage;
         self.input(format, &format_name, quote!(ImageFormat));
         self.input(format, &desc_name, quote!(ImageDesc<'_>));
-        self.input(host, &ident("pixels"), quote!(Option<&[u8]>));
+        self.input(host, &Local::Pixels.ident(), quote!(Option<&[u8]>));
         self.run(
             Stage::Bound,
-            quote!(let new_image = #desc_name.prepare(call, #format_name, pixels)?;),
+            quote!(let #new_image = #desc_name.prepare(call, #format_name, pixels)?;),
         );
         self.pass(format, quote!(ptr::from_ref(&#format_name).cast()));
-        self.host_data(flags, host, &quote!(new_image.data));
+        self.host_data(flags, host, &quote!(#new_image.data));
         match desc {
             ImageDesc::Struct(at) => {
-                self.run(Stage::Bound, quote!(let #desc_name = new_image.desc.to_raw(call)?;));
+                self.run(Stage::Bound, quote!(let #desc_name = #new_image.desc.to_raw(call)?;));
                 self.pass(*at, quote!(&#desc_name));
             }
             ImageDesc::Loose { extent, pitches } => {
@@ -218,14 +235,14 @@ impl Method<'_, '_> {
                 let rest = (extent.len() < 3).then(|| quote!(, ..));
                 self.run(
                     Stage::Bound,
-                    quote!(let [#(#names),* #rest] = new_image.extent(call, #dimensions)?;),
+                    quote!(let [#(#names),* #rest] = #new_image.extent(call, #dimensions)?;),
                 );
                 for &at in extent {
                     let name = self.name(at);
                     self.pass(at, quote!(#name));
                 }
                 for (&at, field) in pitches.iter().zip([quote!(row), quote!(slice)]) {
-                    self.pass(at, quote!(new_image.desc.pitch.#field));
+                    self.pass(at, quote!(#new_image.desc.pitch.#field));
                 }
             }
         }
@@ -233,23 +250,23 @@ impl Method<'_, '_> {
 
     /// The context that the command's shared memory must belong to.
     fn context(&self) -> TokenStream {
-        if self.shim.shape.receiver.name() == well_known::CONTEXT {
+        if self.shim.shape.receiver == Class::Context {
             quote!(self)
         } else {
             quote!(&self.context()?)
         }
     }
 
-    fn shared(&mut self, at: At, size: Option<At>, allocator: &str) {
+    fn shared(&mut self, at: Position, size: Option<Position>, allocator: &TypeName) {
         self.has_element = true;
         let (name, raw, ty, context) =
-            (self.name(at), self.raw_name(at), ident(allocator), self.context());
+            (self.name(at), self.raw_name(at), allocator, self.context());
         self.input(at, &name, quote!(&#ty<T>));
         self.pass(at, quote!(#raw));
         match size {
             Some(size) => {
                 let size_name = self.name(size);
-                self.input(size, &ident("range"), quote!(impl RangeBounds<usize>));
+                self.input(size, &Local::Range.ident(), quote!(impl RangeBounds<usize>));
                 self.run(
                     Stage::Bound,
                     quote!(let (#raw, #size_name) = #name.locate(call, #context, range)?;),
@@ -261,16 +278,27 @@ impl Method<'_, '_> {
             }
         }
         match self.shim.shape.outcome {
-            Outcome::MappedShared { .. } => self
-                .run(Stage::Acquire, quote!(let view = Reserved::of_shared(call, self, #name)?;)),
+            Outcome::MappedShared { .. } => {
+                let view = Local::View;
+                self.run(
+                    Stage::Acquire,
+                    quote!(let #view = Reserved::of_shared(call, self, #name)?;),
+                );
+            }
             _ => self.access(at),
         }
     }
 
-    fn shared_list(&mut self, count: At, at: At, sizes: At, allocator: &str) {
+    fn shared_list(
+        &mut self,
+        count: Position,
+        at: Position,
+        sizes: Position,
+        allocator: &TypeName,
+    ) {
         self.has_element = true;
         let (name, raw, ty, context) =
-            (self.name(at), self.raw_name(at), ident(allocator), self.context());
+            (self.name(at), self.raw_name(at), allocator, self.context());
         let (access, cast) = (format_ident!("using_{name}"), self.cast_mut(at));
         self.input(at, &name, quote!(&[&#ty<T>]));
         let length = self.count(count, at);
@@ -281,10 +309,9 @@ impl Method<'_, '_> {
         self.uses.push(access);
     }
 
-    fn copy_side(&mut self, at: At, side: TokenStream, allocator: &str) {
+    fn copy_side(&mut self, at: Position, side: TokenStream, allocator: &TypeName) {
         self.has_element = true;
-        let (name, kind, context) =
-            (self.name(at), format_ident!("{allocator}Kind"), self.context());
+        let (name, kind, context) = (self.name(at), allocator_kind(allocator), self.context());
         self.input(at, &name, quote!(impl Into<#side<'a, T, #kind>>));
         self.run(Stage::Acquire, quote!(let #name = #name.into().0.locate(call, #context)?;));
         self.pass(at, quote!(#name.start));

@@ -1,47 +1,14 @@
-//! One method of a shim, as its roles contribute to it.
+//! One method of a shim, as its groups of parameters contribute to it.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::Emitter;
+use super::local::Local;
 use crate::rust::names;
-use crate::styles::safe::plan::role::{At, Memory, Role};
+use crate::styles::safe::plan::group::{Group, Memory, Position};
 use crate::styles::safe::plan::shim::{Shim, Variant};
-
-/// The variables of a shim's own, and the functions that it calls.
-const LOCALS: &[&str] = &[
-    "api",
-    "call",
-    "code",
-    "event",
-    "result",
-    "range",
-    "len",
-    "wait_list",
-    "contents",
-    "pixels",
-    "data",
-    "view",
-    "mapped",
-    "pitch",
-    "callback",
-    "capacity",
-    "out",
-    "written",
-    "building",
-    "context_of_memory",
-    "new_image",
-    "elements",
-    "list",
-    "size_of",
-    "size_of_val",
-    "list_pointer",
-    "count_then_fill",
-    "locate_all",
-    "call_once",
-    "call_once_with_status",
-    "call_with_message",
-];
+use crate::styles::safe::plan::value::Class;
 
 /// When a statement runs. Each stage may use what those before it have defined.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,6 +24,20 @@ pub enum Stage {
     Prepare,
 }
 
+/// A Rust parameter, which stands where the C one at `at` does.
+struct Input {
+    at: Position,
+    name: Ident,
+    ty: TokenStream,
+}
+
+/// A part of what a method returns.
+#[derive(Clone)]
+pub struct Output {
+    pub value: TokenStream,
+    pub ty: TokenStream,
+}
+
 pub struct Method<'m, 'a> {
     pub emitter: &'m Emitter<'m, 'a>,
     pub shim: &'m Shim<'a>,
@@ -65,7 +46,7 @@ pub struct Method<'m, 'a> {
     names: Vec<Ident>,
     pub has_element: bool,
     pub has_dimensions: bool,
-    inputs: Vec<(At, Ident, TokenStream)>,
+    inputs: Vec<Input>,
     statements: Vec<(Stage, TokenStream)>,
     /// The C arguments.
     pub arguments: Vec<TokenStream>,
@@ -73,36 +54,19 @@ pub struct Method<'m, 'a> {
     pub on_success: TokenStream,
     /// The variables that hold the right to use memory, which its event takes over.
     pub uses: Vec<Ident>,
-    /// The results that come through pointers, each with its type.
-    pub outputs: Vec<(TokenStream, TokenStream)>,
+    /// The results that come through pointers.
+    pub outputs: Vec<Output>,
 }
 
 impl<'m, 'a> Method<'m, 'a> {
     pub fn new(emitter: &'m Emitter<'m, 'a>, shim: &'m Shim<'a>, variant: Variant) -> Self {
-        let mut names: Vec<String> = Vec::new();
-        for (position, parameter) in shim.command.signature.parameters.iter().enumerate() {
-            let own = parameter.name.as_deref().map(heck::ToSnakeCase::to_snake_case);
-            let own = own.filter(|name| name.starts_with(char::is_alphabetic));
-            // The prefixes are those of the variables that are derived from a parameter.
-            let is_taken = |name: &str| {
-                LOCALS.contains(&name)
-                    || names::member(name) != name
-                    || names.iter().any(|other| other == name)
-            };
-            let name = own.unwrap_or_else(|| format!("arg{}", position + 1));
-            let name = if name.starts_with("raw_") || name.starts_with("using_") {
-                format!("the_{name}")
-            } else {
-                name
-            };
-            names.push(names::unique(name, is_taken));
-        }
+        let names = parameter_names(emitter, shim);
         let mut method = Self {
             emitter,
             shim,
             variant,
             arguments: vec![quote!(); names.len()],
-            names: names.iter().map(|name| super::ident(name)).collect(),
+            names,
             has_element: false,
             has_dimensions: false,
             inputs: Vec::new(),
@@ -111,26 +75,26 @@ impl<'m, 'a> Method<'m, 'a> {
             uses: Vec::new(),
             outputs: Vec::new(),
         };
-        // Those of memory build on the arguments of the others.
+        // The groups for memory come last, because they add to the arguments of others.
         let (memory, others): (Vec<_>, Vec<_>) =
-            shim.shape.roles.iter().partition(|role| matches!(role, Role::Memory(_)));
-        others.into_iter().chain(memory).for_each(|role| method.role(role));
+            shim.shape.groups.iter().partition(|group| matches!(group, Group::Memory(_)));
+        others.into_iter().chain(memory).for_each(|group| method.add_group(group));
         method
     }
 
-    pub fn name(&self, at: At) -> Ident {
+    pub fn name(&self, at: Position) -> Ident {
         self.names[at].clone()
     }
 
     /// The variable that holds the C form of a parameter.
-    pub fn raw_name(&self, at: At) -> Ident {
+    pub fn raw_name(&self, at: Position) -> Ident {
         format_ident!("raw_{}", self.names[at])
     }
 
     /// The Rust value of an object: its parameter, or `self`.
-    pub fn object(&self, at: At) -> TokenStream {
+    pub fn object(&self, at: Position) -> TokenStream {
         let name = self.name(at);
-        if self.shim.has(|role| *role == Role::Receiver { at }) {
+        if self.shim.has(|group| *group == Group::Receiver { at }) {
             quote!(self)
         } else {
             quote!(#name)
@@ -138,34 +102,34 @@ impl<'m, 'a> Method<'m, 'a> {
     }
 
     /// Adds a Rust parameter in the place of the C one at `at`.
-    pub fn input(&mut self, at: At, name: &Ident, ty: TokenStream) {
-        self.inputs.push((at, name.clone(), ty));
+    pub fn input(&mut self, at: Position, name: &Ident, ty: TokenStream) {
+        self.inputs.push(Input { at, name: name.clone(), ty });
     }
 
     pub fn run(&mut self, stage: Stage, statement: TokenStream) {
         self.statements.push((stage, statement));
     }
 
-    pub fn pass(&mut self, at: At, argument: TokenStream) {
+    pub fn pass(&mut self, at: Position, argument: TokenStream) {
         self.arguments[at] = argument;
     }
 
     pub fn makes_event(&self) -> bool {
         self.variant != Variant::Detached
-            && self.shim.has(|role| matches!(role, Role::EventOut { .. }))
+            && self.shim.has(|group| matches!(group, Group::EventOut { .. }))
     }
 
     /// Whether the method returns only when the command has finished.
     pub fn blocks(&self) -> bool {
         self.variant != Variant::Owning
-            && self.shim.has(|role| matches!(role, Role::Memory(Memory::Blocking { .. })))
+            && self.shim.has(|group| matches!(group, Group::Memory(Memory::Blocking { .. })))
     }
 
     /// The names and the types of the Rust parameters, in the order of the C ones.
     pub fn parameters(&self) -> (Vec<&Ident>, Vec<&TokenStream>) {
         let mut inputs: Vec<_> = self.inputs.iter().collect();
-        inputs.sort_by_key(|(at, ..)| *at);
-        inputs.into_iter().map(|(_, name, ty)| (name, ty)).unzip()
+        inputs.sort_by_key(|input| input.at);
+        inputs.into_iter().map(|input| (&input.name, &input.ty)).unzip()
     }
 
     pub fn preamble(&mut self) -> TokenStream {
@@ -175,7 +139,7 @@ impl<'m, 'a> Method<'m, 'a> {
 
     /// The generic parameters, after `leading`. A buffer's `impl` has its `T` already.
     pub fn generics(&self, leading: Option<TokenStream>) -> TokenStream {
-        let has_own_element = self.has_element && self.shim.shape.receiver.name() != "Buffer";
+        let has_own_element = self.has_element && self.shim.shape.receiver != Class::BUFFER;
         let element = has_own_element.then(|| quote!(T: Pod));
         let all: Vec<_> = [leading, element, self.has_dimensions.then(|| quote!(const N: usize))]
             .into_iter()
@@ -183,4 +147,28 @@ impl<'m, 'a> Method<'m, 'a> {
             .collect();
         if all.is_empty() { quote!() } else { quote!(<#(#all),*>) }
     }
+}
+
+/// A name for each C parameter that hides no local variable and no function of the runtime.
+fn parameter_names(emitter: &Emitter<'_, '_>, shim: &Shim<'_>) -> Vec<Ident> {
+    let mut names: Vec<String> = Vec::new();
+    for (position, parameter) in shim.command.signature.parameters.iter().enumerate() {
+        let name = match parameter.name.as_deref().map(heck::ToSnakeCase::to_snake_case) {
+            // The variables that are derived from a parameter have these prefixes.
+            Some(name) if name.starts_with("raw_") || name.starts_with("using_") => {
+                format!("the_{name}")
+            }
+            Some(name) if name.starts_with(char::is_alphabetic) => name,
+            _ => format!("arg{}", position + 1),
+        };
+        let is_taken = |name: &str| {
+            Local::ALL.iter().any(|local| local.name() == name)
+                || ["size_of", "size_of_val", "drop"].contains(&name)
+                || emitter.plan.inputs.runtime.has_in_scope(name)
+                || names::member(name) != name
+                || names.iter().any(|other| other == name)
+        };
+        names.push(names::unique(name, is_taken));
+    }
+    names.iter().map(|name| super::ident(name)).collect()
 }

@@ -1,11 +1,14 @@
 //! Makes the safe module from a plan.
 
+mod ending;
 mod getter;
+mod group;
+mod local;
 mod memory;
 mod method;
-mod role;
 mod runtime;
 mod shim;
+mod soundness;
 mod tables;
 mod types;
 
@@ -15,12 +18,11 @@ use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
 
 use super::Plan;
-use super::plan::role::Class;
-use crate::annotate::safe_schema::MemoryKind;
 use crate::ir::Item;
 use crate::parallel;
 use crate::rust::Context;
 use crate::rust::render::{Code, Docs, Members, Module, Part};
+use crate::styles::safe::plan::value::{Class, TypeName};
 
 /// Any one selection leaves some of the runtime unused, and shims take what their commands take.
 const LINTS: [&str; 5] =
@@ -86,20 +88,31 @@ impl<'a> Emitter<'_, 'a> {
 
 /// The members that a section adds to each type.
 #[derive(Default)]
-struct Impls(BTreeMap<String, Members>);
+struct Impls(BTreeMap<TypeName, Impl>);
+
+struct Impl {
+    header: TokenStream,
+    members: Members,
+}
 
 impl Impls {
-    fn of(&mut self, owner: &str) -> &mut Members {
-        self.0.entry(owner.to_owned()).or_default()
+    fn of(&mut self, owner: TypeName) -> &mut Members {
+        let header = quote!(impl #owner);
+        self.with_header(owner, header)
+    }
+
+    fn of_class(&mut self, class: &Class) -> &mut Members {
+        let generics = (*class == Class::BUFFER).then(|| quote!(<T: Pod>));
+        let ty = types::class_type(class);
+        self.with_header(TypeName::new(class.name()), quote!(impl #generics #ty))
+    }
+
+    fn with_header(&mut self, owner: TypeName, header: TokenStream) -> &mut Members {
+        &mut self.0.entry(owner).or_insert_with(|| Impl { header, members: Members::new() }).members
     }
 
     fn finish(self, code: &mut Code) {
-        for (owner, members) in self.0 {
-            let name = ident(&owner);
-            let header = match owner == Class::Memory(MemoryKind::Buffer).name() {
-                true => quote!(impl<T: Pod> #name<T>),
-                false => quote!(impl #name),
-            };
+        for Impl { header, members } in self.0.into_values() {
             code.block(&Docs::none(), header, members);
         }
     }
@@ -111,6 +124,6 @@ fn ident(name: &str) -> Ident {
 }
 
 /// Lets a search of the docs find an item by its C name. Rust refuses the item's own name here.
-fn alias(c_name: &str, name: &Ident) -> Option<TokenStream> {
-    (name != c_name).then(|| quote!(#[doc(alias = #c_name)]))
+fn alias(c_name: &str, name: &impl ToString) -> Option<TokenStream> {
+    (name.to_string() != c_name).then(|| quote!(#[doc(alias = #c_name)]))
 }

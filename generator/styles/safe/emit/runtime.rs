@@ -68,9 +68,10 @@ impl Emitter<'_, '_> {
             Some(Item::Command(_)) => {
                 let is_as_reviewed =
                     |shim: &Shim<'_>| shim.is_safe || shim.rule.condition.is_some();
-                inputs.is_usable(name) && self.plan.shims.get(name).is_none_or(is_as_reviewed)
+                inputs.is_selected_and_reviewed(name)
+                    && self.plan.shims.get(name).is_none_or(is_as_reviewed)
             }
-            Some(Item::Constant(_)) => self.plan.has_form(name),
+            Some(Item::Constant(_)) => self.plan.has_rust_form(name),
             Some(Item::Type(_)) => inputs.has_known_type(name),
             Some(item) => inputs.selection.contains(item.reference()),
         }

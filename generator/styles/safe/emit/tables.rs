@@ -2,9 +2,9 @@
 
 use indexmap::IndexMap;
 use proc_macro2::{Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::quote;
 
-use super::types::prose;
+use super::types::{allocator_kind, prose};
 use super::{Emitter, ident};
 use crate::annotate::safe_schema::AllocatorRule;
 use crate::ir::{Command, Item, Provider, Reference, Revision, Type, TypeKind};
@@ -12,6 +12,7 @@ use crate::rust::names;
 use crate::rust::primitive_name;
 use crate::rust::render::{Code, Docs, Members};
 use crate::styles::safe::plan::types::Set;
+use crate::styles::safe::plan::value::TypeName;
 
 impl<'a> Emitter<'_, 'a> {
     pub fn tables(&self) -> Code {
@@ -31,11 +32,11 @@ impl<'a> Emitter<'_, 'a> {
 
     /// The names that a set prints, and the flags that safe code may pass.
     fn names(&self, set: &Set<'a>, code: &mut Code) {
-        let (name, raw) = (ident(&set.name), names::type_name(set.raw));
+        let (name, raw) = (&set.name, names::type_name(set.raw));
         let members = set
             .members
             .iter()
-            .filter(|(constant, _)| self.plan.inputs.sees_type(&constant.name, set.raw));
+            .filter(|(constant, _)| self.plan.inputs.can_name_type(&constant.name, set.raw));
         let gate = self.context.gate(Reference::Type(set.raw));
         let entries = members.clone().map(|(constant, member)| {
             let own_gate =
@@ -163,7 +164,8 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     fn allocator(&self, name: &str, rule: &AllocatorRule, code: &mut Code) {
-        let (alias, kind) = (ident(name), format_ident!("{name}Kind"));
+        let alias = TypeName::new(name);
+        let kind = allocator_kind(&alias);
         let (free_name, copy_name, set_name) =
             (rule.free.get_ref(), rule.copy.get_ref(), rule.set_argument.get_ref());
         let [free, copy, set_argument] =

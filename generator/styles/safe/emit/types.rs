@@ -4,13 +4,12 @@ use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::{Emitter, Impls, alias, ident};
-use crate::annotate::safe_schema::MemoryKind;
 use crate::ir::{Constant, Item, Primitive, Type, TypeDef, TypeKind};
 use crate::rust::names;
 use crate::rust::render::{Code, Docs, Members};
 use crate::rust::{abi, primitive_name};
-use crate::styles::safe::plan::role::Class;
-use crate::styles::safe::plan::types::{Key, List, Object, Set, Value};
+use crate::styles::safe::plan::types::{Key, List, Object, Set};
+use crate::styles::safe::plan::value::{Class, RuntimeStruct, TypeName, Value};
 
 impl<'a> Emitter<'_, 'a> {
     pub fn definition(&self, definition: &'a TypeDef, code: &mut Code) {
@@ -22,7 +21,13 @@ impl<'a> Emitter<'_, 'a> {
         } else if let Some(set) = types.sets.get(name) {
             self.set(set, code);
         } else if matches!(definition.kind, TypeKind::Record(_))
-            && !self.plan.inputs.rules.names.contains_key(name)
+            && self
+                .plan
+                .inputs
+                .rules
+                .names
+                .get(name)
+                .is_none_or(|own| RuntimeStruct::named(own).is_none())
         {
             let name = names::type_name(name);
             code.item(&Docs::none(), quote!(plain_replies!(false: sys::#name);));
@@ -30,7 +35,7 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     fn object(&self, object: &Object<'a>, code: &mut Code) {
-        let (name, c_name) = (ident(&object.name), &object.definition.name);
+        let (name, c_name) = (ident(object.class.name()), &object.definition.name);
         let target = names::handle_target(self.context.api, object.tag);
         if !object.is_runtime {
             let summary = self
@@ -91,13 +96,13 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     pub fn set(&self, set: &Set<'a>, code: &mut Code) {
-        let (name, raw, c_name) = (ident(&set.name), names::type_name(set.raw), set.raw);
+        let (name, raw, c_name) = (&set.name, names::type_name(set.raw), set.raw);
         let (docs, alias) = match set.summary {
             Some(summary) => (prose(summary), None),
             None if set.is_flags => {
-                (Docs::new(format!("The flags of `{c_name}`.")), alias(c_name, &name))
+                (Docs::new(format!("The flags of `{c_name}`.")), alias(c_name, name))
             }
-            None => (Docs::new(format!("The values of `{c_name}`.")), alias(c_name, &name)),
+            None => (Docs::new(format!("The values of `{c_name}`.")), alias(c_name, name)),
         };
         let (default, kind) = if set.is_flags {
             (quote!(Default,), quote!(flags))
@@ -118,13 +123,13 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     fn list(&self, list: &List<'a>, code: &mut Code) {
-        let (name, word, c_name) = (ident(&list.name), names::type_name(list.word), list.word);
+        let (name, word, c_name) = (&list.name, names::type_name(list.word), list.word);
         let platform_key = list.platform_key.map(|key| {
             let key = self.constant(key, &Type::Primitive(Primitive::U64));
             quote!(Some(#key))
         });
         let platform_key = platform_key.unwrap_or_else(|| quote!(None));
-        let alias = alias(c_name, &name);
+        let alias = alias(c_name, name);
         code.item(
             &Docs::new(format!("A list of `{c_name}`. Its terminator is added when it is passed.")),
             quote! {
@@ -140,7 +145,7 @@ impl<'a> Emitter<'_, 'a> {
     /// What a constant adds to flags, enumerations and property lists.
     pub fn members(&self, constant: &'a Constant, impls: &mut Impls) {
         let (c_name, item) = (&constant.name, Item::Constant(constant));
-        let is_seen = |ty| self.plan.inputs.sees_type(c_name, ty);
+        let is_seen = |ty| self.plan.inputs.can_name_type(c_name, ty);
         for (set, name) in self.plan.types.memberships.get(c_name.as_str()).into_iter().flatten() {
             let set = &self.plan.types.sets[*set];
             if is_seen(set.raw) {
@@ -148,7 +153,7 @@ impl<'a> Emitter<'_, 'a> {
                 let value = self.constant(c_name, &Type::named(set.raw));
                 let alias = alias(c_name, &name);
                 let tokens = quote!(#alias #deprecation pub const #name: Self = Self(#value););
-                impls.of(&set.name).associated(&Docs::new(format!("`{c_name}`")), tokens);
+                impls.of(set.name.clone()).associated(&Docs::new(format!("`{c_name}`")), tokens);
             }
         }
         for list in self.plan.types.lists.values() {
@@ -156,7 +161,7 @@ impl<'a> Emitter<'_, 'a> {
                 list.keys.iter().find(|key| key.constant.name == *c_name && is_seen(list.word))
             {
                 impls
-                    .of(&list.name)
+                    .of(list.name.clone())
                     .associated(&Docs::new(format!("Sets `{c_name}`.")), self.setter(key));
             }
         }
@@ -189,9 +194,9 @@ impl<'a> Emitter<'_, 'a> {
         quote!(#alias #[inline] pub fn #method(mut self, #parameter) -> Self { #statement self })
     }
 
-    fn has_harmful_flags(&self, name: &str) -> bool {
+    fn has_harmful_flags(&self, name: &TypeName) -> bool {
         let harmless = &self.plan.inputs.rules.harmless_flags;
-        self.plan.types.sets.values().any(|set| set.name == name && harmless.contains_key(set.raw))
+        self.plan.types.sets.values().any(|set| set.name == *name && harmless.contains_key(set.raw))
     }
 
     /// A constant of `sys`, as a value of `ty`.
@@ -215,9 +220,9 @@ impl<'a> Emitter<'_, 'a> {
             Value::Number(primitive) => number_type(*primitive),
             Value::Bool => quote!(bool),
             Value::Text => quote!(String),
-            Value::Wrapped(name) | Value::Runtime(name) | Value::Object(name) => {
-                ident(name).into_token_stream()
-            }
+            Value::Wrapped(name) => name.to_token_stream(),
+            Value::Runtime(known) => ident(known.name()).into_token_stream(),
+            Value::Object(class) => class_type(class),
             Value::Raw(ty) => self.raw_type(ty),
             Value::Optional(inner) => wrap(quote!(Option), inner),
             Value::List(inner) => wrap(quote!(Vec), inner),
@@ -266,7 +271,12 @@ impl<'a> Emitter<'_, 'a> {
 
 pub fn class_type(class: &Class) -> TokenStream {
     let name = ident(class.name());
-    if *class == Class::Memory(MemoryKind::Buffer) { quote!(#name<T>) } else { quote!(#name) }
+    if *class == Class::BUFFER { quote!(#name<T>) } else { quote!(#name) }
+}
+
+/// The marker type that tells one allocator's memory from another's.
+pub fn allocator_kind(allocator: &TypeName) -> TypeName {
+    TypeName::new(format!("{allocator}Kind"))
 }
 
 fn number_type(primitive: Primitive) -> TokenStream {

@@ -100,7 +100,8 @@ pub fn check_handles(inputs: &Inputs<'_>, types: &Types<'_>) -> Result<()> {
 pub fn check_constants(plan: &Plan<'_>, non_queries: &[&Constant]) -> Result<()> {
     let needs = plan.inputs.runtime.required().filter(|need| matches!(need, Need::Generated(_)));
     let mut constants = needs.filter_map(|need| plan.inputs.api.constants.get(need.name()));
-    let Some(Constant { name, about, .. }) = constants.find(|c| !plan.has_form(&c.name)) else {
+    let Some(Constant { name, about, .. }) = constants.find(|c| !plan.has_rust_form(&c.name))
+    else {
         return Ok(());
     };
     let (lost, help) = match non_queries.iter().any(|constant| constant.name == *name) {

@@ -2,9 +2,9 @@
 
 use super::Inputs;
 use super::names::{Affix, Names};
-use super::shape::is_unshareable;
 use super::shim::Shim;
-use super::types::{Types, Value, well_known};
+use super::types::Types;
+use super::value::{Class, RuntimeStruct, Value};
 use crate::annotate::queries::QueryTypes;
 use crate::diagnostic::{Note, NoteKind};
 use crate::ir::{Constant, Reference};
@@ -23,7 +23,7 @@ pub enum Wrap {
     None,
     /// It is a memory object that shares the receiver's memory.
     Relative,
-    /// It is a queue that may be gone.
+    /// It is a queue, which the driver may have destroyed while the receiver lives on.
     Weak,
 }
 
@@ -100,19 +100,17 @@ impl<'p, 'a> Getters<'p, 'a> {
         let rules = &self.inputs.rules.queries;
         let optional = |value| Value::Optional(Box::new(value));
         Some(match &value {
-            Value::Object(object)
-                if object == well_known::MEM && shim.shape.receiver.is_memory() =>
-            {
+            Value::Object(Class::Memory(_)) if shim.shape.receiver.is_memory() => {
                 (optional(value), Wrap::Relative)
             }
-            Value::Object(object) if object == well_known::QUEUE && rules.weak.contains(name) => {
+            Value::Object(Class::Queue) if rules.weak.contains(name) => {
                 (optional(value), Wrap::Weak)
             }
-            Value::Object(_) if rules.optional.contains(name) && !is_unshareable(&value) => {
+            Value::Object(_) if rules.optional.contains(name) && !value.has_untracked_memory() => {
                 (optional(value), Wrap::None)
             }
-            Value::Runtime(name) if name == well_known::IMAGE_DESC => return None,
-            _ if is_unshareable(&value) => return None,
+            Value::Runtime(RuntimeStruct::ImageDesc) => return None,
+            _ if value.has_untracked_memory() => return None,
             _ => (value, Wrap::None),
         })
     }

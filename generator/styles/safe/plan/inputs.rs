@@ -2,7 +2,7 @@
 
 use super::foundation::is_changed_struct;
 use super::names::Names;
-use super::types::well_known;
+use super::value::TypeName;
 use crate::annotate::Facts;
 use crate::ir::{Api, Command, DataModel, Length, Reference, Type, TypeKind};
 use crate::select::{Section, Selection};
@@ -36,7 +36,7 @@ impl Inputs<'_> {
     }
 
     /// Whether the command is selected, and is as it was reviewed.
-    pub fn is_usable(&self, name: &str) -> bool {
+    pub fn is_selected_and_reviewed(&self, name: &str) -> bool {
         self.has_value(name)
             && self.api.commands.get(name).is_some_and(|c| self.review(c) == Review::Valid)
     }
@@ -58,8 +58,8 @@ impl Inputs<'_> {
         self.selection.section(item).is_some_and(Section::is_experimental)
     }
 
-    /// Whether the type is there whenever `user`, a command or a constant, is.
-    pub fn sees_type(&self, user: &str, name: &str) -> bool {
+    /// Whether the code for `user`, a command or a constant, can name the type with any cargo features.
+    pub fn can_name_type(&self, user: &str, name: &str) -> bool {
         self.has_type(name)
             && (!self.is_experimental(Reference::Type(name))
                 || self.is_experimental(Reference::Value(user)))
@@ -80,10 +80,10 @@ impl Inputs<'_> {
     }
 
     /// Whether the typedef is an integer with a meaning of its own, and no Rust type already.
-    pub fn may_be_set(&self, name: &str) -> bool {
+    pub fn can_become_flags_or_enum(&self, name: &str) -> bool {
         self.api.primitive(&Type::named(name)).is_some_and(|primitive| !primitive.is_float())
             && !self.facts.general_types.contains(name)
-            && self.rules.names.get(name) != Some(&well_known::BOOL)
+            && self.rules.names.get(name) != Some(&TypeName::BOOL)
     }
 
     pub fn length(&self, length: &Length) -> Option<u64> {
@@ -97,7 +97,7 @@ impl Inputs<'_> {
     }
 
     /// Takes the Rust name of a C type.
-    pub fn claim(&self, names: &mut Names, c_name: &str) -> String {
-        names.claim_type(self.rules.names.get(c_name).copied(), c_name)
+    pub fn claim_type_name(&self, names: &mut Names, c_name: &str) -> TypeName {
+        TypeName::new(names.claim_type(self.rules.names.get(c_name).copied(), c_name))
     }
 }

@@ -3,9 +3,9 @@
 //! The registry names their parameters by one convention: `src_buffer` has `src_offset`, or
 //! `src_origin` and `src_row_pitch`. A shape applies whole or not at all.
 
-use super::role::{At, Class, Extent, ImageDesc, Memory, Outcome, Place, Role};
+use super::group::{Extent, Group, ImageDesc, Memory, Outcome, Place, Position};
 use super::shape::Shaper;
-use super::types::{Value, well_known};
+use super::value::{Class, RuntimeStruct, TypeName, Value};
 use crate::annotate::safe_schema::MemoryKind;
 use crate::ir::Type;
 
@@ -31,22 +31,22 @@ impl<'a> Shaper<'_, 'a> {
         shapes.iter().any(|shape| self.attempt(shape));
     }
 
-    fn touch(&mut self, role: Memory) -> Option<()> {
-        self.add(Role::Memory(role))
+    fn add_memory(&mut self, role: Memory) -> Option<()> {
+        self.add(Group::Memory(role))
     }
 
-    fn is_runtime(&self, at: At, name: &str) -> bool {
+    fn is_runtime(&self, at: Position, name: RuntimeStruct) -> bool {
         matches!(self.pointee(at, true).and_then(|to| self.value(to)), Some(Value::Runtime(own)) if own == name)
     }
 
     /// The memory objects whose names end in `kind`, each with what comes before that.
-    fn places(&self, kind: &str) -> Vec<(At, &'a str)> {
+    fn places(&self, kind: &str) -> Vec<(Position, &'a str)> {
         let all = 0..self.count();
-        let objects = all.filter(|&at| self.is_object(self.ty(at), well_known::MEM));
+        let objects = all.filter(|&at| self.is_object(self.ty(at), &Class::Memory(None)));
         objects.filter_map(|at| Some((at, self.name(at).strip_suffix(kind)?))).collect()
     }
 
-    fn has_receiver(&self, name: &str) -> bool {
+    fn has_receiver(&self, name: &Class) -> bool {
         self.command
             .signature
             .parameters
@@ -55,10 +55,10 @@ impl<'a> Shaper<'_, 'a> {
     }
 
     /// The flags and the host pointer of a command that creates a memory object of `kind`.
-    fn creation(&mut self, kind: MemoryKind) -> Option<(At, At)> {
-        self.is_object(&self.command.signature.returns, well_known::MEM).then_some(())?;
-        self.outcome = Some(Outcome::Created(Class::Memory(kind)));
-        let is_flags = |shaper: &Self, at| matches!(shaper.value(shaper.ty(at)), Some(Value::Wrapped(name)) if name == well_known::MEM_FLAGS);
+    fn creation(&mut self, kind: MemoryKind) -> Option<(Position, Position)> {
+        self.is_object(&self.command.signature.returns, &Class::Memory(None)).then_some(())?;
+        self.outcome = Some(Outcome::Created(Class::Memory(Some(kind))));
+        let is_flags = |shaper: &Self, at| matches!(shaper.value(shaper.ty(at)), Some(Value::Wrapped(name)) if name.as_str() == "MemFlags");
         Some((
             self.find(is_flags)?,
             self.take("host_ptr", |shaper, at| shaper.pointee(at, false) == Some(&Type::Void))?,
@@ -68,63 +68,63 @@ impl<'a> Shaper<'_, 'a> {
     fn new_buffer(&mut self) -> Option<()> {
         let (flags, host) = self.creation(MemoryKind::Buffer)?;
         let size = self.take("size", Self::is_size)?;
-        self.touch(Memory::NewBuffer { flags, size, host })
+        self.add_memory(Memory::NewBuffer { flags, size, host })
     }
 
     fn new_image(&mut self) -> Option<()> {
         let (flags, host) = self.creation(MemoryKind::Image)?;
         let format =
-            self.take_where(|shaper, at| shaper.is_runtime(at, well_known::IMAGE_FORMAT))?;
-        let desc = match self.take_where(|shaper, at| shaper.is_runtime(at, well_known::IMAGE_DESC))
-        {
-            Some(at) => ImageDesc::Struct(at),
-            None => {
-                let mut sizes = |names: &[&str]| {
-                    names
-                        .iter()
-                        .map_while(|name| self.take(name, Self::is_size))
-                        .collect::<Vec<_>>()
-                };
-                let extent = sizes(&["image_width", "image_height", "image_depth"]);
-                let pitches = sizes(&["image_row_pitch", "image_slice_pitch"]);
-                (extent.len() == pitches.len() + 1)
-                    .then_some(ImageDesc::Loose { extent, pitches })?
-            }
-        };
-        self.touch(Memory::NewImage { flags, format, desc, host })
+            self.take_where(|shaper, at| shaper.is_runtime(at, RuntimeStruct::ImageFormat))?;
+        let desc =
+            match self.take_where(|shaper, at| shaper.is_runtime(at, RuntimeStruct::ImageDesc)) {
+                Some(at) => ImageDesc::Struct(at),
+                None => {
+                    let mut sizes = |names: &[&str]| {
+                        names
+                            .iter()
+                            .map_while(|name| self.take(name, Self::is_size))
+                            .collect::<Vec<_>>()
+                    };
+                    let extent = sizes(&["image_width", "image_height", "image_depth"]);
+                    let pitches = sizes(&["image_row_pitch", "image_slice_pitch"]);
+                    (extent.len() == pitches.len() + 1)
+                        .then_some(ImageDesc::Loose { extent, pitches })?
+                }
+            };
+        self.add_memory(Memory::NewImage { flags, format, desc, host })
     }
 
     fn lone_desc(&mut self) -> Option<()> {
-        let at = self.take_where(|shaper, at| shaper.is_runtime(at, well_known::IMAGE_DESC))?;
-        self.has(|role| matches!(role, Role::Query { .. })).then_some(())?;
-        self.touch(Memory::Desc { at })
+        let at = self.take_where(|shaper, at| shaper.is_runtime(at, RuntimeStruct::ImageDesc))?;
+        self.has(|group| matches!(group, Group::Query { .. })).then_some(())?;
+        self.add_memory(Memory::Desc { at })
     }
 
     fn sub_buffer(&mut self) -> Option<()> {
         let fits = self.places("buffer") == [(0, "")]
-            && self.is_object(&self.command.signature.returns, well_known::MEM);
+            && self.is_object(&self.command.signature.returns, &Class::Memory(None));
         let kind = self.take("buffer_create_type", |shaper, _| {
             fits && shaper.inputs.has_known_type("cl_buffer_region")
                 && shaper.types.memberships.contains_key("CL_BUFFER_CREATE_TYPE_REGION")
         })?;
         let info = self.take("buffer_create_info", Self::is_address)?;
         self.buffers.push(0);
-        self.outcome = Some(Outcome::Created(Class::Memory(MemoryKind::Buffer)));
-        self.touch(Memory::SubBuffer { kind, info })
+        self.outcome = Some(Outcome::Created(Class::Memory(Some(MemoryKind::Buffer))));
+        self.add_memory(Memory::SubBuffer { kind, info })
     }
 
     /// The flag that makes a command wait. Its event says whether it succeeded.
     fn blocking(&mut self) -> Option<()> {
-        self.has(|role| matches!(role, Role::EventOut { .. })).then_some(())?;
+        self.has(|group| matches!(group, Group::EventOut { .. })).then_some(())?;
         let at = self.take_where(|shaper, at| {
             shaper.name(at).starts_with("blocking")
                 && shaper.value(shaper.ty(at)) == Some(Value::Bool)
         })?;
-        self.touch(Memory::Blocking { at })
+        self.add_memory(Memory::Blocking { at })
     }
 
     /// The host's side of a transfer. Without a way to wait, there is no knowing when it is free.
-    fn host(&mut self, size: Option<At>) -> Option<At> {
+    fn host(&mut self, size: Option<Position>) -> Option<Position> {
         let mut host = None;
         self.attempt(|shaper| {
             let at = shaper.take("ptr", |shaper, at| {
@@ -132,18 +132,18 @@ impl<'a> Shaper<'_, 'a> {
             })?;
             shaper.blocking()?;
             host = Some(at);
-            shaper.touch(Memory::Host { at, size })
+            shaper.add_memory(Memory::Host { at, size })
         });
         host
     }
 
     fn maps(&mut self) -> bool {
         self.attempt(|shaper| {
-            shaper.has_receiver(well_known::QUEUE).then_some(())?;
-            let is_flags = |shaper: &Self, at| matches!(shaper.value(shaper.ty(at)), Some(Value::Wrapped(name)) if name == well_known::MAP_FLAGS);
+            shaper.has_receiver(&Class::Queue).then_some(())?;
+            let is_flags = |shaper: &Self, at| matches!(shaper.value(shaper.ty(at)), Some(Value::Wrapped(name)) if name.as_str() == "MapFlags");
             let at = shaper.take_where(is_flags)?;
             shaper.blocking()?;
-            shaper.touch(Memory::MapFlags { at })
+            shaper.add_memory(Memory::MapFlags { at })
         })
     }
 
@@ -156,11 +156,11 @@ impl<'a> Shaper<'_, 'a> {
             let at = shaper
                 .take("pattern", |shaper, at| shaper.pointee(at, true) == Some(&Type::Void))?;
             let size = shaper.take("pattern_size", Self::is_size)?;
-            shaper.touch(Memory::Pattern { at, size })
+            shaper.add_memory(Memory::Pattern { at, size })
         });
     }
 
-    fn offset(&mut self, buffer: At, prefix: &str) -> Option<At> {
+    fn offset(&mut self, buffer: Position, prefix: &str) -> Option<Position> {
         self.buffers.push(buffer);
         self.take(&format!("{prefix}offset"), Self::is_size)
     }
@@ -175,21 +175,21 @@ impl<'a> Shaper<'_, 'a> {
             if self.maps_to_result() {
                 self.outcome = Some(Outcome::MappedBuffer { buffer, size });
             }
-            return self.touch(Memory::Range { offset, size, buffer });
+            return self.add_memory(Memory::Range { offset, size, buffer });
         }
         if !has_host {
-            self.touch(Memory::Len { size });
+            self.add_memory(Memory::Len { size });
         }
         for &(buffer, prefix) in &buffers {
             let at = self.offset(buffer, prefix)?;
-            self.touch(Memory::Offset { at, buffer, extent: Extent::Size(size) });
+            self.add_memory(Memory::Offset { at, buffer, extent: Extent::Size(size) });
         }
         (!buffers.is_empty()).then_some(())
     }
 
     fn rect_transfer(&mut self) -> Option<()> {
         let region = self.take("region", Self::is_sizes)?;
-        self.touch(Memory::Region { at: region, is_pixels: false });
+        self.add_memory(Memory::Region { at: region, is_pixels: false });
         let buffers = self.places("buffer");
         self.buffers.extend(buffers.iter().map(|(at, _)| at));
         let host = self.host(None).map(|at| (Place::Host(at), "host_"));
@@ -200,41 +200,45 @@ impl<'a> Shaper<'_, 'a> {
             let origin = self.take(&format!("{prefix}origin"), Self::is_sizes)?;
             let row_pitch = self.take(&format!("{prefix}row_pitch"), Self::is_size)?;
             let slice_pitch = self.take(&format!("{prefix}slice_pitch"), Self::is_size)?;
-            self.touch(Memory::Rect { origin, row_pitch, slice_pitch, region, within });
+            self.add_memory(Memory::Rect { origin, row_pitch, slice_pitch, region, within });
         }
         (!buffers.is_empty()).then_some(())
     }
 
     fn image_transfer(&mut self) -> Option<()> {
         let region = self.take("region", Self::is_sizes)?;
-        self.touch(Memory::Region { at: region, is_pixels: true });
+        self.add_memory(Memory::Region { at: region, is_pixels: true });
         let images = self.places("image");
         let &(image, _) = images.first()?;
         for (image, prefix) in images {
             let at = self.take(&format!("{prefix}origin"), Self::is_sizes)?;
-            self.touch(Memory::Origin { at, image, region });
+            self.add_memory(Memory::Origin { at, image, region });
         }
         for (buffer, prefix) in self.places("buffer") {
             let at = self.offset(buffer, prefix)?;
-            self.touch(Memory::Offset { at, buffer, extent: Extent::Pixels { image, region } });
+            self.add_memory(Memory::Offset {
+                at,
+                buffer,
+                extent: Extent::Pixels { image, region },
+            });
         }
         if let Some(at) =
             self.take("fill_color", |shaper, at| shaper.pointee(at, true) == Some(&Type::Void))
         {
-            self.touch(Memory::Color { at });
+            self.add_memory(Memory::Color { at });
         }
         if let Some(host) = self.host(None) {
             let (row, slice) = self.pitches(Self::is_size)?;
-            self.touch(Memory::Pitch { row, slice, image, region, host });
+            self.add_memory(Memory::Pitch { row, slice, image, region, host });
         } else if self.maps_to_result() {
             let (row, slice) = self.pitches(Self::is_size_out)?;
             self.outcome = Some(Outcome::MappedImage { image, region });
-            self.touch(Memory::PitchOut { row, slice });
+            self.add_memory(Memory::PitchOut { row, slice });
         }
         Some(())
     }
 
-    fn pitches(&mut self, fits: fn(&Self, At) -> bool) -> Option<(At, At)> {
+    fn pitches(&mut self, fits: fn(&Self, Position) -> bool) -> Option<(Position, Position)> {
         let mut pitch = |end: &str| {
             self.take_where(|shaper, at| shaper.name(at).ends_with(end) && fits(shaper, at))
         };
@@ -242,19 +246,19 @@ impl<'a> Shaper<'_, 'a> {
     }
 
     /// The allocator of the command's pointers, if its receiver can tell which context they need.
-    fn allocator(&self) -> Option<String> {
+    fn allocator(&self) -> Option<TypeName> {
         let name = self.rule.memory.as_ref()?.get_ref();
-        let knows_context =
-            self.has_receiver(well_known::CONTEXT) || self.has_receiver(well_known::QUEUE);
-        (knows_context && self.types.allocators.contains_key(name.as_str())).then(|| name.clone())
+        let knows_context = self.has_receiver(&Class::Context) || self.has_receiver(&Class::Queue);
+        (knows_context && self.types.allocators.contains_key(name.as_str()))
+            .then(|| TypeName::new(name))
     }
 
     fn allocation(&mut self) -> Option<()> {
         let allocates = self.command.signature.returns == Type::pointer(Type::Void, false)
-            && self.has_receiver(well_known::CONTEXT);
+            && self.has_receiver(&Class::Context);
         let size = self.take("size", |shaper, at| allocates && shaper.is_size(at))?;
         self.outcome = Some(Outcome::Allocated { allocator: self.allocator()?, size });
-        self.touch(Memory::Len { size })
+        self.add_memory(Memory::Len { size })
     }
 
     fn shared_copy(&mut self) -> Option<()> {
@@ -262,7 +266,12 @@ impl<'a> Shaper<'_, 'a> {
         let source = self.take("src_ptr", Self::is_address)?;
         let size = self.take("size", Self::is_size)?;
         self.blocking()?;
-        self.touch(Memory::SharedCopy { destination, source, size, allocator: self.allocator()? })
+        self.add_memory(Memory::SharedCopy {
+            destination,
+            source,
+            size,
+            allocator: self.allocator()?,
+        })
     }
 
     fn shared_list(&mut self) -> Option<()> {
@@ -271,7 +280,7 @@ impl<'a> Shaper<'_, 'a> {
             at == count + 1 && shaper.any_pointee(at) == Some(&Type::pointer(Type::Void, true))
         })?;
         let sizes = self.take("sizes", Self::is_sizes)?;
-        self.touch(Memory::SharedList { count, at, sizes, allocator: self.allocator()? })
+        self.add_memory(Memory::SharedList { count, at, sizes, allocator: self.allocator()? })
     }
 
     fn shared_range(&mut self) -> Option<()> {
@@ -280,9 +289,9 @@ impl<'a> Shaper<'_, 'a> {
         let size = self.take("size", Self::is_size);
         self.pattern();
         if self.inputs.returns_status(self.command) && self.maps() {
-            self.inputs.is_usable("clEnqueueSVMUnmap").then_some(())?;
+            self.inputs.is_selected_and_reviewed("clEnqueueSVMUnmap").then_some(())?;
             self.outcome = Some(Outcome::MappedShared { at, size: size? });
         }
-        self.touch(Memory::Shared { at, size, allocator: self.allocator()? })
+        self.add_memory(Memory::Shared { at, size, allocator: self.allocator()? })
     }
 }

@@ -2,14 +2,15 @@
 
 mod foundation;
 pub mod getter;
-mod groups;
+pub mod group;
 mod inputs;
+mod lists;
 mod memory;
 pub mod names;
-pub mod role;
 pub mod shape;
 pub mod shim;
 pub mod types;
+pub mod value;
 
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -105,7 +106,7 @@ impl<'a> Plan<'a> {
     }
 
     /// Whether the constant has become a getter, a flag or a value, or is the runtime's own query.
-    pub(super) fn has_form(&self, constant: &str) -> bool {
+    pub(super) fn has_rust_form(&self, constant: &str) -> bool {
         self.getters.contains_key(constant)
             || self.types.memberships.contains_key(constant)
             || (self.inputs.has_value(constant)

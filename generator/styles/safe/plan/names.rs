@@ -33,11 +33,7 @@ impl<'a> Names<'a> {
         Self {
             runtime,
             vendors: vendors.filter(|word| !nouns.contains(word)).map(str::to_lowercase).collect(),
-            types: AMBIENT_TYPES
-                .split_whitespace()
-                .chain(runtime.names_in_scope())
-                .map(str::to_owned)
-                .collect(),
+            types: AMBIENT_TYPES.split_whitespace().map(str::to_owned).collect(),
             members: HashSet::new(),
         }
     }
@@ -52,6 +48,7 @@ impl<'a> Names<'a> {
         let mut name = wanted.map_or(own, str::to_owned);
         while !name.starts_with(char::is_alphabetic)
             || self.is_runtime_type(&name)
+            || self.runtime.has_in_scope(&name)
             || !self.types.insert(name.clone())
         {
             name.insert_str(0, "Cl");

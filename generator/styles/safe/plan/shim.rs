@@ -2,10 +2,11 @@
 
 use std::fmt;
 
+use super::group::{Group, Memory, Outcome};
 use super::names::{Affix, Names};
-use super::role::{Class, Memory, Outcome, Role};
 use super::shape::{Shape, Shaper};
-use super::types::{Types, Value};
+use super::types::Types;
+use super::value::{Class, Value};
 use super::{Inputs, Review};
 use crate::annotate::safe_schema::CommandRule;
 use crate::ir::Command;
@@ -116,14 +117,14 @@ impl Variant {
 }
 
 impl Shim<'_> {
-    pub fn has(&self, is_role: impl Fn(&Role) -> bool) -> bool {
-        self.shape.roles.iter().any(is_role)
+    pub fn has(&self, is_wanted: impl Fn(&Group) -> bool) -> bool {
+        self.shape.groups.iter().any(is_wanted)
     }
 
     /// The position of the parameter that says what a query asks for.
     pub fn selector(&self) -> Option<usize> {
-        self.shape.roles.iter().find_map(|role| match role {
-            Role::Query { name } => Some(*name),
+        self.shape.groups.iter().find_map(|group| match group {
+            Group::Query { name } => Some(*name),
             _ => None,
         })
     }
@@ -153,8 +154,8 @@ pub fn plan<'a>(
     let hazards = hazards(inputs, types, command, rule, &shape, review);
     let variants = variants(&shape);
 
-    let receiver = shape.roles.iter().find_map(|role| match role {
-        Role::Receiver { at } => types.object(&command.signature.parameters[*at].ty),
+    let receiver = shape.groups.iter().find_map(|group| match group {
+        Group::Receiver { at } => types.object(&command.signature.parameters[*at].ty),
         _ => None,
     });
     let candidates = names.method(&command.name, receiver.map_or(&[], |object| &object.noun));
@@ -186,13 +187,13 @@ fn without_shim(
         for (retain, release) in &object.counters {
             match &command.name {
                 name if *name == retain.name && object.is_exclusive => {
-                    return Some(Verdict::Runtime(format!("{}::into_raw", object.name)));
+                    return Some(Verdict::Runtime(format!("{}::into_raw", object.class.name())));
                 }
                 name if *name == retain.name => {
-                    return Some(Verdict::Runtime(format!("{}::clone", object.name)));
+                    return Some(Verdict::Runtime(format!("{}::clone", object.class.name())));
                 }
                 name if *name == release.name => {
-                    return Some(Verdict::Runtime(format!("{}::drop", object.name)));
+                    return Some(Verdict::Runtime(format!("{}::drop", object.class.name())));
                 }
                 _ => {}
             }
@@ -226,27 +227,28 @@ fn hazards(
         command.signature.parameters[at].name.clone().unwrap_or_else(|| format!("arg{}", at + 1))
     };
     let mut raw: Vec<_> = shape
-        .roles
+        .groups
         .iter()
-        .filter_map(|role| if let Role::Raw { at, .. } = role { Some(*at) } else { None })
+        .filter_map(|group| if let Group::Raw { at, .. } = group { Some(*at) } else { None })
         .collect();
     raw.sort_unstable();
     if !raw.is_empty() {
         hazards.push(Hazard::RawParameters(raw.into_iter().map(name).collect()));
     }
 
-    let gives = |object: &str| {
-        matches!(&shape.outcome, Outcome::Created(Class::Object(name)) if name == object)
-            || shape.roles.iter().any(|role| matches!(role, Role::ListOut { element: Value::Object(name), .. } if name == object))
+    let gives = |object: &Class| {
+        matches!(&shape.outcome, Outcome::Created(name) if name == object)
+            || shape.groups.iter().any(|group| matches!(group, Group::ListOut { element: Value::Object(name), .. } if name == object))
     };
     let mut counters = types
         .objects
         .values()
-        .filter(|object| gives(&object.name))
+        .filter(|object| gives(&object.class))
         .flat_map(|object| &object.counters);
     if hazards.is_empty()
         && !counters.all(|(retain, release)| {
-            inputs.is_usable(&retain.name) && inputs.is_usable(&release.name)
+            inputs.is_selected_and_reviewed(&retain.name)
+                && inputs.is_selected_and_reviewed(&release.name)
         })
     {
         hazards.push(Hazard::UncountedResult);
@@ -255,17 +257,17 @@ fn hazards(
 }
 
 fn variants(shape: &Shape) -> &'static [Variant] {
-    let has = |is_role: fn(&Role) -> bool| shape.roles.iter().any(is_role);
-    if has(|role| matches!(role, Role::Query { .. })) {
+    let has = |is_wanted: fn(&Group) -> bool| shape.groups.iter().any(is_wanted);
+    if has(|group| matches!(group, Group::Query { .. })) {
         &[Variant::Typed, Variant::Bytes]
     } else if shape.outcome.is_mapping() {
         &[Variant::Plain, Variant::Mutable]
-    } else if has(|role| matches!(role, Role::Memory(Memory::Host { .. })))
-        && !has(|role| matches!(role, Role::Out { .. }))
+    } else if has(|group| matches!(group, Group::Memory(Memory::Host { .. })))
+        && !has(|group| matches!(group, Group::Out { .. }))
     {
         &[Variant::Plain, Variant::Owning]
-    } else if has(|role| matches!(role, Role::NdRange { .. }))
-        && has(|role| matches!(role, Role::EventOut { .. }))
+    } else if has(|group| matches!(group, Group::NdRange { .. }))
+        && has(|group| matches!(group, Group::EventOut { .. }))
     {
         &[Variant::Plain, Variant::Detached]
     } else {

@@ -6,30 +6,12 @@ use heck::ToSnakeCase;
 use indexmap::IndexMap;
 
 use super::names::{Affix, Names};
+use super::value::{Class, RuntimeStruct, TypeName, Value};
 use super::{Inputs, Review};
 use crate::annotate::safe_schema::AllocatorRule;
 use crate::ir::{
     Command, Constant, Item, Length, Primitive, Reference, Type, TypeDef, TypeKind, Value as Number,
 };
-
-/// The Rust names of the types that the roles of parameters are made of.
-pub mod well_known {
-    pub const PLATFORM: &str = "Platform";
-    pub const DEVICE: &str = "Device";
-    pub const CONTEXT: &str = "Context";
-    pub const QUEUE: &str = "Queue";
-    pub const MEM: &str = "Mem";
-    pub const PROGRAM: &str = "Program";
-    pub const EVENT: &str = "Event";
-    pub const ERROR_CODE: &str = "ErrorCode";
-    pub const IMAGE_FORMAT: &str = "ImageFormat";
-    pub const IMAGE_DESC: &str = "ImageDesc";
-    pub const MEM_FLAGS: &str = "MemFlags";
-    pub const MAP_FLAGS: &str = "MapFlags";
-    /// No type has this name: it stands for `bool`.
-    pub const BOOL: &str = "Bool";
-    pub const VERSION: &str = "Version";
-}
 
 #[derive(Default)]
 pub struct Types<'a> {
@@ -47,7 +29,7 @@ pub struct Types<'a> {
 
 /// A handle that is owned.
 pub struct Object<'a> {
-    pub name: String,
+    pub class: Class,
     pub definition: &'a TypeDef,
     pub tag: &'a str,
     pub noun: Vec<String>,
@@ -61,7 +43,7 @@ pub struct Object<'a> {
 
 /// Flags or an enumeration.
 pub struct Set<'a> {
-    pub name: String,
+    pub name: TypeName,
     /// The typedef that it wraps.
     pub raw: &'a str,
     /// Set if the typedef is not the set's own.
@@ -72,7 +54,7 @@ pub struct Set<'a> {
 }
 
 pub struct List<'a> {
-    pub name: String,
+    pub name: TypeName,
     pub word: &'a str,
     pub platform_key: Option<&'a str>,
     pub keys: Vec<Key<'a>>,
@@ -82,30 +64,6 @@ pub struct Key<'a> {
     pub constant: &'a Constant,
     pub method: String,
     pub value: Value,
-}
-
-/// The Rust form of data that owns nothing of the caller's.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Value {
-    Number(Primitive),
-    Bool,
-    /// Flags, an enumeration or a version, by its Rust name. Field 0 is the C value.
-    Wrapped(String),
-    /// A struct of the runtime's.
-    Runtime(String),
-    /// A type of `sys`: a struct, a pointer, or a handle that is not owned.
-    Raw(Type),
-    Array(Box<Value>, u64),
-    Object(String),
-    Optional(Box<Value>),
-    Text,
-    List(Box<Value>),
-}
-
-impl Value {
-    pub fn is_scalar(&self) -> bool {
-        matches!(self, Self::Number(_) | Self::Bool | Self::Wrapped(_))
-    }
 }
 
 impl<'a> Types<'a> {
@@ -130,19 +88,24 @@ impl<'a> Types<'a> {
                 || inputs.is_alias_of(name, "cl_properties")
             {
                 let list = List {
-                    name: inputs.claim(names, name),
+                    name: inputs.claim_type_name(names, name),
                     word: name,
                     platform_key: None,
                     keys: Vec::new(),
                 };
                 types.lists.insert(name, list);
-            } else if !selectors.contains(&name) && inputs.may_be_set(name) {
+            } else if !selectors.contains(&name) && inputs.can_become_flags_or_enum(name) {
                 let is_flags = inputs.is_alias_of(name, "cl_bitfield");
                 let members = constants.get(name).map_or(&[][..], Vec::as_slice);
                 if is_flags || !members.is_empty() {
-                    let rust_name = inputs.claim(names, name);
-                    let members =
-                        name_members(inputs, names, &rust_name, name, members.iter().copied());
+                    let rust_name = inputs.claim_type_name(names, name);
+                    let members = name_members(
+                        inputs,
+                        names,
+                        rust_name.as_str(),
+                        name,
+                        members.iter().copied(),
+                    );
                     types.sets.insert(
                         name,
                         Set { name: rust_name, raw: name, summary: None, is_flags, members },
@@ -159,7 +122,7 @@ impl<'a> Types<'a> {
         types.add_keys(inputs, names);
         for (name, rule) in &inputs.rules.allocators {
             let commands = [&rule.free, &rule.copy, &rule.set_argument];
-            if commands.iter().all(|command| inputs.is_usable(command.get_ref())) {
+            if commands.iter().all(|command| inputs.is_selected_and_reviewed(command.get_ref())) {
                 names.claim_type(Some(name), name);
                 types.allocators.insert(name, rule);
             }
@@ -171,7 +134,7 @@ impl<'a> Types<'a> {
         let mut add = |name: &'a str, raw, summary, constants: Vec<&'a Constant>| {
             let members = name_members(inputs, names, name, raw, constants.into_iter());
             let set = Set {
-                name: name.to_owned(),
+                name: TypeName::new(name),
                 raw,
                 summary: Some(summary),
                 is_flags: false,
@@ -182,7 +145,7 @@ impl<'a> Types<'a> {
         if let Some(raw) = inputs.facts.errors.as_ref().and_then(|errors| errors.ty.name()) {
             let codes =
                 inputs.api.constants.iter().filter(|c| inputs.facts.error_codes.contains(&c.name));
-            add(well_known::ERROR_CODE, raw, "What a command reports.", codes.collect());
+            add(TypeName::ERROR_CODE, raw, "What a command reports.", codes.collect());
         }
         for (name, rule) in &inputs.rules.enumerations {
             let constants =
@@ -204,10 +167,11 @@ impl<'a> Types<'a> {
                     value => value.is_scalar(),
                 });
                 if let (Some(constant), Some(value)) = (inputs.api.constants.get(key), value) {
-                    let mut candidates = names.getter(key, &list.name.to_snake_case());
+                    let mut candidates = names.getter(key, &list.name.as_str().to_snake_case());
                     candidates.splice(0..0, names.value(key, list.word));
-                    let candidates = names.within(&list.name, candidates);
-                    let method = names.claim_member(&list.name, &candidates, &[Affix::None]);
+                    let candidates = names.within(list.name.as_str(), candidates);
+                    let method =
+                        names.claim_member(list.name.as_str(), &candidates, &[Affix::None]);
                     keys.push(Key { constant, method, value });
                 }
             }
@@ -226,7 +190,7 @@ impl<'a> Types<'a> {
             Type::Primitive(primitive) => return Some(Value::Number(*primitive)),
             Type::Named(name) => name.as_str(),
             Type::Pointer { to, .. } => {
-                let is_nameable = to.name().is_some_and(|name| inputs.sees_type(user, name));
+                let is_nameable = to.name().is_some_and(|name| inputs.can_name_type(user, name));
                 let to = if is_nameable { (**to).clone() } else { Type::Void };
                 return Some(Value::Raw(Type::pointer(to, false)));
             }
@@ -237,17 +201,19 @@ impl<'a> Types<'a> {
             }
             Type::Void | Type::Function(_) | Type::Record(_) => return None,
         };
-        let is_visible = inputs.sees_type(user, name);
+        let is_visible = inputs.can_name_type(user, name);
         if let Some(set) = self.sets.get(name).filter(|set| is_visible || set.summary.is_some()) {
             return Some(Value::Wrapped(set.name.clone()));
         }
         match (inputs.rules.names.get(name).copied(), inputs.api.definition(ty)?) {
-            (Some(well_known::BOOL), _) => Some(Value::Bool),
-            (Some(well_known::VERSION), _) => Some(Value::Wrapped(well_known::VERSION.to_owned())),
-            (Some(name), TypeKind::Record(_)) => Some(Value::Runtime(name.to_owned())),
+            (Some(TypeName::BOOL), _) => Some(Value::Bool),
+            (Some(TypeName::VERSION), _) => Some(Value::Wrapped(TypeName::new(TypeName::VERSION))),
+            (Some(name), TypeKind::Record(_)) if RuntimeStruct::named(name).is_some() => {
+                RuntimeStruct::named(name).map(Value::Runtime)
+            }
             (_, TypeKind::Alias(target)) => self.value(inputs, target, user),
             (_, TypeKind::Handle { .. }) if is_visible => Some(match self.objects.get(name) {
-                Some(object) if !object.is_exclusive => Value::Object(object.name.clone()),
+                Some(object) if !object.is_exclusive => Value::Object(object.class.clone()),
                 _ => Value::Raw(ty.clone()),
             }),
             (_, TypeKind::Record(_)) if is_visible => Some(Value::Raw(ty.clone())),
@@ -315,7 +281,10 @@ fn object<'a>(
     let runtime_name = inputs.rules.names.get(c_name).filter(|name| names.is_runtime_type(name));
     let noun = rule.and_then(|rule| rule.noun.as_deref()).map(str::to_snake_case);
     Some(Object {
-        name: runtime_name.map_or_else(|| inputs.claim(names, c_name), |name| (*name).to_owned()),
+        class: Class::named(
+            runtime_name
+                .map_or_else(|| inputs.claim_type_name(names, c_name), |name| TypeName::new(*name)),
+        ),
         definition,
         tag,
         noun: names.noun(noun.as_deref().unwrap_or(c_name)),

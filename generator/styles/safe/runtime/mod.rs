@@ -9,8 +9,6 @@ mod declarations;
 mod needs;
 mod template;
 
-use std::collections::HashSet;
-
 pub use condition::{Presence, Question};
 pub use needs::{MirroredStruct, Need};
 pub use template::{Template, TemplateFile};
@@ -66,10 +64,9 @@ impl Runtime {
         self.templates.iter().any(|template| template.declarations.types.contains(name))
     }
 
-    /// The names that the templates import, and their functions, which a local variable would hide.
-    pub fn names_in_scope(&self) -> HashSet<&str> {
-        let declarations = self.templates.iter().map(|template| &template.declarations);
-        declarations.flat_map(|own| &own.in_scope).map(String::as_str).collect()
+    /// Whether a template imports this name, or has a function of it.
+    pub fn has_in_scope(&self, name: &str) -> bool {
+        self.templates.iter().any(|template| template.declarations.in_scope.contains(name))
     }
 
     /// Whether a template gives `owner` this method or constant, or a macro may give it to any type.

@@ -1,8 +1,8 @@
 //! The shapes that span several parameters, such as a count with its list.
 
-use super::role::{At, Callback, Class, Count, Role};
-use super::shape::{Shaper, is_unshareable};
-use super::types::{Value, well_known};
+use super::group::{Callback, Count, Group, Position};
+use super::shape::Shaper;
+use super::value::{Class, Value};
 use crate::ir::{Primitive, Type};
 
 impl Shaper<'_, '_> {
@@ -36,30 +36,33 @@ impl Shaper<'_, '_> {
         let at = self.take(&errors.out_parameter, |shaper, at| {
             shaper.pointee(at, false) == Some(&errors.ty)
         })?;
-        self.add(Role::ErrorOut { at })
+        self.add(Group::ErrorOut { at })
     }
 
-    fn points_to_events(&self, at: At, is_const: bool) -> bool {
-        self.pointee(at, is_const).is_some_and(|to| self.is_object(to, well_known::EVENT))
+    fn points_to_events(&self, at: Position, is_const: bool) -> bool {
+        self.pointee(at, is_const).is_some_and(|to| self.is_object(to, &Class::Event))
     }
 
     fn event_out(&mut self) -> Option<()> {
         let at = self
             .take("event", |shaper, at| shaper.has_code() && shaper.points_to_events(at, false))?;
-        self.add(Role::EventOut { at })
+        self.add(Group::EventOut { at })
     }
 
     fn wait_list(&mut self) -> Option<()> {
         let at = self.take("event_wait_list", |shaper, at| shaper.points_to_events(at, true))?;
         let count = self.take_at(at.checked_sub(1)?, Self::is_count)?;
-        self.add(Role::WaitList { count, at })
+        self.add(Group::WaitList { count, at })
     }
 
     /// Whether the command's only result would be the one that is being looked at.
     fn is_plain(&self) -> bool {
         self.inputs.returns_status(self.command)
-            && !self.has(|role| {
-                matches!(role, Role::EventOut { .. } | Role::Query { .. } | Role::Callback { .. })
+            && !self.has(|group| {
+                matches!(
+                    group,
+                    Group::EventOut { .. } | Group::Query { .. } | Group::Callback { .. }
+                )
             })
     }
 
@@ -71,10 +74,10 @@ impl Shaper<'_, '_> {
         self.take_at(size + 1, |shaper, at| shaper.pointee(at, false) == Some(&Type::Void))?;
         self.take_at(size + 2, Self::is_size_out)?;
         (size + 3 == self.count()).then_some(())?;
-        self.add(Role::Query { name })
+        self.add(Group::Query { name })
     }
 
-    fn list_out(&mut self, at: At) -> Option<()> {
+    fn list_out(&mut self, at: Position) -> Option<()> {
         let capacity = self.take_at(at, |shaper, at| {
             shaper.is_plain() && shaper.is_count(at) && !shaper.is_size(at)
         })?;
@@ -85,12 +88,12 @@ impl Shaper<'_, '_> {
         let ty = self.pointee(list, false).filter(|_| at + 3 == self.count())?;
         let is_owned = self.command.name.contains("Create");
         let element = match self.types.object(ty) {
-            Some(object) if is_owned && object.name != well_known::PLATFORM => {
-                Value::Object(object.name.clone())
+            Some(object) if is_owned && object.class != Class::Platform => {
+                Value::Object(object.class.clone())
             }
-            _ => self.value(ty).filter(|value| !is_unshareable(value))?,
+            _ => self.value(ty).filter(|value| !value.has_untracked_memory())?,
         };
-        self.add(Role::ListOut {
+        self.add(Group::ListOut {
             capacity,
             is_owned: is_owned && matches!(element, Value::Object(_)),
             element,
@@ -105,12 +108,12 @@ impl Shaper<'_, '_> {
         if let Some(at) = self.take_where(|shaper, at| {
             shaper.name(at).ends_with("work_size") && shaper.is_size_out(at)
         }) {
-            self.roles.push(Role::SizesOut { at });
+            self.groups.push(Group::SizesOut { at });
         }
-        self.add(Role::NdRange { dimensions, offset, global, local })
+        self.add(Group::NdRange { dimensions, offset, global, local })
     }
 
-    fn callback(&mut self, at: At) -> Option<()> {
+    fn callback(&mut self, at: Position) -> Option<()> {
         let Type::Function(signature) = self.any_pointee(at)? else { return None };
         let void_pointer = Type::pointer(Type::Void, false);
         let message = [
@@ -124,7 +127,7 @@ impl Shaper<'_, '_> {
             .filter(|(last, _)| **last == &void_pointer && signature.returns == Type::Void)?;
         let is_status = |ty: &Type| self.inputs.api.primitive(ty) == Some(Primitive::I32);
         let kind = match leading {
-            _ if !self.has_code() || self.has(|role| matches!(role, Role::Callback { .. })) => {
+            _ if !self.has_code() || self.has(|group| matches!(group, Group::Callback { .. })) => {
                 return None;
             }
             [object] if self.types.object(object).is_some() => Callback::Once,
@@ -134,7 +137,7 @@ impl Shaper<'_, '_> {
                 )
             }
             _ if leading.iter().copied().eq(&message)
-                && self.is_object(&self.command.signature.returns, well_known::CONTEXT) =>
+                && self.is_object(&self.command.signature.returns, &Class::Context) =>
             {
                 Callback::Messages
             }
@@ -142,17 +145,17 @@ impl Shaper<'_, '_> {
         };
         self.take_at(at, |_, _| true)?;
         let user_data = self.take_at(at + 1, |shaper, at| *shaper.ty(at) == void_pointer)?;
-        self.add(Role::Callback { at, user_data, kind })
+        self.add(Group::Callback { at, user_data, kind })
     }
 
-    fn properties(&mut self, at: At) -> Option<()> {
+    fn properties(&mut self, at: Position) -> Option<()> {
         let list = self.types.lists.get(self.any_pointee(at)?.name()?)?.name.clone();
         self.take_at(at, |_, _| true)?;
-        self.add(Role::Properties { at, list })
+        self.add(Group::Properties { at, list })
     }
 
     /// For a list of pointers to bytes: whether they are text.
-    fn points_to_chunks(&self, at: At) -> Option<bool> {
+    fn points_to_chunks(&self, at: Position) -> Option<bool> {
         let Type::Pointer { to, is_const: true } = self.any_pointee(at)? else { return None };
         match **to {
             Type::Primitive(Primitive::Char) => Some(true),
@@ -161,7 +164,7 @@ impl Shaper<'_, '_> {
         }
     }
 
-    fn chunks(&mut self, at: At) -> Option<()> {
+    fn chunks(&mut self, at: Position) -> Option<()> {
         let is_text = self.points_to_chunks(at)?;
         let lengths = self.take("lengths", Self::is_sizes)?;
         self.take_at(at, |_, _| true)?;
@@ -170,11 +173,11 @@ impl Shaper<'_, '_> {
             Some(count) => Count::Own(count),
             None => self.counted(before.checked_sub(1)?).map(|()| Count::SharedWith(before))?,
         };
-        self.add(Role::Chunks { count, lengths, at, is_text })
+        self.add(Group::Chunks { count, lengths, at, is_text })
     }
 
     /// A count, its list, and the list after that if it can share the count.
-    fn counted(&mut self, count: At) -> Option<()> {
+    fn counted(&mut self, count: Position) -> Option<()> {
         self.take_at(count, Self::is_count)?;
         let is_pointer = |shaper: &Self, at| shaper.any_pointee(at).is_some();
         let at = self
@@ -184,23 +187,23 @@ impl Shaper<'_, '_> {
             // A list that is not `const` may be there for the driver to fill.
             Some(_)
                 if self.pointee(at, false).is_some()
-                    && !self.has(|role| matches!(role, Role::EventOut { .. })) =>
+                    && !self.has(|group| matches!(group, Group::EventOut { .. })) =>
             {
                 None
             }
             Some(object) if !object.is_exclusive => {
-                Some(Role::Objects { count, at, class: Class::Object(object.name.clone()) })
+                Some(Group::Objects { count, at, class: object.class.clone() })
             }
             Some(_) => None,
             None => {
-                self.element(at).map(|element| Role::Slice { count, at, element, is_sized: false })
+                self.element(at).map(|element| Group::Slice { count, at, element, is_sized: false })
             }
         };
         let Some(role) = role else {
-            self.roles.extend([Role::Raw { at: count }, Role::Raw { at }]);
+            self.groups.extend([Group::Raw { at: count }, Group::Raw { at }]);
             return Some(());
         };
-        self.roles.push(role);
+        self.groups.push(role);
         self.attempt(|shaper| {
             let next = shaper.take_at(at + 1, |_, _| at > count)?;
             let element = if shaper.points_to_chunks(next) == Some(true) {
@@ -208,7 +211,7 @@ impl Shaper<'_, '_> {
             } else {
                 shaper.element(next)?
             };
-            shaper.add(Role::Parallel {
+            shaper.add(Group::Parallel {
                 at: next,
                 with: at,
                 element,
@@ -219,7 +222,7 @@ impl Shaper<'_, '_> {
     }
 
     /// The elements of a `const` list that has the same form in Rust.
-    fn element(&self, at: At) -> Option<Value> {
+    fn element(&self, at: Position) -> Option<Value> {
         match self.value(self.pointee(at, true)?)? {
             Value::Number(Primitive::Char) => None,
             value => matches!(value, Value::Number(_) | Value::Wrapped(_)).then_some(value),
@@ -227,9 +230,9 @@ impl Shaper<'_, '_> {
     }
 
     /// Bytes with their size, which the driver has read when the command returns.
-    fn sized(&mut self, at: At) -> Option<()> {
+    fn sized(&mut self, at: Position) -> Option<()> {
         let may_be_kept = self.name(at).ends_with("ptr")
-            || self.has(|role| matches!(role, Role::EventOut { .. }));
+            || self.has(|group| matches!(group, Group::EventOut { .. }));
         self.take_at(at, |shaper, at| {
             !may_be_kept && shaper.pointee(at, true) == Some(&Type::Void)
         })?;
@@ -241,6 +244,6 @@ impl Shaper<'_, '_> {
             .take_at(at.wrapping_sub(1), is_its_size)
             .or_else(|| self.take_at(at + 1, is_its_size))?;
         let element = self.annotated_value(at).unwrap_or(Value::Number(Primitive::U8));
-        self.add(Role::Slice { count, at, element, is_sized: true })
+        self.add(Group::Slice { count, at, element, is_sized: true })
     }
 }

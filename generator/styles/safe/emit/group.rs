@@ -1,76 +1,74 @@
-//! The code for each role but those of memory.
+//! The code for each group of parameters but those for memory.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
 use super::ident;
-use super::method::{Method, Stage};
+use super::local::Local;
+use super::method::{Method, Output, Stage};
 use super::types::class_type;
-use crate::annotate::safe_schema::MemoryKind;
 use crate::ir::{Primitive, Type};
-use crate::styles::safe::plan::role::{At, Callback, Class, Count, Outcome, Role};
+use crate::styles::safe::plan::group::{Callback, Count, Group, Outcome, Position};
 use crate::styles::safe::plan::shim::Variant;
-use crate::styles::safe::plan::types::Value;
+use crate::styles::safe::plan::value::{Class, Value};
 
 impl Method<'_, '_> {
-    pub fn role(&mut self, role: &Role) {
-        match *role {
-            Role::Receiver { at } => {
+    pub fn add_group(&mut self, group: &Group) {
+        match *group {
+            Group::Receiver { at } => {
                 self.pass(at, quote!(self.as_raw()));
                 self.track(at, &self.shim.shape.receiver);
             }
-            Role::Object { at, ref class, is_optional, is_exclusive } => {
+            Group::Object { at, ref class, is_optional, is_exclusive } => {
                 self.object_input(at, class, is_optional, is_exclusive)
             }
-            Role::Objects { count, at, ref class } => self.objects(count, at, class),
-            Role::Value { at, ref value } => self.value(at, value),
-            Role::Reference { at, ref value } => self.reference(at, value),
-            Role::Slice { count, at, ref element, is_sized } => {
+            Group::Objects { count, at, ref class } => self.objects(count, at, class),
+            Group::Value { at, ref value } => self.value(at, value),
+            Group::Reference { at, ref value } => self.reference(at, value),
+            Group::Slice { count, at, ref element, is_sized } => {
                 let name = self.slice(at, element);
                 let size =
                     if is_sized { quote!(size_of_val(#name)) } else { self.count(count, at) };
                 self.pass(count, size);
             }
-            Role::Parallel { at, with, ref element, is_optional } => {
+            Group::Parallel { at, with, ref element, is_optional } => {
                 self.parallel(at, with, element, is_optional)
             }
-            Role::Chunks { count, lengths, at, is_text } => {
+            Group::Chunks { count, lengths, at, is_text } => {
                 self.chunks(count, lengths, at, is_text)
             }
-            Role::Text { at } => {
+            Group::Text { at } => {
                 let name = self.name(at);
                 self.input(at, &name, quote!(&str));
                 self.run(Stage::Convert, quote!(let #name = call.text(#name)?;));
                 self.pass(at, quote!(#name.as_ptr()));
             }
-            Role::Properties { at, ref list } => {
-                let (name, list, cast) = (self.name(at), ident(list), self.cast_mut(at));
+            Group::Properties { at, ref list } => {
+                let (name, list, cast) = (self.name(at), list, self.cast_mut(at));
                 self.input(at, &name, quote!(&#list));
                 self.run(Stage::Convert, quote!(let #name = #name.terminated(call)?;));
                 self.pass(at, quote!(list_pointer(&#name)#cast));
             }
-            Role::Callback { at, user_data, ref kind } => self.callback(at, user_data, kind),
-            Role::NdRange { dimensions, offset, global, local } => {
+            Group::Callback { at, user_data, ref kind } => self.callback(at, user_data, kind),
+            Group::NdRange { dimensions, offset, global, local } => {
                 self.nd_range(dimensions, offset, global, local)
             }
-            Role::WaitList { count, at } => self.wait_list(count, at),
-            Role::EventOut { at } if !self.makes_event() => self.pass(at, quote!(ptr::null_mut())),
-            Role::EventOut { at } => {
-                self.run(Stage::Prepare, quote!(let mut event = ptr::null_mut();));
-                self.pass(at, quote!(&mut event));
+            Group::WaitList { count, at } => self.wait_list(count, at),
+            Group::EventOut { at } if !self.makes_event() => self.pass(at, quote!(ptr::null_mut())),
+            Group::EventOut { at } => {
+                self.receive(at, Local::Event, quote!(ptr::null_mut()));
             }
-            Role::ErrorOut { at } => {
-                self.run(Stage::Prepare, quote!(let mut code = 0;));
-                self.pass(at, quote!(&mut code));
+            Group::ErrorOut { at } => {
+                self.receive(at, Local::Code, quote!(0));
             }
-            Role::Out { at, ref value } => self.out(at, value),
-            Role::SizesOut { at } => {
+            Group::Out { at, ref value } => self.out(at, value),
+            Group::SizesOut { at } => {
                 let name = self.name(at);
                 self.run(Stage::Prepare, quote!(let mut #name = [0; N];));
                 self.pass(at, quote!(#name.as_mut_ptr()));
-                self.outputs.push((quote!(#name), quote!([usize; N])));
+                self.outputs.push(Output { value: quote!(#name), ty: quote!([usize; N]) });
             }
-            Role::Query { name: at } => {
+            Group::Query { name: at } => {
                 let (name, last) = (self.name(at), self.arguments.len() - 1);
                 self.input(last, &name, self.emitter.raw_type(self.c_type(at)));
                 self.pass(at, quote!(#name));
@@ -80,7 +78,7 @@ impl Method<'_, '_> {
                     quote!(written),
                 ]);
             }
-            Role::ListOut { capacity, ref element, .. } => {
+            Group::ListOut { capacity, ref element, .. } => {
                 let out = if matches!(element, Value::Runtime(_)) {
                     quote!(out.cast())
                 } else {
@@ -92,9 +90,9 @@ impl Method<'_, '_> {
                     quote!(written),
                 ]);
             }
-            Role::Memory(ref role) => self.memory(role),
-            Role::Unused { at } => self.pass(at, self.null(at)),
-            Role::Raw { at } => {
+            Group::Memory(ref group) => self.memory(group),
+            Group::Unused { at } => self.pass(at, self.null(at)),
+            Group::Raw { at } => {
                 let name = self.name(at);
                 self.input(at, &name, self.emitter.raw_type(self.c_type(at)));
                 self.pass(at, quote!(#name));
@@ -102,20 +100,26 @@ impl Method<'_, '_> {
         }
     }
 
-    pub fn c_type(&self, at: At) -> &Type {
+    /// Declares a variable for the driver to write to.
+    fn receive(&mut self, at: Position, local: Local, initial: TokenStream) {
+        self.run(Stage::Prepare, quote!(let mut #local = #initial;));
+        self.pass(at, quote!(&mut #local));
+    }
+
+    pub fn c_type(&self, at: Position) -> &Type {
         &self.shim.command.signature.parameters[at].ty
     }
 
-    pub fn is_const(&self, at: At) -> bool {
+    pub fn is_const(&self, at: Position) -> bool {
         matches!(self.c_type(at), Type::Pointer { is_const: true, .. })
     }
 
     /// For an input that C declares without `const`.
-    pub fn cast_mut(&self, at: At) -> TokenStream {
+    pub fn cast_mut(&self, at: Position) -> TokenStream {
         if self.is_const(at) { quote!() } else { quote!(.cast_mut()) }
     }
 
-    fn null(&self, at: At) -> TokenStream {
+    fn null(&self, at: Position) -> TokenStream {
         match self.c_type(at) {
             Type::Pointer { to, .. }
                 if matches!(self.emitter.context.api.resolve(to), Type::Function(_)) =>
@@ -128,23 +132,23 @@ impl Method<'_, '_> {
     }
 
     /// The length of the list at `list`, as the count at `at`.
-    pub fn count(&mut self, at: At, list: At) -> TokenStream {
+    pub fn count(&mut self, at: Position, list: Position) -> TokenStream {
         let (name, list) = (self.name(at), self.name(list));
         self.run(Stage::Convert, quote!(let #name = call.count(#list.len())?;));
         quote!(#name)
     }
 
-    fn object_input(&mut self, at: At, class: &Class, is_optional: bool, is_exclusive: bool) {
+    fn object_input(&mut self, at: Position, class: &Class, is_optional: bool, is_exclusive: bool) {
         let (name, raw, ty) = (self.name(at), self.raw_name(at), class_type(class));
         // A query does not race with another, and `&` keeps out any thread that would set arguments.
         let only_asks =
-            self.shim.has(|role| matches!(role, Role::Query { .. } | Role::SizesOut { .. }));
+            self.shim.has(|group| matches!(group, Group::Query { .. } | Group::SizesOut { .. }));
         let (ty, check) = match (is_optional, is_exclusive && !only_asks) {
             (true, _) => (quote!(Option<&#ty>), quote!(optional)),
             (false, true) => (quote!(&mut #ty), quote!(object)),
             (false, false) => (quote!(&#ty), quote!(object)),
         };
-        self.has_element |= *class == Class::Memory(MemoryKind::Buffer);
+        self.has_element |= *class == Class::BUFFER;
         self.input(at, &name, ty);
         self.run(Stage::Convert, quote!(let #raw = call.#check(#name)?;));
         self.pass(at, quote!(#raw));
@@ -152,33 +156,34 @@ impl Method<'_, '_> {
     }
 
     /// Makes an enqueued command and the mappings of a memory object wait for each other.
-    fn track(&mut self, at: At, class: &Class) {
+    fn track(&mut self, at: Position, class: &Class) {
         let is_mapped = matches!(
             self.shim.shape.outcome,
             Outcome::MappedBuffer { buffer: own, .. } | Outcome::MappedImage { image: own, .. } if own == at
         );
         let object = self.object(at);
         if is_mapped {
-            self.run(Stage::Acquire, quote!(let view = Reserved::of_mem(call, self, #object)?;));
+            let view = Local::View;
+            self.run(Stage::Acquire, quote!(let #view = Reserved::of_mem(call, self, #object)?;));
         } else if class.is_memory() {
             self.access(at);
         }
     }
 
     /// The parameters that are single objects of some classes.
-    pub fn objects_where(&self, is_wanted: impl Fn(&Class) -> bool) -> Vec<At> {
-        let position = |role: &Role| match role {
-            Role::Object { at, class, .. } if is_wanted(class) => Some(*at),
+    pub fn objects_where(&self, is_wanted: impl Fn(&Class) -> bool) -> Vec<Position> {
+        let position = |group: &Group| match group {
+            Group::Object { at, class, .. } if is_wanted(class) => Some(*at),
             _ => None,
         };
-        self.shim.shape.roles.iter().filter_map(position).collect()
+        self.shim.shape.groups.iter().filter_map(position).collect()
     }
 
     /// A command that takes two memory objects copies between them, so they must not be aliases.
     pub fn keep_apart(&mut self) {
-        let is_optional = |at: &At| {
+        let is_optional = |at: &Position| {
             self.shim.has(
-                |role| matches!(role, Role::Object { at: own, is_optional: true, .. } if own == at),
+                |group| matches!(group, Group::Object { at: own, is_optional: true, .. } if own == at),
             )
         };
         let objects = self.objects_where(Class::is_memory);
@@ -188,7 +193,7 @@ impl Method<'_, '_> {
         }
     }
 
-    pub fn access(&mut self, at: At) {
+    pub fn access(&mut self, at: Position) {
         if self.makes_event() {
             let (object, access) = (self.object(at), format_ident!("using_{}", self.name(at)));
             self.run(Stage::Acquire, quote!(let #access = #object.access(call)?;));
@@ -196,9 +201,10 @@ impl Method<'_, '_> {
         }
     }
 
-    fn objects(&mut self, count: At, at: At, class: &Class) {
-        let (name, raw, ty, cast) =
-            (self.name(at), self.raw_name(at), class_type(class), self.cast_mut(at));
+    fn objects(&mut self, count: Position, at: Position, class: &Class) {
+        let (name, raw) = (self.name(at), self.raw_name(at));
+        let ty = class_type(class);
+        let cast = self.cast_mut(at);
         self.input(at, &name, quote!(&[&#ty]));
         self.handles(count, &raw, &name);
         self.pass(at, quote!(#raw.as_ptr()#cast));
@@ -210,14 +216,14 @@ impl Method<'_, '_> {
     }
 
     /// Defines `raw` as the handles of `list`, and passes their count.
-    fn handles(&mut self, count: At, raw: &Ident, list: &Ident) {
+    fn handles(&mut self, count: Position, raw: &Ident, list: &Ident) {
         self.run(Stage::Convert, quote!(let #raw = call.objects(#list)?;));
         let is_size = *self.c_type(count) == Type::Primitive(Primitive::Size);
         self.pass(count, if is_size { quote!(#raw.len()) } else { quote!(#raw.count()) });
     }
 
-    fn wait_list(&mut self, count: At, at: At) {
-        let (name, raw) = (ident("wait_list"), ident("raw_wait_list"));
+    fn wait_list(&mut self, count: Position, at: Position) {
+        let (name, raw) = (Local::WaitList.ident(), ident("raw_wait_list"));
         self.input(at, &name, quote!(&[&Event]));
         self.handles(count, &raw, &name);
         self.pass(at, quote!(#raw.as_ptr()));
@@ -226,7 +232,7 @@ impl Method<'_, '_> {
         }
     }
 
-    fn value(&mut self, at: At, value: &Value) {
+    fn value(&mut self, at: Position, value: &Value) {
         let (name, ty) = (self.name(at), self.emitter.value_type(value));
         let harmless = &self.emitter.plan.inputs.rules.harmless_flags;
         let is_checked =
@@ -244,7 +250,7 @@ impl Method<'_, '_> {
         self.pass(at, argument);
     }
 
-    fn reference(&mut self, at: At, value: &Value) {
+    fn reference(&mut self, at: Position, value: &Value) {
         let (name, ty) = (self.name(at), self.emitter.value_type(value));
         let (ty, argument) = match value {
             Value::Runtime(_) => (ty, quote!(ptr::from_ref(&#name).cast())),
@@ -254,14 +260,14 @@ impl Method<'_, '_> {
         self.pass(at, argument);
     }
 
-    fn slice(&mut self, at: At, element: &Value) -> TokenStream {
+    fn slice(&mut self, at: Position, element: &Value) -> TokenStream {
         let (name, ty) = (self.name(at), self.emitter.value_type(element));
         self.input(at, &name, quote!(&[#ty]));
         self.pass(at, quote!(list_pointer(#name).cast()));
         quote!(#name)
     }
 
-    fn parallel(&mut self, at: At, with: At, element: &Value, is_optional: bool) {
+    fn parallel(&mut self, at: Position, with: Position, element: &Value, is_optional: bool) {
         let (name, with) = (self.name(at), self.name(with));
         let check = quote!(call.same_length(#with.len(), #name.len())?;);
         self.run(
@@ -278,7 +284,7 @@ impl Method<'_, '_> {
         }
     }
 
-    fn chunks(&mut self, count: Count, lengths: At, at: At, is_text: bool) {
+    fn chunks(&mut self, count: Count, lengths: Position, at: Position, is_text: bool) {
         let (name, cast) = (self.name(at), self.cast_mut(at));
         self.input(at, &name, if is_text { quote!(&[&str]) } else { quote!(&[&[u8]]) });
         match count {
@@ -296,7 +302,7 @@ impl Method<'_, '_> {
         self.pass(at, quote!(#name.pointers()#cast.cast()));
     }
 
-    fn callback(&mut self, at: At, user_data: At, kind: &Callback) {
+    fn callback(&mut self, at: Position, user_data: Position, kind: &Callback) {
         let (ty, registered, trampoline) = match kind {
             Callback::Once => {
                 (quote!(impl FnOnce() + Send + 'static), quote!(|_| callback()), quote!(call_once))
@@ -311,7 +317,7 @@ impl Method<'_, '_> {
                 (quote!(impl FnOnce(#ty) + Send + 'static), closure, quote!(call_once_with_status))
             }
             Callback::Messages => {
-                self.input(at, &ident("callback"), quote!(Option<ErrorHandler>));
+                self.input(at, &Local::Callback.ident(), quote!(Option<ErrorHandler>));
                 self.run(
                     Stage::Prepare,
                     quote!(let callback = callback.map(Registered::repeated);),
@@ -324,16 +330,22 @@ impl Method<'_, '_> {
                 return self.on_success.extend(quote!(Registered::keep_with(callback, &result);));
             }
         };
-        self.input(at, &ident("callback"), ty);
+        self.input(at, &Local::Callback.ident(), ty);
         self.run(Stage::Prepare, quote!(let callback = Registered::once(#registered);));
         self.pass(at, quote!(Some(#trampoline)));
         self.pass(user_data, quote!(callback.user_data()));
         self.on_success.extend(quote!(callback.keep();));
     }
 
-    fn nd_range(&mut self, dimensions: At, offset: At, global: At, local: Option<At>) {
+    fn nd_range(
+        &mut self,
+        dimensions: Position,
+        offset: Position,
+        global: Position,
+        local: Option<Position>,
+    ) {
         self.has_dimensions = true;
-        self.input(dimensions, &ident("range"), quote!(impl Into<NdRange<N>>));
+        self.input(dimensions, &Local::Range.ident(), quote!(impl Into<NdRange<N>>));
         self.run(Stage::Convert, quote!(let range: NdRange<N> = range.into();));
         self.pass(dimensions, quote!(N as u32));
         self.pass(offset, quote!(NdRange::pointer(&range.offset)));
@@ -343,7 +355,7 @@ impl Method<'_, '_> {
             .for_each(|local| self.pass(local, quote!(NdRange::pointer(&range.local))));
     }
 
-    fn out(&mut self, at: At, value: &Value) {
+    fn out(&mut self, at: Position, value: &Value) {
         let (name, ty) = (self.name(at), self.emitter.value_type(value));
         self.run(Stage::Prepare, quote!(let mut #name = Default::default();));
         self.pass(at, quote!(&mut #name));
@@ -352,7 +364,7 @@ impl Method<'_, '_> {
             Value::Bool => quote!(#name != 0),
             _ => quote!(#name),
         };
-        self.outputs.push((result, ty));
+        self.outputs.push(Output { value: result, ty });
     }
 
     pub fn is_mutable(&self) -> bool {

@@ -1,139 +1,116 @@
-//! What a parameter is for. A role names its C parameters by their positions.
+//! The groups of C parameters that each become one Rust parameter or result.
 
-use super::types::Value;
-use crate::annotate::safe_schema::MemoryKind;
+use super::value::{Class, TypeName, Value};
 
-pub type At = usize;
-
-/// The Rust type that stands for a handle.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Class {
-    /// By its Rust name.
-    Object(String),
-    Memory(MemoryKind),
-}
-
-impl Class {
-    pub fn name(&self) -> &str {
-        match self {
-            Self::Object(name) => name,
-            Self::Memory(MemoryKind::Buffer) => "Buffer",
-            Self::Memory(MemoryKind::Image) => "Image",
-            Self::Memory(MemoryKind::Pipe) => "Pipe",
-        }
-    }
-
-    pub fn is_memory(&self) -> bool {
-        matches!(self, Self::Memory(_)) || self.name() == super::types::well_known::MEM
-    }
-}
+/// Where a parameter stands in the C signature, from zero.
+pub type Position = usize;
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Role {
+pub enum Group {
     Receiver {
-        at: At,
+        at: Position,
     },
     Object {
-        at: At,
+        at: Position,
         class: Class,
         is_optional: bool,
         is_exclusive: bool,
     },
     Objects {
-        count: At,
-        at: At,
+        count: Position,
+        at: Position,
         class: Class,
     },
     Value {
-        at: At,
+        at: Position,
         value: Value,
     },
     /// A pointer to one struct that holds no pointer.
     Reference {
-        at: At,
+        at: Position,
         value: Value,
     },
     /// A list with its count, or with its size in bytes if `is_sized`.
     Slice {
-        count: At,
-        at: At,
+        count: Position,
+        at: Position,
         element: Value,
         is_sized: bool,
     },
     /// A list that shares the count of the one at `with`.
     Parallel {
-        at: At,
-        with: At,
+        at: Position,
+        with: Position,
         element: Value,
         is_optional: bool,
     },
     /// Strings or binaries with their lengths. They have the count, or share that of another list.
     Chunks {
         count: Count,
-        lengths: At,
-        at: At,
+        lengths: Position,
+        at: Position,
         is_text: bool,
     },
     Text {
-        at: At,
+        at: Position,
     },
     Properties {
-        at: At,
-        list: String,
+        at: Position,
+        list: TypeName,
     },
     Callback {
-        at: At,
-        user_data: At,
+        at: Position,
+        user_data: Position,
         kind: Callback,
     },
     /// The dimensions, offset, global size and local size of a launch.
     NdRange {
-        dimensions: At,
-        offset: At,
-        global: At,
-        local: Option<At>,
+        dimensions: Position,
+        offset: Position,
+        global: Position,
+        local: Option<Position>,
     },
     WaitList {
-        count: At,
-        at: At,
+        count: Position,
+        at: Position,
     },
     EventOut {
-        at: At,
+        at: Position,
     },
     ErrorOut {
-        at: At,
+        at: Position,
     },
     Out {
-        at: At,
+        at: Position,
         value: Value,
     },
     /// A size for each dimension of the launch.
     SizesOut {
-        at: At,
+        at: Position,
     },
     /// The four parameters from `name` on.
     Query {
-        name: At,
+        name: Position,
     },
     /// The capacity, the list and the count that is written, from `capacity` on.
     ListOut {
-        capacity: At,
+        capacity: Position,
         element: Value,
         is_owned: bool,
     },
     Memory(Memory),
     Unused {
-        at: At,
+        at: Position,
     },
     Raw {
-        at: At,
+        at: Position,
     },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Count {
-    Own(At),
-    SharedWith(At),
+    Own(Position),
+    SharedWith(Position),
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -144,129 +121,129 @@ pub enum Callback {
     Messages,
 }
 
-/// The roles that say which memory a command touches. Offsets and sizes become elements.
+/// The groups that say which memory a command uses. Offsets and sizes become elements.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Memory {
     Blocking {
-        at: At,
+        at: Position,
     },
     MapFlags {
-        at: At,
+        at: Position,
     },
     /// A slice of the host's, which gives the `size` if there is one.
     Host {
-        at: At,
-        size: Option<At>,
+        at: Position,
+        size: Option<Position>,
     },
     Len {
-        size: At,
+        size: Position,
     },
     Offset {
-        at: At,
-        buffer: At,
+        at: Position,
+        buffer: Position,
         extent: Extent,
     },
     Range {
-        offset: At,
-        size: At,
-        buffer: At,
+        offset: Position,
+        size: Position,
+        buffer: Position,
     },
     /// The width, height and depth. Its width is in elements, unless the region is an image's.
     Region {
-        at: At,
+        at: Position,
         is_pixels: bool,
     },
     /// Where the region lies in a buffer, or in the host's slice.
     Rect {
-        origin: At,
-        row_pitch: At,
-        slice_pitch: At,
-        region: At,
+        origin: Position,
+        row_pitch: Position,
+        slice_pitch: Position,
+        region: Position,
         within: Place,
     },
     Origin {
-        at: At,
-        image: At,
-        region: At,
+        at: Position,
+        image: Position,
+        region: Position,
     },
     /// How an image's region lies in the host's slice.
     Pitch {
-        row: At,
-        slice: At,
-        image: At,
-        region: At,
-        host: At,
+        row: Position,
+        slice: Position,
+        image: Position,
+        region: Position,
+        host: Position,
     },
     PitchOut {
-        row: At,
-        slice: At,
+        row: Position,
+        slice: Position,
     },
     Pattern {
-        at: At,
-        size: At,
+        at: Position,
+        size: Position,
     },
     Color {
-        at: At,
+        at: Position,
     },
     NewBuffer {
-        flags: At,
-        size: At,
-        host: At,
+        flags: Position,
+        size: Position,
+        host: Position,
     },
     NewImage {
-        flags: At,
-        format: At,
+        flags: Position,
+        format: Position,
         desc: ImageDesc,
-        host: At,
+        host: Position,
     },
     SubBuffer {
-        kind: At,
-        info: At,
+        kind: Position,
+        info: Position,
     },
     /// An image's shape, for a command that creates nothing.
     Desc {
-        at: At,
+        at: Position,
     },
     /// An address in an allocation of `allocator`'s, with the size of a range if there is one.
     Shared {
-        at: At,
-        size: Option<At>,
-        allocator: String,
+        at: Position,
+        size: Option<Position>,
+        allocator: TypeName,
     },
     SharedList {
-        count: At,
-        at: At,
-        sizes: At,
-        allocator: String,
+        count: Position,
+        at: Position,
+        sizes: Position,
+        allocator: TypeName,
     },
     SharedCopy {
-        destination: At,
-        source: At,
-        size: At,
-        allocator: String,
+        destination: Position,
+        source: Position,
+        size: Position,
+        allocator: TypeName,
     },
 }
 
 /// How many bytes follow an offset.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Extent {
-    Size(At),
-    Pixels { image: At, region: At },
+    Size(Position),
+    Pixels { image: Position, region: Position },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Place {
-    Buffer(At),
-    Host(At),
+    Buffer(Position),
+    Host(Position),
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum ImageDesc {
-    Struct(At),
+    Struct(Position),
     /// A parameter for each dimension, and for each pitch.
     Loose {
-        extent: Vec<At>,
-        pitches: Vec<At>,
+        extent: Vec<Position>,
+        pitches: Vec<Position>,
     },
 }
 
@@ -277,20 +254,20 @@ pub enum Outcome {
     Status,
     Created(Class),
     Allocated {
-        allocator: String,
-        size: At,
+        allocator: TypeName,
+        size: Position,
     },
     MappedBuffer {
-        buffer: At,
-        size: At,
+        buffer: Position,
+        size: Position,
     },
     MappedImage {
-        image: At,
-        region: At,
+        image: Position,
+        region: Position,
     },
     MappedShared {
-        at: At,
-        size: At,
+        at: Position,
+        size: Position,
     },
     /// It is passed on as it is.
     Raw,
