@@ -1,9 +1,10 @@
 //! Defines the types that a registry leaves to headers.
 
 use super::Matcher;
-use super::schema::{Types, Vectors};
-use crate::diagnostic::Result;
+use super::schema::{Types, Vectors, Word};
+use crate::diagnostic::{Origin, Result};
 use crate::ir::{Api, Provision, Type, TypeDef, TypeKind};
+use crate::pattern::Pattern;
 use crate::read;
 
 pub fn apply(api: &mut Api, types: &Types, matcher: &mut Matcher<'_>) -> Result<()> {
@@ -74,4 +75,20 @@ fn add_vectors(api: &mut Api, vectors: &Vectors, matcher: &mut Matcher<'_>) -> R
         first_version.provides.push(Provision { when: None, items: added });
     }
     Ok(())
+}
+
+impl Types {
+    /// Whether these annotations would define a type of this name, if a registry declared it.
+    pub fn define(&self, name: &str) -> bool {
+        let matches = |word: &Word, name: &str| {
+            Pattern::new(word.get_ref(), &Origin::default()).is_ok_and(|own| own.matches(name))
+        };
+        let is_vector = |vectors: &Vectors| {
+            let lanes = vectors.lanes.iter().map(|count| count.get_ref().to_string());
+            let mut elements = lanes.filter_map(|lanes| name.strip_suffix(&lanes));
+            elements.any(|element| vectors.elements.iter().any(|word| matches(word, element)))
+        };
+        self.external.keys().chain(&self.opaque).any(|word| matches(word, name))
+            || self.vectors.as_ref().is_some_and(is_vector)
+    }
 }

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use super::files::Output;
 use super::{Builder, Destination};
 use crate::annotate::summarize_stale;
-use crate::diagnostic::{Error, Note, Result};
-use crate::write::{self, Change};
+use crate::diagnostic::{Error, Note, NoteKind, Origin, Result};
+use crate::read::limits::MAX_NOTES;
+use crate::write::{self, Change, Place};
 
 /// The result of [`Builder::generate`].
 #[must_use = "nothing is written until `write` is called"]
@@ -24,9 +25,15 @@ impl Bindings {
         output: Output,
         all_notes: Vec<Note>,
         coverage: Option<String>,
-    ) -> Self {
-        let notes = summarize_stale(&all_notes);
-        Self { output, destination: builder.destination.clone(), notes, all_notes, coverage }
+    ) -> Result<Self> {
+        let notes = within_limit(summarize_stale(&all_notes));
+        if builder.denies_warnings && !notes.is_empty() {
+            let listed: String = notes.iter().map(|note| format!("\nwarning: {note}")).collect();
+            return Err(Error::new(format!(
+                "warnings are denied, and the inputs give these:{listed}"
+            )));
+        }
+        Ok(Self { output, destination: builder.destination.clone(), notes, all_notes, coverage })
     }
 
     /// The code, unless it is a crate.
@@ -58,24 +65,30 @@ impl Bindings {
     pub fn check(&self) -> Result<Vec<Change>> {
         match (&self.output, &self.destination) {
             (Output::File(text), Destination::File(path)) => {
-                Ok(Change::to(path.clone(), Some(text))?.into_iter().collect())
+                Change::to_output(path, text, write::is_ours)
             }
             (Output::Crate(files), Destination::Crate(folder)) => {
                 write::crate_changes(folder, files)
             }
-            _ => Err(Error::new("the bindings have no place on disk")
-                .with_help("name one with --out or --crate")),
+            _ => Err(no_place()),
         }
     }
 
     /// Brings the output on disk up to date, all or nothing, and returns what changed.
     ///
     /// Files that are current are not touched. In a crate's folder, files that clbind wrote earlier
-    /// and no longer needs are removed, and nobody else's is removed or overwritten.
+    /// and no longer needs are removed, and nobody else's is removed or overwritten. A single
+    /// file that clbind did not write is replaced, and kept as [`Change::backup`].
     pub fn write(&self) -> Result<Vec<Change>> {
-        let changes = self.check()?;
-        write::apply(&changes)?;
-        Ok(changes)
+        write::update(self.place()?, || self.check())
+    }
+
+    pub(crate) fn place(&self) -> Result<Place<'_>> {
+        match &self.destination {
+            Destination::File(path) => Ok(Place::File(path)),
+            Destination::Crate(folder) => Ok(Place::Crate(folder)),
+            Destination::Memory => Err(no_place()),
+        }
     }
 
     /// A crate's files, by their paths within its folder.
@@ -92,6 +105,23 @@ impl Bindings {
     pub(crate) fn has_destination(&self) -> bool {
         !matches!(self.destination, Destination::Memory)
     }
+}
+
+fn no_place() -> Error {
+    Error::new("the bindings have no place on disk").with_help("name one with --out or --crate")
+}
+
+/// The reader refuses a file with too many notes, but later passes add more.
+fn within_limit(mut notes: Vec<Note>) -> Vec<Note> {
+    if notes.len() > MAX_NOTES {
+        let message = format!(
+            "{} more warnings are past the limit of {MAX_NOTES}, and are not shown",
+            notes.len() - MAX_NOTES + 1
+        );
+        notes.truncate(MAX_NOTES - 1);
+        notes.push(Note::new(NoteKind::LeftOut, &Origin::default(), message));
+    }
+    notes
 }
 
 impl std::fmt::Debug for Bindings {
@@ -125,6 +155,9 @@ impl Builder {
         for note in bindings.notes() {
             println!("cargo:warning={note}");
         }
-        bindings.write().map(drop)
+        for notice in bindings.write()?.iter().filter_map(Change::notice) {
+            println!("cargo:warning={notice}");
+        }
+        Ok(())
     }
 }

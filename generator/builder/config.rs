@@ -24,6 +24,7 @@ struct Config {
     commands: Vec<Spanned<String>>,
     experimental: bool,
     trace: bool,
+    deny_warnings: bool,
     out: Option<PathBuf>,
     #[serde(rename = "crate")]
     crate_folder: Option<Spanned<PathBuf>>,
@@ -71,6 +72,7 @@ pub fn read(path: &Path) -> Result<Builder> {
         layers: config.layers.into_iter().map(input).collect(),
         annotations: config.annotations.into_iter().map(input).collect(),
         trace: config.trace,
+        denies_warnings: config.deny_warnings,
         destination,
         omits_manifest: config.manifest == Some(false),
         regenerate_with: config.regenerate_with,

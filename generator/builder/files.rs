@@ -8,7 +8,7 @@ use crate::diagnostic::{Error, Result, printable};
 use crate::rust::render::{Code, Docs, Module};
 use crate::rust::{Context, EXPERIMENTAL_FEATURE};
 use crate::styles::Dependency;
-use crate::write::MARKER;
+use crate::write::{MARKER, module_header};
 
 /// The oldest Rust that compiles the output: the first with `unsafe extern`.
 const OLDEST_RUST: &str = "1.82";
@@ -32,7 +32,7 @@ pub fn lay_out(builder: &Builder, context: &Context<'_>, modules: Vec<Module>) -
         );
     }
     // The command stands in the crate's root alone, so that a new flag changes only what it adds.
-    let header = format!("// {MARKER}. Do not edit; `lib.rs` says how to regenerate it.\n");
+    let header = module_header();
     for module in modules {
         module.into_files(Path::new("src"), &header, &mut files)?;
     }
@@ -152,8 +152,8 @@ impl Builder {
         option("layer", &mut self.layers.iter().map(path));
         option("annotations", &mut self.annotations.iter().map(path));
         option("api", &mut self.request.version.iter().cloned());
-        option("extension", &mut self.request.extensions.iter().cloned());
-        option("command", &mut self.request.commands.iter().cloned());
+        option("extension", &mut BTreeSet::from_iter(self.request.extensions.clone()).into_iter());
+        option("command", &mut BTreeSet::from_iter(self.request.commands.clone()).into_iter());
         let is_crate = matches!(self.destination, Destination::Crate(_));
         let switches = [
             (self.request.experimental, " --experimental"),

@@ -4,6 +4,7 @@ mod bindings;
 mod config;
 mod files;
 mod pipeline;
+mod reading;
 
 use std::path::{Path, PathBuf};
 
@@ -58,6 +59,7 @@ pub struct Builder {
     trace: bool,
     destination: Destination,
     omits_manifest: bool,
+    denies_warnings: bool,
     /// What the header tells readers to run, in place of the flags.
     regenerate_with: Option<String>,
     config: Option<PathBuf>,
@@ -176,11 +178,23 @@ impl Builder {
         self
     }
 
+    /// Makes [`Self::generate`] fail if the bindings would have any [`Bindings::notes`].
+    pub fn deny_warnings(mut self, deny: bool) -> Self {
+        self.denies_warnings = deny;
+        self
+    }
+
+    /// The file that [`Self::registry`] or the config named.
+    #[doc(hidden)]
+    pub fn registry_path(&self) -> Option<&Path> {
+        self.registry.as_ref().map(|input| input.path.as_path())
+    }
+
     /// Reads the inputs and makes the code. Nothing is written or printed.
     pub fn generate(&self) -> Result<Bindings> {
         self.spare_inputs()?;
         let reading = self.read_registry()?;
-        self.generate_from(reading, crate::annotate::queries::QueryTypes::embedded)
+        self.run_passes(reading, crate::annotate::queries::QueryTypes::embedded)
     }
 
     /// Every file that is read.

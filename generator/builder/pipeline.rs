@@ -2,33 +2,29 @@
 
 use super::{Bindings, Builder, Destination, Style, files};
 use crate::annotate::queries::QueryTypes;
-use crate::annotate::{Annotated, AnnotationFile, annotate};
-use crate::diagnostic::{Error, Note, NoteKind, Result, Source};
+use crate::annotate::{Annotated, annotate};
+use crate::diagnostic::{Error, Note, NoteKind, Result};
 use crate::ir::{Api, Item, TypeDef, TypeKind};
 use crate::opencl;
-use crate::read::{self, Reading};
+use crate::read::Reading;
 use crate::rust::{Context, Options, names};
 use crate::select::{Selection, select};
 use crate::styles::safe::runtime::Runtime;
 use crate::styles::{Definition, Input, STYLES};
 
 impl Builder {
-    pub(super) fn read_registry(&self) -> Result<Reading> {
-        let mut reading = match &self.registry {
-            Some(input) => read::file(&input.path)?,
-            None => Reading { api: read::embedded()?, notes: Vec::new() },
-        };
-        for input in &self.layers {
-            let layered = read::layer(reading.api, &Source::read(&input.path)?)?;
-            reading.api = layered.api;
-            reading.notes.extend(layered.notes);
-        }
-        Ok(reading)
-    }
-
-    /// Generates from an API that is not on disk. Only the safe style calls `queries`.
+    /// As [`Self::generate`], with `reading` in place of the registry. The layers are added to it.
+    /// Only the safe style calls `queries`.
     #[doc(hidden)]
     pub fn generate_from(
+        &self,
+        reading: Reading,
+        queries: impl FnOnce() -> Result<QueryTypes>,
+    ) -> Result<Bindings> {
+        self.run_passes(self.add_layers(reading)?, queries)
+    }
+
+    pub(super) fn run_passes(
         &self,
         reading: Reading,
         queries: impl FnOnce() -> Result<QueryTypes>,
@@ -64,7 +60,7 @@ impl Builder {
         let modules = plans.iter().map(|plan| plan.module(&context)).collect();
         let output = files::lay_out(self, &context, modules)?;
         let coverage = plans.iter().find_map(|plan| plan.coverage(&context));
-        Ok(Bindings::new(self, output, notes, coverage))
+        Bindings::new(self, output, notes, coverage)
     }
 
     /// The styles that have a module in the output: those chosen, and what they build on.
@@ -83,10 +79,7 @@ impl Builder {
     }
 
     fn annotate(&self, api: Api, notes: &mut Vec<Note>) -> Result<Annotated> {
-        let mut files = AnnotationFile::built_in(&api, self.has(Style::Safe))?;
-        for input in &self.annotations {
-            files.push(AnnotationFile::parse(Source::read(&input.path)?)?);
-        }
+        let files = self.annotation_files(&api, self.has(Style::Safe))?;
         annotate(api, files, notes)
     }
 }

@@ -57,7 +57,7 @@ pub fn print_error(error: impl Display) {
 /// Writes a unified diff of each change to standard output.
 pub fn print_changes(changes: &[Change]) -> Result<()> {
     let mut report = String::new();
-    for Change { path, old, new } in changes {
+    for Change { path, old, new, .. } in changes {
         let path = path.display().to_string();
         match (old, new) {
             (Some(old), Some(new)) => {

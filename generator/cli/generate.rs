@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Outcome, print, print_changes, print_notes, print_status};
+use super::Outcome;
+use super::output::deliver;
 use crate::diagnostic::{Error, Result};
 use crate::{Builder, Style};
 
@@ -64,26 +65,14 @@ pub struct Arguments {
     /// Write nothing; if the output is stale, show the difference and exit with 1
     #[arg(long, help_heading = "Output")]
     check: bool,
+    /// If there is any warning, write nothing and exit with 2
+    #[arg(long, help_heading = "Output")]
+    deny_warnings: bool,
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     let check = arguments.check;
-    let bindings = builder(arguments)?.generate()?;
-    print_notes(bindings.notes());
-    if check {
-        let changes = bindings.check()?;
-        if changes.is_empty() {
-            return Ok(Outcome::Success);
-        }
-        print_changes(&changes)?;
-        print_status("the bindings are stale; run the same command without --check");
-        return Ok(Outcome::Difference);
-    }
-    match bindings.source().filter(|_| !bindings.has_destination()) {
-        Some(source) => print(source)?,
-        None => drop(bindings.write()?),
-    }
-    Ok(Outcome::Success)
+    deliver(&builder(arguments)?.generate()?, check)
 }
 
 fn builder(arguments: Arguments) -> Result<Builder> {
@@ -115,6 +104,9 @@ fn builder(arguments: Arguments) -> Result<Builder> {
     }
     if arguments.trace {
         builder = builder.trace(true);
+    }
+    if arguments.deny_warnings {
+        builder = builder.deny_warnings(true);
     }
     if arguments.no_manifest {
         builder = builder.manifest(false);

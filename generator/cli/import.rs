@@ -1,14 +1,15 @@
 //! `clbind import`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
-use super::{Outcome, print_notes, print_status};
+use super::output::print_notices;
+use super::{Outcome, print, print_notes, print_status};
 use crate::diagnostic::{Error, Result, printable};
 use crate::read::header::{self, LeftOut, Options};
 use crate::read::snapshot;
-use crate::write::{self, Change};
+use crate::write::{self, Change, Place};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -26,7 +27,7 @@ pub struct Arguments {
     /// The library's name as the linker takes it: `z` for libz.so
     #[arg(long, value_name = "NAME")]
     library: String,
-    /// Where the snapshot goes
+    /// Where the snapshot goes; `-` is standard output
     #[arg(long, value_name = "SNAPSHOT.json")]
     out: PathBuf,
     /// Take only these items, and the types that they need
@@ -45,13 +46,11 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     let Arguments { header, library, out, only, exclude, follow, clang_arguments } = arguments;
-    if out.canonicalize().is_ok_and(|out| header.canonicalize().is_ok_and(|header| header == out)) {
-        return Err(Error::new("the snapshot would overwrite the header"));
-    }
     let options = Options { header, library, only, exclude, follow, clang_arguments };
     let imported = header::read(&options)?;
     let api = &imported.api;
-    write::apply(Change::to(out.clone(), Some(&snapshot::write(api)))?.as_slice())?;
+    refuse_to_overwrite(&out, imported.included.iter().chain([&options.header]))?;
+    write_snapshot(&out, &snapshot::write(api))?;
 
     print_notes(&imported.notes);
     print_left_out(&imported.left_out);
@@ -65,6 +64,28 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         imported.left_out.len(),
     ));
     Ok(Outcome::Success)
+}
+
+fn refuse_to_overwrite<'a>(
+    out: &Path,
+    mut headers: impl Iterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let Ok(target) = out.canonicalize() else { return Ok(()) };
+    match headers.find(|header| header.canonicalize().is_ok_and(|header| header == target)) {
+        Some(header) => {
+            Err(Error::new(format!("the snapshot would overwrite the header {}", header.display())))
+        }
+        None => Ok(()),
+    }
+}
+
+fn write_snapshot(out: &Path, text: &str) -> Result<()> {
+    if out == Path::new("-") {
+        return print(text);
+    }
+    let find_changes = || Change::to_output(out, text, snapshot::is_imported);
+    print_notices(&write::update(Place::File(out), find_changes)?);
+    Ok(())
 }
 
 /// One line for each reason: a header may have hundreds of macros that are no constants.

@@ -6,6 +6,7 @@ mod diff;
 mod generate;
 mod import;
 mod list;
+mod output;
 mod show;
 
 use std::path::PathBuf;

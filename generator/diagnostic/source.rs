@@ -18,6 +18,16 @@ pub struct Source {
     pub text: String,
     /// Found when the first place is shown, so that many warnings cost one pass over the text.
     line_starts: OnceLock<Vec<usize>>,
+    /// How many characters precede each block of the text, so that a column is found quickly even
+    /// if the file is all one line.
+    characters_before_block: OnceLock<Vec<usize>>,
+}
+
+const BLOCK_BYTES: usize = 1024;
+
+/// Counts the bytes that start a character, so `bytes` need not end with a whole one.
+fn count_characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|&&byte| byte & 0xC0 != 0x80).count()
 }
 
 impl Source {
@@ -26,7 +36,12 @@ impl Source {
         if text.starts_with('\u{feff}') {
             text.remove(0);
         }
-        Arc::new(Self { name: name.into(), text, line_starts: OnceLock::new() })
+        Arc::new(Self {
+            name: name.into(),
+            text,
+            line_starts: OnceLock::new(),
+            characters_before_block: OnceLock::new(),
+        })
     }
 
     /// Reads a UTF-8 file of at most [`MAX_INPUT_BYTES`].
@@ -53,6 +68,19 @@ impl Source {
     /// The place `offset` bytes into the text.
     pub fn at(self: &Arc<Self>, offset: usize) -> Origin {
         Origin(Some(Place { source: Arc::clone(self), offset }))
+    }
+
+    fn characters_before(&self, offset: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let before_block = self.characters_before_block.get_or_init(|| {
+            let totals = bytes.chunks(BLOCK_BYTES).scan(0, |total, block| {
+                *total += count_characters(block);
+                Some(*total)
+            });
+            std::iter::once(0).chain(totals).collect()
+        });
+        let block = offset / BLOCK_BYTES;
+        before_block[block] + count_characters(&bytes[block * BLOCK_BYTES..offset])
     }
 
     fn line_starts(&self) -> &[usize] {
@@ -99,11 +127,12 @@ impl Origin {
         let offset = (0..=text.len().min(*offset)).rfind(|&at| text.is_char_boundary(at))?;
         let line = source.line_starts().partition_point(|&start| start <= offset);
         let line_start = source.line_starts()[line - 1];
+        let line_end = source.line_starts().get(line).copied().unwrap_or(text.len());
         Some(Location {
             file: &source.name,
             line,
-            column: text[line_start..offset].chars().count() + 1,
-            line_text: text[line_start..].lines().next().unwrap_or(""),
+            column: source.characters_before(offset) - source.characters_before(line_start) + 1,
+            line_text: text[line_start..line_end].trim_end_matches(['\n', '\r']),
         })
     }
 }
@@ -131,5 +160,11 @@ mod tests {
         let source = Source::new("f", "é\n\nb\n");
         let places = [0, 2, 3, 4, 6, 99].map(|offset| format!("{:?}", source.at(offset)));
         assert_eq!(places, ["f:1:1", "f:1:2", "f:2:1", "f:3:1", "f:4:1", "f:4:1"]);
+    }
+
+    #[test]
+    fn a_column_counts_characters_on_a_line_of_any_length() {
+        let source = Source::new("f", format!("a\n{}", "€".repeat(5000)));
+        assert_eq!(format!("{:?}", source.at(2 + 3 * 4321)), "f:2:4322");
     }
 }

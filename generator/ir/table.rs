@@ -99,3 +99,9 @@ impl<T: Named> FromIterator<T> for Table<T> {
         Self(items.into_iter().map(|item| (item.name().to_owned(), item)).collect())
     }
 }
+
+impl<T: Named> Extend<T> for Table<T> {
+    fn extend<I: IntoIterator<Item = T>>(&mut self, items: I) {
+        self.0.extend(items.into_iter().map(|item| (item.name().to_owned(), item)));
+    }
+}

@@ -1,6 +1,6 @@
 //! The bounds on an input, each far above a real registry. `docs/input.md` lists them.
 
-/// Elements in an XML file.
+/// Elements in an XML file, or entries in all lists of a snapshot.
 pub const MAX_ELEMENTS: usize = 2_000_000;
 /// Elements within elements.
 pub const MAX_ELEMENT_DEPTH: usize = 32;

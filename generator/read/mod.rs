@@ -3,9 +3,11 @@
 pub mod c;
 #[cfg(feature = "libclang")]
 mod clang;
+mod format;
 mod graph;
 #[cfg(feature = "libclang")]
 pub mod header;
+mod layers;
 pub mod limits;
 mod registry;
 pub mod snapshot;
@@ -15,13 +17,15 @@ mod xml;
 use std::path::Path;
 use std::sync::Arc;
 
+pub use layers::{Base, Leniency, layered};
+pub use registry::API as XML_API;
 pub use validate::{is_identifier, validate};
 
-use crate::diagnostic::{Error, Note, Result, Source};
+use crate::diagnostic::{Note, Result, Source};
 use crate::ir::Api;
 
 /// An API, and what a person should know of how it was read.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Reading {
     pub api: Api,
     pub notes: Vec<Note>,
@@ -34,12 +38,7 @@ pub fn file(path: &Path) -> Result<Reading> {
 
 /// Reads a `cl.xml` or a snapshot, whichever the text is.
 pub fn source(source: &Arc<Source>) -> Result<Reading> {
-    let reading = match format_of(source)? {
-        Format::Xml => registry::read(None, source)?,
-        Format::Json => Reading { api: snapshot::read(source)?, notes: Vec::new() },
-    };
-    validate(&reading.api)?;
-    Ok(reading)
+    layered(Base::File(source), &[], Leniency::default())
 }
 
 /// The pinned API. A test validates it, so that no run has to.
@@ -50,37 +49,6 @@ pub fn embedded() -> Result<Api> {
 
 /// Adds a vendor's XML file, which may use the names of `base` but not change their meaning.
 pub fn layer(base: Api, source: &Arc<Source>) -> Result<Reading> {
-    if let Format::Json = format_of(source)? {
-        return Err(Error::at(&source.at(0), "only an XML registry can be added to another"));
-    }
-    let reading = registry::read(Some(base), source)?;
-    validate(&reading.api)?;
-    Ok(reading)
-}
-
-enum Format {
-    Xml,
-    Json,
-}
-
-fn format_of(source: &Arc<Source>) -> Result<Format> {
-    if let Some(offset) = conflict_marker(&source.text) {
-        return Err(Error::at(&source.at(offset), "the file has a merge-conflict marker")
-            .with_help("finish the merge, or take one side's file"));
-    }
-    let content = source.text.trim_start();
-    let start = source.at(source.text.len() - content.len());
-    match content.chars().next() {
-        Some('<') => Ok(Format::Xml),
-        Some('{') => Ok(Format::Json),
-        Some(_) => Err(Error::at(&start, "this is neither an XML registry nor a JSON snapshot")),
-        None => Err(Error::at(&source.at(0), "the file is empty")),
-    }
-}
-
-fn conflict_marker(text: &str) -> Option<usize> {
-    ["<<<<<<<", ">>>>>>>"].into_iter().filter(|marker| text.contains(marker)).find_map(|marker| {
-        let mut offsets = text.match_indices(marker).map(|(offset, _)| offset);
-        offsets.find(|&offset| offset == 0 || text[..offset].ends_with('\n'))
-    })
+    let base = Reading { api: base, notes: Vec::new() };
+    layered(Base::Read(&base), std::slice::from_ref(source), Leniency::default())
 }

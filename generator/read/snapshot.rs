@@ -6,6 +6,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
+use super::limits::{MAX_ATTRIBUTES, MAX_ELEMENTS};
 use super::validate::{check_import, check_label};
 use crate::diagnostic::{Error, Origin, Result, Source};
 use crate::ir::*;
@@ -30,6 +31,18 @@ pub fn write(api: &Api) -> String {
     ];
     members.extend(tables.into_iter().flatten());
     format!("{{\n  {}\n}}\n", members.join(",\n  "))
+}
+
+/// Whether `text` is the snapshot of a header, and so was written by `clbind import`.
+pub fn is_imported(text: &str) -> bool {
+    #[derive(Deserialize)]
+    struct Keys {
+        #[serde(rename = "format")]
+        _format: u64,
+        #[serde(rename = "import")]
+        _import: serde::de::IgnoredAny,
+    }
+    serde_json::from_str::<Keys>(text.trim_start_matches('\u{feff}')).is_ok()
 }
 
 fn list<T: Named + Serialize>(key: &str, table: &Table<T>) -> Option<String> {
@@ -77,6 +90,7 @@ struct Stamp<'a> {
 /// Reads a snapshot, which is then still to be validated.
 pub(super) fn read(source: &Arc<Source>) -> Result<Api> {
     let file = File(source);
+    file.check_entries()?;
     let outline = file.outline()?;
     // These have no origin of their own, so only here can an error in them be placed.
     let name: String = file.parse(outline.name.get())?;
@@ -109,6 +123,43 @@ pub(super) fn read(source: &Arc<Source>) -> Result<Api> {
 struct File<'a>(&'a Arc<Source>);
 
 impl<'a> File<'a> {
+    /// Counts before anything is parsed, since a short entry takes many times its size in memory.
+    fn check_entries(&self) -> Result<()> {
+        let text = self.0.text.as_bytes();
+        if text.len() <= MAX_ELEMENTS {
+            return Ok(());
+        }
+        // For each open bracket, how many more of its commas are free. An object has a few fixed
+        // keys, and with more than that it is a list by another name.
+        let mut free_commas: Vec<u8> = Vec::new();
+        let mut entries = 0;
+        let mut in_string = false;
+        let mut bytes = text.iter().enumerate();
+        while let Some((offset, byte)) = bytes.next() {
+            match (byte, in_string) {
+                (b'"', _) => in_string = !in_string,
+                (b'\\', true) => drop(bytes.next()),
+                (b'[', false) => {
+                    free_commas.push(0);
+                    entries += 1;
+                }
+                (b'{', false) => free_commas.push(MAX_ATTRIBUTES as u8),
+                (b']' | b'}', false) => drop(free_commas.pop()),
+                (b',', false) => match free_commas.last_mut() {
+                    Some(free @ 1..) => *free -= 1,
+                    _ => entries += 1,
+                },
+                _ => {}
+            }
+            if entries > MAX_ELEMENTS {
+                let cause =
+                    format!("the file's lists have more than the limit of {MAX_ELEMENTS} entries");
+                return Err(Error::at(&self.0.at(offset), cause));
+            }
+        }
+        Ok(())
+    }
+
     fn outline(&self) -> Result<Outline<'a>> {
         let text = self.0.text.as_str();
         let outline = self.parse::<Outline<'a>>(text);

@@ -44,6 +44,8 @@ pub fn named<'a>(
         }
         commands.extend(matches);
     }
+    // The order of the flags must not decide under which extension a shared type is filed.
+    commands.sort_by_key(|command| &command.name);
     Ok(commands)
 }
 

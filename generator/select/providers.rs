@@ -30,6 +30,7 @@ impl<'a> Providers<'a> {
             chosen.extensions = by_default;
             return Ok(chosen);
         }
+        let mut wanted = HashSet::default();
         for text in request.extensions.iter().filter(|text| *text != NONE) {
             let pattern = Pattern::new(text, &request.origin(text))?;
             let mut matches = pattern.find(&api.extensions);
@@ -53,8 +54,12 @@ impl<'a> Providers<'a> {
             if matches.is_empty() {
                 return Err(chosen.refusal(first));
             }
-            matches.into_iter().for_each(|extension| chosen.add(extension));
+            wanted.extend(matches.into_iter().map(|extension| extension.name.as_str()));
         }
+        // In the registry's order, so that the flags' order does not decide between alternatives.
+        chosen.extensions.clone_from(&wanted);
+        let wanted = api.extensions.iter().filter(|own| wanted.contains(own.name.as_str()));
+        wanted.for_each(|extension| chosen.add(extension));
         Ok(chosen)
     }
 

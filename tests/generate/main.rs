@@ -3,6 +3,7 @@
 mod annotations;
 mod config;
 mod golden;
+mod losses;
 mod macros;
 mod names;
 mod output;

@@ -3,6 +3,7 @@
 mod command_line;
 mod libraries;
 mod opencl;
+mod output;
 mod reading;
 
 use std::fs;

@@ -6,6 +6,13 @@ use clbind_tests::{Finished, Run, clbind, fixture};
 
 use crate::{assert_refused, c_type, command, constant, registry, structure, try_read};
 
+/// A registry with `body`, in which a version requires `mention`. Only there is a missing name fatal.
+fn in_core(body: &str, mention: &str) -> String {
+    registry(&format!(
+        "{body}<feature name='V2' number='2.0'><require><{mention}/></require></feature>"
+    ))
+}
+
 /// One input for each kind of fault, with the line, column and cause that are reported.
 fn kinds_of_fault() -> Vec<(String, &'static str)> {
     let both = |first: String, second: String| registry(&format!("{first}\n{second}"));
@@ -16,8 +23,11 @@ fn kinds_of_fault() -> Vec<(String, &'static str)> {
         ("404: Not Found".into(), "1:1: this is neither an XML registry nor a JSON snapshot"),
         (registry("<<<<<<< HEAD\n=======\n>>>>>>> theirs"), "2:1: the file has a merge-conflict"),
         (registry("").replace("opencl", "vulkan"), "4:15: this is the registry of `vulkan`"),
-        (registry(&command("f", &["cl_itn x"])), "2:61: there is no type `cl_itn`"),
-        (registry(&constant("A", "1 + B")), "2:34: there is no constant `B`"),
+        (
+            in_core(&command("f", &["cl_itn x"]), "command name='f'"),
+            "2:61: there is no type `cl_itn`",
+        ),
+        (in_core(&constant("A", "1 + B"), "enum name='A'"), "2:34: there is no constant `B`"),
         (both(constant("A", "B"), constant("B", "A")), "2:8: `A` is defined by itself"),
         (
             both(c_type("a", "typedef b *a;"), c_type("b", "typedef a b;")),
@@ -60,8 +70,9 @@ fn generate_reports_the_place_exits_with_2_and_leaves_its_output() {
 
 #[test]
 fn an_error_points_past_markup_and_entities_and_suggests_a_name() {
-    let text = registry(
+    let text = in_core(
         "<types><type>#define <name>M</name>(x) (x &lt;&lt; WIDHT)</type></types>\n<enums><enum name='WIDTH' value='1'/></enums>",
+        "type name='M'",
     );
     let message = try_read(&text).unwrap_err().to_string();
     assert!(message.starts_with("input:2:52: there is no constant `WIDHT`"), "{message}");
@@ -87,7 +98,7 @@ fn bad_markup() {
         ("<commands><command/></commands>", "no <proto>"),
         ("<commands><command name='f' alias='g'/></commands>", "there is no command `g`"),
     ] {
-        assert_refused(&registry(body), cause);
+        assert_refused(&in_core(body, "command name='f'"), cause);
     }
 }
 
@@ -115,7 +126,7 @@ fn bad_values() {
         ("1 /* 2", "a comment is not closed"),
         ("1 \u{2212} 2", "no meaning in C"),
     ] {
-        assert_refused(&registry(&constant("A", value)), cause);
+        assert_refused(&in_core(&constant("A", value), "enum name='A'"), cause);
     }
 }
 
@@ -173,15 +184,10 @@ fn bad_versions_and_extensions() {
     assert_refused(&registry("<feature name='V2' number='1.0'/>"), "does not come after");
     for (extension, cause) in [
         ("name='../../e'>", "`../../e` is not a C identifier"),
-        ("name='e' depends='V1+V9'>", "there is no version or extension `V9`"),
         ("name='e' depends='(V1'>", "expected `)`"),
         ("name='e' depends='V1+'>", "expected a version or an extension"),
         ("name='e' condition='defined('>", "bad condition"),
         ("name='e' protect='a b'>", "`a b` is not a C identifier"),
-        ("name='e' promotedto='V9'>", "there is no version or extension `V9`"),
-        ("name='e'><require><command name='cl_int'/></require>", "there is no command `cl_int`"),
-        ("name='e'><require><enum name='A'/></require>", "there is no constant `A`"),
-        ("name='e'><require><type name='t'/></require>", "there is no type `t`"),
     ] {
         assert_refused(
             &registry(&format!("<extensions><extension {extension}</extension></extensions>")),

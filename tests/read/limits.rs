@@ -101,3 +101,22 @@ fn a_file_past_the_limit_of_size_is_refused() {
     file.as_file().set_len(MAX_INPUT_BYTES + 1).unwrap();
     assert!(read::file(file.path()).unwrap_err().to_string().contains("larger than the limit"));
 }
+
+#[test]
+fn a_snapshot_is_refused_for_its_entries_before_any_is_parsed() {
+    // Parsed, the first entry would give another error.
+    let entries = "0,".repeat(MAX_ELEMENTS);
+    let text = format!(r#"{{"format":1,"name":"a","types":[{{"name":[{entries}0]}}]}}"#);
+    assert_refused(&text, "the limit of 2000000 entries");
+}
+
+#[test]
+fn the_limit_on_warnings_holds_for_those_of_later_passes_too() {
+    let untyped = chain(MAX_NOTES + 100, |n| constant(&format!("C{n}"), "1"));
+    let builder = clbind::Builder::new().style(clbind::Style::Static);
+    let bindings = builder.generate_from(read_body(&untyped), || unreachable!()).unwrap();
+    assert_eq!(bindings.notes().len(), MAX_NOTES);
+    assert!(
+        bindings.notes()[MAX_NOTES - 1].to_string().contains("more warnings are past the limit")
+    );
+}

@@ -7,7 +7,9 @@ mod fixture;
 mod forms;
 mod layers;
 mod limits;
+mod reflowed;
 mod releases;
+mod slips;
 mod snapshots;
 
 use clbind::internals::diagnostic::Source;

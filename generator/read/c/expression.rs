@@ -1,6 +1,6 @@
 //! The grammar of constant expressions and of `#define`.
 
-use super::lexer::Kind;
+use super::lexer::{Kind, Token};
 use super::parser::Parser;
 use super::{DEFINED, Fault, Problem, literal, standard};
 use crate::ir::{BinaryOp, Expr, UnaryOp};
@@ -54,7 +54,7 @@ impl Parser<'_> {
             _ => fault,
         };
         let mut parameters = None;
-        if self.peek().offset == name_end && self.eat("(") {
+        if (self.peek().offset == name_end || self.is_at_parameters()) && self.eat("(") {
             self.parameters = self.list(Self::word).map_err(no_expression)?;
             parameters = Some(self.parameters.iter().map(|&name| name.to_owned()).collect());
         }
@@ -172,6 +172,28 @@ impl Parser<'_> {
         }
         self.count_operator()?;
         Ok(Expr::Call(name.to_owned(), self.list(Self::expression)?))
+    }
+
+    /// Whether the brackets that follow can only be a macro's parameters. C allows no space before
+    /// those, but an XML formatter may have put one after `</name>`.
+    fn is_at_parameters(&self) -> bool {
+        let ahead = |from| {
+            let tokens = (from..).map(|distance| self.peek_at(distance));
+            tokens.take_while(|token| !matches!(token.kind, Kind::End | Kind::LineEnd))
+        };
+        let inside: Vec<_> = ahead(1).take_while(|token| token.text != ")").collect();
+        let is_free_name = |token: &Token<'_>| {
+            token.kind == Kind::Word
+                && !self.starts_type(token.text)
+                && self.check_value(token.text).is_err()
+        };
+        self.peek().text == "("
+            && inside.iter().all(|token| token.text == "," || is_free_name(token))
+            && match inside[..] {
+                // Otherwise it is a misspelled cast or constant.
+                [only] => ahead(2).any(|token| token.text == only.text),
+                _ => true,
+            }
     }
 
     fn check_value(&self, name: &str) -> Result<(), Fault> {

@@ -13,7 +13,7 @@ pub enum Kind {
     Punctuation,
     /// The `#` that starts a directive.
     Directive,
-    /// The end of a directive's line.
+    /// The end of a directive.
     LineEnd,
     End,
 }
@@ -30,34 +30,30 @@ const LONG_PUNCTUATION: [&str; 13] =
 
 pub fn tokens(text: &str) -> Result<Vec<Token<'_>>, Fault> {
     let mut tokens = Vec::new();
-    let mut in_directive = false;
     let mut offset = 0;
     while offset < text.len() {
         let rest = &text[offset..];
-        let (kind, length) = next(rest, in_directive).map_err(|problem| problem.at(offset))?;
+        let (kind, length) = next(rest).map_err(|problem| problem.at(offset))?;
         if let Some(kind) = kind {
             if tokens.len() == MAX_TOKENS {
                 let cause = format!("the C text has more than the limit of {MAX_TOKENS} tokens");
                 return Err(Problem::Invalid(cause).at(offset));
             }
-            in_directive = kind == Kind::Directive || (in_directive && kind != Kind::LineEnd);
             tokens.push(Token { kind, text: &rest[..length], offset });
         }
         offset += length;
-    }
-    if in_directive {
-        tokens.push(Token { kind: Kind::LineEnd, text: "", offset });
     }
     Ok(tokens)
 }
 
 /// The kind and length of what `rest` starts with. White space and comments have no kind.
-fn next(rest: &str, in_directive: bool) -> Result<(Option<Kind>, usize), Problem> {
+fn next(rest: &str) -> Result<(Option<Kind>, usize), Problem> {
     let run = |belongs: fn(u8) -> bool| rest.bytes().take_while(|&byte| belongs(byte)).count();
     Ok(match rest.as_bytes() {
-        [b'\n' | b'\r', ..] => (in_directive.then_some(Kind::LineEnd), 1),
-        [b' ' | b'\t' | b'\x0c', ..] => (None, run(|byte| matches!(byte, b' ' | b'\t' | b'\x0c'))),
-        [b'\\', ..] => (None, continuation(rest)?),
+        [byte, ..] if byte.is_ascii_whitespace() => (None, run(|byte| byte.is_ascii_whitespace())),
+        // A backslash continues a line, whose break an XML formatter may have made a space.
+        [b'\\', byte, ..] if byte.is_ascii_whitespace() => (None, 1),
+        [b'\\', ..] => return Err(Problem::Syntax("a `\\` does not end its line".to_owned())),
         [b'/', b'/', ..] => (None, run(|byte| !matches!(byte, b'\n' | b'\r'))),
         [b'/', b'*', ..] => match rest[2..].find("*/") {
             Some(length) => (None, length + 4),
@@ -74,7 +70,6 @@ fn next(rest: &str, in_directive: bool) -> Result<(Option<Kind>, usize), Problem
         }
         [b'"', ..] => (Some(Kind::String), quoted(rest)?),
         [b'\'', ..] => (Some(Kind::Character), quoted(rest)?),
-        [b'#', ..] if !in_directive => (Some(Kind::Directive), 1),
         [byte, ..] if byte.is_ascii_punctuation() => {
             let long = LONG_PUNCTUATION.iter().find(|long| rest.starts_with(**long));
             (Some(Kind::Punctuation), long.map_or(1, |long| long.len()))
@@ -84,15 +79,6 @@ fn next(rest: &str, in_directive: bool) -> Result<(Option<Kind>, usize), Problem
             return Err(Problem::Syntax(format!("the character {stray:?} has no meaning in C")));
         }
     })
-}
-
-/// The length of a backslash and the line end that it hides.
-fn continuation(rest: &str) -> Result<usize, Problem> {
-    let after = rest[1..].trim_start_matches([' ', '\t']);
-    let next_line = after.strip_prefix("\r\n").or_else(|| after.strip_prefix(['\n', '\r']));
-    next_line
-        .map(|next_line| rest.len() - next_line.len())
-        .ok_or_else(|| Problem::Syntax("a `\\` does not end its line".to_owned()))
 }
 
 /// The length of a preprocessing number, which takes in any suffix and a signed exponent.

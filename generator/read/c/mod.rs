@@ -2,6 +2,7 @@
 
 mod arithmetic;
 mod declaration;
+mod directives;
 mod evaluate;
 mod expression;
 mod lexer;
@@ -137,7 +138,7 @@ pub(super) fn body(text: &str, scope: Scope<'_>) -> Parse<Body> {
 
 /// What follows an `#if`. `defined X` is an [`Expr::Call`] of [`DEFINED`].
 pub(super) fn condition(text: &str) -> Result<Expr, Fault> {
-    preprocess::test(&lexer::tokens(text)?, text.len())
+    preprocess::test(&tokens(text)?, text.len())
 }
 
 pub(super) const DEFINED: &str = "defined";
@@ -149,7 +150,7 @@ pub(super) fn has_directive(text: &str, name: &str) -> bool {
 
 /// A `#define`, which conditionals may make differ with the width of a pointer.
 pub(super) fn define(text: &str, scope: Scope<'_>) -> Parse<Define> {
-    let tokens = lexer::tokens(text)?;
+    let tokens = tokens(text)?;
     let read = |tokens: &[_]| Parser::run(tokens, text.len(), scope, |parser| parser.define());
     let [mut narrow, wide] = preprocess::by_pointer_width(&tokens, read)?;
     if narrow == wide {
@@ -171,13 +172,18 @@ pub(super) fn define(text: &str, scope: Scope<'_>) -> Parse<Define> {
     Ok(narrow)
 }
 
+fn tokens(text: &str) -> Result<Vec<lexer::Token<'_>>, Fault> {
+    let tokens = lexer::tokens(text)?;
+    Ok(if text.contains('#') { directives::mark(text, &tokens) } else { tokens })
+}
+
 /// Parses all of `text` by `rule`. It must mean the same whichever way its conditionals go.
 fn parse<T: PartialEq>(
     text: &str,
     scope: Scope<'_>,
     rule: fn(&mut Parser<'_>) -> Result<T, Fault>,
 ) -> Parse<T> {
-    let tokens = lexer::tokens(text)?;
+    let tokens = tokens(text)?;
     let read = |tokens: &[_]| Parser::run(tokens, text.len(), scope, rule);
     if tokens.iter().all(|token| token.kind != lexer::Kind::Directive) {
         return read(&tokens);

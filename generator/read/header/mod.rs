@@ -48,6 +48,8 @@ pub struct Imported {
     pub left_out: Vec<LeftOut>,
     /// What is bound, but not quite as C has it.
     pub notes: Vec<Note>,
+    /// Every file that an `#include` brought in, taken or not.
+    pub included: Vec<PathBuf>,
 }
 
 /// Something that the header declares and that cannot be bound.
@@ -134,7 +136,9 @@ impl<'u> Reader<'_, 'u> {
         }
         self.api.import = Some(Import { target, model: self.model, symbols: self.symbols });
         super::validate(&self.api)?;
-        Ok(Imported { api: self.api, left_out: self.left_out, notes: self.notes })
+        let included = self.index.includes.iter().filter_map(|include| include.included_file());
+        let included = included.map(|file| file.path().into()).collect();
+        Ok(Imported { api: self.api, left_out: self.left_out, notes: self.notes, included })
     }
 
     fn about(&mut self, declaration: Cursor<'u>) -> About {

@@ -1,5 +1,6 @@
 //! The entries of `<commands>`.
 
+use super::slips::{Missing, MissingKind};
 use super::text::{CText, Failure, marked_name};
 use super::{Reader, children, conflict, entries};
 use crate::diagnostic::{Error, Result};
@@ -19,7 +20,7 @@ impl<'a> Reader<'a> {
                 Error::at(&self.origin(element), "<command> has no <proto> with a <name>")
             })?;
             let read = match element.value("alias") {
-                Some(target) => self.aliased_signature(target, element),
+                Some(target) => self.aliased_signature(name, target, element),
                 None => self.signature(name, element),
             };
             if let Some(signature) = self.accept(name, read)? {
@@ -48,17 +49,24 @@ impl<'a> Reader<'a> {
         c::signature(result.ty, parameters).map_err(|problem| self.failure(name, problem, origin))
     }
 
-    fn aliased_signature(&self, target: &str, element: &Element<'_>) -> Result<Signature, Failure> {
+    fn aliased_signature(
+        &mut self,
+        name: &str,
+        target: &str,
+        element: &Element<'_>,
+    ) -> Result<Signature, Failure> {
         let origin = self.origin(element);
-        match self.api.commands.get(target) {
-            Some(command) => Ok(command.signature.clone()),
-            None if self.left_out.contains(target) => {
-                Err(Failure::Unsupported(origin, format!("it needs `{target}`, which is left out")))
-            }
-            None => {
-                Err(Error::unknown(&origin, "command", target, self.api.commands.names()).into())
-            }
+        if self.left_out.contains(target) {
+            self.slips.spread(target, name);
+            let reason = format!("it needs `{target}`, which is left out");
+            return Err(Failure::Unsupported(origin, reason));
         }
+        let missing = Missing { kind: MissingKind::Command, name: target.to_owned(), origin };
+        if !self.api.commands.contains(target) {
+            self.supply(&missing);
+        }
+        let command = self.api.commands.get(target).ok_or(Failure::Missing(missing))?;
+        Ok(command.signature.clone())
     }
 
     fn add_command(&mut self, mut command: Command) -> Result<()> {

@@ -1,10 +1,9 @@
 //! The attributes that say when an extension or a block applies.
 
-use std::collections::HashSet;
-
 use indexmap::IndexSet;
 
 use super::Reader;
+use super::slips::{Missing, MissingKind};
 use crate::diagnostic::{Error, NoteKind, Result};
 use crate::ir::{BinaryOp, Condition, Expr, UnaryOp};
 use crate::read::c::{self, Fault};
@@ -22,11 +21,11 @@ pub fn all_of(parts: Vec<Condition>) -> Option<Condition> {
 }
 
 impl Reader<'_> {
-    /// The conditions of an element. `known` has the names of the versions and extensions.
+    /// The conditions of an element. The versions and extensions in them are added to `mentioned`.
     pub(super) fn conditions(
         &mut self,
         element: &Element<'_>,
-        known: &HashSet<String>,
+        mentioned: &mut Vec<Missing>,
     ) -> Result<Vec<Condition>> {
         let given = |key| element.attribute(key).filter(|value| !value.trimmed().is_empty());
         let mut conditions = Vec::new();
@@ -40,7 +39,7 @@ impl Reader<'_> {
             };
             let mut parser = Depends {
                 reader: self,
-                known,
+                mentioned,
                 rest: &text,
                 end: value.offset + text.len(),
                 names: 0,
@@ -96,7 +95,7 @@ fn join(left: Condition, needs_both: bool, right: Condition) -> Condition {
 /// Parses `depends`, in which `+` (and) and `,` (or) bind alike, from left to right.
 struct Depends<'a> {
     reader: &'a Reader<'a>,
-    known: &'a HashSet<String>,
+    mentioned: &'a mut Vec<Missing>,
     rest: &'a str,
     /// The offset in the file at which `rest` ends.
     end: usize,
@@ -135,13 +134,10 @@ impl Depends<'_> {
         if name.is_empty() {
             return Err(self.error("expected a version or an extension"));
         }
-        if !self.known.contains(name) && !self.reader.left_out.contains(name) {
-            let mut known = Vec::from_iter(self.known.iter().map(String::as_str));
-            known.sort_unstable();
-            let origin = self.reader.source.at(self.end - self.rest.len());
-            return Err(Error::unknown(&origin, "version or extension", name, known));
-        }
-        (self.rest, self.names) = (rest, self.names + 1);
+        let origin = self.reader.source.at(self.end - self.rest.len());
+        self.mentioned.push(Missing { kind: MissingKind::Provider, name: name.to_owned(), origin });
+        self.rest = rest;
+        self.names += 1;
         Ok(Condition::Has(name.to_owned()))
     }
 

@@ -103,7 +103,13 @@ impl<'a> Reader<'a> {
                 Some(parameters) => self.add_macro(item, parameters),
                 None => self.add_constant(item),
             };
-            self.accept(&item.define.name, added)?;
+            if self.accept(&item.define.name, added)?.is_none()
+                && let Body::Expr(body) = &item.define.body
+            {
+                let mut spread = |used: &str| self.slips.spread(used, &item.define.name);
+                body.for_each_name(&mut spread);
+                body.cast_types().into_iter().filter_map(Type::name).for_each(spread);
+            }
         }
         self.api.constants.sort_by_key(|item| positions.get(item.name.as_str()).copied());
         self.api.macros.sort_by_key(|item| positions.get(item.name.as_str()).copied());

@@ -42,10 +42,15 @@ impl Reader<'_> {
             for user in users.remove(name).unwrap_or_default() {
                 let reason = format!("it needs `{name}`, which is left out");
                 self.leave_out(user.name(), &user.about().origin, &reason);
+                self.slips.spread(name, user.name());
                 missing.push(user.name());
             }
         }
         self.api = api;
+        self.remove_left_out();
+    }
+
+    pub(super) fn remove_left_out(&mut self) {
         let is_kept = |name: &String| !self.left_out.contains(name);
         self.api.types.retain(|item| is_kept(&item.name));
         self.api.constants.retain(|item| is_kept(&item.name));

@@ -8,12 +8,15 @@ mod hints;
 mod left_out;
 mod providers;
 mod schema;
+mod slips;
 mod tags;
 mod text;
 mod types;
 
 use std::collections::HashSet;
 use std::sync::Arc;
+
+pub use slips::{Slip, Supplies};
 
 use super::Reading;
 use super::c::{Names, Scope};
@@ -23,10 +26,16 @@ use crate::diagnostic::{Error, Note, NoteKind, Origin, Result, Source};
 use crate::ir::Api;
 
 /// What the `api` and `supported` attributes call the API that is read.
-const API: &str = "opencl";
+pub const API: &str = "opencl";
+
+/// What was read, and the missing names for which some of it was left out.
+pub struct Outcome {
+    pub reading: Reading,
+    pub slips: Vec<Slip>,
+}
 
 /// Reads a whole registry or, over `base`, a part of one. The result is still to be validated.
-pub fn read(base: Option<Api>, source: &Arc<Source>) -> Result<Reading> {
+pub fn read(base: Option<Api>, source: &Arc<Source>, supplies: Supplies<'_>) -> Result<Outcome> {
     let root = xml::parse(source)?;
     check_api(&root, source, base.is_some())?;
     let mut reader = Reader {
@@ -36,6 +45,8 @@ pub fn read(base: Option<Api>, source: &Arc<Source>) -> Result<Reading> {
         headers: HashSet::new(),
         tags: tags::Tags::default(),
         left_out: HashSet::new(),
+        supplies,
+        slips: slips::Slips::default(),
         notes: Vec::new(),
     };
     reader.note_unknown_markup(&root);
@@ -67,6 +78,8 @@ struct Reader<'a> {
     tags: tags::Tags,
     /// The items and extensions that a note has said to be left out.
     left_out: HashSet<String>,
+    supplies: Supplies<'a>,
+    slips: slips::Slips,
     notes: Vec<Note>,
 }
 
@@ -89,13 +102,13 @@ impl Reader<'_> {
         })
     }
 
-    fn finish(self) -> Result<Reading> {
+    fn finish(self) -> Result<Outcome> {
         if self.notes.len() > MAX_NOTES {
             let cause = format!("the file gives more than the limit of {MAX_NOTES} warnings");
             return Err(Error::at(&self.source.at(0), cause)
                 .with_help(format!("the first is: {}", self.notes[0])));
         }
-        Ok(Reading { api: self.api, notes: self.notes })
+        Ok(Outcome { reading: Reading { api: self.api, notes: self.notes }, slips: self.slips.all })
     }
 }
 

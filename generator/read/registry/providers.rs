@@ -1,11 +1,11 @@
 //! Versions and extensions, and the items that their `<require>` blocks list.
 
-use std::collections::HashSet;
 use std::str::FromStr;
 
 use indexmap::{IndexMap, IndexSet};
 
 use super::condition::all_of;
+use super::slips::{Missing, MissingKind};
 use super::types::is_basic_type;
 use super::{Reader, children, conflict, entries, names_api};
 use crate::diagnostic::{Error, NoteKind, Result};
@@ -72,18 +72,23 @@ impl<'a> Reader<'a> {
         for listing in listings {
             by_name.entry(listing.name).or_default().push(listing);
         }
-        let mut known: HashSet<String> =
-            self.api.providers().map(|base| base.name().to_owned()).collect();
-        known.extend(by_name.keys().map(|&name| name.to_owned()));
+        // A provider may be mentioned before it is defined, so the missing ones show only at the end.
+        let mut mentioned = Vec::new();
         for parts in by_name.values() {
             self.check_repeats(parts)?;
-            let provides = self.provisions(parts, &known)?;
+            let provides = self.provisions(parts, &mut mentioned)?;
             match parts[0].element.name {
                 "feature" => self.add_version(parts[0], provides)?,
-                _ => self.add_extension(parts[0], provides, &known)?,
+                _ => self.add_extension(parts[0], provides, &mut mentioned)?,
             }
         }
         self.api.versions.sort_by_key(|version| version.number);
+        mentioned.retain(|provider| {
+            !provider.is_defined_by(&self.api)
+                && !self.left_out.contains(&provider.name)
+                && !self.supply(provider)
+        });
+        self.leave_out_unmet_dependencies(mentioned);
         Ok(())
     }
 
@@ -118,7 +123,7 @@ impl<'a> Reader<'a> {
         &mut self,
         listing: &Listing<'a>,
         provides: Vec<Provision>,
-        known: &HashSet<String>,
+        mentioned: &mut Vec<Missing>,
     ) -> Result<()> {
         let Listing { element, name, .. } = *listing;
         let origin = self.origin(element);
@@ -136,10 +141,18 @@ impl<'a> Reader<'a> {
             experimental: ["experimental", "provisional"]
                 .iter()
                 .any(|key| element.value(key) == Some("true")),
-            depends: all_of(self.conditions(element, known)?),
+            depends: all_of(self.conditions(element, mentioned)?),
             provides,
             origin,
         };
+        for successor in extension.promoted_to.iter().chain(&extension.obsoleted_by) {
+            let origin = extension.origin.clone();
+            mentioned.push(Missing {
+                kind: MissingKind::Provider,
+                name: successor.clone(),
+                origin,
+            });
+        }
         match self.api.extensions.get(name) {
             None => drop(self.api.extensions.insert(extension)),
             Some(first) if *first == extension => {}
@@ -167,17 +180,17 @@ impl<'a> Reader<'a> {
     fn provisions(
         &mut self,
         parts: &[&Listing<'a>],
-        known: &HashSet<String>,
+        mentioned: &mut Vec<Missing>,
     ) -> Result<Vec<Provision>> {
         let mut lists: IndexMap<Option<Condition>, IndexSet<&str>> = IndexMap::new();
         for block in parts.iter().flat_map(|part| &part.blocks) {
             let mut shared = Vec::new();
             for element in block.outer.iter().chain([&block.element]) {
-                shared.extend(self.conditions(element, known)?);
+                shared.extend(self.conditions(element, mentioned)?);
             }
             for mention in mentions(block.element) {
-                let Some(name) = self.provided_name(mention)? else { continue };
-                let when = all_of([shared.clone(), self.conditions(mention, known)?].concat());
+                let Some(name) = self.provided_name(parts[0].name, mention)? else { continue };
+                let when = all_of([shared.clone(), self.conditions(mention, mentioned)?].concat());
                 lists.entry(when).or_default().insert(name);
             }
         }
@@ -189,7 +202,11 @@ impl<'a> Reader<'a> {
     }
 
     /// The item that a block mentions; `None` for what is no item, or is left out.
-    fn provided_name(&self, mention: &'a Element<'a>) -> Result<Option<&'a str>> {
+    fn provided_name(
+        &mut self,
+        provider: &str,
+        mention: &'a Element<'a>,
+    ) -> Result<Option<&'a str>> {
         let name = self.required(mention, "name")?;
         let api = &self.api;
         let is_value = || api.constants.contains(name) || api.macros.contains(name);
@@ -201,18 +218,25 @@ impl<'a> Reader<'a> {
         if is_item {
             return Ok(Some(name));
         }
-        let is_header =
-            self.headers.contains(name) || (name.ends_with(".h") && !is_identifier(name));
-        if self.left_out.contains(name)
-            || (mention.name == "type" && (is_header || is_basic_type(name)))
-        {
+        if self.left_out.contains(name) {
+            self.slips.affect(name, provider);
             return Ok(None);
         }
-        let origin = self.origin(mention);
-        Err(match mention.name {
-            "command" => Error::unknown(&origin, "command", name, api.commands.names()),
-            "type" => Error::unknown(&origin, "type", name, api.types.names()),
-            _ => Error::unknown(&origin, "constant", name, api.constants.names()),
-        })
+        let is_header =
+            self.headers.contains(name) || (name.ends_with(".h") && !is_identifier(name));
+        let kind = match mention.name {
+            "type" if is_header || is_basic_type(name) => return Ok(None),
+            "type" => MissingKind::Type,
+            "command" => MissingKind::Command,
+            _ => MissingKind::Constant,
+        };
+        let missing = Missing { kind, name: name.to_owned(), origin: self.origin(mention) };
+        if self.supply(&missing) {
+            return Ok(Some(name));
+        }
+        let message = format!("`{name}` is left out of `{provider}`: {missing}");
+        self.note(NoteKind::LeftOut, &missing.origin, message);
+        self.slips.add(missing, Some(provider));
+        Ok(None)
     }
 }

@@ -1,5 +1,6 @@
 //! The C text of an element or attribute, and what becomes of a fault in it.
 
+use super::slips::{Missing, MissingKind};
 use super::{Reader, conflict};
 use crate::diagnostic::{Error, Origin, Result};
 use crate::read::c::{self, Fault, Parsed, Problem, Scope};
@@ -57,6 +58,8 @@ pub enum Failure {
     Error(Error),
     /// It is left out, for this reason.
     Unsupported(Origin, String),
+    /// It is left out, unless that is an error.
+    Missing(Missing),
 }
 
 impl From<Error> for Failure {
@@ -73,37 +76,34 @@ impl Reader<'_> {
         c_text: &CText,
         rule: fn(&str, Scope<'_>) -> c::Parse<T>,
     ) -> Result<T, Failure> {
-        match rule(&c_text.text, self.scope()) {
-            Ok(Parsed { value, tags }) => {
-                self.tags.mention(tags);
-                Ok(value)
-            }
-            Err(Fault { problem, offset }) => {
-                Err(self.failure(name, problem, self.source.at(c_text.locate(offset))))
+        loop {
+            let Fault { problem, offset } = match rule(&c_text.text, self.scope()) {
+                Ok(Parsed { value, tags }) => {
+                    self.tags.mention(tags);
+                    return Ok(value);
+                }
+                Err(fault) => fault,
+            };
+            match self.failure(name, problem, self.source.at(c_text.locate(offset))) {
+                Failure::Missing(missing) if self.supply(&missing) => {}
+                failure => return Err(failure),
             }
         }
     }
 
     pub(super) fn failure(&self, name: &str, problem: Problem, origin: Origin) -> Failure {
-        let unknown = |what, name: &str, mut known: Vec<&str>| {
-            // Sorted, so that the suggestion is the same on every run.
-            known.sort_unstable();
-            Error::unknown(&origin, what, name, known)
-        };
-        Failure::Error(match problem {
-            Problem::Unsupported(reason) => return Failure::Unsupported(origin, reason),
+        match problem {
+            Problem::Unsupported(reason) => Failure::Unsupported(origin, reason),
             Problem::Syntax(cause) | Problem::Invalid(cause) => {
-                Error::at(&origin, format!("in `{name}`: {cause}"))
+                Failure::Error(Error::at(&origin, format!("in `{name}`: {cause}")))
             }
             Problem::UnknownType(name) => {
-                let declared = self.names.types.iter().copied();
-                unknown("type", &name, declared.chain(self.api.types.names()).collect())
+                Failure::Missing(Missing { kind: MissingKind::Type, name, origin })
             }
             Problem::UnknownValue(name) => {
-                let declared = self.names.values.iter().copied();
-                unknown("constant", &name, declared.chain(self.api.constants.names()).collect())
+                Failure::Missing(Missing { kind: MissingKind::Constant, name, origin })
             }
-        })
+        }
     }
 
     /// What was read of the item `name`, or `None` after a note that it is left out.
@@ -112,14 +112,24 @@ impl Reader<'_> {
             Ok(value) => Ok(Some(value)),
             Err(Failure::Error(error)) => Err(error),
             Err(Failure::Unsupported(origin, reason)) => {
-                if let Some(first) = self.api.item(name) {
-                    return Err(conflict(name, &origin, &first.about().origin));
-                }
-                self.tags.end_item();
-                self.leave_out(name, &origin, &reason);
+                self.abandon(name, &origin, &reason).map(|()| None)
+            }
+            Err(Failure::Missing(missing)) => {
+                self.abandon(name, &missing.origin, &missing.to_string())?;
+                self.slips.add_cause_of(missing, name);
                 Ok(None)
             }
         }
+    }
+
+    /// Leaves out the item that is being read.
+    fn abandon(&mut self, name: &str, origin: &Origin, reason: &str) -> Result<()> {
+        if let Some(first) = self.api.item(name) {
+            return Err(conflict(name, origin, &first.about().origin));
+        }
+        self.tags.end_item();
+        self.leave_out(name, origin, reason);
+        Ok(())
     }
 
     /// Fails unless the C text declares the name that the markup gives.

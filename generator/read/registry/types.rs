@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::slips::{Missing, MissingKind};
 use super::text::{CText, Failure, marked_name};
 use super::{Reader, children, conflict, entries};
 use crate::diagnostic::{Error, NoteKind, Result};
@@ -131,7 +132,14 @@ impl<'a> Reader<'a> {
                 let function = Type::Function(Box::new(self.signature(entry.name, entry.element)?));
                 TypeKind::Alias(Type::pointer(function, false))
             }
-            Form::AliasOf(target) => TypeKind::Alias(Type::named(target)),
+            Form::AliasOf(target) => {
+                let origin = self.origin(entry.element);
+                let missing = Missing { kind: MissingKind::Type, name: target.to_owned(), origin };
+                if !self.scope().has_type(target) && !self.supply(&missing) {
+                    return Err(Failure::Missing(missing));
+                }
+                TypeKind::Alias(Type::named(target))
+            }
             Form::Enum => TypeKind::Alias(Type::Primitive(Primitive::Int)),
             Form::External => TypeKind::External,
         };

@@ -4,6 +4,8 @@ mod files;
 mod review;
 mod spec;
 
+use std::path::Path;
+
 use anyhow::{Result, bail};
 use clbind::internals::cli::{Outcome, print_changes, print_notes, print_status, print_styled};
 use clbind::internals::diagnostic::NoteKind;
@@ -12,7 +14,7 @@ use clbind::internals::write;
 use clbind::{Bindings, Builder, Change};
 
 use crate::fetch::Cache;
-use spec::Spec;
+use spec::{SNAPSHOT, Spec};
 
 const CONFIG: &str = "generated/clbind.toml";
 const DESCRIPTION: &str = ".cache/pull-request.md";
@@ -44,11 +46,12 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<Outcome> {
     let root = &arguments.cache.root;
     let committed = Spec::committed(root)?;
-    let update = arguments.from.as_ref().map(|from| committed.update(from, &arguments.cache));
+    let builder = read_config(root)?;
+    let update =
+        arguments.from.as_ref().map(|from| committed.update(from, &arguments.cache, &builder));
     let update = update.transpose()?;
     let spec = update.as_ref().unwrap_or(&committed);
 
-    let builder = Builder::from_config(root.join(CONFIG))?;
     let bindings = spec.generate(&builder);
     if let (Err(_), Some(update)) = (&bindings, &update) {
         // The changes are what explains the error.
@@ -82,6 +85,20 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
         print_status(format_args!("the description for a pull request is in {DESCRIPTION}"));
     }
     Ok(Outcome::Success)
+}
+
+fn read_config(root: &Path) -> Result<Builder> {
+    let builder = Builder::from_config(root.join(CONFIG))?;
+    if let Some(registry) = builder.registry_path()
+        && registry.canonicalize().ok() != root.join(SNAPSHOT).canonicalize().ok()
+    {
+        bail!(
+            "{CONFIG} names a registry, but regen generates from {SNAPSHOT}\n\
+             help: remove the key, and run `cargo xtask regen --from {}`",
+            registry.display()
+        );
+    }
+    Ok(builder)
 }
 
 /// With another registry they are only reported: it cannot be judged before it is generated.

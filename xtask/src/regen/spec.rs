@@ -38,13 +38,13 @@ impl Spec {
     }
 
     /// The release that `from` names. Without its chapters, the query types stay as they are.
-    pub fn update(&self, from: &str, cache: &Cache) -> Result<Self> {
+    pub fn update(&self, from: &str, cache: &Cache, builder: &Builder) -> Result<Self> {
         let path = self.locate(from, cache)?;
         let (registry, chapters) = match path.is_dir() {
             true => (path.join(REGISTRY), queries::chapters(&path)?),
             false => (path, Vec::new()),
         };
-        let Reading { api, mut notes } = read::file(&registry)?;
+        let Reading { api, mut notes } = builder.read_without_layers(&registry)?;
         ensure!(
             api.import.is_none() && api.name == self.api.name,
             "{} is not a registry of `{}`",
