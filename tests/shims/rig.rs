@@ -75,8 +75,12 @@ pub fn optional<T: Debug>(has_feature: bool, command: &str, result: Result<T>) -
         return Some(result.unwrap());
     }
     let error = result.unwrap_err();
-    assert!(matches!(error.kind(), ErrorKind::Driver | ErrorKind::Unsupported), "{error}");
-    assert!(error.to_string().starts_with(&format!("{command} failed with CL_")), "{error}");
+    let opening = match error.kind() {
+        ErrorKind::Driver => format!("{command} failed with CL_"),
+        ErrorKind::Unsupported => format!("{command} was not called"),
+        _ => panic!("{error}"),
+    };
+    assert!(error.to_string().starts_with(&opening), "{error}");
     None
 }
 
