@@ -19,9 +19,15 @@ impl Call {
         check(self.command, code)
     }
 
-    /// Refuses the call unless `holds`.
+    /// The error for a call that a check has stopped. `why` is usually a `format_args!`.
     #[inline]
-    pub(super) fn require(self, holds: bool, otherwise: &'static str) -> Result<()> {
+    pub(super) fn refusal(self, why: impl fmt::Display) -> Error {
+        Error::refused(self.command, why)
+    }
+
+    /// Refuses the call unless `holds`. `otherwise` is formatted only then.
+    #[inline]
+    pub(super) fn require(self, holds: bool, otherwise: impl fmt::Display) -> Result<()> {
         if holds {
             Ok(())
         } else {
@@ -68,7 +74,10 @@ impl Call {
     /// For two lists that share one count.
     #[inline]
     pub(super) fn same_length(self, first: usize, second: usize) -> Result<()> {
-        self.require(first == second, "two lists differ in length")
+        self.require(
+            first == second,
+            format_args!("the lengths {first} and {second} must be equal"),
+        )
     }
 
     #[inline]

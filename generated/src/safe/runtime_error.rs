@@ -8,14 +8,18 @@ use super::*;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed: the command, the code, and the log if a program did not build.
-pub struct Error(pub(super) Box<Failure>);
+#[derive(Clone)]
+pub struct Error(Box<Failure>);
 
-pub(super) struct Failure {
+#[derive(Clone)]
+struct Failure {
     kind: ErrorKind,
     command: &'static str,
     code: ErrorCode,
+    /// The code is the status of an enqueued command, and not the result of `command`.
+    is_execution_status: bool,
     detail: String,
-    pub(super) build_log: Option<String>,
+    build_log: Option<String>,
 }
 
 /// Where an [`Error`] comes from.
@@ -39,6 +43,27 @@ pub enum ErrorKind {
 }
 
 impl Error {
+    /// Makes an error, for example to test the code that handles one. `detail` may be empty.
+    #[cold]
+    pub fn new(kind: ErrorKind, command: &'static str, code: ErrorCode, detail: &str) -> Self {
+        Self(Box::new(Failure {
+            kind,
+            command,
+            code,
+            is_execution_status: false,
+            detail: detail.to_owned(),
+            build_log: None,
+        }))
+    }
+
+    /// The same error, with this as its [`Self::build_log`].
+    #[inline]
+    #[must_use]
+    pub fn with_build_log(mut self, log: impl Into<Option<String>>) -> Self {
+        self.0.build_log = log.into();
+        self
+    }
+
     /// Where the error comes from.
     #[inline]
     pub fn kind(&self) -> ErrorKind {
@@ -51,10 +76,17 @@ impl Error {
         self.0.command
     }
 
-    /// The driver's code, or the nearest to it if the driver was not called.
+    /// The driver's code, or the nearest to it if the driver was not called. For an enqueued
+    /// command that failed, it is the [`Self::execution_status`].
     #[inline]
     pub fn code(&self) -> ErrorCode {
         self.0.code
+    }
+
+    /// The negative status of an enqueued command that was waited for and has failed.
+    #[inline]
+    pub fn execution_status(&self) -> Option<ExecutionStatus> {
+        self.0.is_execution_status.then_some(ExecutionStatus(self.0.code.0))
     }
 
     /// What the compiler or linker printed, if a build failed.
@@ -64,19 +96,17 @@ impl Error {
     }
 
     #[cold]
-    pub(super) fn new(
-        kind: ErrorKind,
-        command: &'static str,
-        code: ErrorCode,
-        detail: &str,
-    ) -> Self {
-        Self(Box::new(Failure { kind, command, code, detail: detail.to_owned(), build_log: None }))
-    }
-
-    #[cold]
     #[inline(never)]
     pub(super) fn driver(command: &'static str, code: sys::cl_int) -> Self {
         Self::new(ErrorKind::Driver, command, ErrorCode(code), "")
+    }
+
+    /// `command` has found that an enqueued command ended with the negative `status`.
+    #[cold]
+    pub(super) fn failed_event(command: &'static str, status: sys::cl_int) -> Self {
+        let mut error = Self::driver(command, status);
+        error.0.is_execution_status = true;
+        error
     }
 
     #[cold]
@@ -86,10 +116,11 @@ impl Error {
         Self::new(ErrorKind::Unsupported, command, ErrorCode::INVALID_OPERATION, detail)
     }
 
+    /// `why` names the object, the numbers and the way out. It is usually a `format_args!`.
     #[cold]
     #[inline(never)]
-    pub(super) fn refused(command: &'static str, why: &str) -> Self {
-        Self::new(ErrorKind::Refused, command, ErrorCode::INVALID_VALUE, why)
+    pub(super) fn refused(command: &'static str, why: impl fmt::Display) -> Self {
+        Self::new(ErrorKind::Refused, command, ErrorCode::INVALID_VALUE, "").add_detail(&why)
     }
 
     #[cold]
@@ -102,17 +133,53 @@ impl Error {
     pub(super) fn out_of_memory(command: &'static str, kind: ErrorKind) -> Self {
         Self::new(kind, command, ErrorCode::OUT_OF_HOST_MEMORY, "the host has no memory for it")
     }
+
+    /// The same error with another code, for a refusal that is nearer to it than to the usual one.
+    #[inline]
+    pub(super) fn with_code(mut self, code: ErrorCode) -> Self {
+        self.0.code = code;
+        self
+    }
+
+    /// The same error, with one more fact at the end of its message.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn explained(self, detail: impl fmt::Display) -> Self {
+        self.add_detail(&detail)
+    }
+
+    #[cold]
+    fn add_detail(mut self, detail: &dyn fmt::Display) -> Self {
+        let separator = if self.0.detail.is_empty() { "" } else { "; " };
+        self.0.detail = format!("{}{separator}{detail}", self.0.detail);
+        self
+    }
 }
 
 impl fmt::Display for Error {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Failure { kind, command, code, detail, build_log } = &*self.0;
-        if matches!(kind, ErrorKind::NoLibrary | ErrorKind::NotFound) {
-            return f.write_str(detail);
+        let Failure { kind, command, code, is_execution_status, detail, build_log } = &*self.0;
+        let name = sys::error_name(code.0);
+        match kind {
+            ErrorKind::NoLibrary | ErrorKind::NotFound => return f.write_str(detail),
+            ErrorKind::Driver if *is_execution_status => {
+                write!(f, "{command}: an enqueued command has failed with the status {}", code.0)?;
+                // PoCL gives every failed command the status -1, which is not meant as that code.
+                if let Some(name) = name.filter(|_| code.0 != -1) {
+                    write!(f, " ({name})")?;
+                }
+            }
+            ErrorKind::Driver => {
+                let name = name.unwrap_or("an unknown error");
+                write!(f, "{command} failed with {name} ({})", code.0)?;
+            }
+            ErrorKind::Unsupported => write!(f, "{command} was not called")?,
+            ErrorKind::Refused | ErrorKind::InUse => {
+                write!(f, "{command} was refused by the bindings")?;
+            }
+            ErrorKind::MalformedReply => write!(f, "{command} gave a reply that makes no sense")?,
         }
-        let name = sys::error_name(code.0).unwrap_or("an unknown error");
-        write!(f, "{command} failed with {name} ({})", code.0)?;
         if !detail.is_empty() {
             write!(f, ": {detail}")?;
         }

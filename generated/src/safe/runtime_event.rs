@@ -33,7 +33,19 @@ impl Event {
                 status => check("clSetEventCallback", status),
             });
         })?;
-        // Nothing completes until it is submitted. A queue that was dropped has been flushed.
+        self.submit()
+    }
+
+    /// Another reference. Unlike `clone`, it does not panic if the driver has no room for one.
+    #[inline]
+    pub(super) fn share(&self, call: Call) -> Result<Self> {
+        Ok(Self { handle: self.handle.share(call)? })
+    }
+
+    /// Flushes the command's queue, since nothing completes until it is submitted.
+    #[inline]
+    pub(super) fn submit(&self) -> Result<()> {
+        // A queue that was dropped has been flushed.
         if let Some(queue) = self.command_queue()? {
             queue.flush()?;
         }

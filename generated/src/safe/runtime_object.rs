@@ -147,6 +147,20 @@ pub(super) trait Adopt: Object {
 /// Gives `$name`, whose field `handle` owns a `*mut $target`, what all objects have.
 macro_rules! object {
     ($name:ident, $target:ty) => {
+        object_without_debug!($name, $target);
+
+        impl fmt::Debug for $name {
+            #[inline]
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.debug_tuple(stringify!($name)).field(&self.handle.raw).finish()
+            }
+        }
+    };
+}
+
+/// Like `object!`, for a type that has more to show than its handle.
+macro_rules! object_without_debug {
+    ($name:ident, $target:ty) => {
         impl $name {
             /// The raw handle, which is valid while `self` lives.
             #[inline]
@@ -183,13 +197,6 @@ macro_rules! object {
             #[inline]
             fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
                 ptr::hash(self.handle.raw, state);
-            }
-        }
-
-        impl fmt::Debug for $name {
-            #[inline]
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_tuple(stringify!($name)).field(&self.handle.raw).finish()
             }
         }
     };

@@ -14,10 +14,7 @@ impl Call {
     /// The result of building or compiling `program`.
     #[inline]
     pub(super) fn built(self, code: sys::cl_int, program: &Program) -> Result<()> {
-        self.check(code).map_err(|mut error| {
-            error.0.build_log = program.logs();
-            error
-        })
+        self.check(code).map_err(|error| error.with_build_log(program.logs()))
     }
 
     /// The result of a link, which may give a program even when it fails, for the sake of its log.
