@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Matcher;
 use super::schema::{Companion, Errors, Library, Link, PerSystem, ReferencePages, Tables};
+use super::texts::Texts;
 use crate::diagnostic::Result;
 use crate::ir::{Api, Command, Primitive, Signature, Type};
 
@@ -24,6 +25,10 @@ pub struct Facts {
     pub macro_types: HashMap<String, Type>,
     /// For a command, the items that it needs although its signature does not show it.
     pub companions: HashMap<String, Vec<String>>,
+    /// What each item, field and parameter means.
+    pub docs: Texts,
+    /// For a deprecated item, what to use in its place.
+    pub instead: Texts,
     reference_url: String,
     reference_pages: HashSet<String>,
 }
@@ -65,6 +70,8 @@ impl Facts {
             general_types: HashSet::default(),
             macro_types: HashMap::default(),
             companions: HashMap::default(),
+            docs: Texts::default(),
+            instead: Texts::default(),
             reference_url: String::new(),
             reference_pages: HashSet::default(),
         }
@@ -90,6 +97,8 @@ impl Facts {
         if let Some(errors) = &tables.errors {
             self.errors = error_convention(api, errors, matcher)?;
         }
+        self.docs.learn(api, &tables.docs, matcher)?;
+        self.instead.learn(api, &tables.instead, matcher)?;
         let mut commands = |words| matcher.names(words, &api.commands, "command");
         let mut lookups = commands(&tables.commands.extension_lookup)?;
         lookups.retain(|name| api.commands.get(name).is_some_and(is_lookup));

@@ -26,7 +26,18 @@ struct BuiltIn {
     text: &'static str,
 }
 
-const FOR_EVERY_STYLE: &[BuiltIn] = built_in!["sys.toml"];
+const FOR_EVERY_STYLE: &[BuiltIn] = built_in![
+    "sys.toml",
+    "docs/commands.toml",
+    "docs/devices.toml",
+    "docs/errors.toml",
+    "docs/memory.toml",
+    "docs/programs.toml",
+    "docs/queues.toml",
+    "docs/sharing.toml",
+    "docs/types.toml",
+    "docs/vendors.toml"
+];
 const FOR_THE_SAFE_STYLE: &[BuiltIn] = built_in![
     "safe/types.toml",
     "safe/queries.toml",

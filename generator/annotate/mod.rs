@@ -9,12 +9,14 @@ mod prune;
 pub mod queries;
 pub mod safe_schema;
 pub mod schema;
+mod texts;
 mod types;
 mod word;
 
 pub use facts::{ErrorConvention, Facts};
 pub use files::{AnnotationFile, summarize_stale};
 pub use matcher::Matcher;
+pub use texts::Texts;
 
 use crate::diagnostic::{Note, Result};
 use crate::ir::Api;

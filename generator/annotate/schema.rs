@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::texts::TextTable;
 pub use super::word::Word;
 
 pub const FORMAT: u32 = 1;
@@ -19,6 +20,8 @@ pub struct Tables {
     pub constants: Vec<ConstantRule>,
     pub macros: Vec<MacroRule>,
     pub companions: Vec<Companion>,
+    pub docs: TextTable,
+    pub instead: TextTable,
     pub safe: Option<super::safe_schema::Safe>,
 }
 

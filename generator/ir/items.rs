@@ -11,7 +11,7 @@ use crate::diagnostic::Origin;
 pub struct About {
     #[serde(default, skip_serializing_if = "is_default")]
     pub deprecated: Option<Deprecation>,
-    /// A header's doc comment, as plain text. A registry's prose is never kept.
+    /// A comment of a header or a layer, as plain text. The base registry's prose is never kept.
     #[serde(default, skip_serializing_if = "is_default")]
     pub doc: Option<String>,
     #[serde(skip)]

@@ -5,6 +5,7 @@
 mod c_text;
 mod constant;
 mod items;
+mod prose;
 mod provider;
 mod table;
 mod types;
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use c_text::*;
 pub use constant::*;
 pub use items::*;
+pub use prose::*;
 pub use provider::*;
 pub use table::*;
 pub use types::*;

@@ -8,6 +8,8 @@ use crate::ir::{Api, Field, Record, RecordKind, Type};
 
 pub struct RecordPlan<'a> {
     pub name: String,
+    /// The struct through which C reaches the fields: for an anonymous record, the one around it.
+    pub owner: String,
     pub record: &'a Record,
     pub fields: Vec<FieldPlan<'a>>,
     pub placement: Placement,
@@ -38,6 +40,10 @@ pub struct InnerMember<'p, 'a> {
 
 impl<'a> RecordPlan<'a> {
     pub fn new(api: &Api, name: String, record: &'a Record) -> Self {
+        Self::within(api, name.clone(), name, record)
+    }
+
+    fn within(api: &Api, owner: String, name: String, record: &'a Record) -> Self {
         let mut anonymous = 0;
         let placement = Placement::new(api, record);
         let plan_field = |(field, &storage): (&'a Field, &Storage)| {
@@ -52,13 +58,14 @@ impl<'a> RecordPlan<'a> {
                 // Two underscores, so that `a_b.c` and `a.b_c` get different names.
                 let inner_name =
                     unique(format!("{name}__{field_name}"), |name| api.types.contains(name));
-                nested = Some(Self::new(api, inner_name.clone(), inner));
+                let owner = if field.name.is_none() { &owner } else { &inner_name };
+                nested = Some(Self::within(api, owner.clone(), inner_name.clone(), inner));
                 Type::Named(inner_name)
             });
             FieldPlan { field, name: field_name, ty, nested, storage }
         };
         let fields = record.fields.iter().zip(&placement.storage).map(plan_field).collect();
-        Self { name, record, fields, placement }
+        Self { name, owner, record, fields, placement }
     }
 
     /// The name of the Rust field at `index` of the placement's slots.

@@ -17,6 +17,7 @@ impl Extensions {
     ///     cl_mutable_command_khr *handles_ret,
     ///     cl_int *errcode_ret);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clRemapCommandBufferKHR(
         &self,

@@ -13,6 +13,7 @@ impl Extensions {
     ///     const cl_command_buffer_update_type_khr *config_types,
     ///     const void **configs);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clUpdateMutableCommandsKHR(
         &self,
@@ -38,6 +39,7 @@ impl Extensions {
     ///     void *param_value,
     ///     size_t *param_value_size_ret);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clGetMutableCommandInfoKHR(
         &self,

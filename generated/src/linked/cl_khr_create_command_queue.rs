@@ -3,6 +3,8 @@
 // cl_khr_create_command_queue
 
 impl Extensions {
+    /// Creates a queue for one device, from a list of properties that ends in 0.
+    ///
     /// From `cl_khr_create_command_queue`.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateCommandQueueWithPropertiesKHR.html)
     ///

@@ -160,7 +160,7 @@ unsafe extern "system" {
     ///     cl_GLuint texture,
     ///     cl_int *errcode_ret);
     /// ```
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clCreateFromGLTexture`."]
     pub fn clCreateFromGLTexture2D(
         context: cl_context,
         flags: cl_mem_flags,
@@ -182,7 +182,7 @@ unsafe extern "system" {
     ///     cl_GLuint texture,
     ///     cl_int *errcode_ret);
     /// ```
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clCreateFromGLTexture`."]
     pub fn clCreateFromGLTexture3D(
         context: cl_context,
         flags: cl_mem_flags,

@@ -3,6 +3,8 @@
 // cl_khr_suggested_local_work_size
 
 impl Extensions {
+    /// Gives the local size that the driver would choose for a launch.
+    ///
     /// From `cl_khr_suggested_local_work_size`.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelSuggestedLocalWorkSizeKHR.html)
     ///

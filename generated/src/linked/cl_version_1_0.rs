@@ -17,6 +17,8 @@
     link(name = "libOpenCL.so.1", kind = "dylib", modifiers = "+verbatim")
 )]
 unsafe extern "system" {
+    /// Lists the installed platforms, or counts them.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformIDs.html)
     ///
@@ -32,6 +34,8 @@ unsafe extern "system" {
         num_platforms: *mut cl_uint,
     ) -> cl_int;
 
+    /// Answers a query about a platform, such as [`CL_PLATFORM_NAME`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformInfo.html)
     ///
@@ -51,6 +55,8 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Lists a platform's devices of some kinds, or counts them.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceIDs.html)
     ///
@@ -70,6 +76,8 @@ unsafe extern "system" {
         num_devices: *mut cl_uint,
     ) -> cl_int;
 
+    /// Answers a query about a device, such as [`CL_DEVICE_NAME`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
     ///
@@ -89,6 +97,8 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Creates a context for the given devices.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateContext.html)
     ///
@@ -117,6 +127,8 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_context;
 
+    /// Creates a context for a platform's devices of some kinds.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateContextFromType.html)
     ///
@@ -143,6 +155,8 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_context;
 
+    /// Adds a reference to the context.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRetainContext.html)
     ///
@@ -151,6 +165,8 @@ unsafe extern "system" {
     /// ```
     pub fn clRetainContext(context: cl_context) -> cl_int;
 
+    /// Drops a reference to the context. It is destroyed once it has none and nothing uses it.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clReleaseContext.html)
     ///
@@ -159,6 +175,8 @@ unsafe extern "system" {
     /// ```
     pub fn clReleaseContext(context: cl_context) -> cl_int;
 
+    /// Answers a query about a context, such as [`CL_CONTEXT_DEVICES`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetContextInfo.html)
     ///
@@ -178,6 +196,8 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Adds a reference to the queue.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRetainCommandQueue.html)
     ///
@@ -186,6 +206,8 @@ unsafe extern "system" {
     /// ```
     pub fn clRetainCommandQueue(command_queue: cl_command_queue) -> cl_int;
 
+    /// Drops a reference to the queue. It is destroyed once it has none and nothing uses it.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clReleaseCommandQueue.html)
     ///
@@ -194,6 +216,8 @@ unsafe extern "system" {
     /// ```
     pub fn clReleaseCommandQueue(command_queue: cl_command_queue) -> cl_int;
 
+    /// Answers a query about a queue, such as [`CL_QUEUE_DEVICE`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
     ///
@@ -213,6 +237,8 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Creates a buffer of `size` bytes.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateBuffer.html)
     ///
@@ -232,6 +258,8 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Adds a reference to the memory object.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRetainMemObject.html)
     ///
@@ -240,6 +268,9 @@ unsafe extern "system" {
     /// ```
     pub fn clRetainMemObject(memobj: cl_mem) -> cl_int;
 
+    /// Drops a reference to the memory object. It is destroyed once it has none and nothing
+    /// uses it.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clReleaseMemObject.html)
     ///
@@ -248,6 +279,8 @@ unsafe extern "system" {
     /// ```
     pub fn clReleaseMemObject(memobj: cl_mem) -> cl_int;
 
+    /// Lists the formats that a context has for one kind of image and access, or counts them.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
     ///
@@ -269,6 +302,8 @@ unsafe extern "system" {
         num_image_formats: *mut cl_uint,
     ) -> cl_int;
 
+    /// Answers a query about a buffer, image or pipe, such as [`CL_MEM_SIZE`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
     ///
@@ -288,6 +323,8 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Answers a query about an image, such as [`CL_IMAGE_WIDTH`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
     ///
@@ -307,6 +344,8 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Adds a reference to the sampler.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRetainSampler.html)
     ///
@@ -315,6 +354,8 @@ unsafe extern "system" {
     /// ```
     pub fn clRetainSampler(sampler: cl_sampler) -> cl_int;
 
+    /// Drops a reference to the sampler. It is destroyed once it has none and nothing uses it.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clReleaseSampler.html)
     ///
@@ -323,6 +364,8 @@ unsafe extern "system" {
     /// ```
     pub fn clReleaseSampler(sampler: cl_sampler) -> cl_int;
 
+    /// Answers a query about a sampler, such as [`CL_SAMPLER_FILTER_MODE`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
     ///
@@ -342,6 +385,8 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Creates a program from pieces of OpenCL C. It still has to be built.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateProgramWithSource.html)
     ///
@@ -361,6 +406,8 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_program;
 
+    /// Creates a program from a binary for each device. It still has to be built.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateProgramWithBinary.html)
     ///
@@ -384,6 +431,8 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_program;
 
+    /// Adds a reference to the program.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRetainProgram.html)
     ///
@@ -392,6 +441,8 @@ unsafe extern "system" {
     /// ```
     pub fn clRetainProgram(program: cl_program) -> cl_int;
 
+    /// Drops a reference to the program. It is destroyed once it has none and nothing uses it.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clReleaseProgram.html)
     ///
@@ -400,6 +451,8 @@ unsafe extern "system" {
     /// ```
     pub fn clReleaseProgram(program: cl_program) -> cl_int;
 
+    /// Compiles and links a program. If that fails, [`CL_PROGRAM_BUILD_LOG`] says why.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clBuildProgram.html)
     ///
@@ -423,6 +476,8 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
+    /// Answers a query about a program, such as [`CL_PROGRAM_KERNEL_NAMES`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
     ///
@@ -442,6 +497,9 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Answers a query about a program's build for one device, such as
+    /// [`CL_PROGRAM_BUILD_LOG`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramBuildInfo.html)
     ///
@@ -463,6 +521,8 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Creates a kernel of a built program, by its name.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateKernel.html)
     ///
@@ -478,6 +538,8 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_kernel;
 
+    /// Creates every kernel of a built program, or counts them.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateKernelsInProgram.html)
     ///
@@ -495,6 +557,8 @@ unsafe extern "system" {
         num_kernels_ret: *mut cl_uint,
     ) -> cl_int;
 
+    /// Adds a reference to the kernel.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRetainKernel.html)
     ///
@@ -503,6 +567,8 @@ unsafe extern "system" {
     /// ```
     pub fn clRetainKernel(kernel: cl_kernel) -> cl_int;
 
+    /// Drops a reference to the kernel. It is destroyed once it has none and nothing uses it.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clReleaseKernel.html)
     ///
@@ -511,6 +577,9 @@ unsafe extern "system" {
     /// ```
     pub fn clReleaseKernel(kernel: cl_kernel) -> cl_int;
 
+    /// Sets one argument of a kernel for later launches. Two threads must not do this to one
+    /// kernel at a time.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetKernelArg.html)
     ///
@@ -521,6 +590,14 @@ unsafe extern "system" {
     ///     size_t arg_size,
     ///     const void *arg_value);
     /// ```
+    ///
+    /// # Parameters
+    ///
+    /// * `arg_index`: The position of the parameter, counted from 0.
+    /// * `arg_size`: The size of the value in bytes. For a `local` pointer, it is how much to
+    ///   allocate.
+    /// * `arg_value`: A pointer to the value, which is copied. For a buffer it points to the
+    ///   [`cl_mem`], and for a `local` pointer it is null.
     pub fn clSetKernelArg(
         kernel: cl_kernel,
         arg_index: cl_uint,
@@ -528,6 +605,8 @@ unsafe extern "system" {
         arg_value: *const c_void,
     ) -> cl_int;
 
+    /// Answers a query about a kernel, such as [`CL_KERNEL_NUM_ARGS`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelInfo.html)
     ///
@@ -547,6 +626,8 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Answers a query about a kernel on one device, such as [`CL_KERNEL_WORK_GROUP_SIZE`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelWorkGroupInfo.html)
     ///
@@ -568,6 +649,8 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Waits until the commands of all the events have finished.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clWaitForEvents.html)
     ///
@@ -576,6 +659,8 @@ unsafe extern "system" {
     /// ```
     pub fn clWaitForEvents(num_events: cl_uint, event_list: *const cl_event) -> cl_int;
 
+    /// Answers a query about an event, such as [`CL_EVENT_COMMAND_EXECUTION_STATUS`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventInfo.html)
     ///
@@ -595,6 +680,8 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Adds a reference to the event.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRetainEvent.html)
     ///
@@ -603,6 +690,8 @@ unsafe extern "system" {
     /// ```
     pub fn clRetainEvent(event: cl_event) -> cl_int;
 
+    /// Drops a reference to the event. It is destroyed once it has none and nothing uses it.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clReleaseEvent.html)
     ///
@@ -611,6 +700,8 @@ unsafe extern "system" {
     /// ```
     pub fn clReleaseEvent(event: cl_event) -> cl_int;
 
+    /// Gives one timestamp of a finished command, such as [`CL_PROFILING_COMMAND_START`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventProfilingInfo.html)
     ///
@@ -630,6 +721,8 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Hands the queue's commands to the device, and does not wait for them.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clFlush.html)
     ///
@@ -638,6 +731,8 @@ unsafe extern "system" {
     /// ```
     pub fn clFlush(command_queue: cl_command_queue) -> cl_int;
 
+    /// Waits until every command of the queue has finished.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clFinish.html)
     ///
@@ -646,6 +741,8 @@ unsafe extern "system" {
     /// ```
     pub fn clFinish(command_queue: cl_command_queue) -> cl_int;
 
+    /// Copies bytes from a buffer to the host.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBuffer.html)
     ///
@@ -673,6 +770,8 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Copies bytes from the host to a buffer.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBuffer.html)
     ///
@@ -700,6 +799,8 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Copies bytes between buffers, or within one.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyBuffer.html)
     ///
@@ -727,6 +828,8 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Copies a box of pixels from an image to the host.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadImage.html)
     ///
@@ -758,6 +861,8 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Copies a box of pixels from the host to an image.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteImage.html)
     ///
@@ -789,6 +894,8 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Copies a box of pixels between images of one format.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyImage.html)
     ///
@@ -816,6 +923,8 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Copies a box of pixels into a buffer, with no gaps between rows.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyImageToBuffer.html)
     ///
@@ -843,6 +952,8 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Copies bytes of a buffer into a box of pixels.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyBufferToImage.html)
     ///
@@ -870,6 +981,8 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Gives the host a pointer to a range of a buffer, until it is unmapped.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapBuffer.html)
     ///
@@ -899,6 +1012,8 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> *mut c_void;
 
+    /// Gives the host a pointer to a box of pixels, until it is unmapped.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapImage.html)
     ///
@@ -932,6 +1047,8 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> *mut c_void;
 
+    /// Ends a mapping, so that the device sees what the host wrote.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueUnmapMemObject.html)
     ///
@@ -953,6 +1070,8 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Launches a kernel, with the arguments that it has now.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueNDRangeKernel.html)
     ///
@@ -968,6 +1087,15 @@ unsafe extern "system" {
     ///     const cl_event *event_wait_list,
     ///     cl_event *event);
     /// ```
+    ///
+    /// # Parameters
+    ///
+    /// * `work_dim`: How many dimensions the launch has, and so how long the three arrays are.
+    /// * `global_work_offset`: The first global ID in each dimension. Without it, the IDs start
+    ///   at 0.
+    /// * `global_work_size`: How many work-items there are in each dimension.
+    /// * `local_work_size`: How many work-items a work-group has in each dimension. Without it,
+    ///   the driver chooses.
     pub fn clEnqueueNDRangeKernel(
         command_queue: cl_command_queue,
         kernel: cl_kernel,
@@ -980,6 +1108,8 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Runs a host function as a command, on a device that has [`CL_EXEC_NATIVE_KERNEL`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueNativeKernel.html)
     ///
@@ -1009,6 +1139,8 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Turns flags of an existing queue on or off.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetCommandQueueProperty.html)
     ///
@@ -1019,7 +1151,7 @@ unsafe extern "system" {
     ///     cl_bool enable,
     ///     cl_command_queue_properties *old_properties);
     /// ```
-    #[deprecated = "since OpenCL 1.1"]
+    #[deprecated = "since OpenCL 1.1. Choose the flags when you create the queue, with `clCreateCommandQueueWithProperties`."]
     pub fn clSetCommandQueueProperty(
         command_queue: cl_command_queue,
         properties: cl_command_queue_properties,
@@ -1027,6 +1159,8 @@ unsafe extern "system" {
         old_properties: *mut cl_command_queue_properties,
     ) -> cl_int;
 
+    /// Creates a 2D image.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateImage2D.html)
     ///
@@ -1041,7 +1175,7 @@ unsafe extern "system" {
     ///     void *host_ptr,
     ///     cl_int *errcode_ret);
     /// ```
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clCreateImage`."]
     pub fn clCreateImage2D(
         context: cl_context,
         flags: cl_mem_flags,
@@ -1053,6 +1187,8 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Creates a 3D image.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateImage3D.html)
     ///
@@ -1069,7 +1205,7 @@ unsafe extern "system" {
     ///     void *host_ptr,
     ///     cl_int *errcode_ret);
     /// ```
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clCreateImage`."]
     pub fn clCreateImage3D(
         context: cl_context,
         flags: cl_mem_flags,
@@ -1083,18 +1219,22 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Gives an event that completes after all earlier commands.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMarker.html)
     ///
     /// ```c
     /// cl_int clEnqueueMarker(cl_command_queue command_queue, cl_event *event);
     /// ```
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clEnqueueMarkerWithWaitList`."]
     pub fn clEnqueueMarker(
         command_queue: cl_command_queue,
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Holds later commands back until the events have finished.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWaitForEvents.html)
     ///
@@ -1104,40 +1244,48 @@ unsafe extern "system" {
     ///     cl_uint num_events,
     ///     const cl_event *event_list);
     /// ```
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clEnqueueBarrierWithWaitList`."]
     pub fn clEnqueueWaitForEvents(
         command_queue: cl_command_queue,
         num_events: cl_uint,
         event_list: *const cl_event,
     ) -> cl_int;
 
+    /// Holds later commands back until all earlier ones have finished.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueBarrier.html)
     ///
     /// ```c
     /// cl_int clEnqueueBarrier(cl_command_queue command_queue);
     /// ```
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clEnqueueBarrierWithWaitList`."]
     pub fn clEnqueueBarrier(command_queue: cl_command_queue) -> cl_int;
 
+    /// Hints that no compiler will be needed for a while.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clUnloadCompiler.html)
     ///
     /// ```c
     /// cl_int clUnloadCompiler(void);
     /// ```
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clUnloadPlatformCompiler`."]
     pub fn clUnloadCompiler() -> cl_int;
 
+    /// Finds a function of an extension by name, for no particular platform.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetExtensionFunctionAddress.html)
     ///
     /// ```c
     /// void *clGetExtensionFunctionAddress(const char *func_name);
     /// ```
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clGetExtensionFunctionAddressForPlatform`."]
     pub fn clGetExtensionFunctionAddress(func_name: *const c_char) -> *mut c_void;
 
+    /// Creates a queue for one device, from flags.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateCommandQueue.html)
     ///
@@ -1148,7 +1296,7 @@ unsafe extern "system" {
     ///     cl_command_queue_properties properties,
     ///     cl_int *errcode_ret);
     /// ```
-    #[deprecated = "since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0. Use `clCreateCommandQueueWithProperties`."]
     pub fn clCreateCommandQueue(
         context: cl_context,
         device: cl_device_id,
@@ -1156,6 +1304,8 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_command_queue;
 
+    /// Creates a sampler from its three settings.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
     ///
@@ -1167,7 +1317,7 @@ unsafe extern "system" {
     ///     cl_filter_mode filter_mode,
     ///     cl_int *errcode_ret);
     /// ```
-    #[deprecated = "since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0. Use `clCreateSamplerWithProperties`."]
     pub fn clCreateSampler(
         context: cl_context,
         normalized_coords: cl_bool,
@@ -1176,6 +1326,8 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_sampler;
 
+    /// Launches a kernel as a single work-item.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueTask.html)
     ///
@@ -1187,7 +1339,7 @@ unsafe extern "system" {
     ///     const cl_event *event_wait_list,
     ///     cl_event *event);
     /// ```
-    #[deprecated = "since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0. Use `clEnqueueNDRangeKernel`, with a global and a local size of 1."]
     pub fn clEnqueueTask(
         command_queue: cl_command_queue,
         kernel: cl_kernel,

@@ -17,6 +17,8 @@
     link(name = "libOpenCL.so.1", kind = "dylib", modifiers = "+verbatim")
 )]
 unsafe extern "system" {
+    /// Creates a buffer that shares a part of another's storage.
+    ///
     /// From OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubBuffer.html)
     ///
@@ -36,6 +38,9 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Has a function called when the memory object is destroyed. Host memory that it lived in
+    /// can be freed then.
+    ///
     /// From OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetMemObjectDestructorCallback.html)
     ///
@@ -53,6 +58,8 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
+    /// Creates an event that the host completes, to hold commands back until then.
+    ///
     /// From OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateUserEvent.html)
     ///
@@ -61,6 +68,8 @@ unsafe extern "system" {
     /// ```
     pub fn clCreateUserEvent(context: cl_context, errcode_ret: *mut cl_int) -> cl_event;
 
+    /// Completes a user event, or fails it with a negative number. This can be done once.
+    ///
     /// From OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetUserEventStatus.html)
     ///
@@ -69,6 +78,9 @@ unsafe extern "system" {
     /// ```
     pub fn clSetUserEventStatus(event: cl_event, execution_status: cl_int) -> cl_int;
 
+    /// Has a function called when an event reaches a status. It may run on any thread, and must
+    /// not block.
+    ///
     /// From OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetEventCallback.html)
     ///
@@ -92,6 +104,8 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
+    /// Copies a 2D or 3D box of bytes from a buffer to the host.
+    ///
     /// From OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBufferRect.html)
     ///
@@ -129,6 +143,8 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Copies a 2D or 3D box of bytes from the host to a buffer.
+    ///
     /// From OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBufferRect.html)
     ///
@@ -166,6 +182,8 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Copies a 2D or 3D box of bytes between buffers, or within one.
+    ///
     /// From OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyBufferRect.html)
     ///

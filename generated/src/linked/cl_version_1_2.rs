@@ -17,6 +17,8 @@
     link(name = "libOpenCL.so.1", kind = "dylib", modifiers = "+verbatim")
 )]
 unsafe extern "system" {
+    /// Splits a device into parts that are devices of their own.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubDevices.html)
     ///
@@ -36,6 +38,8 @@ unsafe extern "system" {
         num_devices_ret: *mut cl_uint,
     ) -> cl_int;
 
+    /// Adds a reference to a sub-device. It does nothing to a root device.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRetainDevice.html)
     ///
@@ -44,6 +48,8 @@ unsafe extern "system" {
     /// ```
     pub fn clRetainDevice(device: cl_device_id) -> cl_int;
 
+    /// Drops a reference to a sub-device. It does nothing to a root device.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clReleaseDevice.html)
     ///
@@ -52,6 +58,8 @@ unsafe extern "system" {
     /// ```
     pub fn clReleaseDevice(device: cl_device_id) -> cl_int;
 
+    /// Creates an image of any kind, or an array of images.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateImage.html)
     ///
@@ -73,6 +81,8 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Creates a program from kernels that come with the devices.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateProgramWithBuiltInKernels.html)
     ///
@@ -92,6 +102,10 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_program;
 
+    /// Compiles a program, for
+    /// [`clLinkProgram`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clLinkProgram.html)
+    /// to link.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCompileProgram.html)
     ///
@@ -121,6 +135,8 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
+    /// Links compiled programs and libraries into a new program.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clLinkProgram.html)
     ///
@@ -150,6 +166,8 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_program;
 
+    /// Hints that the platform's compiler will not be needed for a while.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clUnloadPlatformCompiler.html)
     ///
@@ -158,6 +176,8 @@ unsafe extern "system" {
     /// ```
     pub fn clUnloadPlatformCompiler(platform: cl_platform_id) -> cl_int;
 
+    /// Answers a query about one parameter of a kernel, such as [`CL_KERNEL_ARG_NAME`].
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelArgInfo.html)
     ///
@@ -179,6 +199,8 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Fills a range of a buffer with copies of a pattern.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueFillBuffer.html)
     ///
@@ -206,6 +228,8 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Fills a box of pixels with one colour.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueFillImage.html)
     ///
@@ -231,6 +255,8 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Moves memory objects to the queue's device or to the host, ahead of their use.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMigrateMemObjects.html)
     ///
@@ -254,6 +280,9 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Gives an event that completes after the listed events or, if there are none, after all
+    /// earlier commands.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMarkerWithWaitList.html)
     ///
@@ -271,6 +300,9 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Holds later commands back until the listed events or, if there are none, all earlier
+    /// commands have finished.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueBarrierWithWaitList.html)
     ///
@@ -288,6 +320,9 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Finds a platform's function of an extension by name. A result that is not null does not
+    /// prove support.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetExtensionFunctionAddressForPlatform.html)
     ///

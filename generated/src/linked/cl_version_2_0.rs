@@ -17,6 +17,8 @@
     link(name = "libOpenCL.so.1", kind = "dylib", modifiers = "+verbatim")
 )]
 unsafe extern "system" {
+    /// Creates a queue for one device, from a list of properties that ends in 0.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateCommandQueueWithProperties.html)
     ///
@@ -34,6 +36,8 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_command_queue;
 
+    /// Creates a pipe, through which kernels pass packets to each other.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreatePipe.html)
     ///
@@ -55,6 +59,8 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Answers a query about a pipe, such as [`CL_PIPE_PACKET_SIZE`].
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPipeInfo.html)
     ///
@@ -74,6 +80,9 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Allocates `size` bytes that have one address on the host and the devices. It returns
+    /// null if it fails.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSVMAlloc.html)
     ///
@@ -91,6 +100,10 @@ unsafe extern "system" {
         alignment: cl_uint,
     ) -> *mut c_void;
 
+    /// Frees memory from
+    /// [`clSVMAlloc`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSVMAlloc.html)
+    /// at once, even if commands still use it.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSVMFree.html)
     ///
@@ -99,6 +112,8 @@ unsafe extern "system" {
     /// ```
     pub fn clSVMFree(context: cl_context, svm_pointer: *mut c_void);
 
+    /// Creates a sampler from a list of properties that ends in 0.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSamplerWithProperties.html)
     ///
@@ -114,6 +129,8 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_sampler;
 
+    /// Sets one argument of a kernel to a pointer into shared virtual memory.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetKernelArgSVMPointer.html)
     ///
@@ -129,6 +146,9 @@ unsafe extern "system" {
         arg_value: *const c_void,
     ) -> cl_int;
 
+    /// Tells the driver something of a kernel besides its arguments, such as
+    /// [`CL_KERNEL_EXEC_INFO_SVM_PTRS`].
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetKernelExecInfo.html)
     ///
@@ -146,6 +166,8 @@ unsafe extern "system" {
         param_value: *const c_void,
     ) -> cl_int;
 
+    /// Frees shared virtual memory when the command's turn comes.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMFree.html)
     ///
@@ -178,6 +200,8 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Copies bytes to, from or within shared virtual memory.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMemcpy.html)
     ///
@@ -203,6 +227,8 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Fills shared virtual memory with copies of a pattern.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMemFill.html)
     ///
@@ -228,6 +254,8 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Lets the host use coarse-grained shared memory, until it is unmapped.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMap.html)
     ///
@@ -253,6 +281,8 @@ unsafe extern "system" {
         event: *mut cl_event,
     ) -> cl_int;
 
+    /// Gives mapped shared memory back to the devices.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMUnmap.html)
     ///

@@ -17,6 +17,8 @@
     link(name = "libOpenCL.so.1", kind = "dylib", modifiers = "+verbatim")
 )]
 unsafe extern "system" {
+    /// Chooses the on-device queue that kernels get by default.
+    ///
     /// From OpenCL 2.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetDefaultDeviceCommandQueue.html)
     ///
@@ -32,6 +34,8 @@ unsafe extern "system" {
         command_queue: cl_command_queue,
     ) -> cl_int;
 
+    /// Reads the device's clock and the host's at one moment, in nanoseconds.
+    ///
     /// From OpenCL 2.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceAndHostTimer.html)
     ///
@@ -47,6 +51,8 @@ unsafe extern "system" {
         host_timestamp: *mut cl_ulong,
     ) -> cl_int;
 
+    /// Reads the host's clock as the device sees it, in nanoseconds.
+    ///
     /// From OpenCL 2.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetHostTimer.html)
     ///
@@ -55,6 +61,8 @@ unsafe extern "system" {
     /// ```
     pub fn clGetHostTimer(device: cl_device_id, host_timestamp: *mut cl_ulong) -> cl_int;
 
+    /// Creates a program from intermediate code, such as SPIR-V. It still has to be built.
+    ///
     /// From OpenCL 2.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateProgramWithIL.html)
     ///
@@ -72,6 +80,8 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_program;
 
+    /// Copies a kernel, with the arguments set so far.
+    ///
     /// From OpenCL 2.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCloneKernel.html)
     ///
@@ -83,6 +93,8 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_kernel;
 
+    /// Answers a query about a kernel's sub-groups on one device.
+    ///
     /// From OpenCL 2.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelSubGroupInfo.html)
     ///
@@ -108,6 +120,9 @@ unsafe extern "system" {
         param_value_size_ret: *mut usize,
     ) -> cl_int;
 
+    /// Moves ranges of shared virtual memory to the queue's device or to the host, ahead of
+    /// their use.
+    ///
     /// From OpenCL 2.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMigrateMem.html)
     ///

@@ -17,6 +17,8 @@
     link(name = "libOpenCL.so.1", kind = "dylib", modifiers = "+verbatim")
 )]
 unsafe extern "system" {
+    /// Has a function called when the program is destroyed, after its destructors have run.
+    ///
     /// From OpenCL 2.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetProgramReleaseCallback.html)
     ///
@@ -26,7 +28,7 @@ unsafe extern "system" {
     ///     void (*pfn_notify)(cl_program program, void *user_data),
     ///     void *user_data);
     /// ```
-    #[deprecated = "since OpenCL 3.0"]
+    #[deprecated = "since OpenCL 3.0. Nothing replaces it. Set up and tear down global variables with kernels of your own."]
     pub fn clSetProgramReleaseCallback(
         program: cl_program,
         pfn_notify: Option<
@@ -35,6 +37,8 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
+    /// Sets a specialization constant of a SPIR-V program, for its next build.
+    ///
     /// From OpenCL 2.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetProgramSpecializationConstant.html)
     ///

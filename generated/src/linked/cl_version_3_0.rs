@@ -17,6 +17,8 @@
     link(name = "libOpenCL.so.1", kind = "dylib", modifiers = "+verbatim")
 )]
 unsafe extern "system" {
+    /// Has a function called when the context is destroyed.
+    ///
     /// From OpenCL 3.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetContextDestructorCallback.html)
     ///
@@ -34,6 +36,8 @@ unsafe extern "system" {
         user_data: *mut c_void,
     ) -> cl_int;
 
+    /// Creates a buffer of `size` bytes, with a list of properties that ends in 0.
+    ///
     /// From OpenCL 3.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateBufferWithProperties.html)
     ///
@@ -55,6 +59,8 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 
+    /// Creates an image of any kind, with a list of properties that ends in 0.
+    ///
     /// From OpenCL 3.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateImageWithProperties.html)
     ///

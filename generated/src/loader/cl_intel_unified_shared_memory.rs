@@ -194,7 +194,7 @@ impl Api {
     ///     const cl_event *event_wait_list,
     ///     cl_event *event);
     /// ```
-    #[deprecated = "deprecated by OpenCL"]
+    #[deprecated = "deprecated by OpenCL. Use `clEnqueueMemFillINTEL`."]
     #[inline]
     pub unsafe fn clEnqueueMemsetINTEL(
         &self,

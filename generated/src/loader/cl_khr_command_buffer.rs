@@ -13,6 +13,7 @@ impl Api {
     ///     const cl_command_buffer_properties_khr *properties,
     ///     cl_int *errcode_ret);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clCreateCommandBufferKHR(
         &self,
@@ -36,6 +37,7 @@ impl Api {
     /// ```c
     /// cl_int clFinalizeCommandBufferKHR(cl_command_buffer_khr command_buffer);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clFinalizeCommandBufferKHR(
         &self,
@@ -53,6 +55,7 @@ impl Api {
     /// ```c
     /// cl_int clRetainCommandBufferKHR(cl_command_buffer_khr command_buffer);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clRetainCommandBufferKHR(
         &self,
@@ -70,6 +73,7 @@ impl Api {
     /// ```c
     /// cl_int clReleaseCommandBufferKHR(cl_command_buffer_khr command_buffer);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clReleaseCommandBufferKHR(
         &self,
@@ -93,6 +97,7 @@ impl Api {
     ///     const cl_event *event_wait_list,
     ///     cl_event *event);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clEnqueueCommandBufferKHR(
         &self,
@@ -131,6 +136,7 @@ impl Api {
     ///     cl_sync_point_khr *sync_point,
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clCommandBarrierWithWaitListKHR(
         &self,
@@ -176,6 +182,7 @@ impl Api {
     ///     cl_sync_point_khr *sync_point,
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clCommandCopyBufferKHR(
         &self,
@@ -235,6 +242,7 @@ impl Api {
     ///     cl_sync_point_khr *sync_point,
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clCommandCopyBufferRectKHR(
         &self,
@@ -298,6 +306,7 @@ impl Api {
     ///     cl_sync_point_khr *sync_point,
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clCommandCopyBufferToImageKHR(
         &self,
@@ -353,6 +362,7 @@ impl Api {
     ///     cl_sync_point_khr *sync_point,
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clCommandCopyImageKHR(
         &self,
@@ -408,6 +418,7 @@ impl Api {
     ///     cl_sync_point_khr *sync_point,
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clCommandCopyImageToBufferKHR(
         &self,
@@ -463,6 +474,7 @@ impl Api {
     ///     cl_sync_point_khr *sync_point,
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clCommandFillBufferKHR(
         &self,
@@ -517,6 +529,7 @@ impl Api {
     ///     cl_sync_point_khr *sync_point,
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clCommandFillImageKHR(
         &self,
@@ -570,6 +583,7 @@ impl Api {
     ///     cl_sync_point_khr *sync_point,
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clCommandNDRangeKernelKHR(
         &self,
@@ -623,6 +637,7 @@ impl Api {
     ///     cl_sync_point_khr *sync_point,
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clCommandSVMMemcpyKHR(
         &self,
@@ -673,6 +688,7 @@ impl Api {
     ///     cl_sync_point_khr *sync_point,
     ///     cl_mutable_command_khr *mutable_handle);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clCommandSVMMemFillKHR(
         &self,
@@ -719,6 +735,7 @@ impl Api {
     ///     void *param_value,
     ///     size_t *param_value_size_ret);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clGetCommandBufferInfoKHR(
         &self,

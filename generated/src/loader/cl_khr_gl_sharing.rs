@@ -264,7 +264,7 @@ impl Api {
     ///     cl_GLuint texture,
     ///     cl_int *errcode_ret);
     /// ```
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clCreateFromGLTexture`."]
     #[inline]
     pub unsafe fn clCreateFromGLTexture2D(
         &self,
@@ -296,7 +296,7 @@ impl Api {
     ///     cl_GLuint texture,
     ///     cl_int *errcode_ret);
     /// ```
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clCreateFromGLTexture`."]
     #[inline]
     pub unsafe fn clCreateFromGLTexture3D(
         &self,

@@ -3,6 +3,8 @@
 // cl_khr_il_program
 
 impl Api {
+    /// Creates a program from intermediate code, such as SPIR-V. It still has to be built.
+    ///
     /// From `cl_khr_il_program`.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateProgramWithILKHR.html)
     ///

@@ -3,6 +3,8 @@
 // cl_khr_subgroups
 
 impl Api {
+    /// Answers a query about a kernel's sub-groups on one device.
+    ///
     /// From `cl_khr_subgroups`.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelSubGroupInfoKHR.html)
     ///
@@ -17,7 +19,7 @@ impl Api {
     ///     void *param_value,
     ///     size_t *param_value_size_ret);
     /// ```
-    #[deprecated = "since OpenCL 2.1"]
+    #[deprecated = "since OpenCL 2.1. Use `clGetKernelSubGroupInfo`."]
     #[inline]
     pub unsafe fn clGetKernelSubGroupInfoKHR(
         &self,

@@ -14,6 +14,7 @@ impl Api {
     ///     size_t size,
     ///     cl_int *errcode_ret);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clSVMAllocWithPropertiesKHR(
         &self,
@@ -42,6 +43,7 @@ impl Api {
     ///     cl_svm_free_flags_khr flags,
     ///     void *ptr);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clSVMFreeWithPropertiesKHR(
         &self,
@@ -69,6 +71,7 @@ impl Api {
     ///     void *param_value,
     ///     size_t *param_value_size_ret);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clGetSVMPointerInfoKHR(
         &self,
@@ -108,6 +111,7 @@ impl Api {
     ///     size_t size,
     ///     cl_uint *suggested_svm_type_index);
     /// ```
+    #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
     #[inline]
     pub unsafe fn clGetSVMSuggestedTypeIndexKHR(
         &self,

@@ -3,6 +3,8 @@
 // OpenCL 1.0
 
 impl Api {
+    /// Lists the installed platforms, or counts them.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformIDs.html)
     ///
@@ -25,6 +27,8 @@ impl Api {
         unsafe { function(num_entries, platforms, num_platforms) }
     }
 
+    /// Answers a query about a platform, such as [`CL_PLATFORM_NAME`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformInfo.html)
     ///
@@ -59,6 +63,8 @@ impl Api {
         }
     }
 
+    /// Lists a platform's devices of some kinds, or counts them.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceIDs.html)
     ///
@@ -85,6 +91,8 @@ impl Api {
         unsafe { function(platform, device_type, num_entries, devices, num_devices) }
     }
 
+    /// Answers a query about a device, such as [`CL_DEVICE_NAME`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
     ///
@@ -119,6 +127,8 @@ impl Api {
         }
     }
 
+    /// Creates a context for the given devices.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateContext.html)
     ///
@@ -166,6 +176,8 @@ impl Api {
         }
     }
 
+    /// Creates a context for a platform's devices of some kinds.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateContextFromType.html)
     ///
@@ -202,6 +214,8 @@ impl Api {
         unsafe { function(properties, device_type, pfn_notify, user_data, errcode_ret) }
     }
 
+    /// Adds a reference to the context.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRetainContext.html)
     ///
@@ -216,6 +230,8 @@ impl Api {
         unsafe { function(context) }
     }
 
+    /// Drops a reference to the context. It is destroyed once it has none and nothing uses it.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clReleaseContext.html)
     ///
@@ -230,6 +246,8 @@ impl Api {
         unsafe { function(context) }
     }
 
+    /// Answers a query about a context, such as [`CL_CONTEXT_DEVICES`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetContextInfo.html)
     ///
@@ -264,6 +282,8 @@ impl Api {
         }
     }
 
+    /// Adds a reference to the queue.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRetainCommandQueue.html)
     ///
@@ -281,6 +301,8 @@ impl Api {
         unsafe { function(command_queue) }
     }
 
+    /// Drops a reference to the queue. It is destroyed once it has none and nothing uses it.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clReleaseCommandQueue.html)
     ///
@@ -298,6 +320,8 @@ impl Api {
         unsafe { function(command_queue) }
     }
 
+    /// Answers a query about a queue, such as [`CL_QUEUE_DEVICE`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
     ///
@@ -332,6 +356,8 @@ impl Api {
         }
     }
 
+    /// Creates a buffer of `size` bytes.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateBuffer.html)
     ///
@@ -361,6 +387,8 @@ impl Api {
         unsafe { function(context, flags, size, host_ptr, errcode_ret) }
     }
 
+    /// Adds a reference to the memory object.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRetainMemObject.html)
     ///
@@ -375,6 +403,9 @@ impl Api {
         unsafe { function(memobj) }
     }
 
+    /// Drops a reference to the memory object. It is destroyed once it has none and nothing
+    /// uses it.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clReleaseMemObject.html)
     ///
@@ -389,6 +420,8 @@ impl Api {
         unsafe { function(memobj) }
     }
 
+    /// Lists the formats that a context has for one kind of image and access, or counts them.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
     ///
@@ -426,6 +459,8 @@ impl Api {
         }
     }
 
+    /// Answers a query about a buffer, image or pipe, such as [`CL_MEM_SIZE`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
     ///
@@ -460,6 +495,8 @@ impl Api {
         }
     }
 
+    /// Answers a query about an image, such as [`CL_IMAGE_WIDTH`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
     ///
@@ -494,6 +531,8 @@ impl Api {
         }
     }
 
+    /// Adds a reference to the sampler.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRetainSampler.html)
     ///
@@ -508,6 +547,8 @@ impl Api {
         unsafe { function(sampler) }
     }
 
+    /// Drops a reference to the sampler. It is destroyed once it has none and nothing uses it.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clReleaseSampler.html)
     ///
@@ -522,6 +563,8 @@ impl Api {
         unsafe { function(sampler) }
     }
 
+    /// Answers a query about a sampler, such as [`CL_SAMPLER_FILTER_MODE`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
     ///
@@ -556,6 +599,8 @@ impl Api {
         }
     }
 
+    /// Creates a program from pieces of OpenCL C. It still has to be built.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateProgramWithSource.html)
     ///
@@ -585,6 +630,8 @@ impl Api {
         unsafe { function(context, count, strings, lengths, errcode_ret) }
     }
 
+    /// Creates a program from a binary for each device. It still has to be built.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateProgramWithBinary.html)
     ///
@@ -628,6 +675,8 @@ impl Api {
         }
     }
 
+    /// Adds a reference to the program.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRetainProgram.html)
     ///
@@ -642,6 +691,8 @@ impl Api {
         unsafe { function(program) }
     }
 
+    /// Drops a reference to the program. It is destroyed once it has none and nothing uses it.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clReleaseProgram.html)
     ///
@@ -656,6 +707,8 @@ impl Api {
         unsafe { function(program) }
     }
 
+    /// Compiles and links a program. If that fails, [`CL_PROGRAM_BUILD_LOG`] says why.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clBuildProgram.html)
     ///
@@ -688,6 +741,8 @@ impl Api {
         }
     }
 
+    /// Answers a query about a program, such as [`CL_PROGRAM_KERNEL_NAMES`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
     ///
@@ -722,6 +777,9 @@ impl Api {
         }
     }
 
+    /// Answers a query about a program's build for one device, such as
+    /// [`CL_PROGRAM_BUILD_LOG`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramBuildInfo.html)
     ///
@@ -759,6 +817,8 @@ impl Api {
         }
     }
 
+    /// Creates a kernel of a built program, by its name.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateKernel.html)
     ///
@@ -784,6 +844,8 @@ impl Api {
         unsafe { function(program, kernel_name, errcode_ret) }
     }
 
+    /// Creates every kernel of a built program, or counts them.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateKernelsInProgram.html)
     ///
@@ -808,6 +870,8 @@ impl Api {
         unsafe { function(program, num_kernels, kernels, num_kernels_ret) }
     }
 
+    /// Adds a reference to the kernel.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRetainKernel.html)
     ///
@@ -822,6 +886,8 @@ impl Api {
         unsafe { function(kernel) }
     }
 
+    /// Drops a reference to the kernel. It is destroyed once it has none and nothing uses it.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clReleaseKernel.html)
     ///
@@ -836,6 +902,9 @@ impl Api {
         unsafe { function(kernel) }
     }
 
+    /// Sets one argument of a kernel for later launches. Two threads must not do this to one
+    /// kernel at a time.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetKernelArg.html)
     ///
@@ -846,6 +915,14 @@ impl Api {
     ///     size_t arg_size,
     ///     const void *arg_value);
     /// ```
+    ///
+    /// # Parameters
+    ///
+    /// * `arg_index`: The position of the parameter, counted from 0.
+    /// * `arg_size`: The size of the value in bytes. For a `local` pointer, it is how much to
+    ///   allocate.
+    /// * `arg_value`: A pointer to the value, which is copied. For a buffer it points to the
+    ///   [`cl_mem`], and for a `local` pointer it is null.
     #[inline]
     pub unsafe fn clSetKernelArg(
         &self,
@@ -860,6 +937,8 @@ impl Api {
         unsafe { function(kernel, arg_index, arg_size, arg_value) }
     }
 
+    /// Answers a query about a kernel, such as [`CL_KERNEL_NUM_ARGS`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelInfo.html)
     ///
@@ -894,6 +973,8 @@ impl Api {
         }
     }
 
+    /// Answers a query about a kernel on one device, such as [`CL_KERNEL_WORK_GROUP_SIZE`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelWorkGroupInfo.html)
     ///
@@ -931,6 +1012,8 @@ impl Api {
         }
     }
 
+    /// Waits until the commands of all the events have finished.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clWaitForEvents.html)
     ///
@@ -949,6 +1032,8 @@ impl Api {
         unsafe { function(num_events, event_list) }
     }
 
+    /// Answers a query about an event, such as [`CL_EVENT_COMMAND_EXECUTION_STATUS`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventInfo.html)
     ///
@@ -983,6 +1068,8 @@ impl Api {
         }
     }
 
+    /// Adds a reference to the event.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRetainEvent.html)
     ///
@@ -997,6 +1084,8 @@ impl Api {
         unsafe { function(event) }
     }
 
+    /// Drops a reference to the event. It is destroyed once it has none and nothing uses it.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clReleaseEvent.html)
     ///
@@ -1011,6 +1100,8 @@ impl Api {
         unsafe { function(event) }
     }
 
+    /// Gives one timestamp of a finished command, such as [`CL_PROFILING_COMMAND_START`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventProfilingInfo.html)
     ///
@@ -1045,6 +1136,8 @@ impl Api {
         }
     }
 
+    /// Hands the queue's commands to the device, and does not wait for them.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clFlush.html)
     ///
@@ -1059,6 +1152,8 @@ impl Api {
         unsafe { function(command_queue) }
     }
 
+    /// Waits until every command of the queue has finished.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clFinish.html)
     ///
@@ -1073,6 +1168,8 @@ impl Api {
         unsafe { function(command_queue) }
     }
 
+    /// Copies bytes from a buffer to the host.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBuffer.html)
     ///
@@ -1119,6 +1216,8 @@ impl Api {
         }
     }
 
+    /// Copies bytes from the host to a buffer.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBuffer.html)
     ///
@@ -1165,6 +1264,8 @@ impl Api {
         }
     }
 
+    /// Copies bytes between buffers, or within one.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyBuffer.html)
     ///
@@ -1211,6 +1312,8 @@ impl Api {
         }
     }
 
+    /// Copies a box of pixels from an image to the host.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadImage.html)
     ///
@@ -1263,6 +1366,8 @@ impl Api {
         }
     }
 
+    /// Copies a box of pixels from the host to an image.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteImage.html)
     ///
@@ -1315,6 +1420,8 @@ impl Api {
         }
     }
 
+    /// Copies a box of pixels between images of one format.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyImage.html)
     ///
@@ -1361,6 +1468,8 @@ impl Api {
         }
     }
 
+    /// Copies a box of pixels into a buffer, with no gaps between rows.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyImageToBuffer.html)
     ///
@@ -1407,6 +1516,8 @@ impl Api {
         }
     }
 
+    /// Copies bytes of a buffer into a box of pixels.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyBufferToImage.html)
     ///
@@ -1453,6 +1564,8 @@ impl Api {
         }
     }
 
+    /// Gives the host a pointer to a range of a buffer, until it is unmapped.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapBuffer.html)
     ///
@@ -1505,6 +1618,8 @@ impl Api {
         }
     }
 
+    /// Gives the host a pointer to a box of pixels, until it is unmapped.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapImage.html)
     ///
@@ -1563,6 +1678,8 @@ impl Api {
         }
     }
 
+    /// Ends a mapping, so that the device sees what the host wrote.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueUnmapMemObject.html)
     ///
@@ -1600,6 +1717,8 @@ impl Api {
         }
     }
 
+    /// Launches a kernel, with the arguments that it has now.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueNDRangeKernel.html)
     ///
@@ -1615,6 +1734,15 @@ impl Api {
     ///     const cl_event *event_wait_list,
     ///     cl_event *event);
     /// ```
+    ///
+    /// # Parameters
+    ///
+    /// * `work_dim`: How many dimensions the launch has, and so how long the three arrays are.
+    /// * `global_work_offset`: The first global ID in each dimension. Without it, the IDs start
+    ///   at 0.
+    /// * `global_work_size`: How many work-items there are in each dimension.
+    /// * `local_work_size`: How many work-items a work-group has in each dimension. Without it,
+    ///   the driver chooses.
     #[inline]
     pub unsafe fn clEnqueueNDRangeKernel(
         &self,
@@ -1646,6 +1774,8 @@ impl Api {
         }
     }
 
+    /// Runs a host function as a command, on a device that has [`CL_EXEC_NATIVE_KERNEL`].
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueNativeKernel.html)
     ///
@@ -1695,6 +1825,8 @@ impl Api {
         }
     }
 
+    /// Turns flags of an existing queue on or off.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetCommandQueueProperty.html)
     ///
@@ -1705,7 +1837,7 @@ impl Api {
     ///     cl_bool enable,
     ///     cl_command_queue_properties *old_properties);
     /// ```
-    #[deprecated = "since OpenCL 1.1"]
+    #[deprecated = "since OpenCL 1.1. Choose the flags when you create the queue, with `clCreateCommandQueueWithProperties`."]
     #[inline]
     pub unsafe fn clSetCommandQueueProperty(
         &self,
@@ -1720,6 +1852,8 @@ impl Api {
         unsafe { function(command_queue, properties, enable, old_properties) }
     }
 
+    /// Creates a 2D image.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateImage2D.html)
     ///
@@ -1734,7 +1868,7 @@ impl Api {
     ///     void *host_ptr,
     ///     cl_int *errcode_ret);
     /// ```
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clCreateImage`."]
     #[inline]
     pub unsafe fn clCreateImage2D(
         &self,
@@ -1767,6 +1901,8 @@ impl Api {
         }
     }
 
+    /// Creates a 3D image.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateImage3D.html)
     ///
@@ -1783,7 +1919,7 @@ impl Api {
     ///     void *host_ptr,
     ///     cl_int *errcode_ret);
     /// ```
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clCreateImage`."]
     #[inline]
     pub unsafe fn clCreateImage3D(
         &self,
@@ -1820,13 +1956,15 @@ impl Api {
         }
     }
 
+    /// Gives an event that completes after all earlier commands.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMarker.html)
     ///
     /// ```c
     /// cl_int clEnqueueMarker(cl_command_queue command_queue, cl_event *event);
     /// ```
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clEnqueueMarkerWithWaitList`."]
     #[inline]
     pub unsafe fn clEnqueueMarker(
         &self,
@@ -1839,6 +1977,8 @@ impl Api {
         unsafe { function(command_queue, event) }
     }
 
+    /// Holds later commands back until the events have finished.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWaitForEvents.html)
     ///
@@ -1848,7 +1988,7 @@ impl Api {
     ///     cl_uint num_events,
     ///     const cl_event *event_list);
     /// ```
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clEnqueueBarrierWithWaitList`."]
     #[inline]
     pub unsafe fn clEnqueueWaitForEvents(
         &self,
@@ -1862,13 +2002,15 @@ impl Api {
         unsafe { function(command_queue, num_events, event_list) }
     }
 
+    /// Holds later commands back until all earlier ones have finished.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueBarrier.html)
     ///
     /// ```c
     /// cl_int clEnqueueBarrier(cl_command_queue command_queue);
     /// ```
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clEnqueueBarrierWithWaitList`."]
     #[inline]
     pub unsafe fn clEnqueueBarrier(&self, command_queue: cl_command_queue) -> cl_int {
         let Some(function) = self.clEnqueueBarrier else {
@@ -1877,13 +2019,15 @@ impl Api {
         unsafe { function(command_queue) }
     }
 
+    /// Hints that no compiler will be needed for a while.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clUnloadCompiler.html)
     ///
     /// ```c
     /// cl_int clUnloadCompiler(void);
     /// ```
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clUnloadPlatformCompiler`."]
     #[inline]
     pub unsafe fn clUnloadCompiler(&self) -> cl_int {
         let Some(function) = self.clUnloadCompiler else {
@@ -1892,13 +2036,15 @@ impl Api {
         unsafe { function() }
     }
 
+    /// Finds a function of an extension by name, for no particular platform.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetExtensionFunctionAddress.html)
     ///
     /// ```c
     /// void *clGetExtensionFunctionAddress(const char *func_name);
     /// ```
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clGetExtensionFunctionAddressForPlatform`."]
     #[inline]
     pub unsafe fn clGetExtensionFunctionAddress(
         &self,
@@ -1910,6 +2056,8 @@ impl Api {
         unsafe { function(func_name) }
     }
 
+    /// Creates a queue for one device, from flags.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateCommandQueue.html)
     ///
@@ -1920,7 +2068,7 @@ impl Api {
     ///     cl_command_queue_properties properties,
     ///     cl_int *errcode_ret);
     /// ```
-    #[deprecated = "since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0. Use `clCreateCommandQueueWithProperties`."]
     #[inline]
     pub unsafe fn clCreateCommandQueue(
         &self,
@@ -1938,6 +2086,8 @@ impl Api {
         unsafe { function(context, device, properties, errcode_ret) }
     }
 
+    /// Creates a sampler from its three settings.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
     ///
@@ -1949,7 +2099,7 @@ impl Api {
     ///     cl_filter_mode filter_mode,
     ///     cl_int *errcode_ret);
     /// ```
-    #[deprecated = "since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0. Use `clCreateSamplerWithProperties`."]
     #[inline]
     pub unsafe fn clCreateSampler(
         &self,
@@ -1976,6 +2126,8 @@ impl Api {
         }
     }
 
+    /// Launches a kernel as a single work-item.
+    ///
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueTask.html)
     ///
@@ -1987,7 +2139,7 @@ impl Api {
     ///     const cl_event *event_wait_list,
     ///     cl_event *event);
     /// ```
-    #[deprecated = "since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0. Use `clEnqueueNDRangeKernel`, with a global and a local size of 1."]
     #[inline]
     pub unsafe fn clEnqueueTask(
         &self,

@@ -3,6 +3,8 @@
 // OpenCL 1.1
 
 impl Api {
+    /// Creates a buffer that shares a part of another's storage.
+    ///
     /// From OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubBuffer.html)
     ///
@@ -34,6 +36,9 @@ impl Api {
         }
     }
 
+    /// Has a function called when the memory object is destroyed. Host memory that it lived in
+    /// can be freed then.
+    ///
     /// From OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetMemObjectDestructorCallback.html)
     ///
@@ -58,6 +63,8 @@ impl Api {
         unsafe { function(memobj, pfn_notify, user_data) }
     }
 
+    /// Creates an event that the host completes, to hold commands back until then.
+    ///
     /// From OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateUserEvent.html)
     ///
@@ -79,6 +86,8 @@ impl Api {
         unsafe { function(context, errcode_ret) }
     }
 
+    /// Completes a user event, or fails it with a negative number. This can be done once.
+    ///
     /// From OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetUserEventStatus.html)
     ///
@@ -97,6 +106,9 @@ impl Api {
         unsafe { function(event, execution_status) }
     }
 
+    /// Has a function called when an event reaches a status. It may run on any thread, and must
+    /// not block.
+    ///
     /// From OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetEventCallback.html)
     ///
@@ -127,6 +139,8 @@ impl Api {
         unsafe { function(event, command_exec_callback_type, pfn_notify, user_data) }
     }
 
+    /// Copies a 2D or 3D box of bytes from a buffer to the host.
+    ///
     /// From OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBufferRect.html)
     ///
@@ -188,6 +202,8 @@ impl Api {
         }
     }
 
+    /// Copies a 2D or 3D box of bytes from the host to a buffer.
+    ///
     /// From OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBufferRect.html)
     ///
@@ -249,6 +265,8 @@ impl Api {
         }
     }
 
+    /// Copies a 2D or 3D box of bytes between buffers, or within one.
+    ///
     /// From OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyBufferRect.html)
     ///

@@ -3,6 +3,8 @@
 // OpenCL 1.2
 
 impl Api {
+    /// Splits a device into parts that are devices of their own.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubDevices.html)
     ///
@@ -31,6 +33,8 @@ impl Api {
         }
     }
 
+    /// Adds a reference to a sub-device. It does nothing to a root device.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRetainDevice.html)
     ///
@@ -45,6 +49,8 @@ impl Api {
         unsafe { function(device) }
     }
 
+    /// Drops a reference to a sub-device. It does nothing to a root device.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clReleaseDevice.html)
     ///
@@ -59,6 +65,8 @@ impl Api {
         unsafe { function(device) }
     }
 
+    /// Creates an image of any kind, or an array of images.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateImage.html)
     ///
@@ -92,6 +100,8 @@ impl Api {
         }
     }
 
+    /// Creates a program from kernels that come with the devices.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateProgramWithBuiltInKernels.html)
     ///
@@ -121,6 +131,10 @@ impl Api {
         unsafe { function(context, num_devices, device_list, kernel_names, errcode_ret) }
     }
 
+    /// Compiles a program, for
+    /// [`clLinkProgram`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clLinkProgram.html)
+    /// to link.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCompileProgram.html)
     ///
@@ -169,6 +183,8 @@ impl Api {
         }
     }
 
+    /// Links compiled programs and libraries into a new program.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clLinkProgram.html)
     ///
@@ -220,6 +236,8 @@ impl Api {
         }
     }
 
+    /// Hints that the platform's compiler will not be needed for a while.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clUnloadPlatformCompiler.html)
     ///
@@ -234,6 +252,8 @@ impl Api {
         unsafe { function(platform) }
     }
 
+    /// Answers a query about one parameter of a kernel, such as [`CL_KERNEL_ARG_NAME`].
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelArgInfo.html)
     ///
@@ -271,6 +291,8 @@ impl Api {
         }
     }
 
+    /// Fills a range of a buffer with copies of a pattern.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueFillBuffer.html)
     ///
@@ -317,6 +339,8 @@ impl Api {
         }
     }
 
+    /// Fills a box of pixels with one colour.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueFillImage.html)
     ///
@@ -360,6 +384,8 @@ impl Api {
         }
     }
 
+    /// Moves memory objects to the queue's device or to the host, ahead of their use.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMigrateMemObjects.html)
     ///
@@ -400,6 +426,9 @@ impl Api {
         }
     }
 
+    /// Gives an event that completes after the listed events or, if there are none, after all
+    /// earlier commands.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMarkerWithWaitList.html)
     ///
@@ -426,6 +455,9 @@ impl Api {
         }
     }
 
+    /// Holds later commands back until the listed events or, if there are none, all earlier
+    /// commands have finished.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueBarrierWithWaitList.html)
     ///
@@ -452,6 +484,9 @@ impl Api {
         }
     }
 
+    /// Finds a platform's function of an extension by name. A result that is not null does not
+    /// prove support.
+    ///
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetExtensionFunctionAddressForPlatform.html)
     ///

@@ -3,6 +3,8 @@
 // OpenCL 2.0
 
 impl Api {
+    /// Creates a queue for one device, from a list of properties that ends in 0.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateCommandQueueWithProperties.html)
     ///
@@ -30,6 +32,8 @@ impl Api {
         unsafe { function(context, device, properties, errcode_ret) }
     }
 
+    /// Creates a pipe, through which kernels pass packets to each other.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreatePipe.html)
     ///
@@ -70,6 +74,8 @@ impl Api {
         }
     }
 
+    /// Answers a query about a pipe, such as [`CL_PIPE_PACKET_SIZE`].
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPipeInfo.html)
     ///
@@ -104,6 +110,9 @@ impl Api {
         }
     }
 
+    /// Allocates `size` bytes that have one address on the host and the devices. It returns
+    /// null if it fails.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSVMAlloc.html)
     ///
@@ -128,6 +137,10 @@ impl Api {
         unsafe { function(context, flags, size, alignment) }
     }
 
+    /// Frees memory from
+    /// [`clSVMAlloc`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSVMAlloc.html)
+    /// at once, even if commands still use it.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSVMFree.html)
     ///
@@ -142,6 +155,8 @@ impl Api {
         unsafe { function(context, svm_pointer) }
     }
 
+    /// Creates a sampler from a list of properties that ends in 0.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSamplerWithProperties.html)
     ///
@@ -167,6 +182,8 @@ impl Api {
         unsafe { function(context, sampler_properties, errcode_ret) }
     }
 
+    /// Sets one argument of a kernel to a pointer into shared virtual memory.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetKernelArgSVMPointer.html)
     ///
@@ -189,6 +206,9 @@ impl Api {
         unsafe { function(kernel, arg_index, arg_value) }
     }
 
+    /// Tells the driver something of a kernel besides its arguments, such as
+    /// [`CL_KERNEL_EXEC_INFO_SVM_PTRS`].
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetKernelExecInfo.html)
     ///
@@ -213,6 +233,8 @@ impl Api {
         unsafe { function(kernel, param_name, param_value_size, param_value) }
     }
 
+    /// Frees shared virtual memory when the command's turn comes.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMFree.html)
     ///
@@ -263,6 +285,8 @@ impl Api {
         }
     }
 
+    /// Copies bytes to, from or within shared virtual memory.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMemcpy.html)
     ///
@@ -306,6 +330,8 @@ impl Api {
         }
     }
 
+    /// Fills shared virtual memory with copies of a pattern.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMemFill.html)
     ///
@@ -349,6 +375,8 @@ impl Api {
         }
     }
 
+    /// Lets the host use coarse-grained shared memory, until it is unmapped.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMap.html)
     ///
@@ -392,6 +420,8 @@ impl Api {
         }
     }
 
+    /// Gives mapped shared memory back to the devices.
+    ///
     /// From OpenCL 2.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMUnmap.html)
     ///

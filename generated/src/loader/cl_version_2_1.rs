@@ -3,6 +3,8 @@
 // OpenCL 2.1
 
 impl Api {
+    /// Chooses the on-device queue that kernels get by default.
+    ///
     /// From OpenCL 2.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetDefaultDeviceCommandQueue.html)
     ///
@@ -25,6 +27,8 @@ impl Api {
         unsafe { function(context, device, command_queue) }
     }
 
+    /// Reads the device's clock and the host's at one moment, in nanoseconds.
+    ///
     /// From OpenCL 2.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceAndHostTimer.html)
     ///
@@ -47,6 +51,8 @@ impl Api {
         unsafe { function(device, device_timestamp, host_timestamp) }
     }
 
+    /// Reads the host's clock as the device sees it, in nanoseconds.
+    ///
     /// From OpenCL 2.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetHostTimer.html)
     ///
@@ -65,6 +71,8 @@ impl Api {
         unsafe { function(device, host_timestamp) }
     }
 
+    /// Creates a program from intermediate code, such as SPIR-V. It still has to be built.
+    ///
     /// From OpenCL 2.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateProgramWithIL.html)
     ///
@@ -92,6 +100,8 @@ impl Api {
         unsafe { function(context, il, length, errcode_ret) }
     }
 
+    /// Copies a kernel, with the arguments set so far.
+    ///
     /// From OpenCL 2.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCloneKernel.html)
     ///
@@ -113,6 +123,8 @@ impl Api {
         unsafe { function(source_kernel, errcode_ret) }
     }
 
+    /// Answers a query about a kernel's sub-groups on one device.
+    ///
     /// From OpenCL 2.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelSubGroupInfo.html)
     ///
@@ -156,6 +168,9 @@ impl Api {
         }
     }
 
+    /// Moves ranges of shared virtual memory to the queue's device or to the host, ahead of
+    /// their use.
+    ///
     /// From OpenCL 2.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMigrateMem.html)
     ///

@@ -3,6 +3,8 @@
 // OpenCL 2.2
 
 impl Api {
+    /// Has a function called when the program is destroyed, after its destructors have run.
+    ///
     /// From OpenCL 2.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetProgramReleaseCallback.html)
     ///
@@ -12,7 +14,7 @@ impl Api {
     ///     void (*pfn_notify)(cl_program program, void *user_data),
     ///     void *user_data);
     /// ```
-    #[deprecated = "since OpenCL 3.0"]
+    #[deprecated = "since OpenCL 3.0. Nothing replaces it. Set up and tear down global variables with kernels of your own."]
     #[inline]
     pub unsafe fn clSetProgramReleaseCallback(
         &self,
@@ -28,6 +30,8 @@ impl Api {
         unsafe { function(program, pfn_notify, user_data) }
     }
 
+    /// Sets a specialization constant of a SPIR-V program, for its next build.
+    ///
     /// From OpenCL 2.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetProgramSpecializationConstant.html)
     ///

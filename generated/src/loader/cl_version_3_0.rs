@@ -3,6 +3,8 @@
 // OpenCL 3.0
 
 impl Api {
+    /// Has a function called when the context is destroyed.
+    ///
     /// From OpenCL 3.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetContextDestructorCallback.html)
     ///
@@ -27,6 +29,8 @@ impl Api {
         unsafe { function(context, pfn_notify, user_data) }
     }
 
+    /// Creates a buffer of `size` bytes, with a list of properties that ends in 0.
+    ///
     /// From OpenCL 3.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateBufferWithProperties.html)
     ///
@@ -58,6 +62,8 @@ impl Api {
         unsafe { function(context, properties, flags, size, host_ptr, errcode_ret) }
     }
 
+    /// Creates an image of any kind, with a list of properties that ends in 0.
+    ///
     /// From OpenCL 3.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateImageWithProperties.html)
     ///

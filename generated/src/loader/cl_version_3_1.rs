@@ -3,6 +3,8 @@
 // OpenCL 3.1
 
 impl Api {
+    /// Gives the local size that the driver would choose for a launch.
+    ///
     /// From OpenCL 3.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelSuggestedLocalWorkSize.html)
     ///

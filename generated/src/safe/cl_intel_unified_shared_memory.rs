@@ -435,7 +435,7 @@ impl Queue {
     ///
     /// `clEnqueueMemsetINTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "clEnqueueMemsetINTEL")]
-    #[deprecated = "deprecated by OpenCL"]
+    #[deprecated = "deprecated by OpenCL. Use `clEnqueueMemFillINTEL`."]
     #[inline]
     pub fn memset_intel<T: Pod>(
         &self,

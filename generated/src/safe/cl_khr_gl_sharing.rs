@@ -129,7 +129,7 @@ impl Context {
     /// context shares with. It must be initialised, and each use of the result must be
     /// synchronised with OpenGL.
     #[doc(alias = "clCreateFromGLTexture2D")]
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clCreateFromGLTexture`."]
     #[inline]
     pub unsafe fn create_from_gl_texture_2d(
         &self,
@@ -169,7 +169,7 @@ impl Context {
     /// context shares with. It must be initialised, and each use of the result must be
     /// synchronised with OpenGL.
     #[doc(alias = "clCreateFromGLTexture3D")]
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clCreateFromGLTexture`."]
     #[inline]
     pub unsafe fn create_from_gl_texture_3d(
         &self,

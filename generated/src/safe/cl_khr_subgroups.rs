@@ -46,7 +46,7 @@ impl Kernel {
     /// `clGetKernelSubGroupInfoKHR`, from `cl_khr_subgroups`.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelSubGroupInfoKHR.html)
     #[doc(alias = "clGetKernelSubGroupInfoKHR")]
-    #[deprecated = "since OpenCL 2.1"]
+    #[deprecated = "since OpenCL 2.1. Use `clGetKernelSubGroupInfo`."]
     #[inline]
     pub fn sub_group_info_khr_bytes(
         &self,

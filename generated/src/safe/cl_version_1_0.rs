@@ -719,7 +719,7 @@ impl Context {
     /// `clCreateImage2D`, from OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateImage2D.html)
     #[doc(alias = "clCreateImage2D")]
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clCreateImage`."]
     #[inline]
     pub fn create_image_2d(
         &self,
@@ -756,7 +756,7 @@ impl Context {
     /// `clCreateImage3D`, from OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateImage3D.html)
     #[doc(alias = "clCreateImage3D")]
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clCreateImage`."]
     #[inline]
     pub fn create_image_3d(
         &self,
@@ -795,7 +795,7 @@ impl Context {
     /// `clCreateCommandQueue`, from OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateCommandQueue.html)
     #[doc(alias = "clCreateCommandQueue")]
-    #[deprecated = "since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0. Use `clCreateCommandQueueWithProperties`."]
     #[inline]
     pub fn create_command_queue(
         &self,
@@ -823,7 +823,7 @@ impl Context {
     /// `clCreateSampler`, from OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
     #[doc(alias = "clCreateSampler")]
-    #[deprecated = "since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0. Use `clCreateSamplerWithProperties`."]
     #[inline]
     pub fn create_sampler(
         &self,
@@ -978,7 +978,7 @@ impl Device {
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
     #[doc(alias = "CL_DEVICE_MAX_WORK_ITEM_SIZES")]
-    #[deprecated = "since OpenCL 3.1"]
+    #[deprecated = "since OpenCL 3.1. Use `CL_DEVICE_MAX_WORK_GROUP_SIZES`, which is the same query."]
     #[inline]
     pub fn max_work_item_sizes(&self) -> Result<Vec<usize>> {
         // SAFETY: this is the type of the query's result.
@@ -1210,7 +1210,7 @@ impl Device {
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
     #[doc(alias = "CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE")]
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `CL_DEVICE_MEM_BASE_ADDR_ALIGN`, which counts bits."]
     #[inline]
     pub fn min_data_type_align_size(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
@@ -1387,7 +1387,7 @@ impl Device {
     /// From OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
     #[doc(alias = "CL_DEVICE_QUEUE_PROPERTIES")]
-    #[deprecated = "since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0. Use `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES`, which is the same query."]
     #[inline]
     pub fn queue_properties(&self) -> Result<CommandQueueProperties> {
         // SAFETY: this is the type of the query's result.
@@ -2604,7 +2604,7 @@ impl Platform {
     /// `clUnloadCompiler`, from OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clUnloadCompiler.html)
     #[doc(alias = "clUnloadCompiler")]
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clUnloadPlatformCompiler`."]
     #[inline]
     pub fn unload_all_compilers(&self) -> Result<()> {
         let api = self.api();
@@ -2621,7 +2621,7 @@ impl Platform {
     /// `clGetExtensionFunctionAddress`, from OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetExtensionFunctionAddress.html)
     #[doc(alias = "clGetExtensionFunctionAddress")]
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clGetExtensionFunctionAddressForPlatform`."]
     #[inline]
     pub fn any_extension_function_address(
         &self,
@@ -3937,7 +3937,7 @@ impl Queue {
     ///
     /// No other thread may use the queue during the call.
     #[doc(alias = "clSetCommandQueueProperty")]
-    #[deprecated = "since OpenCL 1.1"]
+    #[deprecated = "since OpenCL 1.1. Choose the flags when you create the queue, with `clCreateCommandQueueWithProperties`."]
     #[inline]
     pub unsafe fn set_property(
         &self,
@@ -3968,7 +3968,7 @@ impl Queue {
     /// `clEnqueueMarker`, from OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMarker.html)
     #[doc(alias = "clEnqueueMarker")]
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clEnqueueMarkerWithWaitList`."]
     #[inline]
     pub fn legacy_marker(&self) -> Result<Event> {
         let api = self.api();
@@ -3985,7 +3985,7 @@ impl Queue {
     /// `clEnqueueWaitForEvents`, from OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWaitForEvents.html)
     #[doc(alias = "clEnqueueWaitForEvents")]
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clEnqueueBarrierWithWaitList`."]
     #[inline]
     pub fn legacy_barrier_after(&self, event_list: &[&Event]) -> Result<()> {
         let api = self.api();
@@ -4009,7 +4009,7 @@ impl Queue {
     /// `clEnqueueBarrier`, from OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueBarrier.html)
     #[doc(alias = "clEnqueueBarrier")]
-    #[deprecated = "since OpenCL 1.2"]
+    #[deprecated = "since OpenCL 1.2. Use `clEnqueueBarrierWithWaitList`."]
     #[inline]
     pub fn legacy_barrier(&self) -> Result<()> {
         let api = self.api();
@@ -4030,7 +4030,7 @@ impl Queue {
     /// undefined behaviour. Until it has finished, the host must have no view of its memory,
     /// and its shared memory must stay allocated. See `Queue::launch`.
     #[doc(alias = "clEnqueueTask")]
-    #[deprecated = "since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0. Use `clEnqueueNDRangeKernel`, with a global and a local size of 1."]
     #[inline]
     pub unsafe fn task(
         &self,

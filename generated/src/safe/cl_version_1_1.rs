@@ -212,7 +212,7 @@ impl Device {
     /// From OpenCL 1.1.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
     #[doc(alias = "CL_DEVICE_OPENCL_C_VERSION")]
-    #[deprecated = "since OpenCL 3.0"]
+    #[deprecated = "since OpenCL 3.0. Use `CL_DEVICE_OPENCL_C_ALL_VERSIONS`."]
     #[inline]
     pub fn opencl_c_version(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.

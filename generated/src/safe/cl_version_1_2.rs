@@ -491,7 +491,7 @@ impl Image {
     /// From OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
     #[doc(alias = "CL_IMAGE_BUFFER")]
-    #[deprecated = "since OpenCL 2.0"]
+    #[deprecated = "since OpenCL 2.0. Use `CL_MEM_ASSOCIATED_MEMOBJECT`."]
     #[inline]
     pub fn buffer(&self) -> Result<Option<Mem>> {
         // SAFETY: this is the type of the query's result.

@@ -20,7 +20,7 @@ impl Program {
     /// `clSetProgramReleaseCallback`, from OpenCL 2.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetProgramReleaseCallback.html)
     #[doc(alias = "clSetProgramReleaseCallback")]
-    #[deprecated = "since OpenCL 3.0"]
+    #[deprecated = "since OpenCL 3.0. Nothing replaces it. Set up and tear down global variables with kernels of your own."]
     #[inline]
     pub fn set_release_callback(
         &self,
@@ -82,7 +82,7 @@ impl Program {
     /// From OpenCL 2.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
     #[doc(alias = "CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT")]
-    #[deprecated = "since OpenCL 3.0"]
+    #[deprecated = "since OpenCL 3.0. Nothing replaces it. Set up and tear down global variables with kernels of your own."]
     #[inline]
     pub fn scope_global_ctors_present(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
@@ -94,7 +94,7 @@ impl Program {
     /// From OpenCL 2.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
     #[doc(alias = "CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT")]
-    #[deprecated = "since OpenCL 3.0"]
+    #[deprecated = "since OpenCL 3.0. Nothing replaces it. Set up and tear down global variables with kernels of your own."]
     #[inline]
     pub fn scope_global_dtors_present(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.

@@ -2,65 +2,107 @@
 
 // cl_amd_device_attribute_query
 
+/// How many work-items a work-group should have to run best.
+///
 /// `#define CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD 0x4030` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD: cl_device_info = 0x4030;
 
+/// The most work-items that the hardware allows in a work-group.
+///
 /// `#define CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD 0x4031` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD: cl_device_info = 0x4031;
 
+/// The size up to which a `constant` buffer is fastest, in bytes.
+///
 /// `#define CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD 0x4033` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD: cl_device_info = 0x4033;
 
+/// The device's PCI device ID.
+///
 /// `#define CL_DEVICE_PCIE_ID_AMD 0x4034` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_PCIE_ID_AMD: cl_device_info = 0x4034;
 
+/// What to add to a profiling timestamp to get the time since the epoch, in nanoseconds.
+///
 /// `#define CL_DEVICE_PROFILING_TIMER_OFFSET_AMD 0x4036` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_PROFILING_TIMER_OFFSET_AMD: cl_device_info = 0x4036;
 
+/// The device's address on the PCI bus, laid out as AMD's `cl_device_topology_amd`.
+///
 /// `#define CL_DEVICE_TOPOLOGY_AMD 0x4037` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_TOPOLOGY_AMD: cl_device_info = 0x4037;
 
+/// The name under which the card is sold.
+///
 /// `#define CL_DEVICE_BOARD_NAME_AMD 0x4038` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_BOARD_NAME_AMD: cl_device_info = 0x4038;
 
+/// The global memory that is free at present, in KiB.
+///
 /// `#define CL_DEVICE_GLOBAL_FREE_MEMORY_AMD 0x4039` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GLOBAL_FREE_MEMORY_AMD: cl_device_info = 0x4039;
 
+/// How many SIMD units a compute unit has.
+///
 /// `#define CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD 0x4040` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD: cl_device_info = 0x4040;
 
+/// How many lanes a SIMD unit has.
+///
 /// `#define CL_DEVICE_SIMD_WIDTH_AMD 0x4041` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_SIMD_WIDTH_AMD: cl_device_info = 0x4041;
 
+/// How many operations one instruction of a SIMD unit holds.
+///
 /// `#define CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD 0x4042` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD: cl_device_info = 0x4042;
 
+/// How many work-items run in lockstep, as one wavefront.
+///
 /// `#define CL_DEVICE_WAVEFRONT_WIDTH_AMD 0x4043` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_WAVEFRONT_WIDTH_AMD: cl_device_info = 0x4043;
 
+/// How many channels global memory has.
+///
 /// `#define CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD 0x4044` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD: cl_device_info = 0x4044;
 
+/// How many banks each channel of global memory has.
+///
 /// `#define CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD 0x4045` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD: cl_device_info = 0x4045;
 
+/// The width of a bank of global memory, in bytes.
+///
 /// `#define CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD 0x4046` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD: cl_device_info = 0x4046;
 
+/// The local memory of one compute unit, in bytes.
+///
 /// `#define CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD 0x4047` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD: cl_device_info = 0x4047;
 
+/// How many banks local memory has.
+///
 /// `#define CL_DEVICE_LOCAL_MEM_BANKS_AMD 0x4048` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_LOCAL_MEM_BANKS_AMD: cl_device_info = 0x4048;
 
+/// Whether the device can trace its threads for a profiler.
+///
 /// `#define CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD 0x4049` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD: cl_device_info = 0x4049;
 
+/// The major version of the GPU's architecture.
+///
 /// `#define CL_DEVICE_GFXIP_MAJOR_AMD 0x404A` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GFXIP_MAJOR_AMD: cl_device_info = 0x404A;
 
+/// The minor version of the GPU's architecture.
+///
 /// `#define CL_DEVICE_GFXIP_MINOR_AMD 0x404B` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_GFXIP_MINOR_AMD: cl_device_info = 0x404B;
 
+/// How many hardware queues can run work at the same time.
+///
 /// `#define CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD 0x404C` from `cl_amd_device_attribute_query`.
 pub const CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD: cl_device_info = 0x404C;

@@ -5,6 +5,8 @@
 /// `typedef cl_bitfield cl_device_controlled_termination_capabilities_arm;` from `cl_arm_controlled_kernel_termination`.
 pub type cl_device_controlled_termination_capabilities_arm = cl_bitfield;
 
+/// The status of a kernel that called `arm_terminate_kernel` to report a failure.
+///
 /// `#define CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM -1108` from `cl_arm_controlled_kernel_termination`.
 pub const CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM: cl_int = -1108;
 
@@ -32,8 +34,12 @@ pub const CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM: cl_device_controlled_ter
 pub const CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM: cl_device_controlled_termination_capabilities_arm = 1
     << 2;
 
+/// Whether the command ran to its end, ended itself, or met an error.
+///
 /// `#define CL_EVENT_COMMAND_TERMINATION_REASON_ARM 0x41ED` from `cl_arm_controlled_kernel_termination`.
 pub const CL_EVENT_COMMAND_TERMINATION_REASON_ARM: cl_event_info = 0x41ED;
 
+/// The ways in which a kernel can end itself with `arm_terminate_kernel`.
+///
 /// `#define CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM 0x41EE` from `cl_arm_controlled_kernel_termination`.
 pub const CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM: cl_device_info = 0x41EE;

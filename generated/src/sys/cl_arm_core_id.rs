@@ -2,5 +2,8 @@
 
 // cl_arm_core_id
 
+/// A set bit for the number of each compute unit that is present. The numbers may have
+/// gaps.
+///
 /// `#define CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM 0x40BF` from `cl_arm_core_id`.
 pub const CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM: cl_device_info = 0x40BF;

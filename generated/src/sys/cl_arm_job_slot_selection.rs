@@ -2,6 +2,8 @@
 
 // cl_arm_job_slot_selection
 
+/// A set bit for each job slot that a queue can be given.
+///
 /// `#define CL_DEVICE_JOB_SLOTS_ARM 0x41E0` from `cl_arm_job_slot_selection`.
 pub const CL_DEVICE_JOB_SLOTS_ARM: cl_device_info = 0x41E0;
 

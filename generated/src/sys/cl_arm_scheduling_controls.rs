@@ -37,6 +37,8 @@ pub const CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM: cl_device_sche
 pub const CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM: cl_device_scheduling_controls_capabilities_arm = 1
     << 7;
 
+/// The controls over scheduling that the device offers.
+///
 /// `#define CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM 0x41E4` from `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM: cl_device_info = 0x41E4;
 
@@ -52,12 +54,18 @@ pub const CL_QUEUE_KERNEL_BATCHING_ARM: cl_queue_properties = 0x41E7;
 /// `#define CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM 0x41E8` from `cl_arm_scheduling_controls`.
 pub const CL_KERNEL_EXEC_INFO_WARP_COUNT_LIMIT_ARM: cl_kernel_exec_info = 0x41E8;
 
+/// The most warps that this kernel may run on one compute unit.
+///
 /// `#define CL_KERNEL_MAX_WARP_COUNT_ARM 0x41E9` from `cl_arm_scheduling_controls`.
 pub const CL_KERNEL_MAX_WARP_COUNT_ARM: cl_kernel_info = 0x41E9;
 
+/// The most warps that any kernel may run on one compute unit.
+///
 /// `#define CL_DEVICE_MAX_WARP_COUNT_ARM 0x41EA` from `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_MAX_WARP_COUNT_ARM: cl_device_info = 0x41EA;
 
+/// The numbers that the build option `-fregister-allocation` accepts.
+///
 /// `#define CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM 0x41EB` from `cl_arm_scheduling_controls`.
 pub const CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM: cl_device_info = 0x41EB;
 

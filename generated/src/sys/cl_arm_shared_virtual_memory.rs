@@ -29,9 +29,14 @@ pub const CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM: cl_svm_mem_flags_arm = 1 << 10;
 /// `#define CL_MEM_SVM_ATOMICS_ARM (1 << 11)` from `cl_arm_shared_virtual_memory`.
 pub const CL_MEM_SVM_ATOMICS_ARM: cl_svm_mem_flags_arm = 1 << 11;
 
+/// The kinds of shared virtual memory that the device has through Arm's extension.
+///
 /// `#define CL_DEVICE_SVM_CAPABILITIES_ARM 0x40B6` from `cl_arm_shared_virtual_memory`.
 pub const CL_DEVICE_SVM_CAPABILITIES_ARM: cl_device_info = 0x40B6;
 
+/// Whether the buffer lives in shared virtual memory that was passed with
+/// [`CL_MEM_USE_HOST_PTR`].
+///
 /// `#define CL_MEM_USES_SVM_POINTER_ARM 0x40B7` from `cl_arm_shared_virtual_memory`.
 pub const CL_MEM_USES_SVM_POINTER_ARM: cl_mem_info = 0x40B7;
 
@@ -41,18 +46,28 @@ pub const CL_KERNEL_EXEC_INFO_SVM_PTRS_ARM: cl_kernel_exec_info_arm = 0x40B8;
 /// `#define CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM 0x40B9` from `cl_arm_shared_virtual_memory`.
 pub const CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM_ARM: cl_kernel_exec_info_arm = 0x40B9;
 
+/// The event comes from `clEnqueueSVMFreeARM`.
+///
 /// `#define CL_COMMAND_SVM_FREE_ARM 0x40BA` from `cl_arm_shared_virtual_memory`.
 pub const CL_COMMAND_SVM_FREE_ARM: cl_command_type = 0x40BA;
 
+/// The event comes from `clEnqueueSVMMemcpyARM`.
+///
 /// `#define CL_COMMAND_SVM_MEMCPY_ARM 0x40BB` from `cl_arm_shared_virtual_memory`.
 pub const CL_COMMAND_SVM_MEMCPY_ARM: cl_command_type = 0x40BB;
 
+/// The event comes from `clEnqueueSVMMemFillARM`.
+///
 /// `#define CL_COMMAND_SVM_MEMFILL_ARM 0x40BC` from `cl_arm_shared_virtual_memory`.
 pub const CL_COMMAND_SVM_MEMFILL_ARM: cl_command_type = 0x40BC;
 
+/// The event comes from `clEnqueueSVMMapARM`.
+///
 /// `#define CL_COMMAND_SVM_MAP_ARM 0x40BD` from `cl_arm_shared_virtual_memory`.
 pub const CL_COMMAND_SVM_MAP_ARM: cl_command_type = 0x40BD;
 
+/// The event comes from `clEnqueueSVMUnmapARM`.
+///
 /// `#define CL_COMMAND_SVM_UNMAP_ARM 0x40BE` from `cl_arm_shared_virtual_memory`.
 pub const CL_COMMAND_SVM_UNMAP_ARM: cl_command_type = 0x40BE;
 

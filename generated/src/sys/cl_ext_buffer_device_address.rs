@@ -8,6 +8,9 @@ pub type cl_mem_device_address_ext = cl_ulong;
 /// `#define CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT 0x5000` from `cl_ext_buffer_device_address`.
 pub const CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT: cl_mem_properties = 0x5000;
 
+/// The buffer's address on each device of its context. It must have been created with
+/// [`CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`].
+///
 /// `#define CL_MEM_DEVICE_ADDRESS_EXT 0x5001` from `cl_ext_buffer_device_address`.
 pub const CL_MEM_DEVICE_ADDRESS_EXT: cl_mem_info = 0x5001;
 

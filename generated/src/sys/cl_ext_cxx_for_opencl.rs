@@ -2,5 +2,7 @@
 
 // cl_ext_cxx_for_opencl
 
+/// The version of C++ for OpenCL that the compiler accepts.
+///
 /// `#define CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT 0x4230` from `cl_ext_cxx_for_opencl`.
 pub const CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT: cl_device_info = 0x4230;

@@ -5,12 +5,18 @@
 /// `typedef cl_ulong cl_device_partition_property_ext;` from `cl_ext_device_fission`.
 pub type cl_device_partition_property_ext = cl_ulong;
 
+/// The device could not be split as asked.
+///
 /// `#define CL_DEVICE_PARTITION_FAILED_EXT -1057` from `cl_ext_device_fission`.
 pub const CL_DEVICE_PARTITION_FAILED_EXT: cl_int = -1057;
 
+/// The partition asks for more compute units than the device has.
+///
 /// `#define CL_INVALID_PARTITION_COUNT_EXT -1058` from `cl_ext_device_fission`.
 pub const CL_INVALID_PARTITION_COUNT_EXT: cl_int = -1058;
 
+/// The partition names a compute unit that the device lacks.
+///
 /// `#define CL_INVALID_PARTITION_NAME_EXT -1059` from `cl_ext_device_fission`.
 pub const CL_INVALID_PARTITION_NAME_EXT: cl_int = -1059;
 
@@ -53,18 +59,28 @@ pub const CL_DEVICE_PARTITION_BY_NAMES_EXT: cl_device_partition_property_ext = 0
 /// `#define CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT 0x4053` from `cl_ext_device_fission`.
 pub const CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT: cl_device_partition_property_ext = 0x4053;
 
+/// The device that this one was split from.
+///
 /// `#define CL_DEVICE_PARENT_DEVICE_EXT 0x4054` from `cl_ext_device_fission`.
 pub const CL_DEVICE_PARENT_DEVICE_EXT: cl_device_info = 0x4054;
 
+/// The ways in which the device can be split.
+///
 /// `#define CL_DEVICE_PARTITION_TYPES_EXT 0x4055` from `cl_ext_device_fission`.
 pub const CL_DEVICE_PARTITION_TYPES_EXT: cl_device_info = 0x4055;
 
+/// The levels of cache or memory along which the device can be split.
+///
 /// `#define CL_DEVICE_AFFINITY_DOMAINS_EXT 0x4056` from `cl_ext_device_fission`.
 pub const CL_DEVICE_AFFINITY_DOMAINS_EXT: cl_device_info = 0x4056;
 
+/// How many references the sub-device has. It is only good for finding leaks.
+///
 /// `#define CL_DEVICE_REFERENCE_COUNT_EXT 0x4057` from `cl_ext_device_fission`.
 pub const CL_DEVICE_REFERENCE_COUNT_EXT: cl_device_info = 0x4057;
 
+/// The properties with which this sub-device was split off.
+///
 /// `#define CL_DEVICE_PARTITION_STYLE_EXT 0x4058` from `cl_ext_device_fission`.
 pub const CL_DEVICE_PARTITION_STYLE_EXT: cl_device_info = 0x4058;
 

@@ -29,11 +29,17 @@ pub const CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT: cl_device_fp_atomic_capabilities_ex
 pub const CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT: cl_device_fp_atomic_capabilities_ext = 1
     << 18;
 
+/// The atomic operations that kernels have for `float`, in global and in local memory.
+///
 /// `#define CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT 0x4231` from `cl_ext_float_atomics`.
 pub const CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4231;
 
+/// The atomic operations that kernels have for `double`, in global and in local memory.
+///
 /// `#define CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT 0x4232` from `cl_ext_float_atomics`.
 pub const CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4232;
 
+/// The atomic operations that kernels have for `half`, in global and in local memory.
+///
 /// `#define CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT 0x4233` from `cl_ext_float_atomics`.
 pub const CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT: cl_device_info = 0x4233;

@@ -2,5 +2,7 @@
 
 // cl_ext_image_from_buffer
 
+/// What the slice pitch of such an image over a buffer must be a multiple of, in bytes.
+///
 /// `#define CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT 0x1291` from `cl_ext_image_from_buffer`.
 pub const CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1291;

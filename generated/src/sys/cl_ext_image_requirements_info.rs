@@ -5,24 +5,39 @@
 /// `typedef cl_uint cl_image_requirements_info_ext;` from `cl_ext_image_requirements_info`.
 pub type cl_image_requirements_info_ext = cl_uint;
 
+/// What the row pitch of such an image over a buffer must be a multiple of, in bytes.
+///
 /// `#define CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT 0x1290` from `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1290;
 
+/// The alignment that the storage of such an image needs, in bytes.
+///
 /// `#define CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT 0x1292` from `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT: cl_image_requirements_info_ext = 0x1292;
 
+/// The smallest buffer that can hold such an image, in bytes. It needs both the format and
+/// the description.
+///
 /// `#define CL_IMAGE_REQUIREMENTS_SIZE_EXT 0x12B2` from `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_SIZE_EXT: cl_image_requirements_info_ext = 0x12B2;
 
+/// The greatest width of such an image, in pixels.
+///
 /// `#define CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT 0x12B3` from `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT: cl_image_requirements_info_ext = 0x12B3;
 
+/// The greatest height of such an image, in pixels.
+///
 /// `#define CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT 0x12B4` from `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT: cl_image_requirements_info_ext = 0x12B4;
 
+/// The greatest depth of such an image, in pixels.
+///
 /// `#define CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT 0x12B5` from `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT: cl_image_requirements_info_ext = 0x12B5;
 
+/// The most images in such an array.
+///
 /// `#define CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT 0x12B6` from `cl_ext_image_requirements_info`.
 pub const CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT: cl_image_requirements_info_ext = 0x12B6;
 

@@ -8,6 +8,8 @@ pub type cl_mem_migration_flags_ext = cl_bitfield;
 /// `#define CL_MIGRATE_MEM_OBJECT_HOST_EXT (1 << 0)` from `cl_ext_migrate_memobject`.
 pub const CL_MIGRATE_MEM_OBJECT_HOST_EXT: cl_mem_migration_flags_ext = 1 << 0;
 
+/// The event comes from `clEnqueueMigrateMemObjectEXT`.
+///
 /// `#define CL_COMMAND_MIGRATE_MEM_OBJECT_EXT 0x4040` from `cl_ext_migrate_memobject`.
 pub const CL_COMMAND_MIGRATE_MEM_OBJECT_EXT: cl_command_type = 0x4040;
 

@@ -2,6 +2,8 @@
 
 // cl_img_cancel_command
 
+/// The status of a command that was cancelled, or that waited for one that was.
+///
 /// `#define CL_CANCELLED_IMG -1126` from `cl_img_cancel_command`.
 pub const CL_CANCELLED_IMG: cl_int = -1126;
 

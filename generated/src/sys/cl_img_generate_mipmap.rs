@@ -11,6 +11,8 @@ pub const CL_MIPMAP_FILTER_ANY_IMG: cl_mipmap_filter_mode_img = 0x0;
 /// `#define CL_MIPMAP_FILTER_BOX_IMG 0x1` from `cl_img_generate_mipmap`.
 pub const CL_MIPMAP_FILTER_BOX_IMG: cl_mipmap_filter_mode_img = 0x1;
 
+/// The event comes from `clEnqueueGenerateMipmapIMG`.
+///
 /// `#define CL_COMMAND_GENERATE_MIPMAP_IMG 0x40D6` from `cl_img_generate_mipmap`.
 pub const CL_COMMAND_GENERATE_MIPMAP_IMG: cl_command_type = 0x40D6;
 

@@ -23,5 +23,7 @@ pub const CL_MEM_ALLOC_GPU_PRIVATE_IMG: cl_mem_alloc_flags_img = 1 << 5;
 /// `#define CL_MEM_ALLOC_FLAGS_IMG 0x40D7` from `cl_img_mem_properties`.
 pub const CL_MEM_ALLOC_FLAGS_IMG: cl_mem_properties = 0x40D7;
 
+/// The allocation flags that the device's memory supports.
+///
 /// `#define CL_DEVICE_MEMORY_CAPABILITIES_IMG 0x40D8` from `cl_img_mem_properties`.
 pub const CL_DEVICE_MEMORY_CAPABILITIES_IMG: cl_device_info = 0x40D8;

@@ -5,15 +5,25 @@
 /// `typedef cl_bitfield cl_context_safety_properties_img;` from `cl_img_safety_mechanisms`.
 pub type cl_context_safety_properties_img = cl_bitfield;
 
+/// The status of a command that failed because a page fault occurred while it ran.
+///
 /// `#define CL_PAGE_FAULT_IMG -1127` from `cl_img_safety_mechanisms`.
 pub const CL_PAGE_FAULT_IMG: cl_int = -1127;
 
+/// The status of a command that failed because work-group protection found an error while
+/// it ran.
+///
 /// `#define CL_SAFETY_FAULT_IMG -1128` from `cl_img_safety_mechanisms`.
 pub const CL_SAFETY_FAULT_IMG: cl_int = -1128;
 
+/// The status of a command that failed because of some other fault while it ran.
+///
 /// `#define CL_GENERAL_FAULT_IMG -1129` from `cl_img_safety_mechanisms`.
 pub const CL_GENERAL_FAULT_IMG: cl_int = -1129;
 
+/// The status of a command that failed because of a memory error that ECC could not
+/// correct.
+///
 /// `#define CL_ECC_UNRECOVERED_IMG -1130` from `cl_img_safety_mechanisms`.
 pub const CL_ECC_UNRECOVERED_IMG: cl_int = -1130;
 
@@ -27,12 +37,19 @@ pub const CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG: cl_context_safety_prop
 /// `#define CL_CONTEXT_SAFETY_PROPERTIES_IMG 0x40D9` from `cl_img_safety_mechanisms`.
 pub const CL_CONTEXT_SAFETY_PROPERTIES_IMG: cl_context_properties = 0x40D9;
 
+/// The kinds of shared virtual memory that remain under work-group protection.
+///
 /// `#define CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG 0x40DA` from `cl_img_safety_mechanisms`.
 pub const CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG: cl_device_info = 0x40DA;
 
+/// What on-device queues can still do under work-group protection.
+///
 /// `#define CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG 0x40DB` from `cl_img_safety_mechanisms`.
 pub const CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG: cl_device_info = 0x40DB;
 
+/// The memory for buffers and images under work-group protection, in bytes. It is 0 if the
+/// device lacks that protection.
+///
 /// `#define CL_DEVICE_SAFETY_MEM_SIZE_IMG 0x40DC` from `cl_img_safety_mechanisms`.
 pub const CL_DEVICE_SAFETY_MEM_SIZE_IMG: cl_device_info = 0x40DC;
 

@@ -33,6 +33,8 @@ pub const CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG: cl_device_
 pub const CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG: cl_device_scheduling_controls_capabilities_img = 1
     << 10;
 
+/// The controls over scheduling that the device offers.
+///
 /// `#define CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG 0x4222` from `cl_img_scheduling_controls`.
 pub const CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG: cl_device_info = 0x4222;
 

@@ -3,7 +3,9 @@
 // cl_img_unified_svm_external_memory_dma_buf
 
 /// `#define CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG 0x4220` from `cl_img_unified_svm_external_memory_dma_buf` (experimental).
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_VIRTUAL_ADDRESS_IMG: cl_svm_alloc_properties_khr = 0x4220;
 
 /// `#define CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG 0x4221` from `cl_img_unified_svm_external_memory_dma_buf` (experimental).
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_ALLOC_EXTERNAL_MEMORY_DMA_BUF_IMG: cl_svm_alloc_properties_khr = 0x4221;

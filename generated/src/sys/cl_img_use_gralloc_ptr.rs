@@ -5,9 +5,13 @@
 /// `#define CL_MEM_USE_GRALLOC_PTR_IMG (1 << 28)` from `cl_img_use_gralloc_ptr`.
 pub const CL_MEM_USE_GRALLOC_PTR_IMG: cl_mem_flags = 1 << 28;
 
+/// The event comes from `clEnqueueAcquireGrallocObjectsIMG`.
+///
 /// `#define CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG 0x40D2` from `cl_img_use_gralloc_ptr`.
 pub const CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG: cl_command_type = 0x40D2;
 
+/// The event comes from `clEnqueueReleaseGrallocObjectsIMG`.
+///
 /// `#define CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG 0x40D3` from `cl_img_use_gralloc_ptr`.
 pub const CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG: cl_command_type = 0x40D3;
 

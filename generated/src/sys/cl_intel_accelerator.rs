@@ -18,27 +18,43 @@ pub type cl_accelerator_type_intel = cl_uint;
 /// `typedef cl_uint cl_accelerator_info_intel;` from `cl_intel_accelerator`.
 pub type cl_accelerator_info_intel = cl_uint;
 
+/// The handle is no live accelerator.
+///
 /// `#define CL_INVALID_ACCELERATOR_INTEL -1094` from `cl_intel_accelerator`.
 pub const CL_INVALID_ACCELERATOR_INTEL: cl_int = -1094;
 
+/// The number names no kind of accelerator.
+///
 /// `#define CL_INVALID_ACCELERATOR_TYPE_INTEL -1095` from `cl_intel_accelerator`.
 pub const CL_INVALID_ACCELERATOR_TYPE_INTEL: cl_int = -1095;
 
+/// The descriptor does not suit this kind of accelerator.
+///
 /// `#define CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL -1096` from `cl_intel_accelerator`.
 pub const CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL: cl_int = -1096;
 
+/// No device of the context has this kind of accelerator.
+///
 /// `#define CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL -1097` from `cl_intel_accelerator`.
 pub const CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL: cl_int = -1097;
 
+/// The descriptor that the accelerator was created with.
+///
 /// `#define CL_ACCELERATOR_DESCRIPTOR_INTEL 0x4090` from `cl_intel_accelerator`.
 pub const CL_ACCELERATOR_DESCRIPTOR_INTEL: cl_accelerator_info_intel = 0x4090;
 
+/// How many references the accelerator has. It is only good for finding leaks.
+///
 /// `#define CL_ACCELERATOR_REFERENCE_COUNT_INTEL 0x4091` from `cl_intel_accelerator`.
 pub const CL_ACCELERATOR_REFERENCE_COUNT_INTEL: cl_accelerator_info_intel = 0x4091;
 
+/// The context that the accelerator belongs to.
+///
 /// `#define CL_ACCELERATOR_CONTEXT_INTEL 0x4092` from `cl_intel_accelerator`.
 pub const CL_ACCELERATOR_CONTEXT_INTEL: cl_accelerator_info_intel = 0x4092;
 
+/// The kind of accelerator, such as one for motion estimation.
+///
 /// `#define CL_ACCELERATOR_TYPE_INTEL 0x4093` from `cl_intel_accelerator`.
 pub const CL_ACCELERATOR_TYPE_INTEL: cl_accelerator_info_intel = 0x4093;
 

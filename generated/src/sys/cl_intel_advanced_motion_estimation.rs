@@ -113,5 +113,7 @@ pub const CL_ME_BIDIR_WEIGHT_TWO_THIRD_INTEL: cl_uint = 43;
 /// `#define CL_ME_BIDIR_WEIGHT_THREE_QUARTER_INTEL 48` from `cl_intel_advanced_motion_estimation`.
 pub const CL_ME_BIDIR_WEIGHT_THREE_QUARTER_INTEL: cl_uint = 48;
 
+/// The version of motion estimation that the device has.
+///
 /// `#define CL_DEVICE_ME_VERSION_INTEL 0x407E` from `cl_intel_advanced_motion_estimation`.
 pub const CL_DEVICE_ME_VERSION_INTEL: cl_device_info = 0x407E;

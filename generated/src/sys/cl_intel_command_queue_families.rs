@@ -5,6 +5,8 @@
 /// `typedef cl_bitfield cl_command_queue_capabilities_intel;` from `cl_intel_command_queue_families`.
 pub type cl_command_queue_capabilities_intel = cl_bitfield;
 
+/// One family of a device's queues.
+///
 /// From `cl_intel_command_queue_families`.
 ///
 /// ```c
@@ -18,18 +20,28 @@ pub type cl_command_queue_capabilities_intel = cl_bitfield;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct cl_queue_family_properties_intel {
+    /// The flags that its queues may have.
+    ///
     /// `cl_command_queue_properties properties`
     pub properties: cl_command_queue_properties,
+    /// The commands and events that its queues support. 0 means that there are no limits.
+    ///
     /// `cl_command_queue_capabilities_intel capabilities`
     pub capabilities: cl_command_queue_capabilities_intel,
+    /// How many queues the family has.
+    ///
     /// `cl_uint count`
     pub count: cl_uint,
+    /// The family's name for people to read, which ends in a NUL.
+    ///
     /// `char name[CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL]`
     pub name: [c_char; CL_QUEUE_FAMILY_MAX_NAME_SIZE_INTEL],
 }
 
 impl cl_queue_family_properties_intel {
     /// Sets `properties`.
+    ///
+    /// The flags that its queues may have.
     #[inline]
     #[must_use]
     pub const fn with_properties(mut self, value: cl_command_queue_properties) -> Self {
@@ -38,6 +50,8 @@ impl cl_queue_family_properties_intel {
     }
 
     /// Sets `capabilities`.
+    ///
+    /// The commands and events that its queues support. 0 means that there are no limits.
     #[inline]
     #[must_use]
     pub const fn with_capabilities(
@@ -49,6 +63,8 @@ impl cl_queue_family_properties_intel {
     }
 
     /// Sets `count`.
+    ///
+    /// How many queues the family has.
     #[inline]
     #[must_use]
     pub const fn with_count(mut self, value: cl_uint) -> Self {
@@ -57,6 +73,8 @@ impl cl_queue_family_properties_intel {
     }
 
     /// Sets `name`.
+    ///
+    /// The family's name for people to read, which ends in a NUL.
     #[inline]
     #[must_use]
     pub const fn with_name(
@@ -167,9 +185,13 @@ pub const CL_QUEUE_CAPABILITY_BARRIER_INTEL: cl_command_queue_capabilities_intel
 pub const CL_QUEUE_CAPABILITY_KERNEL_INTEL: cl_command_queue_capabilities_intel = 1
     << 26;
 
+/// The device's families of queues, and what each can do.
+///
 /// `#define CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL 0x418B` from `cl_intel_command_queue_families`.
 pub const CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL: cl_device_info = 0x418B;
 
+/// The queue's family, as a position in [`CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL`].
+///
 /// `#define CL_QUEUE_FAMILY_INTEL 0x418C` from `cl_intel_command_queue_families`.
 pub const CL_QUEUE_FAMILY_INTEL: cl_queue_properties = 0x418C;
 
@@ -177,6 +199,8 @@ pub const CL_QUEUE_FAMILY_INTEL: cl_queue_properties = 0x418C;
 pub const CL_QUEUE_FAMILY_INTEL_U32: cl_command_queue_info = CL_QUEUE_FAMILY_INTEL
     as cl_command_queue_info;
 
+/// Which queue of its family this is, counted from 0.
+///
 /// `#define CL_QUEUE_INDEX_INTEL 0x418D` from `cl_intel_command_queue_families`.
 pub const CL_QUEUE_INDEX_INTEL: cl_queue_properties = 0x418D;
 

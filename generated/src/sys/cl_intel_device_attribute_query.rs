@@ -13,23 +13,38 @@ pub const CL_DEVICE_FEATURE_FLAG_DP4A_INTEL: cl_device_feature_capabilities_inte
 pub const CL_DEVICE_FEATURE_FLAG_DPAS_INTEL: cl_device_feature_capabilities_intel = 1
     << 1;
 
+/// The version of the device's architecture. Newer devices have higher ones.
+///
 /// `#define CL_DEVICE_IP_VERSION_INTEL 0x4250` from `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_IP_VERSION_INTEL: cl_device_info = 0x4250;
 
+/// The number of the device's model: its PCI device ID, if it has one.
+///
 /// `#define CL_DEVICE_ID_INTEL 0x4251` from `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_ID_INTEL: cl_device_info = 0x4251;
 
+/// How many slices the device has. A slice is a group of sub-slices.
+///
 /// `#define CL_DEVICE_NUM_SLICES_INTEL 0x4252` from `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_NUM_SLICES_INTEL: cl_device_info = 0x4252;
 
+/// The most sub-slices in a slice. A sub-slice is a group of execution units and their
+/// caches.
+///
 /// `#define CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL 0x4253` from `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL: cl_device_info = 0x4253;
 
+/// The most execution units in a sub-slice.
+///
 /// `#define CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL 0x4254` from `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL: cl_device_info = 0x4254;
 
+/// The most threads that an execution unit holds at a time.
+///
 /// `#define CL_DEVICE_NUM_THREADS_PER_EU_INTEL 0x4255` from `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_NUM_THREADS_PER_EU_INTEL: cl_device_info = 0x4255;
 
+/// The special instructions that the device has, such as DP4A and DPAS.
+///
 /// `#define CL_DEVICE_FEATURE_CAPABILITIES_INTEL 0x4256` from `cl_intel_device_attribute_query`.
 pub const CL_DEVICE_FEATURE_CAPABILITIES_INTEL: cl_device_info = 0x4256;

@@ -305,11 +305,17 @@ pub const CL_AVC_ME_INTERLACED_SCAN_TOP_FIELD_INTEL: cl_uint = 0x0;
 /// `#define CL_AVC_ME_INTERLACED_SCAN_BOTTOM_FIELD_INTEL 0x1` from `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_AVC_ME_INTERLACED_SCAN_BOTTOM_FIELD_INTEL: cl_uint = 0x1;
 
+/// The version of AVC motion estimation that kernels can call.
+///
 /// `#define CL_DEVICE_AVC_ME_VERSION_INTEL 0x410B` from `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_DEVICE_AVC_ME_VERSION_INTEL: cl_device_info = 0x410B;
 
+/// Whether a kernel that uses AVC motion estimation can also sample images.
+///
 /// `#define CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL 0x410C` from `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL: cl_device_info = 0x410C;
 
+/// Whether a kernel that uses AVC motion estimation can be preempted.
+///
 /// `#define CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL 0x410D` from `cl_intel_device_side_avc_motion_estimation`.
 pub const CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL: cl_device_info = 0x410D;

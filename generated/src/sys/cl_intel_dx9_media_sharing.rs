@@ -8,15 +8,23 @@ pub type cl_dx9_device_source_intel = cl_uint;
 /// `typedef cl_uint cl_dx9_device_set_intel;` from `cl_intel_dx9_media_sharing`.
 pub type cl_dx9_device_set_intel = cl_uint;
 
+/// The DirectX 9 device cannot share with the devices of the context.
+///
 /// `#define CL_INVALID_DX9_DEVICE_INTEL -1010` from `cl_intel_dx9_media_sharing`.
 pub const CL_INVALID_DX9_DEVICE_INTEL: cl_int = -1010;
 
+/// The DirectX 9 surface cannot be shared, or did not come from where the call expects.
+///
 /// `#define CL_INVALID_DX9_RESOURCE_INTEL -1011` from `cl_intel_dx9_media_sharing`.
 pub const CL_INVALID_DX9_RESOURCE_INTEL: cl_int = -1011;
 
+/// A DirectX 9 surface was acquired twice, with no release in between.
+///
 /// `#define CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL -1012` from `cl_intel_dx9_media_sharing`.
 pub const CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL: cl_int = -1012;
 
+/// A DirectX 9 surface was used or released without being acquired first.
+///
 /// `#define CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL -1013` from `cl_intel_dx9_media_sharing`.
 pub const CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL: cl_int = -1013;
 
@@ -32,12 +40,18 @@ pub const CL_ALL_DEVICES_FOR_DX9_INTEL: cl_dx9_device_set_intel = 0x4025;
 /// `#define CL_CONTEXT_D3D9_DEVICE_INTEL 0x4026` from `cl_intel_dx9_media_sharing`.
 pub const CL_CONTEXT_D3D9_DEVICE_INTEL: cl_context_properties = 0x4026;
 
+/// The DirectX 9 surface that the object was created from.
+///
 /// `#define CL_MEM_DX9_RESOURCE_INTEL 0x4027` from `cl_intel_dx9_media_sharing`.
 pub const CL_MEM_DX9_RESOURCE_INTEL: cl_mem_info = 0x4027;
 
+/// The event comes from `clEnqueueAcquireDX9ObjectsINTEL`.
+///
 /// `#define CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL 0x402A` from `cl_intel_dx9_media_sharing`.
 pub const CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL: cl_command_type = 0x402A;
 
+/// The event comes from `clEnqueueReleaseDX9ObjectsINTEL`.
+///
 /// `#define CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL 0x402B` from `cl_intel_dx9_media_sharing`.
 pub const CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL: cl_command_type = 0x402B;
 
@@ -53,9 +67,13 @@ pub const CL_CONTEXT_D3D9EX_DEVICE_INTEL: cl_context_properties = 0x4072;
 /// `#define CL_CONTEXT_DXVA_DEVICE_INTEL 0x4073` from `cl_intel_dx9_media_sharing`.
 pub const CL_CONTEXT_DXVA_DEVICE_INTEL: cl_context_properties = 0x4073;
 
+/// The shared handle of the object's DirectX 9 surface.
+///
 /// `#define CL_MEM_DX9_SHARED_HANDLE_INTEL 0x4074` from `cl_intel_dx9_media_sharing`.
 pub const CL_MEM_DX9_SHARED_HANDLE_INTEL: cl_mem_info = 0x4074;
 
+/// Which plane of its DirectX 9 surface the image shows.
+///
 /// `#define CL_IMAGE_DX9_PLANE_INTEL 0x4075` from `cl_intel_dx9_media_sharing`.
 pub const CL_IMAGE_DX9_PLANE_INTEL: cl_image_info = 0x4075;
 

@@ -2,6 +2,8 @@
 
 // cl_intel_kernel_allocations_info
 
+/// One allocation that a kernel uses.
+///
 /// From `cl_intel_kernel_allocations_info`.
 ///
 /// ```c
@@ -15,18 +17,28 @@
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct cl_kernel_allocation_info_intel {
+    /// Where the allocation starts.
+    ///
     /// `void *base`
     pub base: *mut c_void,
+    /// The allocation's size, in bytes.
+    ///
     /// `size_t size`
     pub size: usize,
+    /// Whether it is host, device or shared memory.
+    ///
     /// `cl_unified_shared_memory_type_intel type`
     pub r#type: cl_unified_shared_memory_type_intel,
+    /// The position of the argument that it was passed as, or -1 if it is no argument.
+    ///
     /// `cl_int arg_index`
     pub arg_index: cl_int,
 }
 
 impl cl_kernel_allocation_info_intel {
     /// Sets `base`.
+    ///
+    /// Where the allocation starts.
     #[inline]
     #[must_use]
     pub const fn with_base(mut self, value: *mut c_void) -> Self {
@@ -35,6 +47,8 @@ impl cl_kernel_allocation_info_intel {
     }
 
     /// Sets `size`.
+    ///
+    /// The allocation's size, in bytes.
     #[inline]
     #[must_use]
     pub const fn with_size(mut self, value: usize) -> Self {
@@ -43,6 +57,8 @@ impl cl_kernel_allocation_info_intel {
     }
 
     /// Sets `type`.
+    ///
+    /// Whether it is host, device or shared memory.
     #[inline]
     #[must_use]
     pub const fn with_type(
@@ -54,6 +70,8 @@ impl cl_kernel_allocation_info_intel {
     }
 
     /// Sets `arg_index`.
+    ///
+    /// The position of the argument that it was passed as, or -1 if it is no argument.
     #[inline]
     #[must_use]
     pub const fn with_arg_index(mut self, value: cl_int) -> Self {
@@ -91,5 +109,7 @@ const _: () = {
     assert!(offset_of!(Record, arg_index) == by_pointer_width(20, 12));
 };
 
+/// The address, size and kind of each allocation that the kernel uses.
+///
 /// `#define CL_KERNEL_ALLOCATIONS_INFO_INTEL 0x425A` from `cl_intel_kernel_allocations_info`.
 pub const CL_KERNEL_ALLOCATIONS_INFO_INTEL: cl_kernel_work_group_info = 0x425A;

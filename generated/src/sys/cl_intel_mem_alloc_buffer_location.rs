@@ -2,6 +2,8 @@
 
 // cl_intel_mem_alloc_buffer_location
 
+/// The number of the global memory that holds the allocation, on a device that has several.
+///
 /// `#define CL_MEM_ALLOC_BUFFER_LOCATION_INTEL 0x419E` from `cl_intel_mem_alloc_buffer_location`.
 pub const CL_MEM_ALLOC_BUFFER_LOCATION_INTEL: cl_mem_properties_intel = 0x419E;
 

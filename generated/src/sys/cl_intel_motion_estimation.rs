@@ -2,6 +2,8 @@
 
 // cl_intel_motion_estimation
 
+/// How an accelerator searches for motion between two frames.
+///
 /// From `cl_intel_motion_estimation`.
 ///
 /// ```c
@@ -15,18 +17,29 @@
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct cl_motion_estimation_desc_intel {
+    /// The size of the blocks that get a motion vector each: 16, 8 or 4 pixels square.
+    ///
     /// `cl_uint mb_block_type`
     pub mb_block_type: cl_uint,
+    /// The precision of the search: whole, half or quarter pixels.
+    ///
     /// `cl_uint subpixel_mode`
     pub subpixel_mode: cl_uint,
+    /// Whether the differences between blocks go through a Haar transform before they are
+    /// summed.
+    ///
     /// `cl_uint sad_adjust_mode`
     pub sad_adjust_mode: cl_uint,
+    /// How far around each block the search goes.
+    ///
     /// `cl_uint search_path_type`
     pub search_path_type: cl_uint,
 }
 
 impl cl_motion_estimation_desc_intel {
     /// Sets `mb_block_type`.
+    ///
+    /// The size of the blocks that get a motion vector each: 16, 8 or 4 pixels square.
     #[inline]
     #[must_use]
     pub const fn with_mb_block_type(mut self, value: cl_uint) -> Self {
@@ -35,6 +48,8 @@ impl cl_motion_estimation_desc_intel {
     }
 
     /// Sets `subpixel_mode`.
+    ///
+    /// The precision of the search: whole, half or quarter pixels.
     #[inline]
     #[must_use]
     pub const fn with_subpixel_mode(mut self, value: cl_uint) -> Self {
@@ -43,6 +58,9 @@ impl cl_motion_estimation_desc_intel {
     }
 
     /// Sets `sad_adjust_mode`.
+    ///
+    /// Whether the differences between blocks go through a Haar transform before they are
+    /// summed.
     #[inline]
     #[must_use]
     pub const fn with_sad_adjust_mode(mut self, value: cl_uint) -> Self {
@@ -51,6 +69,8 @@ impl cl_motion_estimation_desc_intel {
     }
 
     /// Sets `search_path_type`.
+    ///
+    /// How far around each block the search goes.
     #[inline]
     #[must_use]
     pub const fn with_search_path_type(mut self, value: cl_uint) -> Self {

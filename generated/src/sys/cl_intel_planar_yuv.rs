@@ -11,8 +11,12 @@ pub const CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL: cl_mem_flags = 1 << 25;
 /// `#define CL_NV12_INTEL 0x410E` from `cl_intel_planar_yuv`.
 pub const CL_NV12_INTEL: cl_channel_order = 0x410E;
 
+/// The greatest width of a planar YUV image, in pixels.
+///
 /// `#define CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL 0x417E` from `cl_intel_planar_yuv`.
 pub const CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL: cl_device_info = 0x417E;
 
+/// The greatest height of a planar YUV image, in pixels.
+///
 /// `#define CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL 0x417F` from `cl_intel_planar_yuv`.
 pub const CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL: cl_device_info = 0x417F;

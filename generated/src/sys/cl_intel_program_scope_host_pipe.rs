@@ -2,15 +2,24 @@
 
 // cl_intel_program_scope_host_pipe
 
+/// The event comes from `clEnqueueReadHostPipeINTEL`.
+///
 /// `#define CL_COMMAND_READ_HOST_PIPE_INTEL 0x4214` from `cl_intel_program_scope_host_pipe`.
 pub const CL_COMMAND_READ_HOST_PIPE_INTEL: cl_command_type = 0x4214;
 
+/// The event comes from `clEnqueueWriteHostPipeINTEL`.
+///
 /// `#define CL_COMMAND_WRITE_HOST_PIPE_INTEL 0x4215` from `cl_intel_program_scope_host_pipe`.
 pub const CL_COMMAND_WRITE_HOST_PIPE_INTEL: cl_command_type = 0x4215;
 
+/// How many host pipes the program declares. It must have been built.
+///
 /// `#define CL_PROGRAM_NUM_HOST_PIPES_INTEL 0x4216` from `cl_intel_program_scope_host_pipe`.
 pub const CL_PROGRAM_NUM_HOST_PIPES_INTEL: cl_program_info = 0x4216;
 
+/// The names of the program's host pipes, with semicolons between them. It must have been
+/// built.
+///
 /// `#define CL_PROGRAM_HOST_PIPE_NAMES_INTEL 0x4217` from `cl_intel_program_scope_host_pipe`.
 pub const CL_PROGRAM_HOST_PIPE_NAMES_INTEL: cl_program_info = 0x4217;
 

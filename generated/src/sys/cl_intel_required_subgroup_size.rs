@@ -2,11 +2,19 @@
 
 // cl_intel_required_subgroup_size
 
+/// The sizes that a sub-group can have on the device, in work-items.
+///
 /// `#define CL_DEVICE_SUB_GROUP_SIZES_INTEL 0x4108` from `cl_intel_required_subgroup_size`.
 pub const CL_DEVICE_SUB_GROUP_SIZES_INTEL: cl_device_info = 0x4108;
 
+/// The memory that the kernel uses for values that did not fit in registers. 0 means that
+/// all fit; the unit is up to the driver.
+///
 /// `#define CL_KERNEL_SPILL_MEM_SIZE_INTEL 0x4109` from `cl_intel_required_subgroup_size`.
 pub const CL_KERNEL_SPILL_MEM_SIZE_INTEL: cl_kernel_work_group_info = 0x4109;
 
+/// The work-items in a sub-group that the kernel demands with `intel_reqd_sub_group_size`,
+/// or 0.
+///
 /// `#define CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL 0x410A` from `cl_intel_required_subgroup_size`.
 pub const CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL: cl_kernel_sub_group_info = 0x410A;

@@ -2,8 +2,13 @@
 
 // cl_intel_simultaneous_sharing
 
+/// The combinations of graphics APIs that one context can share with, as lists of property
+/// keys that each end in 0.
+///
 /// `#define CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL 0x4104` from `cl_intel_simultaneous_sharing`.
 pub const CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL: cl_device_info = 0x4104;
 
+/// How many combinations [`CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL`] lists.
+///
 /// `#define CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL 0x4105` from `cl_intel_simultaneous_sharing`.
 pub const CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL: cl_device_info = 0x4105;

@@ -45,21 +45,33 @@ pub const CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL: cl_mem_alloc_flags_intel 
 /// `#define CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL (1 << 2)` from `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL: cl_mem_alloc_flags_intel = 1 << 2;
 
+/// How the device can access unified shared memory that the host owns.
+///
 /// `#define CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL 0x4190` from `cl_intel_unified_shared_memory`.
 pub const CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4190;
 
+/// How the device can access unified shared memory that it owns itself.
+///
 /// `#define CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL 0x4191` from `cl_intel_unified_shared_memory`.
 pub const CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4191;
 
+/// How the device can access unified shared memory that moves between it and the host.
+///
 /// `#define CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL 0x4192` from `cl_intel_unified_shared_memory`.
 pub const CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4192;
 
+/// How the device can access unified shared memory that also moves between devices.
+///
 /// `#define CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL 0x4193` from `cl_intel_unified_shared_memory`.
 pub const CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4193;
 
+/// How the device can access ordinary host memory, such as that from `malloc`.
+///
 /// `#define CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL 0x4194` from `cl_intel_unified_shared_memory`.
 pub const CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL: cl_device_info = 0x4194;
 
+/// The flags of an allocation of unified shared memory, such as write-combining.
+///
 /// `#define CL_MEM_ALLOC_FLAGS_INTEL 0x4195` from `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_FLAGS_INTEL: cl_mem_properties_intel = 0x4195;
 
@@ -79,15 +91,23 @@ pub const CL_MEM_TYPE_DEVICE_INTEL: cl_unified_shared_memory_type_intel = 0x4198
 /// `#define CL_MEM_TYPE_SHARED_INTEL 0x4199` from `cl_intel_unified_shared_memory`.
 pub const CL_MEM_TYPE_SHARED_INTEL: cl_unified_shared_memory_type_intel = 0x4199;
 
+/// Whether the pointer lies in a host, device or shared allocation, or in none.
+///
 /// `#define CL_MEM_ALLOC_TYPE_INTEL 0x419A` from `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_TYPE_INTEL: cl_mem_info_intel = 0x419A;
 
+/// The start of the allocation that the pointer lies in, or null.
+///
 /// `#define CL_MEM_ALLOC_BASE_PTR_INTEL 0x419B` from `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_BASE_PTR_INTEL: cl_mem_info_intel = 0x419B;
 
+/// The size of the allocation that the pointer lies in, in bytes, or 0.
+///
 /// `#define CL_MEM_ALLOC_SIZE_INTEL 0x419C` from `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_SIZE_INTEL: cl_mem_info_intel = 0x419C;
 
+/// The device that the allocation was made for, if any.
+///
 /// `#define CL_MEM_ALLOC_DEVICE_INTEL 0x419D` from `cl_intel_unified_shared_memory`.
 pub const CL_MEM_ALLOC_DEVICE_INTEL: cl_mem_info_intel = 0x419D;
 
@@ -103,15 +123,23 @@ pub const CL_KERNEL_EXEC_INFO_INDIRECT_SHARED_ACCESS_INTEL: cl_kernel_exec_info 
 /// `#define CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL 0x4203` from `cl_intel_unified_shared_memory`.
 pub const CL_KERNEL_EXEC_INFO_USM_PTRS_INTEL: cl_kernel_exec_info = 0x4203;
 
+/// The event comes from `clEnqueueMemFillINTEL`.
+///
 /// `#define CL_COMMAND_MEMFILL_INTEL 0x4204` from `cl_intel_unified_shared_memory`.
 pub const CL_COMMAND_MEMFILL_INTEL: cl_command_type = 0x4204;
 
+/// The event comes from `clEnqueueMemcpyINTEL`.
+///
 /// `#define CL_COMMAND_MEMCPY_INTEL 0x4205` from `cl_intel_unified_shared_memory`.
 pub const CL_COMMAND_MEMCPY_INTEL: cl_command_type = 0x4205;
 
+/// The event comes from `clEnqueueMigrateMemINTEL`.
+///
 /// `#define CL_COMMAND_MIGRATEMEM_INTEL 0x4206` from `cl_intel_unified_shared_memory`.
 pub const CL_COMMAND_MIGRATEMEM_INTEL: cl_command_type = 0x4206;
 
+/// The event comes from `clEnqueueMemAdviseINTEL`.
+///
 /// `#define CL_COMMAND_MEMADVISE_INTEL 0x4207` from `cl_intel_unified_shared_memory`.
 pub const CL_COMMAND_MEMADVISE_INTEL: cl_command_type = 0x4207;
 

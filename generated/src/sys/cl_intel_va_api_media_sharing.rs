@@ -8,15 +8,23 @@ pub type cl_va_api_device_source_intel = cl_uint;
 /// `typedef cl_uint cl_va_api_device_set_intel;` from `cl_intel_va_api_media_sharing`.
 pub type cl_va_api_device_set_intel = cl_uint;
 
+/// The VA-API display cannot share with the devices of the context.
+///
 /// `#define CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL -1098` from `cl_intel_va_api_media_sharing`.
 pub const CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL: cl_int = -1098;
 
+/// The VA-API surface cannot be shared, or the memory object did not come from one.
+///
 /// `#define CL_INVALID_VA_API_MEDIA_SURFACE_INTEL -1099` from `cl_intel_va_api_media_sharing`.
 pub const CL_INVALID_VA_API_MEDIA_SURFACE_INTEL: cl_int = -1099;
 
+/// A VA-API surface was acquired twice, with no release in between.
+///
 /// `#define CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL -1100` from `cl_intel_va_api_media_sharing`.
 pub const CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL: cl_int = -1100;
 
+/// A VA-API surface was used or released without being acquired first.
+///
 /// `#define CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL -1101` from `cl_intel_va_api_media_sharing`.
 pub const CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL: cl_int = -1101;
 
@@ -32,9 +40,13 @@ pub const CL_ALL_DEVICES_FOR_VA_API_INTEL: cl_va_api_device_set_intel = 0x4096;
 /// `#define CL_CONTEXT_VA_API_DISPLAY_INTEL 0x4097` from `cl_intel_va_api_media_sharing`.
 pub const CL_CONTEXT_VA_API_DISPLAY_INTEL: cl_context_properties = 0x4097;
 
+/// The VA-API surface that the object was created from.
+///
 /// `#define CL_MEM_VA_API_MEDIA_SURFACE_INTEL 0x4098` from `cl_intel_va_api_media_sharing`.
 pub const CL_MEM_VA_API_MEDIA_SURFACE_INTEL: cl_mem_info = 0x4098;
 
+/// Which plane of its VA-API surface the image shows.
+///
 /// `#define CL_IMAGE_VA_API_PLANE_INTEL 0x4099` from `cl_intel_va_api_media_sharing`.
 pub const CL_IMAGE_VA_API_PLANE_INTEL: cl_image_info = 0x4099;
 

@@ -4,6 +4,7 @@
 
 /// `typedef cl_bitfield cl_device_command_buffer_capabilities_khr;` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_device_command_buffer_capabilities_khr = cl_bitfield;
 
 /// What a [`cl_command_buffer_khr`] points to.
@@ -13,32 +14,43 @@ pub struct _cl_command_buffer_khr {
     _marker: core::marker::PhantomData<(*mut u8, core::marker::PhantomPinned)>,
 }
 
+/// A recording of commands that can be run many times.
+///
 /// `typedef struct _cl_command_buffer_khr *cl_command_buffer_khr;` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_command_buffer_khr = *mut _cl_command_buffer_khr;
 
+/// A recorded command's number, for later commands of the recording to wait for.
+///
 /// `typedef cl_uint cl_sync_point_khr;` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_sync_point_khr = cl_uint;
 
 /// `typedef cl_uint cl_command_buffer_info_khr;` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_command_buffer_info_khr = cl_uint;
 
 /// `typedef cl_uint cl_command_buffer_state_khr;` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_command_buffer_state_khr = cl_uint;
 
 /// `typedef cl_properties cl_command_buffer_properties_khr;` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_command_buffer_properties_khr = cl_properties;
 
 /// `typedef cl_bitfield cl_command_buffer_flags_khr;` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_command_buffer_flags_khr = cl_bitfield;
 
 /// `typedef cl_properties cl_command_properties_khr;` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_command_properties_khr = cl_properties;
 
 /// What a [`cl_mutable_command_khr`] points to.
@@ -48,86 +60,148 @@ pub struct _cl_mutable_command_khr {
     _marker: core::marker::PhantomData<(*mut u8, core::marker::PhantomPinned)>,
 }
 
+/// A recorded command, by which it can be changed later.
+///
 /// `typedef struct _cl_mutable_command_khr *cl_mutable_command_khr;` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_mutable_command_khr = *mut _cl_mutable_command_khr;
 
+/// The handle is no live command buffer.
+///
 /// `#define CL_INVALID_COMMAND_BUFFER_KHR -1138` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_INVALID_COMMAND_BUFFER_KHR: cl_int = -1138;
 
+/// The list holds a sync point that the command buffer does not know, or its pointer and
+/// its count disagree about being empty.
+///
 /// `#define CL_INVALID_SYNC_POINT_WAIT_LIST_KHR -1139` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_INVALID_SYNC_POINT_WAIT_LIST_KHR: cl_int = -1139;
 
+/// The queue's properties do not suit the command buffer, or it cannot stand in for the
+/// queue that was recorded to.
+///
 /// `#define CL_INCOMPATIBLE_COMMAND_QUEUE_KHR -1140` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_INCOMPATIBLE_COMMAND_QUEUE_KHR: cl_int = -1140;
 
+/// A recorded kernel may call `printf`.
+///
 /// `#define CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR (1 << 0)` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR: cl_device_command_buffer_capabilities_khr = 1
     << 0;
 
+/// A recorded kernel may launch kernels.
+///
 /// `#define CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR (1 << 1)` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR: cl_device_command_buffer_capabilities_khr = 1
     << 1;
 
+/// Commands can still be added, and the command buffer cannot be run yet.
+///
 /// `#define CL_COMMAND_BUFFER_STATE_RECORDING_KHR 0` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_STATE_RECORDING_KHR: cl_command_buffer_state_khr = 0;
 
+/// Recording has ended, and the command buffer can be run.
+///
 /// `#define CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR 1` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR: cl_command_buffer_state_khr = 1;
 
+/// The flags to create the command buffer with. By default none is set.
+///
 /// `#define CL_COMMAND_BUFFER_FLAGS_KHR 0x1293` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_FLAGS_KHR: cl_command_buffer_properties_khr = 0x1293;
 
+/// The queues that the command buffer was created for.
+///
 /// `#define CL_COMMAND_BUFFER_QUEUES_KHR 0x1294` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_QUEUES_KHR: cl_command_buffer_info_khr = 0x1294;
 
+/// How many queues the command buffer was created for.
+///
 /// `#define CL_COMMAND_BUFFER_NUM_QUEUES_KHR 0x1295` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_NUM_QUEUES_KHR: cl_command_buffer_info_khr = 0x1295;
 
+/// How many references the command buffer has. It is only good for finding leaks.
+///
 /// `#define CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR 0x1296` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR: cl_command_buffer_info_khr = 0x1296;
 
+/// Whether the command buffer is still recording, or can be run.
+///
 /// `#define CL_COMMAND_BUFFER_STATE_KHR 0x1297` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_STATE_KHR: cl_command_buffer_info_khr = 0x1297;
 
+/// The list of properties that the command buffer was created with. It is empty if there
+/// was none.
+///
 /// `#define CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR 0x1298` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR: cl_command_buffer_info_khr = 0x1298;
 
+/// The context that the command buffer belongs to.
+///
 /// `#define CL_COMMAND_BUFFER_CONTEXT_KHR 0x1299` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_CONTEXT_KHR: cl_command_buffer_info_khr = 0x1299;
 
+/// The flags that a queue may have if it is to run command buffers.
+///
 /// `#define CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR 0x129A` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR: cl_device_info = 0x129A;
 
+/// The event comes from
+/// [`clEnqueueCommandBufferKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCommandBufferKHR.html).
+///
 /// `#define CL_COMMAND_COMMAND_BUFFER_KHR 0x12A8` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_COMMAND_BUFFER_KHR: cl_command_type = 0x12A8;
 
+/// The optional features of command buffers that the device has.
+///
 /// `#define CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR 0x12A9` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR: cl_device_info = 0x12A9;
 
+/// The flags that a queue must have if it is to run command buffers.
+///
 /// `#define CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR 0x12AA` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR: cl_device_info = 0x12AA;
 
 /// A pointer to `clCreateCommandBufferKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateCommandBufferKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clCreateCommandBufferKHR = unsafe extern "system" fn(
     num_queues: cl_uint,
     queues: *const cl_command_queue,
@@ -137,24 +211,28 @@ pub type PFN_clCreateCommandBufferKHR = unsafe extern "system" fn(
 
 /// A pointer to `clFinalizeCommandBufferKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clFinalizeCommandBufferKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clFinalizeCommandBufferKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
 ) -> cl_int;
 
 /// A pointer to `clRetainCommandBufferKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRetainCommandBufferKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clRetainCommandBufferKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
 ) -> cl_int;
 
 /// A pointer to `clReleaseCommandBufferKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clReleaseCommandBufferKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clReleaseCommandBufferKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
 ) -> cl_int;
 
 /// A pointer to `clEnqueueCommandBufferKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCommandBufferKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clEnqueueCommandBufferKHR = unsafe extern "system" fn(
     num_queues: cl_uint,
     queues: *mut cl_command_queue,
@@ -166,6 +244,7 @@ pub type PFN_clEnqueueCommandBufferKHR = unsafe extern "system" fn(
 
 /// A pointer to `clCommandBarrierWithWaitListKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandBarrierWithWaitListKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clCommandBarrierWithWaitListKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -178,6 +257,7 @@ pub type PFN_clCommandBarrierWithWaitListKHR = unsafe extern "system" fn(
 
 /// A pointer to `clCommandCopyBufferKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandCopyBufferKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clCommandCopyBufferKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -195,6 +275,7 @@ pub type PFN_clCommandCopyBufferKHR = unsafe extern "system" fn(
 
 /// A pointer to `clCommandCopyBufferRectKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandCopyBufferRectKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clCommandCopyBufferRectKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -216,6 +297,7 @@ pub type PFN_clCommandCopyBufferRectKHR = unsafe extern "system" fn(
 
 /// A pointer to `clCommandCopyBufferToImageKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandCopyBufferToImageKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clCommandCopyBufferToImageKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -233,6 +315,7 @@ pub type PFN_clCommandCopyBufferToImageKHR = unsafe extern "system" fn(
 
 /// A pointer to `clCommandCopyImageKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandCopyImageKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clCommandCopyImageKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -250,6 +333,7 @@ pub type PFN_clCommandCopyImageKHR = unsafe extern "system" fn(
 
 /// A pointer to `clCommandCopyImageToBufferKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandCopyImageToBufferKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clCommandCopyImageToBufferKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -267,6 +351,7 @@ pub type PFN_clCommandCopyImageToBufferKHR = unsafe extern "system" fn(
 
 /// A pointer to `clCommandFillBufferKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandFillBufferKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clCommandFillBufferKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -284,6 +369,7 @@ pub type PFN_clCommandFillBufferKHR = unsafe extern "system" fn(
 
 /// A pointer to `clCommandFillImageKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandFillImageKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clCommandFillImageKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -300,6 +386,7 @@ pub type PFN_clCommandFillImageKHR = unsafe extern "system" fn(
 
 /// A pointer to `clCommandNDRangeKernelKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandNDRangeKernelKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clCommandNDRangeKernelKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -317,6 +404,7 @@ pub type PFN_clCommandNDRangeKernelKHR = unsafe extern "system" fn(
 
 /// A pointer to `clCommandSVMMemcpyKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandSVMMemcpyKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clCommandSVMMemcpyKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -332,6 +420,7 @@ pub type PFN_clCommandSVMMemcpyKHR = unsafe extern "system" fn(
 
 /// A pointer to `clCommandSVMMemFillKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandSVMMemFillKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clCommandSVMMemFillKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     command_queue: cl_command_queue,
@@ -348,6 +437,7 @@ pub type PFN_clCommandSVMMemFillKHR = unsafe extern "system" fn(
 
 /// A pointer to `clGetCommandBufferInfoKHR`, from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandBufferInfoKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clGetCommandBufferInfoKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     param_name: cl_command_buffer_info_khr,

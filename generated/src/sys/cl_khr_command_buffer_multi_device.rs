@@ -4,46 +4,73 @@
 
 /// `typedef cl_bitfield cl_platform_command_buffer_capabilities_khr;` from `cl_khr_command_buffer_multi_device` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_platform_command_buffer_capabilities_khr = cl_bitfield;
 
+/// Sync points can order recorded commands across any of the queues.
+///
 /// `#define CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR (1 << 0)` from `cl_khr_command_buffer_multi_device` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR: cl_platform_command_buffer_capabilities_khr = 1
     << 0;
 
+/// A command buffer can be copied onto other queues of your choice.
+///
 /// `#define CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR (1 << 1)` from `cl_khr_command_buffer_multi_device` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR: cl_platform_command_buffer_capabilities_khr = 1
     << 1;
 
+/// When a command buffer is copied, the driver can choose each command's queue.
+///
 /// `#define CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR (1 << 2)` from `cl_khr_command_buffer_multi_device` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR: cl_platform_command_buffer_capabilities_khr = 1
     << 2;
 
+/// One command buffer may record to several queues of the device.
+///
 /// `#define CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR (1 << 4)` from `cl_khr_command_buffer_multi_device` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR: cl_device_command_buffer_capabilities_khr = 1
     << 4;
 
+/// The devices must order the commands among themselves, and never fall back on the host.
+///
 /// `#define CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR (1 << 2)` from `cl_khr_command_buffer_multi_device` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR: cl_command_buffer_flags_khr = 1 << 2;
 
+/// What the platform can do with command buffers that span several queues.
+///
 /// `#define CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR 0x908` from `cl_khr_command_buffer_multi_device` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR: cl_platform_info = 0x908;
 
+/// How many devices `CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR` lists.
+///
 /// `#define CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR 0x12AB` from `cl_khr_command_buffer_multi_device` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR: cl_device_info = 0x12AB;
 
+/// The root devices with which this one can order recorded commands without the host's
+/// help.
+///
 /// `#define CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR 0x12AC` from `cl_khr_command_buffer_multi_device` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR: cl_device_info = 0x12AC;
 
 /// A pointer to `clRemapCommandBufferKHR`, from `cl_khr_command_buffer_multi_device` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRemapCommandBufferKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clRemapCommandBufferKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     automatic: cl_bool,

@@ -4,20 +4,26 @@
 
 /// `typedef cl_bitfield cl_mutable_dispatch_fields_khr;` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_mutable_dispatch_fields_khr = cl_bitfield;
 
 /// `typedef cl_uint cl_mutable_command_info_khr;` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_mutable_command_info_khr = cl_uint;
 
 /// `typedef cl_uint cl_command_buffer_update_type_khr;` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_command_buffer_update_type_khr = cl_uint;
 
 /// `typedef cl_bitfield cl_mutable_dispatch_asserts_khr;` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_mutable_dispatch_asserts_khr = cl_bitfield;
 
+/// A new value for one argument of a recorded launch.
+///
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_mutable_dispatch_arg_khr.html)
 ///
@@ -28,19 +34,30 @@ pub type cl_mutable_dispatch_asserts_khr = cl_bitfield;
 ///     const void *arg_value;
 /// } cl_mutable_dispatch_arg_khr;
 /// ```
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct cl_mutable_dispatch_arg_khr {
+    /// The position of the kernel's parameter, counted from 0.
+    ///
     /// `cl_uint arg_index`
     pub arg_index: cl_uint,
+    /// The size of the value, in bytes. It is ignored for a pointer to shared virtual memory.
+    ///
     /// `size_t arg_size`
     pub arg_size: usize,
+    /// A pointer to the value, as for
+    /// [`clSetKernelArg`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetKernelArg.html).
+    /// For shared virtual memory, it is the pointer itself.
+    ///
     /// `const void *arg_value`
     pub arg_value: *const c_void,
 }
 
 impl cl_mutable_dispatch_arg_khr {
     /// Sets `arg_index`.
+    ///
+    /// The position of the kernel's parameter, counted from 0.
     #[inline]
     #[must_use]
     pub const fn with_arg_index(mut self, value: cl_uint) -> Self {
@@ -49,6 +66,8 @@ impl cl_mutable_dispatch_arg_khr {
     }
 
     /// Sets `arg_size`.
+    ///
+    /// The size of the value, in bytes. It is ignored for a pointer to shared virtual memory.
     #[inline]
     #[must_use]
     pub const fn with_arg_size(mut self, value: usize) -> Self {
@@ -57,6 +76,10 @@ impl cl_mutable_dispatch_arg_khr {
     }
 
     /// Sets `arg_value`.
+    ///
+    /// A pointer to the value, as for
+    /// [`clSetKernelArg`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetKernelArg.html).
+    /// For shared virtual memory, it is the pointer itself.
     #[inline]
     #[must_use]
     pub const fn with_arg_value(mut self, value: *const c_void) -> Self {
@@ -92,6 +115,9 @@ const _: () = {
     assert!(offset_of!(Record, arg_value) == by_pointer_width(16, 8));
 };
 
+/// A new value for one setting of a recorded launch, as for
+/// [`clSetKernelExecInfo`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetKernelExecInfo.html).
+///
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_mutable_dispatch_exec_info_khr.html)
 ///
@@ -102,19 +128,28 @@ const _: () = {
 ///     const void *param_value;
 /// } cl_mutable_dispatch_exec_info_khr;
 /// ```
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct cl_mutable_dispatch_exec_info_khr {
+    /// Which setting to change, such as [`CL_KERNEL_EXEC_INFO_SVM_PTRS`].
+    ///
     /// `cl_uint param_name`
     pub param_name: cl_uint,
+    /// The size of the value, in bytes.
+    ///
     /// `size_t param_value_size`
     pub param_value_size: usize,
+    /// A pointer to the value.
+    ///
     /// `const void *param_value`
     pub param_value: *const c_void,
 }
 
 impl cl_mutable_dispatch_exec_info_khr {
     /// Sets `param_name`.
+    ///
+    /// Which setting to change, such as [`CL_KERNEL_EXEC_INFO_SVM_PTRS`].
     #[inline]
     #[must_use]
     pub const fn with_param_name(mut self, value: cl_uint) -> Self {
@@ -123,6 +158,8 @@ impl cl_mutable_dispatch_exec_info_khr {
     }
 
     /// Sets `param_value_size`.
+    ///
+    /// The size of the value, in bytes.
     #[inline]
     #[must_use]
     pub const fn with_param_value_size(mut self, value: usize) -> Self {
@@ -131,6 +168,8 @@ impl cl_mutable_dispatch_exec_info_khr {
     }
 
     /// Sets `param_value`.
+    ///
+    /// A pointer to the value.
     #[inline]
     #[must_use]
     pub const fn with_param_value(mut self, value: *const c_void) -> Self {
@@ -166,6 +205,8 @@ const _: () = {
     assert!(offset_of!(Record, param_value) == by_pointer_width(16, 8));
 };
 
+/// The changes to one recorded launch.
+///
 /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_mutable_dispatch_config_khr.html)
 ///
@@ -184,35 +225,64 @@ const _: () = {
 ///     const size_t *local_work_size;
 /// } cl_mutable_dispatch_config_khr;
 /// ```
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct cl_mutable_dispatch_config_khr {
+    /// The launch, as
+    /// [`clCommandNDRangeKernelKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandNDRangeKernelKHR.html)
+    /// returned it.
+    ///
     /// `cl_mutable_command_khr command`
     pub command: cl_mutable_command_khr,
+    /// How many entries `arg_list` has.
+    ///
     /// `cl_uint num_args`
     pub num_args: cl_uint,
+    /// How many entries `arg_svm_list` has.
+    ///
     /// `cl_uint num_svm_args`
     pub num_svm_args: cl_uint,
+    /// How many entries `exec_info_list` has.
+    ///
     /// `cl_uint num_exec_infos`
     pub num_exec_infos: cl_uint,
+    /// How many dimensions the launch has, or 0 to leave that as it is.
+    ///
     /// `cl_uint work_dim`
     pub work_dim: cl_uint,
+    /// The ordinary arguments to change, or null.
+    ///
     /// `const cl_mutable_dispatch_arg_khr *arg_list`
     pub arg_list: *const cl_mutable_dispatch_arg_khr,
+    /// The arguments to change that point into shared virtual memory, or null.
+    ///
     /// `const cl_mutable_dispatch_arg_khr *arg_svm_list`
     pub arg_svm_list: *const cl_mutable_dispatch_arg_khr,
+    /// The settings to change, or null.
+    ///
     /// `const cl_mutable_dispatch_exec_info_khr *exec_info_list`
     pub exec_info_list: *const cl_mutable_dispatch_exec_info_khr,
+    /// The new global offset, in work-items for each dimension, or null to keep it.
+    ///
     /// `const size_t *global_work_offset`
     pub global_work_offset: *const usize,
+    /// The new global size, in work-items for each dimension, or null to keep it.
+    ///
     /// `const size_t *global_work_size`
     pub global_work_size: *const usize,
+    /// The new local size, in work-items for each dimension, or null to keep it.
+    ///
     /// `const size_t *local_work_size`
     pub local_work_size: *const usize,
 }
 
 impl cl_mutable_dispatch_config_khr {
     /// Sets `command`.
+    ///
+    /// The launch, as
+    /// [`clCommandNDRangeKernelKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandNDRangeKernelKHR.html)
+    /// returned it.
     #[inline]
     #[must_use]
     pub const fn with_command(mut self, value: cl_mutable_command_khr) -> Self {
@@ -221,6 +291,8 @@ impl cl_mutable_dispatch_config_khr {
     }
 
     /// Sets `num_args`.
+    ///
+    /// How many entries `arg_list` has.
     #[inline]
     #[must_use]
     pub const fn with_num_args(mut self, value: cl_uint) -> Self {
@@ -229,6 +301,8 @@ impl cl_mutable_dispatch_config_khr {
     }
 
     /// Sets `num_svm_args`.
+    ///
+    /// How many entries `arg_svm_list` has.
     #[inline]
     #[must_use]
     pub const fn with_num_svm_args(mut self, value: cl_uint) -> Self {
@@ -237,6 +311,8 @@ impl cl_mutable_dispatch_config_khr {
     }
 
     /// Sets `num_exec_infos`.
+    ///
+    /// How many entries `exec_info_list` has.
     #[inline]
     #[must_use]
     pub const fn with_num_exec_infos(mut self, value: cl_uint) -> Self {
@@ -245,6 +321,8 @@ impl cl_mutable_dispatch_config_khr {
     }
 
     /// Sets `work_dim`.
+    ///
+    /// How many dimensions the launch has, or 0 to leave that as it is.
     #[inline]
     #[must_use]
     pub const fn with_work_dim(mut self, value: cl_uint) -> Self {
@@ -253,6 +331,8 @@ impl cl_mutable_dispatch_config_khr {
     }
 
     /// Sets `arg_list`.
+    ///
+    /// The ordinary arguments to change, or null.
     #[inline]
     #[must_use]
     pub const fn with_arg_list(
@@ -264,6 +344,8 @@ impl cl_mutable_dispatch_config_khr {
     }
 
     /// Sets `arg_svm_list`.
+    ///
+    /// The arguments to change that point into shared virtual memory, or null.
     #[inline]
     #[must_use]
     pub const fn with_arg_svm_list(
@@ -275,6 +357,8 @@ impl cl_mutable_dispatch_config_khr {
     }
 
     /// Sets `exec_info_list`.
+    ///
+    /// The settings to change, or null.
     #[inline]
     #[must_use]
     pub const fn with_exec_info_list(
@@ -286,6 +370,8 @@ impl cl_mutable_dispatch_config_khr {
     }
 
     /// Sets `global_work_offset`.
+    ///
+    /// The new global offset, in work-items for each dimension, or null to keep it.
     #[inline]
     #[must_use]
     pub const fn with_global_work_offset(mut self, value: *const usize) -> Self {
@@ -294,6 +380,8 @@ impl cl_mutable_dispatch_config_khr {
     }
 
     /// Sets `global_work_size`.
+    ///
+    /// The new global size, in work-items for each dimension, or null to keep it.
     #[inline]
     #[must_use]
     pub const fn with_global_work_size(mut self, value: *const usize) -> Self {
@@ -302,6 +390,8 @@ impl cl_mutable_dispatch_config_khr {
     }
 
     /// Sets `local_work_size`.
+    ///
+    /// The new local size, in work-items for each dimension, or null to keep it.
     #[inline]
     #[must_use]
     pub const fn with_local_work_size(mut self, value: *const usize) -> Self {
@@ -353,110 +443,191 @@ const _: () = {
     assert!(offset_of!(Record, local_work_size) == by_pointer_width(64, 40));
 };
 
+/// The handle is no recorded command, or belongs to another command buffer.
+///
 /// `#define CL_INVALID_MUTABLE_COMMAND_KHR -1141` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_INVALID_MUTABLE_COMMAND_KHR: cl_int = -1141;
 
+/// Several runs of one command buffer may be under way at once.
+///
 /// `#define CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR (1 << 2)` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR: cl_device_command_buffer_capabilities_khr = 1
     << 2;
 
+/// Several runs of the command buffer may be under way at once. The device must have
+/// `CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR`.
+///
 /// `#define CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR (1 << 0)` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR: cl_command_buffer_flags_khr = 1 << 0;
 
+/// Recorded commands can be changed later, with
+/// [`clUpdateMutableCommandsKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clUpdateMutableCommandsKHR.html).
+///
 /// `#define CL_COMMAND_BUFFER_MUTABLE_KHR (1 << 1)` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_MUTABLE_KHR: cl_command_buffer_flags_khr = 1 << 1;
 
+/// Recording has ended, but some command still lacks an argument.
+///
 /// `#define CL_COMMAND_BUFFER_STATE_FINALIZED_KHR 2` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_STATE_FINALIZED_KHR: cl_command_buffer_state_khr = 2;
 
+/// The global offset of a recorded launch can be changed.
+///
 /// `#define CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR (1 << 0)` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR: cl_mutable_dispatch_fields_khr = 1 << 0;
 
+/// The global size of a recorded launch can be changed.
+///
 /// `#define CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR (1 << 1)` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR: cl_mutable_dispatch_fields_khr = 1 << 1;
 
+/// The local size of a recorded launch can be changed.
+///
 /// `#define CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR (1 << 2)` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR: cl_mutable_dispatch_fields_khr = 1 << 2;
 
+/// The arguments of a recorded launch can be changed.
+///
 /// `#define CL_MUTABLE_DISPATCH_ARGUMENTS_KHR (1 << 3)` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_MUTABLE_DISPATCH_ARGUMENTS_KHR: cl_mutable_dispatch_fields_khr = 1 << 3;
 
+/// What
+/// [`clSetKernelExecInfo`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetKernelExecInfo.html)
+/// sets can be changed for a recorded launch.
+///
 /// `#define CL_MUTABLE_DISPATCH_EXEC_INFO_KHR (1 << 4)` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_MUTABLE_DISPATCH_EXEC_INFO_KHR: cl_mutable_dispatch_fields_khr = 1 << 4;
 
+/// No change will give a launch more work-groups than it was recorded with.
+///
 /// `#define CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR (1 << 0)` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR: cl_mutable_dispatch_asserts_khr = 1
     << 0;
 
+/// The update is a `cl_mutable_dispatch_config_khr`.
+///
 /// `#define CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR 0` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR: cl_command_buffer_update_type_khr = 0;
 
+/// The queue that the command was recorded to.
+///
 /// `#define CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR 0x12A0` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR: cl_mutable_command_info_khr = 0x12A0;
 
+/// The command buffer that holds the command.
+///
 /// `#define CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR 0x12A1` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR: cl_mutable_command_info_khr = 0x12A1;
 
+/// The list of properties that the command was recorded with. It is empty if there was
+/// none.
+///
 /// `#define CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR 0x12A2` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR: cl_mutable_command_info_khr = 0x12A2;
 
+/// The kernel of a recorded launch.
+///
 /// `#define CL_MUTABLE_DISPATCH_KERNEL_KHR 0x12A3` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_MUTABLE_DISPATCH_KERNEL_KHR: cl_mutable_command_info_khr = 0x12A3;
 
+/// How many dimensions a recorded launch has.
+///
 /// `#define CL_MUTABLE_DISPATCH_DIMENSIONS_KHR 0x12A4` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_MUTABLE_DISPATCH_DIMENSIONS_KHR: cl_mutable_command_info_khr = 0x12A4;
 
+/// The present global offset of a recorded launch, in work-items for each dimension.
+///
 /// `#define CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR 0x12A5` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR: cl_mutable_command_info_khr = 0x12A5;
 
+/// The present global size of a recorded launch, in work-items for each dimension.
+///
 /// `#define CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR 0x12A6` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR: cl_mutable_command_info_khr = 0x12A6;
 
+/// The present local size of a recorded launch, in work-items for each dimension.
+///
 /// `#define CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR 0x12A7` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR: cl_mutable_command_info_khr = 0x12A7;
 
+/// The kind of command that was recorded.
+///
 /// `#define CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR 0x12AD` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR: cl_mutable_command_info_khr = 0x12AD;
 
+/// The parts of a recorded launch that the device lets you change afterwards.
+///
 /// `#define CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR 0x12B0` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR: cl_device_info = 0x12B0;
 
+/// The parts of this launch that can be changed after it is recorded.
+///
 /// `#define CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR 0x12B1` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR: cl_command_properties_khr = 0x12B1;
 
+/// What you promise about later changes to any launch in the command buffer.
+///
 /// `#define CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR 0x12B7` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_COMMAND_BUFFER_MUTABLE_DISPATCH_ASSERTS_KHR: cl_command_buffer_properties_khr = 0x12B7;
 
+/// What you promise about later changes to this launch.
+///
 /// `#define CL_MUTABLE_DISPATCH_ASSERTS_KHR 0x12B8` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_MUTABLE_DISPATCH_ASSERTS_KHR: cl_command_properties_khr = 0x12B8;
 
 /// A pointer to `clUpdateMutableCommandsKHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clUpdateMutableCommandsKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clUpdateMutableCommandsKHR = unsafe extern "system" fn(
     command_buffer: cl_command_buffer_khr,
     num_configs: cl_uint,
@@ -466,6 +637,7 @@ pub type PFN_clUpdateMutableCommandsKHR = unsafe extern "system" fn(
 
 /// A pointer to `clGetMutableCommandInfoKHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMutableCommandInfoKHR.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clGetMutableCommandInfoKHR = unsafe extern "system" fn(
     command: cl_mutable_command_khr,
     param_name: cl_mutable_command_info_khr,

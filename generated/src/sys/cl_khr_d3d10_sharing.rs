@@ -10,58 +10,90 @@ pub type cl_d3d10_device_source_khr = cl_uint;
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
 pub type cl_d3d10_device_set_khr = cl_uint;
 
+/// The Direct3D 10 device cannot share with the devices of the context.
+///
 /// `#define CL_INVALID_D3D10_DEVICE_KHR -1002` from `cl_khr_d3d10_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
 pub const CL_INVALID_D3D10_DEVICE_KHR: cl_int = -1002;
 
+/// The Direct3D 10 resource cannot be shared, is shared already, or belongs to another
+/// Direct3D device.
+///
 /// `#define CL_INVALID_D3D10_RESOURCE_KHR -1003` from `cl_khr_d3d10_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
 pub const CL_INVALID_D3D10_RESOURCE_KHR: cl_int = -1003;
 
+/// A Direct3D 10 resource was acquired twice, with no release in between.
+///
 /// `#define CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR -1004` from `cl_khr_d3d10_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
 pub const CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR: cl_int = -1004;
 
+/// A Direct3D 10 resource was used or released without being acquired first.
+///
 /// `#define CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR -1005` from `cl_khr_d3d10_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
 pub const CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR: cl_int = -1005;
 
+/// The Direct3D object is an `ID3D10Device`.
+///
 /// `#define CL_D3D10_DEVICE_KHR 0x4010` from `cl_khr_d3d10_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
 pub const CL_D3D10_DEVICE_KHR: cl_d3d10_device_source_khr = 0x4010;
 
+/// The Direct3D object is an `IDXGIAdapter`.
+///
 /// `#define CL_D3D10_DXGI_ADAPTER_KHR 0x4011` from `cl_khr_d3d10_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
 pub const CL_D3D10_DXGI_ADAPTER_KHR: cl_d3d10_device_source_khr = 0x4011;
 
+/// Asks for the devices that share best with the Direct3D 10 object.
+///
 /// `#define CL_PREFERRED_DEVICES_FOR_D3D10_KHR 0x4012` from `cl_khr_d3d10_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
 pub const CL_PREFERRED_DEVICES_FOR_D3D10_KHR: cl_d3d10_device_set_khr = 0x4012;
 
+/// Asks for every device that can share with the Direct3D 10 object, even slowly.
+///
 /// `#define CL_ALL_DEVICES_FOR_D3D10_KHR 0x4013` from `cl_khr_d3d10_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
 pub const CL_ALL_DEVICES_FOR_D3D10_KHR: cl_d3d10_device_set_khr = 0x4013;
 
+/// The `ID3D10Device` to share with.
+///
 /// `#define CL_CONTEXT_D3D10_DEVICE_KHR 0x4014` from `cl_khr_d3d10_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
 pub const CL_CONTEXT_D3D10_DEVICE_KHR: cl_context_properties = 0x4014;
 
+/// The Direct3D 10 resource that the object was created from.
+///
 /// `#define CL_MEM_D3D10_RESOURCE_KHR 0x4015` from `cl_khr_d3d10_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
 pub const CL_MEM_D3D10_RESOURCE_KHR: cl_mem_info = 0x4015;
 
+/// Which subresource of its Direct3D 10 texture the image shows.
+///
 /// `#define CL_IMAGE_D3D10_SUBRESOURCE_KHR 0x4016` from `cl_khr_d3d10_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
 pub const CL_IMAGE_D3D10_SUBRESOURCE_KHR: cl_image_info = 0x4016;
 
+/// The event comes from
+/// [`clEnqueueAcquireD3D10ObjectsKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueAcquireD3D10ObjectsKHR.html).
+///
 /// `#define CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR 0x4017` from `cl_khr_d3d10_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
 pub const CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR: cl_command_type = 0x4017;
 
+/// The event comes from
+/// [`clEnqueueReleaseD3D10ObjectsKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReleaseD3D10ObjectsKHR.html).
+///
 /// `#define CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR 0x4018` from `cl_khr_d3d10_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
 pub const CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR: cl_command_type = 0x4018;
 
+/// Whether Direct3D 10 resources are faster to share if they have
+/// `D3D10_RESOURCE_MISC_SHARED`.
+///
 /// `#define CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR 0x402C` from `cl_khr_d3d10_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
 pub const CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR: cl_context_info = 0x402C;

@@ -10,58 +10,90 @@ pub type cl_d3d11_device_source_khr = cl_uint;
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d11_sharing.html)
 pub type cl_d3d11_device_set_khr = cl_uint;
 
+/// The Direct3D 11 device cannot share with the devices of the context.
+///
 /// `#define CL_INVALID_D3D11_DEVICE_KHR -1006` from `cl_khr_d3d11_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d11_sharing.html)
 pub const CL_INVALID_D3D11_DEVICE_KHR: cl_int = -1006;
 
+/// The Direct3D 11 resource cannot be shared, is shared already, or belongs to another
+/// Direct3D device.
+///
 /// `#define CL_INVALID_D3D11_RESOURCE_KHR -1007` from `cl_khr_d3d11_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d11_sharing.html)
 pub const CL_INVALID_D3D11_RESOURCE_KHR: cl_int = -1007;
 
+/// A Direct3D 11 resource was acquired twice, with no release in between.
+///
 /// `#define CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR -1008` from `cl_khr_d3d11_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d11_sharing.html)
 pub const CL_D3D11_RESOURCE_ALREADY_ACQUIRED_KHR: cl_int = -1008;
 
+/// A Direct3D 11 resource was used or released without being acquired first.
+///
 /// `#define CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR -1009` from `cl_khr_d3d11_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d11_sharing.html)
 pub const CL_D3D11_RESOURCE_NOT_ACQUIRED_KHR: cl_int = -1009;
 
+/// The Direct3D object is an `ID3D11Device`.
+///
 /// `#define CL_D3D11_DEVICE_KHR 0x4019` from `cl_khr_d3d11_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d11_sharing.html)
 pub const CL_D3D11_DEVICE_KHR: cl_d3d11_device_source_khr = 0x4019;
 
+/// The Direct3D object is an `IDXGIAdapter`.
+///
 /// `#define CL_D3D11_DXGI_ADAPTER_KHR 0x401A` from `cl_khr_d3d11_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d11_sharing.html)
 pub const CL_D3D11_DXGI_ADAPTER_KHR: cl_d3d11_device_source_khr = 0x401A;
 
+/// Asks for the devices that share best with the Direct3D 11 object.
+///
 /// `#define CL_PREFERRED_DEVICES_FOR_D3D11_KHR 0x401B` from `cl_khr_d3d11_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d11_sharing.html)
 pub const CL_PREFERRED_DEVICES_FOR_D3D11_KHR: cl_d3d11_device_set_khr = 0x401B;
 
+/// Asks for every device that can share with the Direct3D 11 object, even slowly.
+///
 /// `#define CL_ALL_DEVICES_FOR_D3D11_KHR 0x401C` from `cl_khr_d3d11_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d11_sharing.html)
 pub const CL_ALL_DEVICES_FOR_D3D11_KHR: cl_d3d11_device_set_khr = 0x401C;
 
+/// The `ID3D11Device` to share with.
+///
 /// `#define CL_CONTEXT_D3D11_DEVICE_KHR 0x401D` from `cl_khr_d3d11_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d11_sharing.html)
 pub const CL_CONTEXT_D3D11_DEVICE_KHR: cl_context_properties = 0x401D;
 
+/// The Direct3D 11 resource that the object was created from.
+///
 /// `#define CL_MEM_D3D11_RESOURCE_KHR 0x401E` from `cl_khr_d3d11_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d11_sharing.html)
 pub const CL_MEM_D3D11_RESOURCE_KHR: cl_mem_info = 0x401E;
 
+/// Which subresource of its Direct3D 11 texture the image shows.
+///
 /// `#define CL_IMAGE_D3D11_SUBRESOURCE_KHR 0x401F` from `cl_khr_d3d11_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d11_sharing.html)
 pub const CL_IMAGE_D3D11_SUBRESOURCE_KHR: cl_image_info = 0x401F;
 
+/// The event comes from
+/// [`clEnqueueAcquireD3D11ObjectsKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueAcquireD3D11ObjectsKHR.html).
+///
 /// `#define CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR 0x4020` from `cl_khr_d3d11_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d11_sharing.html)
 pub const CL_COMMAND_ACQUIRE_D3D11_OBJECTS_KHR: cl_command_type = 0x4020;
 
+/// The event comes from
+/// [`clEnqueueReleaseD3D11ObjectsKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReleaseD3D11ObjectsKHR.html).
+///
 /// `#define CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR 0x4021` from `cl_khr_d3d11_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d11_sharing.html)
 pub const CL_COMMAND_RELEASE_D3D11_OBJECTS_KHR: cl_command_type = 0x4021;
 
+/// Whether Direct3D 11 resources are faster to share if they have
+/// `D3D11_RESOURCE_MISC_SHARED`.
+///
 /// `#define CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR 0x402D` from `cl_khr_d3d11_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d11_sharing.html)
 pub const CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR: cl_context_info = 0x402D;

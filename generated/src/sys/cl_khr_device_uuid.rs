@@ -2,30 +2,47 @@
 
 // cl_khr_device_uuid
 
+/// The length of a UUID, in bytes.
+///
 /// `#define CL_UUID_SIZE_KHR 16` from `cl_khr_device_uuid`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_device_uuid.html)
 pub const CL_UUID_SIZE_KHR: usize = 16;
 
+/// The length of a LUID, in bytes.
+///
 /// `#define CL_LUID_SIZE_KHR 8` from `cl_khr_device_uuid`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_device_uuid.html)
 pub const CL_LUID_SIZE_KHR: usize = 8;
 
+/// 16 bytes that identify the device. They stay the same across processes, APIs, drivers
+/// and reboots.
+///
 /// `#define CL_DEVICE_UUID_KHR 0x106A` from `cl_khr_device_uuid`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_device_uuid.html)
 pub const CL_DEVICE_UUID_KHR: cl_device_info = 0x106A;
 
+/// 16 bytes that identify the device's driver.
+///
 /// `#define CL_DRIVER_UUID_KHR 0x106B` from `cl_khr_device_uuid`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_device_uuid.html)
 pub const CL_DRIVER_UUID_KHR: cl_device_info = 0x106B;
 
+/// Whether [`CL_DEVICE_LUID`] and [`CL_DEVICE_NODE_MASK`] have a meaning on this device.
+///
 /// `#define CL_DEVICE_LUID_VALID_KHR 0x106C` from `cl_khr_device_uuid`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_device_uuid.html)
 pub const CL_DEVICE_LUID_VALID_KHR: cl_device_info = 0x106C;
 
+/// 8 bytes that identify the device on this machine, as Windows does. They mean something
+/// only if [`CL_DEVICE_LUID_VALID`] is true.
+///
 /// `#define CL_DEVICE_LUID_KHR 0x106D` from `cl_khr_device_uuid`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_device_uuid.html)
 pub const CL_DEVICE_LUID_KHR: cl_device_info = 0x106D;
 
+/// One set bit, for the device's node within its adapter. It means something only if
+/// [`CL_DEVICE_LUID_VALID`] is true.
+///
 /// `#define CL_DEVICE_NODE_MASK_KHR 0x106E` from `cl_khr_device_uuid`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_device_uuid.html)
 pub const CL_DEVICE_NODE_MASK_KHR: cl_device_info = 0x106E;

@@ -10,6 +10,8 @@ pub type cl_dx9_media_adapter_type_khr = cl_uint;
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 pub type cl_dx9_media_adapter_set_khr = cl_uint;
 
+/// A DirectX 9 surface to share.
+///
 /// From `cl_khr_dx9_media_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_dx9_surface_info_khr.html)
 ///
@@ -22,14 +24,20 @@ pub type cl_dx9_media_adapter_set_khr = cl_uint;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct cl_dx9_surface_info_khr {
+    /// The surface itself.
+    ///
     /// `IDirect3DSurface9 *resource`
     pub resource: *mut IDirect3DSurface9,
+    /// The surface's shared handle, or null if it has none.
+    ///
     /// `HANDLE shared_handle`
     pub shared_handle: HANDLE,
 }
 
 impl cl_dx9_surface_info_khr {
     /// Sets `resource`.
+    ///
+    /// The surface itself.
     #[inline]
     #[must_use]
     pub const fn with_resource(mut self, value: *mut IDirect3DSurface9) -> Self {
@@ -38,6 +46,8 @@ impl cl_dx9_surface_info_khr {
     }
 
     /// Sets `shared_handle`.
+    ///
+    /// The surface's shared handle, or null if it has none.
     #[inline]
     #[must_use]
     pub const fn with_shared_handle(mut self, value: HANDLE) -> Self {
@@ -71,70 +81,106 @@ const _: () = {
     assert!(offset_of!(Record, shared_handle) == by_pointer_width(8, 4));
 };
 
+/// The DirectX 9 device cannot share with the devices of the context.
+///
 /// `#define CL_INVALID_DX9_MEDIA_ADAPTER_KHR -1010` from `cl_khr_dx9_media_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 pub const CL_INVALID_DX9_MEDIA_ADAPTER_KHR: cl_int = -1010;
 
+/// The DirectX 9 surface cannot be shared, or did not come from where the call expects.
+///
 /// `#define CL_INVALID_DX9_MEDIA_SURFACE_KHR -1011` from `cl_khr_dx9_media_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 pub const CL_INVALID_DX9_MEDIA_SURFACE_KHR: cl_int = -1011;
 
+/// A DirectX 9 surface was acquired twice, with no release in between.
+///
 /// `#define CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR -1012` from `cl_khr_dx9_media_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 pub const CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR: cl_int = -1012;
 
+/// A DirectX 9 surface was used or released without being acquired first.
+///
 /// `#define CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR -1013` from `cl_khr_dx9_media_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 pub const CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR: cl_int = -1013;
 
+/// The media adapter is an `IDirect3DDevice9`.
+///
 /// `#define CL_ADAPTER_D3D9_KHR 0x2020` from `cl_khr_dx9_media_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 pub const CL_ADAPTER_D3D9_KHR: cl_dx9_media_adapter_type_khr = 0x2020;
 
+/// The media adapter is an `IDirect3DDevice9Ex`.
+///
 /// `#define CL_ADAPTER_D3D9EX_KHR 0x2021` from `cl_khr_dx9_media_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 pub const CL_ADAPTER_D3D9EX_KHR: cl_dx9_media_adapter_type_khr = 0x2021;
 
+/// The media adapter is an `IDXVAHD_Device`.
+///
 /// `#define CL_ADAPTER_DXVA_KHR 0x2022` from `cl_khr_dx9_media_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 pub const CL_ADAPTER_DXVA_KHR: cl_dx9_media_adapter_type_khr = 0x2022;
 
+/// Asks for the devices that share best with the media adapter.
+///
 /// `#define CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR 0x2023` from `cl_khr_dx9_media_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 pub const CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR: cl_dx9_media_adapter_set_khr = 0x2023;
 
+/// Asks for every device that can share with the media adapter.
+///
 /// `#define CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR 0x2024` from `cl_khr_dx9_media_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 pub const CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR: cl_dx9_media_adapter_set_khr = 0x2024;
 
+/// The `IDirect3DDevice9` to share with.
+///
 /// `#define CL_CONTEXT_ADAPTER_D3D9_KHR 0x2025` from `cl_khr_dx9_media_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 pub const CL_CONTEXT_ADAPTER_D3D9_KHR: cl_context_properties = 0x2025;
 
+/// The `IDirect3DDevice9Ex` to share with.
+///
 /// `#define CL_CONTEXT_ADAPTER_D3D9EX_KHR 0x2026` from `cl_khr_dx9_media_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 pub const CL_CONTEXT_ADAPTER_D3D9EX_KHR: cl_context_properties = 0x2026;
 
+/// The `IDXVAHD_Device` to share with.
+///
 /// `#define CL_CONTEXT_ADAPTER_DXVA_KHR 0x2027` from `cl_khr_dx9_media_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 pub const CL_CONTEXT_ADAPTER_DXVA_KHR: cl_context_properties = 0x2027;
 
+/// The kind of media adapter that the object's surface belongs to.
+///
 /// `#define CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR 0x2028` from `cl_khr_dx9_media_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 pub const CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR: cl_mem_info = 0x2028;
 
+/// The DirectX 9 surface that the object was created from.
+///
 /// `#define CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR 0x2029` from `cl_khr_dx9_media_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 pub const CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR: cl_mem_info = 0x2029;
 
+/// Which plane of its DirectX 9 surface the image shows.
+///
 /// `#define CL_IMAGE_DX9_MEDIA_PLANE_KHR 0x202A` from `cl_khr_dx9_media_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 pub const CL_IMAGE_DX9_MEDIA_PLANE_KHR: cl_image_info = 0x202A;
 
+/// The event comes from
+/// [`clEnqueueAcquireDX9MediaSurfacesKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueAcquireDX9MediaSurfacesKHR.html).
+///
 /// `#define CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR 0x202B` from `cl_khr_dx9_media_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 pub const CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR: cl_command_type = 0x202B;
 
+/// The event comes from
+/// [`clEnqueueReleaseDX9MediaSurfacesKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReleaseDX9MediaSurfacesKHR.html).
+///
 /// `#define CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR 0x202C` from `cl_khr_dx9_media_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 pub const CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR: cl_command_type = 0x202C;

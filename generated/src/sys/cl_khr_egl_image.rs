@@ -14,22 +14,35 @@ pub type CLeglDisplayKHR = *mut c_void;
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_egl_image.html)
 pub type cl_egl_image_properties_khr = isize;
 
+/// An EGL image was used or released without being acquired first.
+///
 /// `#define CL_EGL_RESOURCE_NOT_ACQUIRED_KHR -1092` from `cl_khr_egl_image`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_egl_image.html)
 pub const CL_EGL_RESOURCE_NOT_ACQUIRED_KHR: cl_int = -1092;
 
+/// The EGL image or fence is not valid, or the memory object did not come from EGL.
+///
 /// `#define CL_INVALID_EGL_OBJECT_KHR -1093` from `cl_khr_egl_image`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_egl_image.html)
 pub const CL_INVALID_EGL_OBJECT_KHR: cl_int = -1093;
 
+/// The event comes from
+/// [`clEnqueueAcquireEGLObjectsKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueAcquireEGLObjectsKHR.html).
+///
 /// `#define CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR 0x202D` from `cl_khr_egl_image`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_egl_image.html)
 pub const CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR: cl_command_type = 0x202D;
 
+/// The event comes from
+/// [`clEnqueueReleaseEGLObjectsKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReleaseEGLObjectsKHR.html).
+///
 /// `#define CL_COMMAND_RELEASE_EGL_OBJECTS_KHR 0x202E` from `cl_khr_egl_image`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_egl_image.html)
 pub const CL_COMMAND_RELEASE_EGL_OBJECTS_KHR: cl_command_type = 0x202E;
 
+/// The event stands for an EGL fence, and comes from
+/// [`clCreateEventFromEGLSyncKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateEventFromEGLSyncKHR.html).
+///
 /// `#define CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR 0x202F` from `cl_khr_egl_image`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_egl_image.html)
 pub const CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR: cl_command_type = 0x202F;

@@ -2,10 +2,14 @@
 
 // cl_khr_extended_versioning
 
+/// A version in 32 bits: 10 for the major number, 10 for the minor and 12 for the patch.
+///
 /// `typedef cl_uint cl_version_khr;` from `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 pub type cl_version_khr = cl_uint;
 
+/// The name and version of something that a driver has, such as an extension.
+///
 /// From `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 ///
@@ -18,14 +22,20 @@ pub type cl_version_khr = cl_uint;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct cl_name_version_khr {
+    /// The major, minor and patch numbers, packed as by [`CL_MAKE_VERSION`].
+    ///
     /// `cl_version_khr version`
     pub version: cl_version_khr,
+    /// The name, which ends in a NUL within these 64 bytes.
+    ///
     /// `char name[CL_NAME_VERSION_MAX_NAME_SIZE_KHR]`
     pub name: [c_char; CL_NAME_VERSION_MAX_NAME_SIZE_KHR],
 }
 
 impl cl_name_version_khr {
     /// Sets `version`.
+    ///
+    /// The major, minor and patch numbers, packed as by [`CL_MAKE_VERSION`].
     #[inline]
     #[must_use]
     pub const fn with_version(mut self, value: cl_version_khr) -> Self {
@@ -34,6 +44,8 @@ impl cl_name_version_khr {
     }
 
     /// Sets `name`.
+    ///
+    /// The name, which ends in a NUL within these 64 bytes.
     #[inline]
     #[must_use]
     pub const fn with_name(
@@ -70,62 +82,92 @@ const _: () = {
     assert!(offset_of!(Record, name) == 4);
 };
 
+/// How many bits of a packed version hold the major number.
+///
 /// `#define CL_VERSION_MAJOR_BITS_KHR 10` from `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 pub const CL_VERSION_MAJOR_BITS_KHR: cl_version_khr = 10;
 
+/// How many bits of a packed version hold the minor number.
+///
 /// `#define CL_VERSION_MINOR_BITS_KHR 10` from `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 pub const CL_VERSION_MINOR_BITS_KHR: cl_version_khr = 10;
 
+/// How many bits of a packed version hold the patch number.
+///
 /// `#define CL_VERSION_PATCH_BITS_KHR 12` from `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 pub const CL_VERSION_PATCH_BITS_KHR: cl_version_khr = 12;
 
+/// The room for the name in a [`cl_name_version`], in bytes with its NUL.
+///
 /// `#define CL_NAME_VERSION_MAX_NAME_SIZE_KHR 64` from `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 pub const CL_NAME_VERSION_MAX_NAME_SIZE_KHR: usize = 64;
 
+/// The platform's OpenCL version, as major, minor and patch numbers.
+///
 /// `#define CL_PLATFORM_NUMERIC_VERSION_KHR 0x906` from `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 pub const CL_PLATFORM_NUMERIC_VERSION_KHR: cl_platform_info = 0x906;
 
+/// The platform's extensions, each with its version.
+///
 /// `#define CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR 0x907` from `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 pub const CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR: cl_platform_info = 0x907;
 
+/// The device's OpenCL version, as major, minor and patch numbers.
+///
 /// `#define CL_DEVICE_NUMERIC_VERSION_KHR 0x105E` from `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 pub const CL_DEVICE_NUMERIC_VERSION_KHR: cl_device_info = 0x105E;
 
+/// [`CL_DEVICE_OPENCL_C_VERSION`] as major, minor and patch numbers.
+///
 /// `#define CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR 0x105F` from `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 pub const CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR: cl_device_info = 0x105F;
 
+/// The device's extensions, each with its version.
+///
 /// `#define CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR 0x1060` from `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 pub const CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR: cl_device_info = 0x1060;
 
+/// The intermediate languages that the device loads, once for each version.
+///
 /// `#define CL_DEVICE_ILS_WITH_VERSION_KHR 0x1061` from `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 pub const CL_DEVICE_ILS_WITH_VERSION_KHR: cl_device_info = 0x1061;
 
+/// The kernels that come with the device, each with its version.
+///
 /// `#define CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR 0x1062` from `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 pub const CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR: cl_device_info = 0x1062;
 
+/// The greatest major number that a packed version can hold.
+///
 /// `#define CL_VERSION_MAJOR_MASK_KHR 0x3FF` from `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 pub const CL_VERSION_MAJOR_MASK_KHR: cl_version_khr = 0x3FF;
 
+/// The greatest minor number that a packed version can hold.
+///
 /// `#define CL_VERSION_MINOR_MASK_KHR 0x3FF` from `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 pub const CL_VERSION_MINOR_MASK_KHR: cl_version_khr = 0x3FF;
 
+/// The greatest patch number that a packed version can hold.
+///
 /// `#define CL_VERSION_PATCH_MASK_KHR 0xFFF` from `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 pub const CL_VERSION_PATCH_MASK_KHR: cl_version_khr = 0xFFF;
 
+/// The major number of a packed version.
+///
 /// From `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 ///
@@ -136,6 +178,8 @@ pub const fn CL_VERSION_MAJOR_KHR(version: cl_version_khr) -> cl_version_khr {
     version >> (CL_VERSION_MINOR_BITS_KHR + CL_VERSION_PATCH_BITS_KHR)
 }
 
+/// The minor number of a packed version.
+///
 /// From `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 ///
@@ -146,6 +190,8 @@ pub const fn CL_VERSION_MINOR_KHR(version: cl_version_khr) -> cl_version_khr {
     (version >> CL_VERSION_PATCH_BITS_KHR) & CL_VERSION_MINOR_MASK_KHR
 }
 
+/// The patch number of a packed version.
+///
 /// From `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 ///
@@ -156,6 +202,8 @@ pub const fn CL_VERSION_PATCH_KHR(version: cl_version_khr) -> cl_version_khr {
     version & CL_VERSION_PATCH_MASK_KHR
 }
 
+/// Packs a major, a minor and a patch number into one version.
+///
 /// From `cl_khr_extended_versioning`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_extended_versioning.html)
 ///

@@ -2,6 +2,9 @@
 
 // cl_khr_external_memory_android_hardware_buffer
 
+/// A pointer to an Android `AHardwareBuffer`.
+///
 /// `#define CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR 0x2070` from `cl_khr_external_memory_android_hardware_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory_android_hardware_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR: cl_external_memory_handle_type_khr = 0x2070;

@@ -2,6 +2,8 @@
 
 // cl_khr_external_memory_dma_buf
 
+/// The file descriptor of a Linux `dma_buf`.
+///
 /// `#define CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR 0x2067` from `cl_khr_external_memory_dma_buf`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory_dma_buf.html)
 pub const CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR: cl_external_memory_handle_type_khr = 0x2067;

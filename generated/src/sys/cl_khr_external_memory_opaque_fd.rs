@@ -2,6 +2,9 @@
 
 // cl_khr_external_memory_opaque_fd
 
+/// A POSIX file descriptor that refers to the memory, and that only compatible drivers
+/// understand.
+///
 /// `#define CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR 0x2060` from `cl_khr_external_memory_opaque_fd`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory_opaque_fd.html)
 pub const CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR: cl_external_memory_handle_type_khr = 0x2060;

@@ -6,18 +6,26 @@
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore.html)
 pub type cl_external_semaphore_handle_type_khr = cl_uint;
 
+/// Ends the kinds that follow [`CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`].
+///
 /// `#define CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR 0` from `cl_khr_external_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore.html)
 pub const CL_SEMAPHORE_EXPORT_HANDLE_TYPES_LIST_END_KHR: cl_semaphore_properties_khr = 0;
 
+/// The kinds of handle from which every device of the platform can import a semaphore.
+///
 /// `#define CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR 0x2037` from `cl_khr_external_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore.html)
 pub const CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: cl_platform_info = 0x2037;
 
+/// The kinds of handle as which every device of the platform can export a semaphore.
+///
 /// `#define CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR 0x2038` from `cl_khr_external_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore.html)
 pub const CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_platform_info = 0x2038;
 
+/// The kinds of handle as which the semaphore can be exported.
+///
 /// `#define CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR 0x203F` from `cl_khr_external_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore.html)
 pub const CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_semaphore_properties_khr = 0x203F;
@@ -26,14 +34,20 @@ pub const CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_semaphore_properties_khr = 0x
 pub const CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR_U32: cl_semaphore_info_khr = CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR
     as cl_semaphore_info_khr;
 
+/// The kinds of handle from which the device can import a semaphore.
+///
 /// `#define CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR 0x204D` from `cl_khr_external_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore.html)
 pub const CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204D;
 
+/// The kinds of handle as which the device can export a semaphore.
+///
 /// `#define CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR 0x204E` from `cl_khr_external_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore.html)
 pub const CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR: cl_device_info = 0x204E;
 
+/// Whether the semaphore can be exported to another API.
+///
 /// `#define CL_SEMAPHORE_EXPORTABLE_KHR 0x2054` from `cl_khr_external_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore.html)
 pub const CL_SEMAPHORE_EXPORTABLE_KHR: cl_semaphore_info_khr = 0x2054;

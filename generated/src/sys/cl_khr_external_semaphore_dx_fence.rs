@@ -2,6 +2,9 @@
 
 // cl_khr_external_semaphore_dx_fence
 
+/// A Windows NT handle of a Direct3D 12 or Direct3D 11 fence.
+///
 /// `#define CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR 0x2059` from `cl_khr_external_semaphore_dx_fence` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_dx_fence.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR: cl_external_semaphore_handle_type_khr = 0x2059;

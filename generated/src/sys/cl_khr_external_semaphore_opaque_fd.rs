@@ -2,6 +2,9 @@
 
 // cl_khr_external_semaphore_opaque_fd
 
+/// A POSIX file descriptor that refers to the semaphore, and that only compatible drivers
+/// understand.
+///
 /// `#define CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR 0x2055` from `cl_khr_external_semaphore_opaque_fd`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_opaque_fd.html)
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR: cl_external_semaphore_handle_type_khr = 0x2055;

@@ -6,6 +6,9 @@
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_sync_fd.html)
 pub type cl_semaphore_reimport_properties_khr = cl_properties;
 
+/// The file descriptor of a Linux sync file or an Android fence. It carries a copy of the
+/// semaphore's state.
+///
 /// `#define CL_SEMAPHORE_HANDLE_SYNC_FD_KHR 0x2058` from `cl_khr_external_semaphore_sync_fd`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_sync_fd.html)
 pub const CL_SEMAPHORE_HANDLE_SYNC_FD_KHR: cl_external_semaphore_handle_type_khr = 0x2058;

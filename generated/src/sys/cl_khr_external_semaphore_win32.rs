@@ -2,14 +2,24 @@
 
 // cl_khr_external_semaphore_win32
 
+/// A Windows NT handle that refers to the semaphore, and keeps it alive.
+///
 /// `#define CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR 0x2056` from `cl_khr_external_semaphore_win32` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_win32.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR: cl_external_semaphore_handle_type_khr = 0x2056;
 
+/// A global share handle of Windows that refers to the semaphore, and does not keep it
+/// alive.
+///
 /// `#define CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR 0x2057` from `cl_khr_external_semaphore_win32` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_win32.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR: cl_external_semaphore_handle_type_khr = 0x2057;
 
+/// The name of a Windows NT handle of the semaphore, in UTF-16.
+///
 /// `#define CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR 0x2068` from `cl_khr_external_semaphore_win32` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_win32.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR: cl_external_semaphore_handle_type_khr = 0x2068;

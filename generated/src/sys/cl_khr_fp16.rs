@@ -2,6 +2,8 @@
 
 // cl_khr_fp16
 
+/// The rounding modes and other features that the device has for `half`.
+///
 /// `#define CL_DEVICE_HALF_FP_CONFIG 0x1033` from `cl_khr_fp16`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_fp16.html)
 pub const CL_DEVICE_HALF_FP_CONFIG: cl_device_info = 0x1033;

@@ -2,10 +2,14 @@
 
 // cl_khr_gl_depth_images
 
+/// Two channels: depth, stencil. The data type must be [`CL_UNORM_INT24`] or [`CL_FLOAT`].
+///
 /// `#define CL_DEPTH_STENCIL 0x10BE` from `cl_khr_gl_depth_images`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_depth_images.html)
 pub const CL_DEPTH_STENCIL: cl_channel_order = 0x10BE;
 
+/// An unsigned 24-bit integer for each channel, which a kernel sees as a float from 0 to 1.
+///
 /// `#define CL_UNORM_INT24 0x10DF` from `cl_khr_gl_depth_images`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_depth_images.html)
 pub const CL_UNORM_INT24: cl_channel_type = 0x10DF;

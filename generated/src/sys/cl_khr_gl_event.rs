@@ -13,6 +13,9 @@ pub struct __GLsync {
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_event.html)
 pub type cl_GLsync = *mut __GLsync;
 
+/// The event stands for an OpenGL fence, and comes from
+/// [`clCreateEventFromGLsyncKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateEventFromGLsyncKHR.html).
+///
 /// `#define CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR 0x200D` from `cl_khr_gl_event`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_event.html)
 pub const CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR: cl_command_type = 0x200D;

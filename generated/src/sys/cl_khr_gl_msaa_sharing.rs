@@ -2,6 +2,8 @@
 
 // cl_khr_gl_msaa_sharing
 
+/// How many samples each pixel of the texture has. It is 1 without multisampling.
+///
 /// `#define CL_GL_NUM_SAMPLES 0x2012` from `cl_khr_gl_msaa_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_msaa_sharing.html)
 pub const CL_GL_NUM_SAMPLES: cl_gl_texture_info = 0x2012;

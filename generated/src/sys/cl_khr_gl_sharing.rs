@@ -30,74 +30,110 @@ pub type cl_gl_texture_info = cl_uint;
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub type cl_gl_platform_info = cl_uint;
 
+/// The properties name no usable OpenGL context or share group.
+///
 /// `#define CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR -1000` from `cl_khr_gl_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub const CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR: cl_int = -1000;
 
+/// The memory is an OpenGL buffer.
+///
 /// `#define CL_GL_OBJECT_BUFFER 0x2000` from `cl_khr_gl_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub const CL_GL_OBJECT_BUFFER: cl_gl_object_type = 0x2000;
 
+/// The memory is a 2D texture.
+///
 /// `#define CL_GL_OBJECT_TEXTURE2D 0x2001` from `cl_khr_gl_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub const CL_GL_OBJECT_TEXTURE2D: cl_gl_object_type = 0x2001;
 
+/// The memory is a 3D texture.
+///
 /// `#define CL_GL_OBJECT_TEXTURE3D 0x2002` from `cl_khr_gl_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub const CL_GL_OBJECT_TEXTURE3D: cl_gl_object_type = 0x2002;
 
+/// The memory is a renderbuffer.
+///
 /// `#define CL_GL_OBJECT_RENDERBUFFER 0x2003` from `cl_khr_gl_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub const CL_GL_OBJECT_RENDERBUFFER: cl_gl_object_type = 0x2003;
 
+/// The texture target that the image was created with, such as `GL_TEXTURE_2D`.
+///
 /// `#define CL_GL_TEXTURE_TARGET 0x2004` from `cl_khr_gl_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub const CL_GL_TEXTURE_TARGET: cl_gl_texture_info = 0x2004;
 
+/// The mipmap level of the texture that the image shows.
+///
 /// `#define CL_GL_MIPMAP_LEVEL 0x2005` from `cl_khr_gl_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub const CL_GL_MIPMAP_LEVEL: cl_gl_texture_info = 0x2005;
 
+/// The device that runs the OpenGL context at present.
+///
 /// `#define CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR 0x2006` from `cl_khr_gl_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub const CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR: cl_gl_context_info = 0x2006;
 
+/// Every device that can share with the OpenGL context.
+///
 /// `#define CL_DEVICES_FOR_GL_CONTEXT_KHR 0x2007` from `cl_khr_gl_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub const CL_DEVICES_FOR_GL_CONTEXT_KHR: cl_gl_context_info = 0x2007;
 
+/// The OpenGL context to share with.
+///
 /// `#define CL_GL_CONTEXT_KHR 0x2008` from `cl_khr_gl_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub const CL_GL_CONTEXT_KHR: cl_context_properties = 0x2008;
 
+/// The `EGLDisplay` of the OpenGL context, where EGL made it.
+///
 /// `#define CL_EGL_DISPLAY_KHR 0x2009` from `cl_khr_gl_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub const CL_EGL_DISPLAY_KHR: cl_context_properties = 0x2009;
 
+/// The X `Display` of the OpenGL context, where GLX made it.
+///
 /// `#define CL_GLX_DISPLAY_KHR 0x200A` from `cl_khr_gl_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub const CL_GLX_DISPLAY_KHR: cl_context_properties = 0x200A;
 
+/// The `HDC` of the OpenGL context, on Windows.
+///
 /// `#define CL_WGL_HDC_KHR 0x200B` from `cl_khr_gl_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub const CL_WGL_HDC_KHR: cl_context_properties = 0x200B;
 
+/// The CGL share group to share with, on macOS.
+///
 /// `#define CL_CGL_SHAREGROUP_KHR 0x200C` from `cl_khr_gl_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub const CL_CGL_SHAREGROUP_KHR: cl_context_properties = 0x200C;
 
+/// The memory is an array of 2D textures.
+///
 /// `#define CL_GL_OBJECT_TEXTURE2D_ARRAY 0x200E` from `cl_khr_gl_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub const CL_GL_OBJECT_TEXTURE2D_ARRAY: cl_gl_object_type = 0x200E;
 
+/// The memory is a 1D texture.
+///
 /// `#define CL_GL_OBJECT_TEXTURE1D 0x200F` from `cl_khr_gl_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub const CL_GL_OBJECT_TEXTURE1D: cl_gl_object_type = 0x200F;
 
+/// The memory is an array of 1D textures.
+///
 /// `#define CL_GL_OBJECT_TEXTURE1D_ARRAY 0x2010` from `cl_khr_gl_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub const CL_GL_OBJECT_TEXTURE1D_ARRAY: cl_gl_object_type = 0x2010;
 
+/// The memory is a buffer texture.
+///
 /// `#define CL_GL_OBJECT_TEXTURE_BUFFER 0x2011` from `cl_khr_gl_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub const CL_GL_OBJECT_TEXTURE_BUFFER: cl_gl_object_type = 0x2011;

@@ -2,14 +2,23 @@
 
 // cl_khr_icd
 
+/// The ICD loader found no driver. Install one; on Linux it must be listed in
+/// `/etc/OpenCL/vendors`.
+///
 /// `#define CL_PLATFORM_NOT_FOUND_KHR -1001` from `cl_khr_icd`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_icd.html)
 pub const CL_PLATFORM_NOT_FOUND_KHR: cl_int = -1001;
 
+/// The suffix by which the ICD loader tells that an extension's function belongs to this
+/// platform.
+///
 /// `#define CL_PLATFORM_ICD_SUFFIX_KHR 0x920` from `cl_khr_icd`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_icd.html)
 pub const CL_PLATFORM_ICD_SUFFIX_KHR: cl_platform_info = 0x920;
 
+/// The mark in a driver's dispatch table by which it asks the ICD loader to manage dispatch
+/// itself.
+///
 /// `#define CL_ICD2_TAG_KHR (sizeof(void *) == 4 ? 0x434C3331 : 0x4F50454E434C3331)` from `cl_khr_icd`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_icd.html)
 pub const CL_ICD2_TAG_KHR: isize = (if cfg!(target_pointer_width = "32") {

@@ -2,6 +2,8 @@
 
 // cl_khr_icd_unloadable
 
+/// Whether the ICD loader may unload this platform's driver.
+///
 /// `#define CL_PLATFORM_UNLOADABLE_KHR 0x921` from `cl_khr_icd_unloadable`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_icd_unloadable.html)
 pub const CL_PLATFORM_UNLOADABLE_KHR: cl_platform_info = 0x921;

@@ -2,10 +2,16 @@
 
 // cl_khr_il_program
 
+/// The intermediate languages that the device loads, such as `SPIR-V_1.2`, with spaces
+/// between them.
+///
 /// `#define CL_DEVICE_IL_VERSION_KHR 0x105B` from `cl_khr_il_program`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_il_program.html)
 pub const CL_DEVICE_IL_VERSION_KHR: cl_device_info = 0x105B;
 
+/// The intermediate code, such as SPIR-V, that the program was created from. It is empty
+/// for other programs.
+///
 /// `#define CL_PROGRAM_IL_KHR 0x1169` from `cl_khr_il_program`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_il_program.html)
 pub const CL_PROGRAM_IL_KHR: cl_program_info = 0x1169;

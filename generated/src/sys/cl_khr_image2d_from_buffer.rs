@@ -2,10 +2,16 @@
 
 // cl_khr_image2d_from_buffer
 
+/// For a 2D image over a buffer, what its row pitch must be a multiple of, in pixels. It is 0
+/// if the device has no such images.
+///
 /// `#define CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR 0x104A` from `cl_khr_image2d_from_buffer`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_image2d_from_buffer.html)
 pub const CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR: cl_device_info = 0x104A;
 
+/// For a 2D image over a buffer in host memory, the alignment that this memory needs, in
+/// pixels. It is 0 if the device has no such images.
+///
 /// `#define CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR 0x104B` from `cl_khr_image2d_from_buffer`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_image2d_from_buffer.html)
 pub const CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR: cl_device_info = 0x104B;

@@ -6,16 +6,23 @@
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_initialize_memory.html)
 pub type cl_context_memory_initialize_khr = cl_bitfield;
 
+/// Local memory starts as zeros.
+///
 /// `#define CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR (1 << 0)` from `cl_khr_initialize_memory`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_initialize_memory.html)
 pub const CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR: cl_context_memory_initialize_khr = 1
     << 0;
 
+/// Private memory starts as zeros.
+///
 /// `#define CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR (1 << 1)` from `cl_khr_initialize_memory`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_initialize_memory.html)
 pub const CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR: cl_context_memory_initialize_khr = 1
     << 1;
 
+/// The kinds of memory that are cleared before each kernel, so that it cannot see what
+/// another left there.
+///
 /// `#define CL_CONTEXT_MEMORY_INITIALIZE_KHR 0x2030` from `cl_khr_initialize_memory`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_initialize_memory.html)
 pub const CL_CONTEXT_MEMORY_INITIALIZE_KHR: cl_context_properties = 0x2030;

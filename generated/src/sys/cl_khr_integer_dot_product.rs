@@ -6,6 +6,8 @@
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_integer_dot_product.html)
 pub type cl_device_integer_dot_product_capabilities_khr = cl_bitfield;
 
+/// Which integer dot products are faster than the same arithmetic written by hand.
+///
 /// From `cl_khr_integer_dot_product`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_integer_dot_product.html)
 ///
@@ -22,22 +24,36 @@ pub type cl_device_integer_dot_product_capabilities_khr = cl_bitfield;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct cl_device_integer_dot_product_acceleration_properties_khr {
+    /// Whether that of two signed vectors is.
+    ///
     /// `cl_bool signed_accelerated`
     pub signed_accelerated: cl_bool,
+    /// Whether that of two unsigned vectors is.
+    ///
     /// `cl_bool unsigned_accelerated`
     pub unsigned_accelerated: cl_bool,
+    /// Whether that of a signed and an unsigned vector is.
+    ///
     /// `cl_bool mixed_signedness_accelerated`
     pub mixed_signedness_accelerated: cl_bool,
+    /// Whether `dot_acc_sat` of two signed vectors is.
+    ///
     /// `cl_bool accumulating_saturating_signed_accelerated`
     pub accumulating_saturating_signed_accelerated: cl_bool,
+    /// Whether `dot_acc_sat` of two unsigned vectors is.
+    ///
     /// `cl_bool accumulating_saturating_unsigned_accelerated`
     pub accumulating_saturating_unsigned_accelerated: cl_bool,
+    /// Whether `dot_acc_sat` of a signed and an unsigned vector is.
+    ///
     /// `cl_bool accumulating_saturating_mixed_signedness_accelerated`
     pub accumulating_saturating_mixed_signedness_accelerated: cl_bool,
 }
 
 impl cl_device_integer_dot_product_acceleration_properties_khr {
     /// Sets `signed_accelerated`.
+    ///
+    /// Whether that of two signed vectors is.
     #[inline]
     #[must_use]
     pub const fn with_signed_accelerated(mut self, value: cl_bool) -> Self {
@@ -46,6 +62,8 @@ impl cl_device_integer_dot_product_acceleration_properties_khr {
     }
 
     /// Sets `unsigned_accelerated`.
+    ///
+    /// Whether that of two unsigned vectors is.
     #[inline]
     #[must_use]
     pub const fn with_unsigned_accelerated(mut self, value: cl_bool) -> Self {
@@ -54,6 +72,8 @@ impl cl_device_integer_dot_product_acceleration_properties_khr {
     }
 
     /// Sets `mixed_signedness_accelerated`.
+    ///
+    /// Whether that of a signed and an unsigned vector is.
     #[inline]
     #[must_use]
     pub const fn with_mixed_signedness_accelerated(mut self, value: cl_bool) -> Self {
@@ -62,6 +82,8 @@ impl cl_device_integer_dot_product_acceleration_properties_khr {
     }
 
     /// Sets `accumulating_saturating_signed_accelerated`.
+    ///
+    /// Whether `dot_acc_sat` of two signed vectors is.
     #[inline]
     #[must_use]
     pub const fn with_accumulating_saturating_signed_accelerated(
@@ -73,6 +95,8 @@ impl cl_device_integer_dot_product_acceleration_properties_khr {
     }
 
     /// Sets `accumulating_saturating_unsigned_accelerated`.
+    ///
+    /// Whether `dot_acc_sat` of two unsigned vectors is.
     #[inline]
     #[must_use]
     pub const fn with_accumulating_saturating_unsigned_accelerated(
@@ -84,6 +108,8 @@ impl cl_device_integer_dot_product_acceleration_properties_khr {
     }
 
     /// Sets `accumulating_saturating_mixed_signedness_accelerated`.
+    ///
+    /// Whether `dot_acc_sat` of a signed and an unsigned vector is.
     #[inline]
     #[must_use]
     pub const fn with_accumulating_saturating_mixed_signedness_accelerated(
@@ -139,24 +165,34 @@ const _: () = {
     );
 };
 
+/// Dot products take four 8-bit numbers packed into one `uint`.
+///
 /// `#define CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR (1 << 0)` from `cl_khr_integer_dot_product`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_integer_dot_product.html)
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR: cl_device_integer_dot_product_capabilities_khr = 1
     << 0;
 
+/// Dot products take `char4` and `uchar4`.
+///
 /// `#define CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR (1 << 1)` from `cl_khr_integer_dot_product`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_integer_dot_product.html)
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR: cl_device_integer_dot_product_capabilities_khr = 1
     << 1;
 
+/// The forms of input that the integer dot products of kernels take.
+///
 /// `#define CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR 0x1073` from `cl_khr_integer_dot_product`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_integer_dot_product.html)
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR: cl_device_info = 0x1073;
 
+/// Which dot products of 8-bit vectors the hardware speeds up.
+///
 /// `#define CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR 0x1074` from `cl_khr_integer_dot_product`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_integer_dot_product.html)
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR: cl_device_info = 0x1074;
 
+/// Which dot products of packed 8-bit numbers the hardware speeds up.
+///
 /// `#define CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR 0x1075` from `cl_khr_integer_dot_product`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_integer_dot_product.html)
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR: cl_device_info = 0x1075;

@@ -6,21 +6,29 @@
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_kernel_clock.html)
 pub type cl_device_kernel_clock_capabilities_khr = cl_bitfield;
 
+/// Kernels can read a clock that the whole device shares, with `clock_read_device`.
+///
 /// `#define CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR (1 << 0)` from `cl_khr_kernel_clock`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_kernel_clock.html)
 pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR: cl_device_kernel_clock_capabilities_khr = 1
     << 0;
 
+/// Kernels can read their work-group's clock, with `clock_read_work_group`.
+///
 /// `#define CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR (1 << 1)` from `cl_khr_kernel_clock`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_kernel_clock.html)
 pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR: cl_device_kernel_clock_capabilities_khr = 1
     << 1;
 
+/// Kernels can read their sub-group's clock, with `clock_read_sub_group`.
+///
 /// `#define CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR (1 << 2)` from `cl_khr_kernel_clock`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_kernel_clock.html)
 pub const CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR: cl_device_kernel_clock_capabilities_khr = 1
     << 2;
 
+/// The clocks that a kernel can read.
+///
 /// `#define CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR 0x1076` from `cl_khr_kernel_clock`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_kernel_clock.html)
 pub const CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR: cl_device_info = 0x1076;

@@ -2,14 +2,21 @@
 
 // cl_khr_mipmap_image
 
+/// Whether a read takes the nearest mipmap level, or blends the two nearest.
+///
 /// `#define CL_SAMPLER_MIP_FILTER_MODE_KHR 0x1155` from `cl_khr_mipmap_image`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_mipmap_image.html)
 pub const CL_SAMPLER_MIP_FILTER_MODE_KHR: cl_sampler_properties = 0x1155;
 
+/// The lowest level of detail that a read from a mipmap uses. The default is 0.
+///
 /// `#define CL_SAMPLER_LOD_MIN_KHR 0x1156` from `cl_khr_mipmap_image`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_mipmap_image.html)
 pub const CL_SAMPLER_LOD_MIN_KHR: cl_sampler_properties = 0x1156;
 
+/// The highest level of detail that a read from a mipmap uses. By default there is no
+/// limit.
+///
 /// `#define CL_SAMPLER_LOD_MAX_KHR 0x1157` from `cl_khr_mipmap_image`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_mipmap_image.html)
 pub const CL_SAMPLER_LOD_MAX_KHR: cl_sampler_properties = 0x1157;

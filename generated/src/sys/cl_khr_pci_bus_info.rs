@@ -2,6 +2,8 @@
 
 // cl_khr_pci_bus_info
 
+/// A device's address on the PCI bus, which `lspci` writes as `domain:bus:device.function`.
+///
 /// From `cl_khr_pci_bus_info`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_device_pci_bus_info_khr.html)
 ///
@@ -16,18 +18,28 @@
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct cl_device_pci_bus_info_khr {
+    /// The number of the PCI domain.
+    ///
     /// `cl_uint pci_domain`
     pub pci_domain: cl_uint,
+    /// The number of the bus within the domain.
+    ///
     /// `cl_uint pci_bus`
     pub pci_bus: cl_uint,
+    /// The number of the device on the bus.
+    ///
     /// `cl_uint pci_device`
     pub pci_device: cl_uint,
+    /// The number of the function within the device.
+    ///
     /// `cl_uint pci_function`
     pub pci_function: cl_uint,
 }
 
 impl cl_device_pci_bus_info_khr {
     /// Sets `pci_domain`.
+    ///
+    /// The number of the PCI domain.
     #[inline]
     #[must_use]
     pub const fn with_pci_domain(mut self, value: cl_uint) -> Self {
@@ -36,6 +48,8 @@ impl cl_device_pci_bus_info_khr {
     }
 
     /// Sets `pci_bus`.
+    ///
+    /// The number of the bus within the domain.
     #[inline]
     #[must_use]
     pub const fn with_pci_bus(mut self, value: cl_uint) -> Self {
@@ -44,6 +58,8 @@ impl cl_device_pci_bus_info_khr {
     }
 
     /// Sets `pci_device`.
+    ///
+    /// The number of the device on the bus.
     #[inline]
     #[must_use]
     pub const fn with_pci_device(mut self, value: cl_uint) -> Self {
@@ -52,6 +68,8 @@ impl cl_device_pci_bus_info_khr {
     }
 
     /// Sets `pci_function`.
+    ///
+    /// The number of the function within the device.
     #[inline]
     #[must_use]
     pub const fn with_pci_function(mut self, value: cl_uint) -> Self {
@@ -89,6 +107,8 @@ const _: () = {
     assert!(offset_of!(Record, pci_function) == 12);
 };
 
+/// The device's address on the PCI bus.
+///
 /// `#define CL_DEVICE_PCI_BUS_INFO_KHR 0x410F` from `cl_khr_pci_bus_info`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_pci_bus_info.html)
 pub const CL_DEVICE_PCI_BUS_INFO_KHR: cl_device_info = 0x410F;

@@ -6,18 +6,26 @@
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_priority_hints.html)
 pub type cl_queue_priority_khr = cl_uint;
 
+/// The queue should go before others.
+///
 /// `#define CL_QUEUE_PRIORITY_HIGH_KHR (1 << 0)` from `cl_khr_priority_hints`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_priority_hints.html)
 pub const CL_QUEUE_PRIORITY_HIGH_KHR: cl_queue_priority_khr = 1 << 0;
 
+/// The queue has ordinary priority. This is the default.
+///
 /// `#define CL_QUEUE_PRIORITY_MED_KHR (1 << 1)` from `cl_khr_priority_hints`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_priority_hints.html)
 pub const CL_QUEUE_PRIORITY_MED_KHR: cl_queue_priority_khr = 1 << 1;
 
+/// The queue should give way to others.
+///
 /// `#define CL_QUEUE_PRIORITY_LOW_KHR (1 << 2)` from `cl_khr_priority_hints`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_priority_hints.html)
 pub const CL_QUEUE_PRIORITY_LOW_KHR: cl_queue_priority_khr = 1 << 2;
 
+/// A hint of how urgent the queue is, beside others of its context.
+///
 /// `#define CL_QUEUE_PRIORITY_KHR 0x1096` from `cl_khr_priority_hints`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_priority_hints.html)
 pub const CL_QUEUE_PRIORITY_KHR: cl_queue_properties = 0x1096;

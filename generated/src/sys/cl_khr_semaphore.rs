@@ -9,6 +9,8 @@ pub struct _cl_semaphore_khr {
     _marker: core::marker::PhantomData<(*mut u8, core::marker::PhantomPinned)>,
 }
 
+/// A signal that queues, or other APIs, can wait for again and again.
+///
 /// `typedef struct _cl_semaphore_khr *cl_semaphore_khr;` from `cl_khr_semaphore` or `cl_khr_external_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 pub type cl_semaphore_khr = *mut _cl_semaphore_khr;
@@ -29,38 +31,56 @@ pub type cl_semaphore_type_khr = cl_uint;
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 pub type cl_semaphore_payload_khr = cl_ulong;
 
+/// The handle is no live semaphore.
+///
 /// `#define CL_INVALID_SEMAPHORE_KHR -1142` from `cl_khr_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 pub const CL_INVALID_SEMAPHORE_KHR: cl_int = -1142;
 
+/// Ends the devices that follow [`CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR`].
+///
 /// `#define CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR 0` from `cl_khr_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 pub const CL_SEMAPHORE_DEVICE_HANDLE_LIST_END_KHR: cl_semaphore_properties_khr = 0;
 
+/// A semaphore that is either signalled or not.
+///
 /// `#define CL_SEMAPHORE_TYPE_BINARY_KHR 1` from `cl_khr_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 pub const CL_SEMAPHORE_TYPE_BINARY_KHR: cl_semaphore_type_khr = 1;
 
+/// The kinds of semaphore that every device of the platform has.
+///
 /// `#define CL_PLATFORM_SEMAPHORE_TYPES_KHR 0x2036` from `cl_khr_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 pub const CL_PLATFORM_SEMAPHORE_TYPES_KHR: cl_platform_info = 0x2036;
 
+/// The context that the semaphore belongs to.
+///
 /// `#define CL_SEMAPHORE_CONTEXT_KHR 0x2039` from `cl_khr_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 pub const CL_SEMAPHORE_CONTEXT_KHR: cl_semaphore_info_khr = 0x2039;
 
+/// How many references the semaphore has. It is only good for finding leaks.
+///
 /// `#define CL_SEMAPHORE_REFERENCE_COUNT_KHR 0x203A` from `cl_khr_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 pub const CL_SEMAPHORE_REFERENCE_COUNT_KHR: cl_semaphore_info_khr = 0x203A;
 
+/// The list of properties that the semaphore was created with.
+///
 /// `#define CL_SEMAPHORE_PROPERTIES_KHR 0x203B` from `cl_khr_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 pub const CL_SEMAPHORE_PROPERTIES_KHR: cl_semaphore_info_khr = 0x203B;
 
+/// The semaphore's value. That of a binary one is 1 while it is signalled, and otherwise 0.
+///
 /// `#define CL_SEMAPHORE_PAYLOAD_KHR 0x203C` from `cl_khr_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 pub const CL_SEMAPHORE_PAYLOAD_KHR: cl_semaphore_info_khr = 0x203C;
 
+/// The kind of semaphore. It must be given when one is created.
+///
 /// `#define CL_SEMAPHORE_TYPE_KHR 0x203D` from `cl_khr_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 pub const CL_SEMAPHORE_TYPE_KHR: cl_semaphore_info_khr = 0x203D;
@@ -69,18 +89,28 @@ pub const CL_SEMAPHORE_TYPE_KHR: cl_semaphore_info_khr = 0x203D;
 pub const CL_SEMAPHORE_TYPE_KHR_U64: cl_semaphore_properties_khr = CL_SEMAPHORE_TYPE_KHR
     as cl_semaphore_properties_khr;
 
+/// The event comes from
+/// [`clEnqueueWaitSemaphoresKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWaitSemaphoresKHR.html).
+///
 /// `#define CL_COMMAND_SEMAPHORE_WAIT_KHR 0x2042` from `cl_khr_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 pub const CL_COMMAND_SEMAPHORE_WAIT_KHR: cl_command_type = 0x2042;
 
+/// The event comes from
+/// [`clEnqueueSignalSemaphoresKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSignalSemaphoresKHR.html).
+///
 /// `#define CL_COMMAND_SEMAPHORE_SIGNAL_KHR 0x2043` from `cl_khr_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 pub const CL_COMMAND_SEMAPHORE_SIGNAL_KHR: cl_command_type = 0x2043;
 
+/// The kinds of semaphore that the device has.
+///
 /// `#define CL_DEVICE_SEMAPHORE_TYPES_KHR 0x204C` from `cl_khr_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 pub const CL_DEVICE_SEMAPHORE_TYPES_KHR: cl_device_info = 0x204C;
 
+/// The device that may use the semaphore, as a list of one.
+///
 /// `#define CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR 0x2053` from `cl_khr_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 pub const CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR: cl_semaphore_info_khr = 0x2053;

@@ -2,10 +2,15 @@
 
 // cl_khr_spir
 
+/// The versions of SPIR, the forerunner of SPIR-V, that the device loads, with spaces
+/// between them.
+///
 /// `#define CL_DEVICE_SPIR_VERSIONS 0x40E0` from `cl_khr_spir`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_spir.html)
 pub const CL_DEVICE_SPIR_VERSIONS: cl_device_info = 0x40E0;
 
+/// The binary is SPIR, which still has to be compiled or built.
+///
 /// `#define CL_PROGRAM_BINARY_TYPE_INTERMEDIATE 0x40E1` from `cl_khr_spir`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_spir.html)
 pub const CL_PROGRAM_BINARY_TYPE_INTERMEDIATE: cl_program_binary_type = 0x40E1;

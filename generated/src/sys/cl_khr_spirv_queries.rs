@@ -2,14 +2,20 @@
 
 // cl_khr_spirv_queries
 
+/// The names of the extended instruction sets that a SPIR-V module may import.
+///
 /// `#define CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR 0x12B9` from `cl_khr_spirv_queries`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_spirv_queries.html)
 pub const CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR: cl_device_info = 0x12B9;
 
+/// The names of the extensions that a SPIR-V module may use.
+///
 /// `#define CL_DEVICE_SPIRV_EXTENSIONS_KHR 0x12BA` from `cl_khr_spirv_queries`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_spirv_queries.html)
 pub const CL_DEVICE_SPIRV_EXTENSIONS_KHR: cl_device_info = 0x12BA;
 
+/// The capabilities that a SPIR-V module may declare, by their numbers in SPIR-V.
+///
 /// `#define CL_DEVICE_SPIRV_CAPABILITIES_KHR 0x12BB` from `cl_khr_spirv_queries`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_spirv_queries.html)
 pub const CL_DEVICE_SPIRV_CAPABILITIES_KHR: cl_device_info = 0x12BB;

@@ -2,6 +2,8 @@
 
 // cl_khr_subgroup_named_barrier
 
+/// The most named barriers in one work-group. It is at least 8.
+///
 /// `#define CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR 0x2035` from `cl_khr_subgroup_named_barrier`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_subgroup_named_barrier.html)
 pub const CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR: cl_device_info = 0x2035;

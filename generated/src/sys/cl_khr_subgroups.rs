@@ -2,10 +2,14 @@
 
 // cl_khr_subgroups
 
+/// How many work-items the largest sub-group has, at the local size that you pass.
+///
 /// `#define CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR 0x2033` from `cl_khr_subgroups`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_subgroups.html)
 pub const CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR: cl_kernel_sub_group_info = 0x2033;
 
+/// How many sub-groups a work-group has, at the local size that you pass.
+///
 /// `#define CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR 0x2034` from `cl_khr_subgroups`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_subgroups.html)
 pub const CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR: cl_kernel_sub_group_info = 0x2034;

@@ -6,19 +6,32 @@
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_terminate_context.html)
 pub type cl_device_terminate_capability_khr = cl_bitfield;
 
+/// The context was stopped by
+/// [`clTerminateContextKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clTerminateContextKHR.html),
+/// and takes no more work.
+///
 /// `#define CL_CONTEXT_TERMINATED_KHR -1121` from `cl_khr_terminate_context`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_terminate_context.html)
 pub const CL_CONTEXT_TERMINATED_KHR: cl_int = -1121;
 
+/// A whole context can be stopped, with
+/// [`clTerminateContextKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clTerminateContextKHR.html).
+///
 /// `#define CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR (1 << 0)` from `cl_khr_terminate_context`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_terminate_context.html)
 pub const CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR: cl_device_terminate_capability_khr = 1
     << 0;
 
+/// What the device can stop while it is running.
+///
 /// `#define CL_DEVICE_TERMINATE_CAPABILITY_KHR 0x2031` from `cl_khr_terminate_context`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_terminate_context.html)
 pub const CL_DEVICE_TERMINATE_CAPABILITY_KHR: cl_device_info = 0x2031;
 
+/// Whether
+/// [`clTerminateContextKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clTerminateContextKHR.html)
+/// may stop the context. The default is false.
+///
 /// `#define CL_CONTEXT_TERMINATE_KHR 0x2032` from `cl_khr_terminate_context`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_terminate_context.html)
 pub const CL_CONTEXT_TERMINATE_KHR: cl_context_properties = 0x2032;

@@ -6,18 +6,26 @@
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_throttle_hints.html)
 pub type cl_queue_throttle_khr = cl_uint;
 
+/// Run at full speed, whatever energy that takes.
+///
 /// `#define CL_QUEUE_THROTTLE_HIGH_KHR (1 << 0)` from `cl_khr_throttle_hints`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_throttle_hints.html)
 pub const CL_QUEUE_THROTTLE_HIGH_KHR: cl_queue_throttle_khr = 1 << 0;
 
+/// Balance speed and energy as usual. This is the default.
+///
 /// `#define CL_QUEUE_THROTTLE_MED_KHR (1 << 1)` from `cl_khr_throttle_hints`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_throttle_hints.html)
 pub const CL_QUEUE_THROTTLE_MED_KHR: cl_queue_throttle_khr = 1 << 1;
 
+/// Use as little energy as possible.
+///
 /// `#define CL_QUEUE_THROTTLE_LOW_KHR (1 << 2)` from `cl_khr_throttle_hints`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_throttle_hints.html)
 pub const CL_QUEUE_THROTTLE_LOW_KHR: cl_queue_throttle_khr = 1 << 2;
 
+/// A hint of how the queue should trade speed against energy.
+///
 /// `#define CL_QUEUE_THROTTLE_KHR 0x1097` from `cl_khr_throttle_hints`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_throttle_hints.html)
 pub const CL_QUEUE_THROTTLE_KHR: cl_queue_properties = 0x1097;

@@ -4,183 +4,304 @@
 
 /// `typedef cl_bitfield cl_svm_capabilities_khr;` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_svm_capabilities_khr = cl_bitfield;
 
 /// `typedef cl_properties cl_svm_alloc_properties_khr;` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_svm_alloc_properties_khr = cl_properties;
 
 /// `typedef cl_bitfield cl_svm_alloc_access_flags_khr;` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_svm_alloc_access_flags_khr = cl_bitfield;
 
 /// `typedef cl_properties cl_svm_free_properties_khr;` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_svm_free_properties_khr = cl_properties;
 
 /// `typedef cl_bitfield cl_svm_free_flags_khr;` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_svm_free_flags_khr = cl_bitfield;
 
 /// `typedef cl_uint cl_svm_pointer_info_khr;` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_svm_pointer_info_khr = cl_uint;
 
+/// A pointer means the same place on the host and on every device.
+///
 /// `#define CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR (1 << 0)` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR: cl_svm_capabilities_khr = 1 << 0;
 
+/// The memory comes from the system's allocator, such as `malloc`.
+///
 /// `#define CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR (1 << 1)` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR: cl_svm_capabilities_khr = 1 << 1;
 
+/// The memory belongs to one device.
+///
 /// `#define CL_SVM_CAPABILITY_DEVICE_OWNED_KHR (1 << 2)` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_CAPABILITY_DEVICE_OWNED_KHR: cl_svm_capabilities_khr = 1 << 2;
 
+/// The memory can be allocated without naming a device.
+///
 /// `#define CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR (1 << 3)` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR: cl_svm_capabilities_khr = 1 << 3;
 
+/// Other devices of the context can use the memory.
+///
 /// `#define CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR (1 << 4)` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR: cl_svm_capabilities_khr = 1 << 4;
 
+/// The memory belongs to the host.
+///
 /// `#define CL_SVM_CAPABILITY_HOST_OWNED_KHR (1 << 5)` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_CAPABILITY_HOST_OWNED_KHR: cl_svm_capabilities_khr = 1 << 5;
 
+/// The host can read the memory without mapping it.
+///
 /// `#define CL_SVM_CAPABILITY_HOST_READ_KHR (1 << 6)` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_CAPABILITY_HOST_READ_KHR: cl_svm_capabilities_khr = 1 << 6;
 
+/// The host can write the memory without mapping it.
+///
 /// `#define CL_SVM_CAPABILITY_HOST_WRITE_KHR (1 << 7)` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_CAPABILITY_HOST_WRITE_KHR: cl_svm_capabilities_khr = 1 << 7;
 
+/// The host can map the memory.
+///
 /// `#define CL_SVM_CAPABILITY_HOST_MAP_KHR (1 << 8)` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_CAPABILITY_HOST_MAP_KHR: cl_svm_capabilities_khr = 1 << 8;
 
+/// The device can read the memory.
+///
 /// `#define CL_SVM_CAPABILITY_DEVICE_READ_KHR (1 << 9)` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_CAPABILITY_DEVICE_READ_KHR: cl_svm_capabilities_khr = 1 << 9;
 
+/// The device can write the memory.
+///
 /// `#define CL_SVM_CAPABILITY_DEVICE_WRITE_KHR (1 << 10)` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_CAPABILITY_DEVICE_WRITE_KHR: cl_svm_capabilities_khr = 1 << 10;
 
+/// The device can use atomic operations on the memory.
+///
 /// `#define CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR (1 << 11)` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 1 << 11;
 
+/// The host and the devices can use the memory at the same time.
+///
 /// `#define CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR (1 << 12)` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR: cl_svm_capabilities_khr = 1 << 12;
 
+/// The host and the devices can use atomic operations on the memory at the same time.
+///
 /// `#define CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR (1 << 13)` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR: cl_svm_capabilities_khr = 1
     << 13;
 
+/// A kernel can reach the memory through pointers that are not among its arguments.
+///
 /// `#define CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR (1 << 14)` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR: cl_svm_capabilities_khr = 1 << 14;
 
+/// The host will not read the allocation.
+///
 /// `#define CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR (1 << 0)` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR: cl_svm_alloc_access_flags_khr = 1 << 0;
 
+/// The host will not write the allocation.
+///
 /// `#define CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR (1 << 1)` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR: cl_svm_alloc_access_flags_khr = 1 << 1;
 
+/// Devices will not read the allocation.
+///
 /// `#define CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR (1 << 8)` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR: cl_svm_alloc_access_flags_khr = 1 << 8;
 
+/// Devices will not write the allocation.
+///
 /// `#define CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR (1 << 9)` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR: cl_svm_alloc_access_flags_khr = 1 << 9;
 
+/// For each type of shared virtual memory, what the platform can do with it.
+///
 /// `#define CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR 0x909` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR: cl_platform_info = 0x909;
 
+/// For each type of shared virtual memory, what the device can do with it.
+///
 /// `#define CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR 0x1077` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR: cl_device_info = 0x1077;
 
+/// Whether the kernel may reach shared allocations that were not named to it.
+///
 /// `#define CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR 0x11BB` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_KERNEL_EXEC_INFO_SVM_INDIRECT_ACCESS_KHR: cl_kernel_exec_info = 0x11BB;
 
+/// The device to allocate for.
+///
 /// `#define CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR 0x2078` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_ALLOC_ASSOCIATED_DEVICE_HANDLE_KHR: cl_svm_alloc_properties_khr = 0x2078;
 
+/// The kinds of access that the allocation can do without.
+///
 /// `#define CL_SVM_ALLOC_ACCESS_FLAGS_KHR 0x2079` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_ALLOC_ACCESS_FLAGS_KHR: cl_svm_alloc_properties_khr = 0x2079;
 
+/// The alignment of the allocation, in bytes.
+///
 /// `#define CL_SVM_ALLOC_ALIGNMENT_KHR 0x207A` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_ALLOC_ALIGNMENT_KHR: cl_svm_alloc_properties_khr = 0x207A;
 
+/// The position of the allocation's type in `CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR`.
+///
 /// `#define CL_SVM_INFO_TYPE_INDEX_KHR 0x2088` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_INFO_TYPE_INDEX_KHR: cl_svm_pointer_info_khr = 0x2088;
 
+/// What can be done with the allocation.
+///
 /// `#define CL_SVM_INFO_CAPABILITIES_KHR 0x2089` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_INFO_CAPABILITIES_KHR: cl_svm_pointer_info_khr = 0x2089;
 
+/// The list of properties that the allocation was made with.
+///
 /// `#define CL_SVM_INFO_PROPERTIES_KHR 0x208A` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_INFO_PROPERTIES_KHR: cl_svm_pointer_info_khr = 0x208A;
 
+/// The kinds of access that the allocation was made without.
+///
 /// `#define CL_SVM_INFO_ACCESS_FLAGS_KHR 0x208B` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_INFO_ACCESS_FLAGS_KHR: cl_svm_pointer_info_khr = 0x208B;
 
+/// The start of the allocation that the pointer lies in.
+///
 /// `#define CL_SVM_INFO_BASE_PTR_KHR 0x419B` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_INFO_BASE_PTR_KHR: cl_svm_pointer_info_khr = 0x419B;
 
+/// The size of the allocation that the pointer lies in, in bytes.
+///
 /// `#define CL_SVM_INFO_SIZE_KHR 0x419C` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_INFO_SIZE_KHR: cl_svm_pointer_info_khr = 0x419C;
 
+/// The device that the allocation was made for, if any.
+///
 /// `#define CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR 0x419D` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR: cl_svm_pointer_info_khr = 0x419D;
 
+/// The capabilities that make up coarse-grained shared memory.
+///
 /// `#define CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR 0xF19` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0xF19;
 
+/// The capabilities that make up fine-grained shared memory.
+///
 /// `#define CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR 0x1FD9` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR: cl_svm_capabilities_khr = 0x1FD9;
 
+/// The capabilities that make up memory of a device.
+///
 /// `#define CL_SVM_TYPE_MACRO_DEVICE_KHR 0x4E05` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_TYPE_MACRO_DEVICE_KHR: cl_svm_capabilities_khr = 0x4E05;
 
+/// The capabilities that make up host memory that devices can reach.
+///
 /// `#define CL_SVM_TYPE_MACRO_HOST_KHR 0x46F9` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_TYPE_MACRO_HOST_KHR: cl_svm_capabilities_khr = 0x46F9;
 
+/// The capabilities that make up memory that the host shares with one device.
+///
 /// `#define CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR 0x46C1` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR: cl_svm_capabilities_khr = 0x46C1;
 
+/// The capabilities that make up shared memory from the system's allocator.
+///
 /// `#define CL_SVM_TYPE_MACRO_SYSTEM_KHR 0x7FDB` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub const CL_SVM_TYPE_MACRO_SYSTEM_KHR: cl_svm_capabilities_khr = 0x7FDB;
 
 /// A pointer to `clSVMAllocWithPropertiesKHR`, from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clSVMAllocWithPropertiesKHR = unsafe extern "system" fn(
     context: cl_context,
     properties: *const cl_svm_alloc_properties_khr,
@@ -191,6 +312,7 @@ pub type PFN_clSVMAllocWithPropertiesKHR = unsafe extern "system" fn(
 
 /// A pointer to `clSVMFreeWithPropertiesKHR`, from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clSVMFreeWithPropertiesKHR = unsafe extern "system" fn(
     context: cl_context,
     properties: *const cl_svm_free_properties_khr,
@@ -200,6 +322,7 @@ pub type PFN_clSVMFreeWithPropertiesKHR = unsafe extern "system" fn(
 
 /// A pointer to `clGetSVMPointerInfoKHR`, from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clGetSVMPointerInfoKHR = unsafe extern "system" fn(
     context: cl_context,
     device: cl_device_id,
@@ -212,6 +335,7 @@ pub type PFN_clGetSVMPointerInfoKHR = unsafe extern "system" fn(
 
 /// A pointer to `clGetSVMSuggestedTypeIndexKHR`, from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type PFN_clGetSVMSuggestedTypeIndexKHR = unsafe extern "system" fn(
     context: cl_context,
     required_capabilities: cl_svm_capabilities_khr,

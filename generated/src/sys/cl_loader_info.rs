@@ -5,15 +5,23 @@
 /// `typedef cl_uint cl_icdl_info;` from `cl_loader_info`.
 pub type cl_icdl_info = cl_uint;
 
+/// The newest OpenCL whose commands the ICD loader passes on.
+///
 /// `#define CL_ICDL_OCL_VERSION 1` from `cl_loader_info`.
 pub const CL_ICDL_OCL_VERSION: cl_icdl_info = 1;
 
+/// The ICD loader's own version.
+///
 /// `#define CL_ICDL_VERSION 2` from `cl_loader_info`.
 pub const CL_ICDL_VERSION: cl_icdl_info = 2;
 
+/// The ICD loader's name.
+///
 /// `#define CL_ICDL_NAME 3` from `cl_loader_info`.
 pub const CL_ICDL_NAME: cl_icdl_info = 3;
 
+/// The name of the ICD loader's maker.
+///
 /// `#define CL_ICDL_VENDOR 4` from `cl_loader_info`.
 pub const CL_ICDL_VENDOR: cl_icdl_info = 4;
 

@@ -2,23 +2,37 @@
 
 // cl_nv_device_attribute_query
 
+/// The major number of the device's CUDA compute capability.
+///
 /// `#define CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV 0x4000` from `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV: cl_device_info = 0x4000;
 
+/// The minor number of the device's CUDA compute capability.
+///
 /// `#define CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV 0x4001` from `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV: cl_device_info = 0x4001;
 
+/// How many 32-bit registers one work-group can use.
+///
 /// `#define CL_DEVICE_REGISTERS_PER_BLOCK_NV 0x4002` from `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_REGISTERS_PER_BLOCK_NV: cl_device_info = 0x4002;
 
+/// How many work-items run together, as one warp.
+///
 /// `#define CL_DEVICE_WARP_SIZE_NV 0x4003` from `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_WARP_SIZE_NV: cl_device_info = 0x4003;
 
+/// Whether the device can copy to or from the host while a kernel runs.
+///
 /// `#define CL_DEVICE_GPU_OVERLAP_NV 0x4004` from `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_GPU_OVERLAP_NV: cl_device_info = 0x4004;
 
+/// Whether a kernel that runs too long is stopped, as on a GPU that drives a display.
+///
 /// `#define CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV 0x4005` from `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV: cl_device_info = 0x4005;
 
+/// Whether the device uses the host's memory, and has none of its own.
+///
 /// `#define CL_DEVICE_INTEGRATED_MEMORY_NV 0x4006` from `cl_nv_device_attribute_query`.
 pub const CL_DEVICE_INTEGRATED_MEMORY_NV: cl_device_info = 0x4006;

@@ -2,6 +2,8 @@
 
 // cl_qcom_android_native_buffer_host_ptr
 
+/// An Android native buffer to use as a memory object's storage.
+///
 /// From `cl_qcom_android_native_buffer_host_ptr`.
 ///
 /// ```c
@@ -13,14 +15,20 @@
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct cl_mem_android_native_buffer_host_ptr {
+    /// The common start, with the kind [`CL_MEM_ANDROID_NATIVE_BUFFER_HOST_PTR_QCOM`].
+    ///
     /// `cl_mem_ext_host_ptr ext_host_ptr`
     pub ext_host_ptr: cl_mem_ext_host_ptr,
+    /// A pointer to the `ANativeWindowBuffer`.
+    ///
     /// `void *anb_ptr`
     pub anb_ptr: *mut c_void,
 }
 
 impl cl_mem_android_native_buffer_host_ptr {
     /// Sets `ext_host_ptr`.
+    ///
+    /// The common start, with the kind [`CL_MEM_ANDROID_NATIVE_BUFFER_HOST_PTR_QCOM`].
     #[inline]
     #[must_use]
     pub const fn with_ext_host_ptr(mut self, value: cl_mem_ext_host_ptr) -> Self {
@@ -29,6 +37,8 @@ impl cl_mem_android_native_buffer_host_ptr {
     }
 
     /// Sets `anb_ptr`.
+    ///
+    /// A pointer to the `ANativeWindowBuffer`.
     #[inline]
     #[must_use]
     pub const fn with_anb_ptr(mut self, value: *mut c_void) -> Self {

@@ -5,6 +5,8 @@
 /// `typedef cl_uint cl_image_pitch_info_qcom;` from `cl_qcom_ext_host_ptr`.
 pub type cl_image_pitch_info_qcom = cl_uint;
 
+/// The start of every description of an external allocation.
+///
 /// From `cl_qcom_ext_host_ptr` or `cl_qcom_ion_host_ptr` or
 /// `cl_qcom_android_native_buffer_host_ptr`.
 ///
@@ -17,14 +19,20 @@ pub type cl_image_pitch_info_qcom = cl_uint;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct cl_mem_ext_host_ptr {
+    /// The kind of allocation, which tells what struct this one starts.
+    ///
     /// `cl_uint allocation_type`
     pub allocation_type: cl_uint,
+    /// How the host caches the allocation.
+    ///
     /// `cl_uint host_cache_policy`
     pub host_cache_policy: cl_uint,
 }
 
 impl cl_mem_ext_host_ptr {
     /// Sets `allocation_type`.
+    ///
+    /// The kind of allocation, which tells what struct this one starts.
     #[inline]
     #[must_use]
     pub const fn with_allocation_type(mut self, value: cl_uint) -> Self {
@@ -33,6 +41,8 @@ impl cl_mem_ext_host_ptr {
     }
 
     /// Sets `host_cache_policy`.
+    ///
+    /// How the host caches the allocation.
     #[inline]
     #[must_use]
     pub const fn with_host_cache_policy(mut self, value: cl_uint) -> Self {
@@ -69,15 +79,23 @@ const _: () = {
 /// `#define CL_MEM_EXT_HOST_PTR_QCOM (1 << 29)` from `cl_qcom_ext_host_ptr`.
 pub const CL_MEM_EXT_HOST_PTR_QCOM: cl_mem_flags = 1 << 29;
 
+/// The spare room that an external allocation needs at its end, in bytes.
+///
 /// `#define CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM 0x40A0` from `cl_qcom_ext_host_ptr`.
 pub const CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM: cl_device_info = 0x40A0;
 
+/// The size of the device's pages, in bytes.
+///
 /// `#define CL_DEVICE_PAGE_SIZE_QCOM 0x40A1` from `cl_qcom_ext_host_ptr`.
 pub const CL_DEVICE_PAGE_SIZE_QCOM: cl_device_info = 0x40A1;
 
+/// What the row pitch of such an image must be a multiple of, in bytes.
+///
 /// `#define CL_IMAGE_ROW_ALIGNMENT_QCOM 0x40A2` from `cl_qcom_ext_host_ptr`.
 pub const CL_IMAGE_ROW_ALIGNMENT_QCOM: cl_image_pitch_info_qcom = 0x40A2;
 
+/// What the slice pitch of such an image must be a multiple of, in bytes.
+///
 /// `#define CL_IMAGE_SLICE_ALIGNMENT_QCOM 0x40A3` from `cl_qcom_ext_host_ptr`.
 pub const CL_IMAGE_SLICE_ALIGNMENT_QCOM: cl_image_pitch_info_qcom = 0x40A3;
 

@@ -2,6 +2,8 @@
 
 // cl_qcom_ion_host_ptr
 
+/// An ION allocation to use as a memory object's storage.
+///
 /// From `cl_qcom_ion_host_ptr`.
 ///
 /// ```c
@@ -14,16 +16,24 @@
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct cl_mem_ion_host_ptr {
+    /// The common start, with the kind [`CL_MEM_ION_HOST_PTR_QCOM`].
+    ///
     /// `cl_mem_ext_host_ptr ext_host_ptr`
     pub ext_host_ptr: cl_mem_ext_host_ptr,
+    /// The allocation's file descriptor.
+    ///
     /// `int ion_filedesc`
     pub ion_filedesc: c_int,
+    /// Where the allocation is mapped on the host.
+    ///
     /// `void *ion_hostptr`
     pub ion_hostptr: *mut c_void,
 }
 
 impl cl_mem_ion_host_ptr {
     /// Sets `ext_host_ptr`.
+    ///
+    /// The common start, with the kind [`CL_MEM_ION_HOST_PTR_QCOM`].
     #[inline]
     #[must_use]
     pub const fn with_ext_host_ptr(mut self, value: cl_mem_ext_host_ptr) -> Self {
@@ -32,6 +42,8 @@ impl cl_mem_ion_host_ptr {
     }
 
     /// Sets `ion_filedesc`.
+    ///
+    /// The allocation's file descriptor.
     #[inline]
     #[must_use]
     pub const fn with_ion_filedesc(mut self, value: c_int) -> Self {
@@ -40,6 +52,8 @@ impl cl_mem_ion_host_ptr {
     }
 
     /// Sets `ion_hostptr`.
+    ///
+    /// Where the allocation is mapped on the host.
     #[inline]
     #[must_use]
     pub const fn with_ion_hostptr(mut self, value: *mut c_void) -> Self {

@@ -39,6 +39,8 @@ pub struct _cl_platform_id {
     _marker: core::marker::PhantomData<(*mut u8, core::marker::PhantomPinned)>,
 }
 
+/// One vendor's driver, with the devices that it runs.
+///
 /// `typedef struct _cl_platform_id *cl_platform_id;` from OpenCL 1.0.
 pub type cl_platform_id = *mut _cl_platform_id;
 
@@ -49,6 +51,8 @@ pub struct _cl_device_id {
     _marker: core::marker::PhantomData<(*mut u8, core::marker::PhantomPinned)>,
 }
 
+/// A processor that runs kernels, such as a GPU or a CPU.
+///
 /// `typedef struct _cl_device_id *cl_device_id;` from OpenCL 1.0.
 pub type cl_device_id = *mut _cl_device_id;
 
@@ -59,6 +63,8 @@ pub struct _cl_context {
     _marker: core::marker::PhantomData<(*mut u8, core::marker::PhantomPinned)>,
 }
 
+/// A group of devices of one platform, which share memory objects, programs and events.
+///
 /// `typedef struct _cl_context *cl_context;` from OpenCL 1.0.
 pub type cl_context = *mut _cl_context;
 
@@ -69,6 +75,8 @@ pub struct _cl_command_queue {
     _marker: core::marker::PhantomData<(*mut u8, core::marker::PhantomPinned)>,
 }
 
+/// A queue of commands for one device. By default they run in order.
+///
 /// `typedef struct _cl_command_queue *cl_command_queue;` from OpenCL 1.0.
 pub type cl_command_queue = *mut _cl_command_queue;
 
@@ -79,6 +87,8 @@ pub struct _cl_mem {
     _marker: core::marker::PhantomData<(*mut u8, core::marker::PhantomPinned)>,
 }
 
+/// A memory object: a buffer, an image or a pipe.
+///
 /// `typedef struct _cl_mem *cl_mem;` from OpenCL 1.0.
 pub type cl_mem = *mut _cl_mem;
 
@@ -89,6 +99,8 @@ pub struct _cl_program {
     _marker: core::marker::PhantomData<(*mut u8, core::marker::PhantomPinned)>,
 }
 
+/// Code for devices, as source or compiled, that holds kernels.
+///
 /// `typedef struct _cl_program *cl_program;` from OpenCL 1.0.
 pub type cl_program = *mut _cl_program;
 
@@ -99,6 +111,8 @@ pub struct _cl_kernel {
     _marker: core::marker::PhantomData<(*mut u8, core::marker::PhantomPinned)>,
 }
 
+/// A function of a program that can be launched, with the arguments set so far.
+///
 /// `typedef struct _cl_kernel *cl_kernel;` from OpenCL 1.0.
 pub type cl_kernel = *mut _cl_kernel;
 
@@ -109,6 +123,8 @@ pub struct _cl_event {
     _marker: core::marker::PhantomData<(*mut u8, core::marker::PhantomPinned)>,
 }
 
+/// The progress of one command. The host and other commands can wait for it.
+///
 /// `typedef struct _cl_event *cl_event;` from OpenCL 1.0.
 pub type cl_event = *mut _cl_event;
 
@@ -119,9 +135,13 @@ pub struct _cl_sampler {
     _marker: core::marker::PhantomData<(*mut u8, core::marker::PhantomPinned)>,
 }
 
+/// The rules by which a kernel reads an image between and outside its pixels.
+///
 /// `typedef struct _cl_sampler *cl_sampler;` from OpenCL 1.0.
 pub type cl_sampler = *mut _cl_sampler;
 
+/// A truth value of 32 bits: [`CL_TRUE`] or [`CL_FALSE`].
+///
 /// `typedef cl_uint cl_bool;` from OpenCL 1.0.
 pub type cl_bool = cl_uint;
 
@@ -234,6 +254,10 @@ pub type cl_command_type = cl_uint;
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventProfilingInfo.html)
 pub type cl_profiling_info = cl_uint;
 
+/// What a pixel consists of.
+/// [`clGetSupportedImageFormats`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
+/// lists the formats that a context has.
+///
 /// From OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_image_format.html)
 ///
@@ -246,14 +270,20 @@ pub type cl_profiling_info = cl_uint;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct cl_image_format {
+    /// Which channels a pixel has, and their order in memory, such as [`CL_RGBA`].
+    ///
     /// `cl_channel_order image_channel_order`
     pub image_channel_order: cl_channel_order,
+    /// How each channel is stored, such as [`CL_UNORM_INT8`].
+    ///
     /// `cl_channel_type image_channel_data_type`
     pub image_channel_data_type: cl_channel_type,
 }
 
 impl cl_image_format {
     /// Sets `image_channel_order`.
+    ///
+    /// Which channels a pixel has, and their order in memory, such as [`CL_RGBA`].
     #[inline]
     #[must_use]
     pub const fn with_image_channel_order(mut self, value: cl_channel_order) -> Self {
@@ -262,6 +292,8 @@ impl cl_image_format {
     }
 
     /// Sets `image_channel_data_type`.
+    ///
+    /// How each channel is stored, such as [`CL_UNORM_INT8`].
     #[inline]
     #[must_use]
     pub const fn with_image_channel_data_type(mut self, value: cl_channel_type) -> Self {
@@ -295,6 +327,8 @@ const _: () = {
     assert!(offset_of!(Record, image_channel_data_type) == 4);
 };
 
+/// The part of a buffer that becomes a sub-buffer.
+///
 /// From OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_buffer_region.html)
 ///
@@ -307,14 +341,22 @@ const _: () = {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct cl_buffer_region {
+    /// Where the part starts, in bytes. It must be aligned to
+    /// [`CL_DEVICE_MEM_BASE_ADDR_ALIGN`], which counts bits.
+    ///
     /// `size_t origin`
     pub origin: usize,
+    /// How long the part is, in bytes. It must not be 0, nor reach past the buffer's end.
+    ///
     /// `size_t size`
     pub size: usize,
 }
 
 impl cl_buffer_region {
     /// Sets `origin`.
+    ///
+    /// Where the part starts, in bytes. It must be aligned to
+    /// [`CL_DEVICE_MEM_BASE_ADDR_ALIGN`], which counts bits.
     #[inline]
     #[must_use]
     pub const fn with_origin(mut self, value: usize) -> Self {
@@ -323,6 +365,8 @@ impl cl_buffer_region {
     }
 
     /// Sets `size`.
+    ///
+    /// How long the part is, in bytes. It must not be 0, nor reach past the buffer's end.
     #[inline]
     #[must_use]
     pub const fn with_size(mut self, value: usize) -> Self {
@@ -1049,715 +1093,1185 @@ impl From<[cl_double; 16]> for cl_double16 {
     }
 }
 
+/// How many bits a kernel's `char` has.
+///
 /// `#define CL_CHAR_BIT 8` from OpenCL 1.0.
 pub const CL_CHAR_BIT: cl_int = 8;
 
+/// The greatest `char` of a kernel, where that type is always signed.
+///
 /// `#define CL_SCHAR_MAX 127` from OpenCL 1.0.
 pub const CL_SCHAR_MAX: cl_char = 127;
 
+/// The least `char` of a kernel, where that type is always signed.
+///
 /// `#define CL_SCHAR_MIN -128` from OpenCL 1.0.
 pub const CL_SCHAR_MIN: cl_char = -128;
 
+/// The greatest `char` of a kernel, where that type is always signed.
+///
 /// `#define CL_CHAR_MAX 127` from OpenCL 1.0.
 pub const CL_CHAR_MAX: cl_char = 127;
 
+/// The least `char` of a kernel, where that type is always signed.
+///
 /// `#define CL_CHAR_MIN -128` from OpenCL 1.0.
 pub const CL_CHAR_MIN: cl_char = -128;
 
+/// The greatest `uchar`.
+///
 /// `#define CL_UCHAR_MAX 255` from OpenCL 1.0.
 pub const CL_UCHAR_MAX: cl_uchar = 255;
 
+/// The greatest `short`.
+///
 /// `#define CL_SHRT_MAX 32767` from OpenCL 1.0.
 pub const CL_SHRT_MAX: cl_short = 32767;
 
+/// The least `short`.
+///
 /// `#define CL_SHRT_MIN -32768` from OpenCL 1.0.
 pub const CL_SHRT_MIN: cl_short = -32768;
 
+/// The greatest `ushort`.
+///
 /// `#define CL_USHRT_MAX 65535` from OpenCL 1.0.
 pub const CL_USHRT_MAX: cl_ushort = 65535;
 
+/// The greatest `int`.
+///
 /// `#define CL_INT_MAX 2147483647` from OpenCL 1.0.
 pub const CL_INT_MAX: cl_int = 2147483647;
 
+/// The least `int`.
+///
 /// `#define CL_INT_MIN -2147483648` from OpenCL 1.0.
 pub const CL_INT_MIN: cl_int = -2147483648;
 
+/// The greatest `uint`.
+///
 /// `#define CL_UINT_MAX 0xFFFFFFFFU` from OpenCL 1.0.
 pub const CL_UINT_MAX: cl_uint = 0xFFFFFFFF;
 
+/// The greatest `long` of a kernel, where that type always has 64 bits.
+///
 /// `#define CL_LONG_MAX 0x7FFFFFFFFFFFFFFFLL` from OpenCL 1.0.
 pub const CL_LONG_MAX: cl_long = 0x7FFFFFFFFFFFFFFF;
 
+/// The least `long` of a kernel, where that type always has 64 bits.
+///
 /// `#define CL_LONG_MIN -9223372036854775808LL` from OpenCL 1.0.
 pub const CL_LONG_MIN: cl_long = -9223372036854775808;
 
+/// The greatest `ulong`.
+///
 /// `#define CL_ULONG_MAX 0xFFFFFFFFFFFFFFFFULL` from OpenCL 1.0.
 pub const CL_ULONG_MAX: cl_ulong = 0xFFFFFFFFFFFFFFFF;
 
+/// How many decimal digits a `float` always keeps.
+///
 /// `#define CL_FLT_DIG 6` from OpenCL 1.0.
 pub const CL_FLT_DIG: cl_int = 6;
 
+/// How many bits of precision a `float` has.
+///
 /// `#define CL_FLT_MANT_DIG 24` from OpenCL 1.0.
 pub const CL_FLT_MANT_DIG: cl_int = 24;
 
+/// The exponent of the greatest power of 10 that is a finite `float`.
+///
 /// `#define CL_FLT_MAX_10_EXP 38` from OpenCL 1.0.
 pub const CL_FLT_MAX_10_EXP: cl_int = 38;
 
+/// One more than the exponent of the greatest power of 2 that is a finite `float`.
+///
 /// `#define CL_FLT_MAX_EXP 128` from OpenCL 1.0.
 pub const CL_FLT_MAX_EXP: cl_int = 128;
 
+/// The exponent of the least power of 10 that is a normal `float`.
+///
 /// `#define CL_FLT_MIN_10_EXP -37` from OpenCL 1.0.
 pub const CL_FLT_MIN_10_EXP: cl_int = -37;
 
+/// One more than the exponent of the least power of 2 that is a normal `float`.
+///
 /// `#define CL_FLT_MIN_EXP -125` from OpenCL 1.0.
 pub const CL_FLT_MIN_EXP: cl_int = -125;
 
+/// The base of the exponent of a `float`.
+///
 /// `#define CL_FLT_RADIX 2` from OpenCL 1.0.
 pub const CL_FLT_RADIX: cl_int = 2;
 
+/// The greatest finite `float`.
+///
 /// `#define CL_FLT_MAX 3.4028235e38f` from OpenCL 1.0.
 pub const CL_FLT_MAX: cl_float = 3.4028235e38;
 
+/// The least positive `float` that is normal.
+///
 /// `#define CL_FLT_MIN 1.1754944e-38f` from OpenCL 1.0.
 pub const CL_FLT_MIN: cl_float = 1.1754944e-38;
 
+/// The step from 1 to the next `float`.
+///
 /// `#define CL_FLT_EPSILON 1.1920929e-7f` from OpenCL 1.0.
 pub const CL_FLT_EPSILON: cl_float = 1.1920929e-7;
 
+/// How many decimal digits a `double` always keeps.
+///
 /// `#define CL_DBL_DIG 15` from OpenCL 1.0.
 pub const CL_DBL_DIG: cl_int = 15;
 
+/// How many bits of precision a `double` has.
+///
 /// `#define CL_DBL_MANT_DIG 53` from OpenCL 1.0.
 pub const CL_DBL_MANT_DIG: cl_int = 53;
 
+/// The exponent of the greatest power of 10 that is a finite `double`.
+///
 /// `#define CL_DBL_MAX_10_EXP 308` from OpenCL 1.0.
 pub const CL_DBL_MAX_10_EXP: cl_int = 308;
 
+/// One more than the exponent of the greatest power of 2 that is a finite `double`.
+///
 /// `#define CL_DBL_MAX_EXP 1024` from OpenCL 1.0.
 pub const CL_DBL_MAX_EXP: cl_int = 1024;
 
+/// The exponent of the least power of 10 that is a normal `double`.
+///
 /// `#define CL_DBL_MIN_10_EXP -307` from OpenCL 1.0.
 pub const CL_DBL_MIN_10_EXP: cl_int = -307;
 
+/// One more than the exponent of the least power of 2 that is a normal `double`.
+///
 /// `#define CL_DBL_MIN_EXP -1021` from OpenCL 1.0.
 pub const CL_DBL_MIN_EXP: cl_int = -1021;
 
+/// The base of the exponent of a `double`.
+///
 /// `#define CL_DBL_RADIX 2` from OpenCL 1.0.
 pub const CL_DBL_RADIX: cl_int = 2;
 
+/// The greatest finite `double`.
+///
 /// `#define CL_DBL_MAX 1.7976931348623157e308` from OpenCL 1.0.
 pub const CL_DBL_MAX: cl_double = 1.7976931348623157e308;
 
+/// The least positive `double` that is normal.
+///
 /// `#define CL_DBL_MIN 2.2250738585072014e-308` from OpenCL 1.0.
 pub const CL_DBL_MIN: cl_double = 2.2250738585072014e-308;
 
+/// The step from 1 to the next `double`.
+///
 /// `#define CL_DBL_EPSILON 2.220446049250313e-16` from OpenCL 1.0.
 pub const CL_DBL_EPSILON: cl_double = 2.220446049250313e-16;
 
+/// Euler's number, e.
+///
 /// `#define CL_M_E 2.718281828459045` from OpenCL 1.0.
 pub const CL_M_E: cl_double = 2.718281828459045;
 
+/// The logarithm of e to base 2.
+///
 /// `#define CL_M_LOG2E 1.4426950408889634` from OpenCL 1.0.
 pub const CL_M_LOG2E: cl_double = 1.4426950408889634;
 
+/// The logarithm of e to base 10.
+///
 /// `#define CL_M_LOG10E 0.4342944819032518` from OpenCL 1.0.
 pub const CL_M_LOG10E: cl_double = 0.4342944819032518;
 
+/// The natural logarithm of 2.
+///
 /// `#define CL_M_LN2 0.6931471805599453` from OpenCL 1.0.
 pub const CL_M_LN2: cl_double = 0.6931471805599453;
 
+/// The natural logarithm of 10.
+///
 /// `#define CL_M_LN10 2.302585092994046` from OpenCL 1.0.
 pub const CL_M_LN10: cl_double = 2.302585092994046;
 
+/// The number π.
+///
 /// `#define CL_M_PI 3.141592653589793` from OpenCL 1.0.
 pub const CL_M_PI: cl_double = 3.141592653589793;
 
+/// Half of π.
+///
 /// `#define CL_M_PI_2 1.5707963267948966` from OpenCL 1.0.
 pub const CL_M_PI_2: cl_double = 1.5707963267948966;
 
+/// A quarter of π.
+///
 /// `#define CL_M_PI_4 0.7853981633974483` from OpenCL 1.0.
 pub const CL_M_PI_4: cl_double = 0.7853981633974483;
 
+/// 1 divided by π.
+///
 /// `#define CL_M_1_PI 0.3183098861837907` from OpenCL 1.0.
 pub const CL_M_1_PI: cl_double = 0.3183098861837907;
 
+/// 2 divided by π.
+///
 /// `#define CL_M_2_PI 0.6366197723675814` from OpenCL 1.0.
 pub const CL_M_2_PI: cl_double = 0.6366197723675814;
 
+/// 2 divided by the square root of π.
+///
 /// `#define CL_M_2_SQRTPI 1.1283791670955126` from OpenCL 1.0.
 pub const CL_M_2_SQRTPI: cl_double = 1.1283791670955126;
 
+/// The square root of 2.
+///
 /// `#define CL_M_SQRT2 1.4142135623730951` from OpenCL 1.0.
 pub const CL_M_SQRT2: cl_double = 1.4142135623730951;
 
+/// 1 divided by the square root of 2.
+///
 /// `#define CL_M_SQRT1_2 0.7071067811865476` from OpenCL 1.0.
 pub const CL_M_SQRT1_2: cl_double = 0.7071067811865476;
 
+/// Euler's number, e.
+///
 /// `#define CL_M_E_F 2.7182817f` from OpenCL 1.0.
 pub const CL_M_E_F: cl_float = 2.7182817;
 
+/// The logarithm of e to base 2.
+///
 /// `#define CL_M_LOG2E_F 1.442695f` from OpenCL 1.0.
 pub const CL_M_LOG2E_F: cl_float = 1.442695;
 
+/// The logarithm of e to base 10.
+///
 /// `#define CL_M_LOG10E_F 0.4342945f` from OpenCL 1.0.
 pub const CL_M_LOG10E_F: cl_float = 0.4342945;
 
+/// The natural logarithm of 2.
+///
 /// `#define CL_M_LN2_F 0.6931472f` from OpenCL 1.0.
 pub const CL_M_LN2_F: cl_float = 0.6931472;
 
+/// The natural logarithm of 10.
+///
 /// `#define CL_M_LN10_F 2.3025851f` from OpenCL 1.0.
 pub const CL_M_LN10_F: cl_float = 2.3025851;
 
+/// The number π.
+///
 /// `#define CL_M_PI_F 3.1415927f` from OpenCL 1.0.
 pub const CL_M_PI_F: cl_float = 3.1415927;
 
+/// Half of π.
+///
 /// `#define CL_M_PI_2_F 1.5707964f` from OpenCL 1.0.
 pub const CL_M_PI_2_F: cl_float = 1.5707964;
 
+/// A quarter of π.
+///
 /// `#define CL_M_PI_4_F 0.7853982f` from OpenCL 1.0.
 pub const CL_M_PI_4_F: cl_float = 0.7853982;
 
+/// 1 divided by π.
+///
 /// `#define CL_M_1_PI_F 0.31830987f` from OpenCL 1.0.
 pub const CL_M_1_PI_F: cl_float = 0.31830987;
 
+/// 2 divided by π.
+///
 /// `#define CL_M_2_PI_F 0.63661975f` from OpenCL 1.0.
 pub const CL_M_2_PI_F: cl_float = 0.63661975;
 
+/// 2 divided by the square root of π.
+///
 /// `#define CL_M_2_SQRTPI_F 1.1283792f` from OpenCL 1.0.
 pub const CL_M_2_SQRTPI_F: cl_float = 1.1283792;
 
+/// The square root of 2.
+///
 /// `#define CL_M_SQRT2_F 1.4142135f` from OpenCL 1.0.
 pub const CL_M_SQRT2_F: cl_float = 1.4142135;
 
+/// 1 divided by the square root of 2.
+///
 /// `#define CL_M_SQRT1_2_F 0.70710677f` from OpenCL 1.0.
 pub const CL_M_SQRT1_2_F: cl_float = 0.70710677;
 
+/// A `float` that is not a number.
+///
 /// `#define CL_NAN NAN` from OpenCL 1.0.
 pub const CL_NAN: cl_float = f32::NAN;
 
+/// Positive infinity, as a `float`.
+///
 /// `#define CL_HUGE_VALF INFINITY` from OpenCL 1.0.
 pub const CL_HUGE_VALF: cl_float = f32::INFINITY;
 
+/// Positive infinity, as a `double`.
+///
 /// `#define CL_HUGE_VAL INFINITY` from OpenCL 1.0.
 pub const CL_HUGE_VAL: cl_double = f64::INFINITY;
 
+/// The greatest finite `float`.
+///
 /// `#define CL_MAXFLOAT 3.4028235e38f` from OpenCL 1.0.
 pub const CL_MAXFLOAT: cl_float = 3.4028235e38;
 
+/// Positive infinity, as a `float`.
+///
 /// `#define CL_INFINITY INFINITY` from OpenCL 1.0.
 pub const CL_INFINITY: cl_float = f32::INFINITY;
 
+/// The call did what was asked.
+///
 /// `#define CL_SUCCESS 0` from OpenCL 1.0.
 pub const CL_SUCCESS: cl_int = 0;
 
+/// The platform has no device of the kind that was asked for.
+///
 /// `#define CL_DEVICE_NOT_FOUND -1` from OpenCL 1.0.
 pub const CL_DEVICE_NOT_FOUND: cl_int = -1;
 
+/// The device exists but cannot take work now: [`CL_DEVICE_AVAILABLE`] is false.
+///
 /// `#define CL_DEVICE_NOT_AVAILABLE -2` from OpenCL 1.0.
 pub const CL_DEVICE_NOT_AVAILABLE: cl_int = -2;
 
+/// The driver has no compiler for this device, so it can only load binaries.
+///
 /// `#define CL_COMPILER_NOT_AVAILABLE -3` from OpenCL 1.0.
 pub const CL_COMPILER_NOT_AVAILABLE: cl_int = -3;
 
+/// There is no room for a buffer or an image. Many drivers allocate on first use, so this
+/// can come from a launch or a transfer long after the object was created.
+///
 /// `#define CL_MEM_OBJECT_ALLOCATION_FAILURE -4` from OpenCL 1.0.
 pub const CL_MEM_OBJECT_ALLOCATION_FAILURE: cl_int = -4;
 
+/// The device ran out of something, such as registers, local memory or global memory. Some
+/// drivers also report an earlier kernel's access out of bounds this way.
+///
 /// `#define CL_OUT_OF_RESOURCES -5` from OpenCL 1.0.
 pub const CL_OUT_OF_RESOURCES: cl_int = -5;
 
+/// The driver could not allocate memory on the host.
+///
 /// `#define CL_OUT_OF_HOST_MEMORY -6` from OpenCL 1.0.
 pub const CL_OUT_OF_HOST_MEMORY: cl_int = -6;
 
+/// The event has no timestamps. Usually its queue was created without
+/// [`CL_QUEUE_PROFILING_ENABLE`], or its command has not finished. A user event never has
+/// any.
+///
 /// `#define CL_PROFILING_INFO_NOT_AVAILABLE -7` from OpenCL 1.0.
 pub const CL_PROFILING_INFO_NOT_AVAILABLE: cl_int = -7;
 
+/// The source and the destination of a copy share some bytes or pixels.
+///
 /// `#define CL_MEM_COPY_OVERLAP -8` from OpenCL 1.0.
 pub const CL_MEM_COPY_OVERLAP: cl_int = -8;
 
+/// A copy was asked for between two images of different formats.
+///
 /// `#define CL_IMAGE_FORMAT_MISMATCH -9` from OpenCL 1.0.
 pub const CL_IMAGE_FORMAT_MISMATCH: cl_int = -9;
 
+/// The format is valid, but the device lacks it for this kind of image or access.
+/// [`clGetSupportedImageFormats`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
+/// lists those that it has.
+///
 /// `#define CL_IMAGE_FORMAT_NOT_SUPPORTED -10` from OpenCL 1.0.
 pub const CL_IMAGE_FORMAT_NOT_SUPPORTED: cl_int = -10;
 
+/// The program did not build, usually because of a mistake in its source.
+/// [`CL_PROGRAM_BUILD_LOG`] has the compiler's messages.
+///
 /// `#define CL_BUILD_PROGRAM_FAILURE -11` from OpenCL 1.0.
 pub const CL_BUILD_PROGRAM_FAILURE: cl_int = -11;
 
+/// The driver could not make the region visible to the host, usually for lack of memory or
+/// address space.
+///
 /// `#define CL_MAP_FAILURE -12` from OpenCL 1.0.
 pub const CL_MAP_FAILURE: cl_int = -12;
 
+/// An argument is wrong in a way that has no code of its own. Common causes are a range out
+/// of bounds, flags that contradict each other, a null pointer, and a query that the driver
+/// does not know.
+///
 /// `#define CL_INVALID_VALUE -30` from OpenCL 1.0.
 pub const CL_INVALID_VALUE: cl_int = -30;
 
+/// The bits that were passed as a device type name none.
+///
 /// `#define CL_INVALID_DEVICE_TYPE -31` from OpenCL 1.0.
 pub const CL_INVALID_DEVICE_TYPE: cl_int = -31;
 
+/// The handle is no platform, or none was named and the driver cannot choose one.
+///
 /// `#define CL_INVALID_PLATFORM -32` from OpenCL 1.0.
 pub const CL_INVALID_PLATFORM: cl_int = -32;
 
+/// The handle is no device, or the device does not belong to the context or program in
+/// question.
+///
 /// `#define CL_INVALID_DEVICE -33` from OpenCL 1.0.
 pub const CL_INVALID_DEVICE: cl_int = -33;
 
+/// Objects of different contexts were used together, or the handle is no live context.
+///
 /// `#define CL_INVALID_CONTEXT -34` from OpenCL 1.0.
 pub const CL_INVALID_CONTEXT: cl_int = -34;
 
+/// The device lacks a feature that was asked of the queue, such as running commands out of
+/// order.
+///
 /// `#define CL_INVALID_QUEUE_PROPERTIES -35` from OpenCL 1.0.
 pub const CL_INVALID_QUEUE_PROPERTIES: cl_int = -35;
 
+/// The handle is no live host queue. Some drivers also report this once a kernel has
+/// crashed in the queue.
+///
 /// `#define CL_INVALID_COMMAND_QUEUE -36` from OpenCL 1.0.
 pub const CL_INVALID_COMMAND_QUEUE: cl_int = -36;
 
+/// The host pointer and the flags disagree. [`CL_MEM_USE_HOST_PTR`] and
+/// [`CL_MEM_COPY_HOST_PTR`] need a pointer, and without them it must be null.
+///
 /// `#define CL_INVALID_HOST_PTR -37` from OpenCL 1.0.
 pub const CL_INVALID_HOST_PTR: cl_int = -37;
 
+/// The handle is no live memory object, or is of the wrong kind, such as an image where a
+/// buffer is needed.
+///
 /// `#define CL_INVALID_MEM_OBJECT -38` from OpenCL 1.0.
 pub const CL_INVALID_MEM_OBJECT: cl_int = -38;
 
+/// The image format is missing, or its channel order and data type do not go together.
+///
 /// `#define CL_INVALID_IMAGE_FORMAT_DESCRIPTOR -39` from OpenCL 1.0.
 pub const CL_INVALID_IMAGE_FORMAT_DESCRIPTOR: cl_int = -39;
 
+/// The image is larger in some dimension than the device allows.
+///
 /// `#define CL_INVALID_IMAGE_SIZE -40` from OpenCL 1.0.
 pub const CL_INVALID_IMAGE_SIZE: cl_int = -40;
 
+/// The handle is no live sampler.
+///
 /// `#define CL_INVALID_SAMPLER -41` from OpenCL 1.0.
 pub const CL_INVALID_SAMPLER: cl_int = -41;
 
+/// The device cannot load this binary. Usually another device or another version of the
+/// driver produced it.
+///
 /// `#define CL_INVALID_BINARY -42` from OpenCL 1.0.
 pub const CL_INVALID_BINARY: cl_int = -42;
 
+/// The driver does not understand one of the build options.
+///
 /// `#define CL_INVALID_BUILD_OPTIONS -43` from OpenCL 1.0.
 pub const CL_INVALID_BUILD_OPTIONS: cl_int = -43;
 
+/// The handle is no live program.
+///
 /// `#define CL_INVALID_PROGRAM -44` from OpenCL 1.0.
 pub const CL_INVALID_PROGRAM: cl_int = -44;
 
+/// The program has not been built for this device, or its build failed.
+///
 /// `#define CL_INVALID_PROGRAM_EXECUTABLE -45` from OpenCL 1.0.
 pub const CL_INVALID_PROGRAM_EXECUTABLE: cl_int = -45;
 
+/// The program has no kernel of this name. Check the spelling, and that the function is
+/// marked `kernel`.
+///
 /// `#define CL_INVALID_KERNEL_NAME -46` from OpenCL 1.0.
 pub const CL_INVALID_KERNEL_NAME: cl_int = -46;
 
+/// The kernel's parameters differ between the devices that the program was built for.
+///
 /// `#define CL_INVALID_KERNEL_DEFINITION -47` from OpenCL 1.0.
 pub const CL_INVALID_KERNEL_DEFINITION: cl_int = -47;
 
+/// The handle is no live kernel.
+///
 /// `#define CL_INVALID_KERNEL -48` from OpenCL 1.0.
 pub const CL_INVALID_KERNEL: cl_int = -48;
 
+/// The kernel has no parameter at this position. Positions count from 0.
+///
 /// `#define CL_INVALID_ARG_INDEX -49` from OpenCL 1.0.
 pub const CL_INVALID_ARG_INDEX: cl_int = -49;
 
+/// The value does not suit the kernel's parameter. For example, a `local` pointer takes a
+/// size and no data.
+///
 /// `#define CL_INVALID_ARG_VALUE -50` from OpenCL 1.0.
 pub const CL_INVALID_ARG_VALUE: cl_int = -50;
 
+/// The argument's size in bytes differs from that of the kernel's parameter, as when a 64-bit
+/// number is passed for an `int`.
+///
 /// `#define CL_INVALID_ARG_SIZE -51` from OpenCL 1.0.
 pub const CL_INVALID_ARG_SIZE: cl_int = -51;
 
+/// A kernel was launched before all of its arguments had been set.
+///
 /// `#define CL_INVALID_KERNEL_ARGS -52` from OpenCL 1.0.
 pub const CL_INVALID_KERNEL_ARGS: cl_int = -52;
 
+/// The launch has no dimensions, or more than [`CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`].
+///
 /// `#define CL_INVALID_WORK_DIMENSION -53` from OpenCL 1.0.
 pub const CL_INVALID_WORK_DIMENSION: cl_int = -53;
 
+/// The local size does not suit the launch. Usually it does not divide the global size, its
+/// product exceeds [`CL_KERNEL_WORK_GROUP_SIZE`], or it differs from the kernel's
+/// `reqd_work_group_size`.
+///
 /// `#define CL_INVALID_WORK_GROUP_SIZE -54` from OpenCL 1.0.
 pub const CL_INVALID_WORK_GROUP_SIZE: cl_int = -54;
 
+/// One dimension of the local size exceeds its limit in [`CL_DEVICE_MAX_WORK_GROUP_SIZES`].
+///
 /// `#define CL_INVALID_WORK_ITEM_SIZE -55` from OpenCL 1.0.
 pub const CL_INVALID_WORK_ITEM_SIZE: cl_int = -55;
 
+/// The global offset plus the global size overflows the device's `size_t`. OpenCL 1.0
+/// allows no offset at all.
+///
 /// `#define CL_INVALID_GLOBAL_OFFSET -56` from OpenCL 1.0.
 pub const CL_INVALID_GLOBAL_OFFSET: cl_int = -56;
 
+/// The wait list holds something that is no live event, or its pointer and its count
+/// disagree about being empty.
+///
 /// `#define CL_INVALID_EVENT_WAIT_LIST -57` from OpenCL 1.0.
 pub const CL_INVALID_EVENT_WAIT_LIST: cl_int = -57;
 
+/// The handle is no live event, or is no user event where one is needed.
+///
 /// `#define CL_INVALID_EVENT -58` from OpenCL 1.0.
 pub const CL_INVALID_EVENT: cl_int = -58;
 
+/// The call is not allowed in this state or on this device. Often the device lacks an
+/// optional feature, or the flags of a memory object forbid the access.
+///
 /// `#define CL_INVALID_OPERATION -59` from OpenCL 1.0.
 pub const CL_INVALID_OPERATION: cl_int = -59;
 
+/// The OpenGL object is of the wrong kind or has no storage, or the memory object did not
+/// come from OpenGL.
+///
 /// `#define CL_INVALID_GL_OBJECT -60` from OpenCL 1.0.
 pub const CL_INVALID_GL_OBJECT: cl_int = -60;
 
+/// The size is 0, or exceeds [`CL_DEVICE_MAX_MEM_ALLOC_SIZE`].
+///
 /// `#define CL_INVALID_BUFFER_SIZE -61` from OpenCL 1.0.
 pub const CL_INVALID_BUFFER_SIZE: cl_int = -61;
 
+/// The texture or image has no such mipmap level, or the driver can only share level 0.
+///
 /// `#define CL_INVALID_MIP_LEVEL -62` from OpenCL 1.0.
 pub const CL_INVALID_MIP_LEVEL: cl_int = -62;
 
+/// A global size overflows the device's `size_t`. Before OpenCL 2.1, a size that is 0 or
+/// missing is refused too.
+///
 /// `#define CL_INVALID_GLOBAL_WORK_SIZE -63` from OpenCL 1.0.
 pub const CL_INVALID_GLOBAL_WORK_SIZE: cl_int = -63;
 
+/// False, as a [`cl_bool`].
+///
 /// `#define CL_FALSE 0` from OpenCL 1.0.
 pub const CL_FALSE: cl_bool = 0;
 
+/// True, as a [`cl_bool`].
+///
 /// `#define CL_TRUE 1` from OpenCL 1.0.
 pub const CL_TRUE: cl_bool = 1;
 
+/// The latest build, compilation or link succeeded.
+///
 /// `#define CL_BUILD_SUCCESS 0` from OpenCL 1.0.
 pub const CL_BUILD_SUCCESS: cl_build_status = 0;
 
+/// Nothing has been built, compiled or linked for the device yet.
+///
 /// `#define CL_BUILD_NONE -1` from OpenCL 1.0.
 pub const CL_BUILD_NONE: cl_build_status = -1;
 
+/// The latest build, compilation or link failed. [`CL_PROGRAM_BUILD_LOG`] says why.
+///
 /// `#define CL_BUILD_ERROR -2` from OpenCL 1.0.
 pub const CL_BUILD_ERROR: cl_build_status = -2;
 
+/// A build, compilation or link is still running.
+///
 /// `#define CL_BUILD_IN_PROGRESS -3` from OpenCL 1.0.
 pub const CL_BUILD_IN_PROGRESS: cl_build_status = -3;
 
+/// The command has finished.
+///
 /// `#define CL_COMPLETE 0x0` from OpenCL 1.0.
 pub const CL_COMPLETE: cl_int = 0x0;
 
+/// The device is working on the command.
+///
 /// `#define CL_RUNNING 0x1` from OpenCL 1.0.
 pub const CL_RUNNING: cl_int = 0x1;
 
+/// The command has been handed to the device. A user event starts in this state.
+///
 /// `#define CL_SUBMITTED 0x2` from OpenCL 1.0.
 pub const CL_SUBMITTED: cl_int = 0x2;
 
+/// The command waits in its queue on the host.
+///
 /// `#define CL_QUEUED 0x3` from OpenCL 1.0.
 pub const CL_QUEUED: cl_int = 0x3;
 
+/// There is no such cache, or no local memory.
+///
 /// `#define CL_NONE 0x0` from OpenCL 1.0.
 pub const CL_NONE: cl_device_mem_cache_type = 0x0;
 
+/// Only reads are cached.
+///
 /// `#define CL_READ_ONLY_CACHE 0x1` from OpenCL 1.0.
 pub const CL_READ_ONLY_CACHE: cl_device_mem_cache_type = 0x1;
 
+/// Reads and writes are cached.
+///
 /// `#define CL_READ_WRITE_CACHE 0x2` from OpenCL 1.0.
 pub const CL_READ_WRITE_CACHE: cl_device_mem_cache_type = 0x2;
 
+/// Local memory is dedicated hardware, such as SRAM.
+///
 /// `#define CL_LOCAL 0x1` from OpenCL 1.0.
 pub const CL_LOCAL: cl_device_local_mem_type = 0x1;
 
+/// Local memory is carved out of global memory.
+///
 /// `#define CL_GLOBAL 0x2` from OpenCL 1.0.
 pub const CL_GLOBAL: cl_device_local_mem_type = 0x2;
 
+/// Asks for the platform's default device. No device reports this as its type.
+///
 /// `#define CL_DEVICE_TYPE_DEFAULT (1 << 0)` from OpenCL 1.0.
 pub const CL_DEVICE_TYPE_DEFAULT: cl_device_type = 1 << 0;
 
+/// A processor like the host's, and often the host's own.
+///
 /// `#define CL_DEVICE_TYPE_CPU (1 << 1)` from OpenCL 1.0.
 pub const CL_DEVICE_TYPE_CPU: cl_device_type = 1 << 1;
 
+/// A graphics processor.
+///
 /// `#define CL_DEVICE_TYPE_GPU (1 << 2)` from OpenCL 1.0.
 pub const CL_DEVICE_TYPE_GPU: cl_device_type = 1 << 2;
 
+/// A dedicated processor, such as an FPGA, a DSP or a chip for AI.
+///
 /// `#define CL_DEVICE_TYPE_ACCELERATOR (1 << 3)` from OpenCL 1.0.
 pub const CL_DEVICE_TYPE_ACCELERATOR: cl_device_type = 1 << 3;
 
+/// Asks for devices of every kind. No device reports this as its type.
+///
 /// `#define CL_DEVICE_TYPE_ALL 0xFFFFFFFFU` from OpenCL 1.0.
 pub const CL_DEVICE_TYPE_ALL: cl_device_type = 0xFFFFFFFF;
 
+/// Subnormal numbers are kept, and not flushed to zero.
+///
 /// `#define CL_FP_DENORM (1 << 0)` from OpenCL 1.0.
 pub const CL_FP_DENORM: cl_device_fp_config = 1 << 0;
 
+/// There are infinities and NaNs.
+///
 /// `#define CL_FP_INF_NAN (1 << 1)` from OpenCL 1.0.
 pub const CL_FP_INF_NAN: cl_device_fp_config = 1 << 1;
 
+/// Results can be rounded to the nearest value, with ties to even.
+///
 /// `#define CL_FP_ROUND_TO_NEAREST (1 << 2)` from OpenCL 1.0.
 pub const CL_FP_ROUND_TO_NEAREST: cl_device_fp_config = 1 << 2;
 
+/// Results can be rounded towards zero.
+///
 /// `#define CL_FP_ROUND_TO_ZERO (1 << 3)` from OpenCL 1.0.
 pub const CL_FP_ROUND_TO_ZERO: cl_device_fp_config = 1 << 3;
 
+/// Results can be rounded up and down, towards either infinity.
+///
 /// `#define CL_FP_ROUND_TO_INF (1 << 4)` from OpenCL 1.0.
 pub const CL_FP_ROUND_TO_INF: cl_device_fp_config = 1 << 4;
 
+/// There is a fused multiply-add, as IEEE 754-2008 defines it.
+///
 /// `#define CL_FP_FMA (1 << 5)` from OpenCL 1.0.
 pub const CL_FP_FMA: cl_device_fp_config = 1 << 5;
 
+/// The device runs OpenCL kernels, as every device does.
+///
 /// `#define CL_EXEC_KERNEL (1 << 0)` from OpenCL 1.0.
 pub const CL_EXEC_KERNEL: cl_device_exec_capabilities = 1 << 0;
 
+/// The device runs host functions, through
+/// [`clEnqueueNativeKernel`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueNativeKernel.html).
+///
 /// `#define CL_EXEC_NATIVE_KERNEL (1 << 1)` from OpenCL 1.0.
 pub const CL_EXEC_NATIVE_KERNEL: cl_device_exec_capabilities = 1 << 1;
 
+/// Commands may run in any order, or together. Only events and barriers order them.
+///
 /// `#define CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE (1 << 0)` from OpenCL 1.0.
 pub const CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE: cl_command_queue_properties = 1 << 0;
 
+/// Each command's event records when it was queued, started and ended.
+///
 /// `#define CL_QUEUE_PROFILING_ENABLE (1 << 1)` from OpenCL 1.0.
 pub const CL_QUEUE_PROFILING_ENABLE: cl_command_queue_properties = 1 << 1;
 
+/// Kernels may read and write the memory. This is the default.
+///
 /// `#define CL_MEM_READ_WRITE (1 << 0)` from OpenCL 1.0.
 pub const CL_MEM_READ_WRITE: cl_mem_flags = 1 << 0;
 
+/// Kernels only write the memory. What a kernel reads from it is undefined.
+///
 /// `#define CL_MEM_WRITE_ONLY (1 << 1)` from OpenCL 1.0.
 pub const CL_MEM_WRITE_ONLY: cl_mem_flags = 1 << 1;
 
+/// Kernels only read the memory. What a kernel's write does is undefined.
+///
 /// `#define CL_MEM_READ_ONLY (1 << 2)` from OpenCL 1.0.
 pub const CL_MEM_READ_ONLY: cl_mem_flags = 1 << 2;
 
+/// The object lives in the host memory that you pass, which must outlast it. The driver may
+/// keep a copy on the device.
+///
 /// `#define CL_MEM_USE_HOST_PTR (1 << 3)` from OpenCL 1.0.
 pub const CL_MEM_USE_HOST_PTR: cl_mem_flags = 1 << 3;
 
+/// The driver allocates memory that the host can reach, which often makes mapping cheap.
+///
 /// `#define CL_MEM_ALLOC_HOST_PTR (1 << 4)` from OpenCL 1.0.
 pub const CL_MEM_ALLOC_HOST_PTR: cl_mem_flags = 1 << 4;
 
+/// The object starts as a copy of the host memory that you pass, which is free again when
+/// the call returns.
+///
 /// `#define CL_MEM_COPY_HOST_PTR (1 << 5)` from OpenCL 1.0.
 pub const CL_MEM_COPY_HOST_PTR: cl_mem_flags = 1 << 5;
 
+/// The host will read the region, which holds the latest contents once it is mapped.
+///
 /// `#define CL_MAP_READ (1 << 0)` from OpenCL 1.0.
 pub const CL_MAP_READ: cl_map_flags = 1 << 0;
 
+/// The host will write the region, which holds the latest contents once it is mapped.
+///
 /// `#define CL_MAP_WRITE (1 << 1)` from OpenCL 1.0.
 pub const CL_MAP_WRITE: cl_map_flags = 1 << 1;
 
+/// The vendor ID of Codeplay.
+///
 /// `#define CL_KHRONOS_VENDOR_ID_CODEPLAY 0x10004` from OpenCL 1.0.
 pub const CL_KHRONOS_VENDOR_ID_CODEPLAY: cl_khronos_vendor_id = 0x10004;
 
+/// The vendor ID of PoCL.
+///
 /// `#define CL_KHRONOS_VENDOR_ID_POCL 0x10006` from OpenCL 1.0.
 pub const CL_KHRONOS_VENDOR_ID_POCL: cl_khronos_vendor_id = 0x10006;
 
+/// Either `FULL_PROFILE`, or `EMBEDDED_PROFILE` for the reduced OpenCL of small devices.
+///
 /// `#define CL_PLATFORM_PROFILE 0x900` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformInfo.html)
 pub const CL_PLATFORM_PROFILE: cl_platform_info = 0x900;
 
+/// The platform's OpenCL version as text: `OpenCL 3.0`, say, and then whatever the vendor
+/// adds.
+///
 /// `#define CL_PLATFORM_VERSION 0x901` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformInfo.html)
 pub const CL_PLATFORM_VERSION: cl_platform_info = 0x901;
 
+/// The platform's name, such as `NVIDIA CUDA`.
+///
 /// `#define CL_PLATFORM_NAME 0x902` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformInfo.html)
 pub const CL_PLATFORM_NAME: cl_platform_info = 0x902;
 
+/// The name of the platform's maker.
+///
 /// `#define CL_PLATFORM_VENDOR 0x903` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformInfo.html)
 pub const CL_PLATFORM_VENDOR: cl_platform_info = 0x903;
 
+/// The names of the platform's extensions, with spaces between them. A device may have
+/// more.
+///
 /// `#define CL_PLATFORM_EXTENSIONS 0x904` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformInfo.html)
 pub const CL_PLATFORM_EXTENSIONS: cl_platform_info = 0x904;
 
+/// Whether the device is a CPU, a GPU, an accelerator or a custom device.
+///
 /// `#define CL_DEVICE_TYPE 0x1000` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_TYPE: cl_device_info = 0x1000;
 
+/// The number of the device's maker: its PCI vendor ID, or else one that Khronos assigned.
+///
 /// `#define CL_DEVICE_VENDOR_ID 0x1001` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_VENDOR_ID: cl_device_info = 0x1001;
 
+/// How many compute units work in parallel. Each work-group runs on one of them.
+///
 /// `#define CL_DEVICE_MAX_COMPUTE_UNITS 0x1002` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_MAX_COMPUTE_UNITS: cl_device_info = 0x1002;
 
+/// How many dimensions a launch may have. It is at least 3.
+///
 /// `#define CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS 0x1003` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS: cl_device_info = 0x1003;
 
+/// The most work-items in one work-group, all dimensions multiplied. A given kernel may
+/// allow fewer: see [`CL_KERNEL_WORK_GROUP_SIZE`].
+///
 /// `#define CL_DEVICE_MAX_WORK_GROUP_SIZE 0x1004` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_MAX_WORK_GROUP_SIZE: cl_device_info = 0x1004;
 
+/// For each dimension, the most work-items that a work-group may have along it.
+///
 /// `#define CL_DEVICE_MAX_WORK_ITEM_SIZES 0x1005` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-#[deprecated = "since OpenCL 3.1"]
+#[deprecated = "since OpenCL 3.1. Use `CL_DEVICE_MAX_WORK_GROUP_SIZES`, which is the same query."]
 pub const CL_DEVICE_MAX_WORK_ITEM_SIZES: cl_device_info = 0x1005;
 
+/// How many elements a vector of `char` should have to run best.
+///
 /// `#define CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR 0x1006` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR: cl_device_info = 0x1006;
 
+/// How many elements a vector of `short` should have to run best.
+///
 /// `#define CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT 0x1007` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT: cl_device_info = 0x1007;
 
+/// How many elements a vector of `int` should have to run best.
+///
 /// `#define CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT 0x1008` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT: cl_device_info = 0x1008;
 
+/// How many elements a vector of `long` should have to run best.
+///
 /// `#define CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG 0x1009` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG: cl_device_info = 0x1009;
 
+/// How many elements a vector of `float` should have to run best.
+///
 /// `#define CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT 0x100A` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT: cl_device_info = 0x100A;
 
+/// How many elements a vector of `double` should have to run best. It is 0 if the device
+/// lacks `double`.
+///
 /// `#define CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE 0x100B` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE: cl_device_info = 0x100B;
 
+/// The device's clock rate, in MHz. Which clock that is depends on the driver.
+///
 /// `#define CL_DEVICE_MAX_CLOCK_FREQUENCY 0x100C` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_MAX_CLOCK_FREQUENCY: cl_device_info = 0x100C;
 
+/// The width of a pointer to global memory, in bits: 32 or 64.
+///
 /// `#define CL_DEVICE_ADDRESS_BITS 0x100D` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_ADDRESS_BITS: cl_device_info = 0x100D;
 
+/// The most `read_only` images that a kernel may take.
+///
 /// `#define CL_DEVICE_MAX_READ_IMAGE_ARGS 0x100E` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_MAX_READ_IMAGE_ARGS: cl_device_info = 0x100E;
 
+/// The most `write_only` images that a kernel may take.
+///
 /// `#define CL_DEVICE_MAX_WRITE_IMAGE_ARGS 0x100F` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_MAX_WRITE_IMAGE_ARGS: cl_device_info = 0x100F;
 
+/// The size of the largest single buffer or image, in bytes.
+///
 /// `#define CL_DEVICE_MAX_MEM_ALLOC_SIZE 0x1010` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_MAX_MEM_ALLOC_SIZE: cl_device_info = 0x1010;
 
+/// The greatest width of a 2D image, in pixels. It also limits 1D images that have no
+/// buffer behind them.
+///
 /// `#define CL_DEVICE_IMAGE2D_MAX_WIDTH 0x1011` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_IMAGE2D_MAX_WIDTH: cl_device_info = 0x1011;
 
+/// The greatest height of a 2D image, in pixels.
+///
 /// `#define CL_DEVICE_IMAGE2D_MAX_HEIGHT 0x1012` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_IMAGE2D_MAX_HEIGHT: cl_device_info = 0x1012;
 
+/// The greatest width of a 3D image, in pixels.
+///
 /// `#define CL_DEVICE_IMAGE3D_MAX_WIDTH 0x1013` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_IMAGE3D_MAX_WIDTH: cl_device_info = 0x1013;
 
+/// The greatest height of a 3D image, in pixels.
+///
 /// `#define CL_DEVICE_IMAGE3D_MAX_HEIGHT 0x1014` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_IMAGE3D_MAX_HEIGHT: cl_device_info = 0x1014;
 
+/// The greatest depth of a 3D image, in pixels.
+///
 /// `#define CL_DEVICE_IMAGE3D_MAX_DEPTH 0x1015` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_IMAGE3D_MAX_DEPTH: cl_device_info = 0x1015;
 
+/// Whether the device has images and samplers. If not, their limits are all 0.
+///
 /// `#define CL_DEVICE_IMAGE_SUPPORT 0x1016` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_IMAGE_SUPPORT: cl_device_info = 0x1016;
 
+/// The limit on all arguments of a kernel together, in bytes.
+///
 /// `#define CL_DEVICE_MAX_PARAMETER_SIZE 0x1017` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_MAX_PARAMETER_SIZE: cl_device_info = 0x1017;
 
+/// The most samplers that one kernel may use.
+///
 /// `#define CL_DEVICE_MAX_SAMPLERS 0x1018` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_MAX_SAMPLERS: cl_device_info = 0x1018;
 
+/// The alignment that a sub-buffer's offset needs, in bits. Divide it by 8 for bytes.
+///
 /// `#define CL_DEVICE_MEM_BASE_ADDR_ALIGN 0x1019` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_MEM_BASE_ADDR_ALIGN: cl_device_info = 0x1019;
 
+/// An alignment that suits every built-in type, in bytes.
+///
 /// `#define CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE 0x101A` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-#[deprecated = "since OpenCL 1.2"]
+#[deprecated = "since OpenCL 1.2. Use `CL_DEVICE_MEM_BASE_ADDR_ALIGN`, which counts bits."]
 pub const CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE: cl_device_info = 0x101A;
 
+/// The rounding modes and other features that the device has for `float`.
+///
 /// `#define CL_DEVICE_SINGLE_FP_CONFIG 0x101B` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_SINGLE_FP_CONFIG: cl_device_info = 0x101B;
 
+/// Whether global memory has a cache, and whether writes go through it.
+///
 /// `#define CL_DEVICE_GLOBAL_MEM_CACHE_TYPE 0x101C` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_GLOBAL_MEM_CACHE_TYPE: cl_device_info = 0x101C;
 
+/// The length of a line in the cache of global memory, in bytes.
+///
 /// `#define CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE 0x101D` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE: cl_device_info = 0x101D;
 
+/// How large the cache of global memory is, in bytes.
+///
 /// `#define CL_DEVICE_GLOBAL_MEM_CACHE_SIZE 0x101E` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_GLOBAL_MEM_CACHE_SIZE: cl_device_info = 0x101E;
 
+/// How much global memory the device has, in bytes.
+///
 /// `#define CL_DEVICE_GLOBAL_MEM_SIZE 0x101F` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_GLOBAL_MEM_SIZE: cl_device_info = 0x101F;
 
+/// The largest buffer that a `constant` pointer can take, in bytes.
+///
 /// `#define CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE 0x1020` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE: cl_device_info = 0x1020;
 
+/// The most `constant` pointers that a kernel may take.
+///
 /// `#define CL_DEVICE_MAX_CONSTANT_ARGS 0x1021` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_MAX_CONSTANT_ARGS: cl_device_info = 0x1021;
 
+/// Whether local memory is hardware of its own, or a part of global memory.
+///
 /// `#define CL_DEVICE_LOCAL_MEM_TYPE 0x1022` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_LOCAL_MEM_TYPE: cl_device_info = 0x1022;
 
+/// How much local memory a work-group can use, in bytes.
+///
 /// `#define CL_DEVICE_LOCAL_MEM_SIZE 0x1023` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_LOCAL_MEM_SIZE: cl_device_info = 0x1023;
 
+/// Whether global and constant memory correct their errors (ECC).
+///
 /// `#define CL_DEVICE_ERROR_CORRECTION_SUPPORT 0x1024` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_ERROR_CORRECTION_SUPPORT: cl_device_info = 0x1024;
 
+/// One tick of the clock that times commands, in nanoseconds.
+///
 /// `#define CL_DEVICE_PROFILING_TIMER_RESOLUTION 0x1025` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PROFILING_TIMER_RESOLUTION: cl_device_info = 0x1025;
 
+/// Whether the device stores a number's lowest byte first.
+///
 /// `#define CL_DEVICE_ENDIAN_LITTLE 0x1026` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_ENDIAN_LITTLE: cl_device_info = 0x1026;
 
+/// Whether the device can run commands at present.
+///
 /// `#define CL_DEVICE_AVAILABLE 0x1027` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_AVAILABLE: cl_device_info = 0x1027;
 
+/// Whether programs can be compiled for the device. Only the embedded profile may lack a
+/// compiler.
+///
 /// `#define CL_DEVICE_COMPILER_AVAILABLE 0x1028` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_COMPILER_AVAILABLE: cl_device_info = 0x1028;
 
+/// Whether the device runs host functions as well as kernels.
+///
 /// `#define CL_DEVICE_EXECUTION_CAPABILITIES 0x1029` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_EXECUTION_CAPABILITIES: cl_device_info = 0x1029;
 
+/// The flags that an ordinary queue may have on this device. Profiling is always among
+/// them.
+///
 /// `#define CL_DEVICE_QUEUE_PROPERTIES 0x102A` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-#[deprecated = "since OpenCL 2.0"]
+#[deprecated = "since OpenCL 2.0. Use `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES`, which is the same query."]
 pub const CL_DEVICE_QUEUE_PROPERTIES: cl_device_info = 0x102A;
 
+/// The device's name, for people to read.
+///
 /// `#define CL_DEVICE_NAME 0x102B` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_NAME: cl_device_info = 0x102B;
 
+/// The name of the device's maker.
+///
 /// `#define CL_DEVICE_VENDOR 0x102C` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_VENDOR: cl_device_info = 0x102C;
 
+/// The driver's own version, in whatever form its maker likes.
+///
 /// `#define CL_DRIVER_VERSION 0x102D` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DRIVER_VERSION: cl_device_info = 0x102D;
 
+/// Either `FULL_PROFILE`, or `EMBEDDED_PROFILE` for the reduced OpenCL of small devices.
+///
 /// `#define CL_DEVICE_PROFILE 0x102E` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PROFILE: cl_device_info = 0x102E;
 
+/// The device's OpenCL version as text: `OpenCL 3.0`, say, and then whatever the vendor
+/// adds.
+///
 /// `#define CL_DEVICE_VERSION 0x102F` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_VERSION: cl_device_info = 0x102F;
 
+/// The names of the device's extensions, with spaces between them.
+///
 /// `#define CL_DEVICE_EXTENSIONS 0x1030` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_EXTENSIONS: cl_device_info = 0x1030;
 
+/// The platform that the device belongs to.
+///
 /// `#define CL_DEVICE_PLATFORM 0x1031` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PLATFORM: cl_device_info = 0x1031;
 
+/// How many references the context has. It is only good for finding leaks.
+///
 /// `#define CL_CONTEXT_REFERENCE_COUNT 0x1080` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetContextInfo.html)
 pub const CL_CONTEXT_REFERENCE_COUNT: cl_context_info = 0x1080;
 
+/// The devices of the context.
+///
 /// `#define CL_CONTEXT_DEVICES 0x1081` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetContextInfo.html)
 pub const CL_CONTEXT_DEVICES: cl_context_info = 0x1081;
 
+/// The list of properties that the context was created with. It is empty if there was none.
+///
 /// `#define CL_CONTEXT_PROPERTIES 0x1082` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetContextInfo.html)
 pub const CL_CONTEXT_PROPERTIES: cl_context_info = 0x1082;
 
+/// The platform to create the context on.
+///
 /// `#define CL_CONTEXT_PLATFORM 0x1084` from OpenCL 1.0.
 pub const CL_CONTEXT_PLATFORM: cl_context_properties = 0x1084;
 
+/// The context that the queue belongs to.
+///
 /// `#define CL_QUEUE_CONTEXT 0x1090` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
 pub const CL_QUEUE_CONTEXT: cl_command_queue_info = 0x1090;
 
+/// The device that runs the queue's commands.
+///
 /// `#define CL_QUEUE_DEVICE 0x1091` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
 pub const CL_QUEUE_DEVICE: cl_command_queue_info = 0x1091;
 
+/// How many references the queue has. It is only good for finding leaks.
+///
 /// `#define CL_QUEUE_REFERENCE_COUNT 0x1092` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
 pub const CL_QUEUE_REFERENCE_COUNT: cl_command_queue_info = 0x1092;
 
+/// The queue's flags, such as whether it times its commands. With none set, it is an
+/// ordinary queue that runs them in order.
+///
 /// `#define CL_QUEUE_PROPERTIES 0x1093` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
 pub const CL_QUEUE_PROPERTIES: cl_command_queue_info = 0x1093;
@@ -1766,181 +2280,290 @@ pub const CL_QUEUE_PROPERTIES: cl_command_queue_info = 0x1093;
 pub const CL_QUEUE_PROPERTIES_U64: cl_queue_properties = CL_QUEUE_PROPERTIES
     as cl_queue_properties;
 
+/// One channel: red.
+///
 /// `#define CL_R 0x10B0` from OpenCL 1.0.
 pub const CL_R: cl_channel_order = 0x10B0;
 
+/// One channel: alpha.
+///
 /// `#define CL_A 0x10B1` from OpenCL 1.0.
 pub const CL_A: cl_channel_order = 0x10B1;
 
+/// Two channels: red, green.
+///
 /// `#define CL_RG 0x10B2` from OpenCL 1.0.
 pub const CL_RG: cl_channel_order = 0x10B2;
 
+/// Two channels: red, alpha.
+///
 /// `#define CL_RA 0x10B3` from OpenCL 1.0.
 pub const CL_RA: cl_channel_order = 0x10B3;
 
+/// Three channels: red, green, blue. It goes with the packed data types, such as
+/// [`CL_UNORM_SHORT_565`].
+///
 /// `#define CL_RGB 0x10B4` from OpenCL 1.0.
 pub const CL_RGB: cl_channel_order = 0x10B4;
 
+/// Four channels: red, green, blue, alpha.
+///
 /// `#define CL_RGBA 0x10B5` from OpenCL 1.0.
 pub const CL_RGBA: cl_channel_order = 0x10B5;
 
+/// Four channels: blue, green, red, alpha.
+///
 /// `#define CL_BGRA 0x10B6` from OpenCL 1.0.
 pub const CL_BGRA: cl_channel_order = 0x10B6;
 
+/// Four channels: alpha, red, green, blue.
+///
 /// `#define CL_ARGB 0x10B7` from OpenCL 1.0.
 pub const CL_ARGB: cl_channel_order = 0x10B7;
 
+/// One channel, which a kernel reads as red, green, blue and alpha alike.
+///
 /// `#define CL_INTENSITY 0x10B8` from OpenCL 1.0.
 pub const CL_INTENSITY: cl_channel_order = 0x10B8;
 
+/// One channel, which a kernel reads as red, green and blue alike.
+///
 /// `#define CL_LUMINANCE 0x10B9` from OpenCL 1.0.
 pub const CL_LUMINANCE: cl_channel_order = 0x10B9;
 
+/// A signed 8-bit integer for each channel, which a kernel sees as a float from -1 to 1.
+///
 /// `#define CL_SNORM_INT8 0x10D0` from OpenCL 1.0.
 pub const CL_SNORM_INT8: cl_channel_type = 0x10D0;
 
+/// A signed 16-bit integer for each channel, which a kernel sees as a float from -1 to 1.
+///
 /// `#define CL_SNORM_INT16 0x10D1` from OpenCL 1.0.
 pub const CL_SNORM_INT16: cl_channel_type = 0x10D1;
 
+/// An unsigned 8-bit integer for each channel, which a kernel sees as a float from 0 to 1.
+///
 /// `#define CL_UNORM_INT8 0x10D2` from OpenCL 1.0.
 pub const CL_UNORM_INT8: cl_channel_type = 0x10D2;
 
+/// An unsigned 16-bit integer for each channel, which a kernel sees as a float from 0 to 1.
+///
 /// `#define CL_UNORM_INT16 0x10D3` from OpenCL 1.0.
 pub const CL_UNORM_INT16: cl_channel_type = 0x10D3;
 
+/// A pixel of 16 bits: 5 red, 6 green and 5 blue, seen as floats from 0 to 1. The order
+/// must be [`CL_RGB`] or [`CL_RGBx`].
+///
 /// `#define CL_UNORM_SHORT_565 0x10D4` from OpenCL 1.0.
 pub const CL_UNORM_SHORT_565: cl_channel_type = 0x10D4;
 
+/// A pixel of 16 bits: one unused and 5 for each colour, seen as floats from 0 to 1. The
+/// order must be [`CL_RGB`] or [`CL_RGBx`].
+///
 /// `#define CL_UNORM_SHORT_555 0x10D5` from OpenCL 1.0.
 pub const CL_UNORM_SHORT_555: cl_channel_type = 0x10D5;
 
+/// A pixel of 32 bits: two unused and 10 for each colour, seen as floats from 0 to 1. The
+/// order must be [`CL_RGB`] or [`CL_RGBx`].
+///
 /// `#define CL_UNORM_INT_101010 0x10D6` from OpenCL 1.0.
 pub const CL_UNORM_INT_101010: cl_channel_type = 0x10D6;
 
+/// A signed 8-bit integer for each channel, which a kernel sees as it is.
+///
 /// `#define CL_SIGNED_INT8 0x10D7` from OpenCL 1.0.
 pub const CL_SIGNED_INT8: cl_channel_type = 0x10D7;
 
+/// A signed 16-bit integer for each channel, which a kernel sees as it is.
+///
 /// `#define CL_SIGNED_INT16 0x10D8` from OpenCL 1.0.
 pub const CL_SIGNED_INT16: cl_channel_type = 0x10D8;
 
+/// A signed 32-bit integer for each channel, which a kernel sees as it is.
+///
 /// `#define CL_SIGNED_INT32 0x10D9` from OpenCL 1.0.
 pub const CL_SIGNED_INT32: cl_channel_type = 0x10D9;
 
+/// An unsigned 8-bit integer for each channel, which a kernel sees as it is.
+///
 /// `#define CL_UNSIGNED_INT8 0x10DA` from OpenCL 1.0.
 pub const CL_UNSIGNED_INT8: cl_channel_type = 0x10DA;
 
+/// An unsigned 16-bit integer for each channel, which a kernel sees as it is.
+///
 /// `#define CL_UNSIGNED_INT16 0x10DB` from OpenCL 1.0.
 pub const CL_UNSIGNED_INT16: cl_channel_type = 0x10DB;
 
+/// An unsigned 32-bit integer for each channel, which a kernel sees as it is.
+///
 /// `#define CL_UNSIGNED_INT32 0x10DC` from OpenCL 1.0.
 pub const CL_UNSIGNED_INT32: cl_channel_type = 0x10DC;
 
+/// A 16-bit float for each channel.
+///
 /// `#define CL_HALF_FLOAT 0x10DD` from OpenCL 1.0.
 pub const CL_HALF_FLOAT: cl_channel_type = 0x10DD;
 
+/// A 32-bit float for each channel.
+///
 /// `#define CL_FLOAT 0x10DE` from OpenCL 1.0.
 pub const CL_FLOAT: cl_channel_type = 0x10DE;
 
+/// A buffer: a plain run of bytes.
+///
 /// `#define CL_MEM_OBJECT_BUFFER 0x10F0` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
 pub const CL_MEM_OBJECT_BUFFER: cl_mem_object_type = 0x10F0;
 
+/// An image with a width and a height.
+///
 /// `#define CL_MEM_OBJECT_IMAGE2D 0x10F1` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
 pub const CL_MEM_OBJECT_IMAGE2D: cl_mem_object_type = 0x10F1;
 
+/// An image with a width, a height and a depth.
+///
 /// `#define CL_MEM_OBJECT_IMAGE3D 0x10F2` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
 pub const CL_MEM_OBJECT_IMAGE3D: cl_mem_object_type = 0x10F2;
 
+/// Whether the object is a buffer, a pipe, or some kind of image.
+///
 /// `#define CL_MEM_TYPE 0x1100` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
 pub const CL_MEM_TYPE: cl_mem_info = 0x1100;
 
+/// The flags that the object was created with, and those that a sub-buffer inherits.
+///
 /// `#define CL_MEM_FLAGS 0x1101` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
 pub const CL_MEM_FLAGS: cl_mem_info = 0x1101;
 
+/// The size of the object's storage, in bytes.
+///
 /// `#define CL_MEM_SIZE 0x1102` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
 pub const CL_MEM_SIZE: cl_mem_info = 0x1102;
 
+/// The host memory that the object lives in, if it was created with
+/// [`CL_MEM_USE_HOST_PTR`]. Otherwise it is null.
+///
 /// `#define CL_MEM_HOST_PTR 0x1103` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
 pub const CL_MEM_HOST_PTR: cl_mem_info = 0x1103;
 
+/// How many mappings of the object exist. It may be out of date at once, so it is only good
+/// for debugging.
+///
 /// `#define CL_MEM_MAP_COUNT 0x1104` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
 pub const CL_MEM_MAP_COUNT: cl_mem_info = 0x1104;
 
+/// How many references the object has. It is only good for finding leaks.
+///
 /// `#define CL_MEM_REFERENCE_COUNT 0x1105` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
 pub const CL_MEM_REFERENCE_COUNT: cl_mem_info = 0x1105;
 
+/// The context that the object belongs to.
+///
 /// `#define CL_MEM_CONTEXT 0x1106` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
 pub const CL_MEM_CONTEXT: cl_mem_info = 0x1106;
 
+/// The image's channel order and data type.
+///
 /// `#define CL_IMAGE_FORMAT 0x1110` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
 pub const CL_IMAGE_FORMAT: cl_image_info = 0x1110;
 
+/// The size of one pixel, in bytes.
+///
 /// `#define CL_IMAGE_ELEMENT_SIZE 0x1111` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
 pub const CL_IMAGE_ELEMENT_SIZE: cl_image_info = 0x1111;
 
+/// The distance from one row to the next, in bytes.
+///
 /// `#define CL_IMAGE_ROW_PITCH 0x1112` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
 pub const CL_IMAGE_ROW_PITCH: cl_image_info = 0x1112;
 
+/// The distance from one slice of a 3D image or one image of an array to the next, in
+/// bytes. It is 0 for other images.
+///
 /// `#define CL_IMAGE_SLICE_PITCH 0x1113` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
 pub const CL_IMAGE_SLICE_PITCH: cl_image_info = 0x1113;
 
+/// The image's width, in pixels.
+///
 /// `#define CL_IMAGE_WIDTH 0x1114` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
 pub const CL_IMAGE_WIDTH: cl_image_info = 0x1114;
 
+/// The image's height, in pixels. It is 0 for 1D images and their arrays.
+///
 /// `#define CL_IMAGE_HEIGHT 0x1115` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
 pub const CL_IMAGE_HEIGHT: cl_image_info = 0x1115;
 
+/// The image's depth, in pixels. It is 0 unless the image is 3D.
+///
 /// `#define CL_IMAGE_DEPTH 0x1116` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
 pub const CL_IMAGE_DEPTH: cl_image_info = 0x1116;
 
+/// You promise never to read outside the image. Such a read is undefined.
+///
 /// `#define CL_ADDRESS_NONE 0x1130` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
 pub const CL_ADDRESS_NONE: cl_addressing_mode = 0x1130;
 
+/// A read outside the image gives the nearest pixel of its edge.
+///
 /// `#define CL_ADDRESS_CLAMP_TO_EDGE 0x1131` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
 pub const CL_ADDRESS_CLAMP_TO_EDGE: cl_addressing_mode = 0x1131;
 
+/// A read outside the image gives the border colour.
+///
 /// `#define CL_ADDRESS_CLAMP 0x1132` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
 pub const CL_ADDRESS_CLAMP: cl_addressing_mode = 0x1132;
 
+/// The image repeats like tiles in every direction.
+///
 /// `#define CL_ADDRESS_REPEAT 0x1133` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
 pub const CL_ADDRESS_REPEAT: cl_addressing_mode = 0x1133;
 
+/// A read gives the pixel closest to the coordinates.
+///
 /// `#define CL_FILTER_NEAREST 0x1140` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
 pub const CL_FILTER_NEAREST: cl_filter_mode = 0x1140;
 
+/// A read blends the pixels around the coordinates by their distance.
+///
 /// `#define CL_FILTER_LINEAR 0x1141` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
 pub const CL_FILTER_LINEAR: cl_filter_mode = 0x1141;
 
+/// How many references the sampler has. It is only good for finding leaks.
+///
 /// `#define CL_SAMPLER_REFERENCE_COUNT 0x1150` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
 pub const CL_SAMPLER_REFERENCE_COUNT: cl_sampler_info = 0x1150;
 
+/// The context that the sampler belongs to.
+///
 /// `#define CL_SAMPLER_CONTEXT 0x1151` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
 pub const CL_SAMPLER_CONTEXT: cl_sampler_info = 0x1151;
 
+/// Whether coordinates run from 0 to 1 across the image, as by default, or count pixels.
+///
 /// `#define CL_SAMPLER_NORMALIZED_COORDS 0x1152` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
 pub const CL_SAMPLER_NORMALIZED_COORDS: cl_sampler_info = 0x1152;
@@ -1949,6 +2572,8 @@ pub const CL_SAMPLER_NORMALIZED_COORDS: cl_sampler_info = 0x1152;
 pub const CL_SAMPLER_NORMALIZED_COORDS_U64: cl_sampler_properties = CL_SAMPLER_NORMALIZED_COORDS
     as cl_sampler_properties;
 
+/// What a read outside the image gives. The default is [`CL_ADDRESS_CLAMP`].
+///
 /// `#define CL_SAMPLER_ADDRESSING_MODE 0x1153` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
 pub const CL_SAMPLER_ADDRESSING_MODE: cl_sampler_info = 0x1153;
@@ -1957,6 +2582,8 @@ pub const CL_SAMPLER_ADDRESSING_MODE: cl_sampler_info = 0x1153;
 pub const CL_SAMPLER_ADDRESSING_MODE_U64: cl_sampler_properties = CL_SAMPLER_ADDRESSING_MODE
     as cl_sampler_properties;
 
+/// How a read between pixels is answered. The default is [`CL_FILTER_NEAREST`].
+///
 /// `#define CL_SAMPLER_FILTER_MODE 0x1154` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
 pub const CL_SAMPLER_FILTER_MODE: cl_sampler_info = 0x1154;
@@ -1965,165 +2592,279 @@ pub const CL_SAMPLER_FILTER_MODE: cl_sampler_info = 0x1154;
 pub const CL_SAMPLER_FILTER_MODE_U64: cl_sampler_properties = CL_SAMPLER_FILTER_MODE
     as cl_sampler_properties;
 
+/// How many references the program has. It is only good for finding leaks.
+///
 /// `#define CL_PROGRAM_REFERENCE_COUNT 0x1160` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
 pub const CL_PROGRAM_REFERENCE_COUNT: cl_program_info = 0x1160;
 
+/// The context that the program belongs to.
+///
 /// `#define CL_PROGRAM_CONTEXT 0x1161` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
 pub const CL_PROGRAM_CONTEXT: cl_program_info = 0x1161;
 
+/// How many devices the program is for.
+///
 /// `#define CL_PROGRAM_NUM_DEVICES 0x1162` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
 pub const CL_PROGRAM_NUM_DEVICES: cl_program_info = 0x1162;
 
+/// The devices that the program is for: those of its context, or the ones named when it was
+/// created.
+///
 /// `#define CL_PROGRAM_DEVICES 0x1163` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
 pub const CL_PROGRAM_DEVICES: cl_program_info = 0x1163;
 
+/// The program's source, with all its pieces joined. It may be empty if the program was not
+/// created from source.
+///
 /// `#define CL_PROGRAM_SOURCE 0x1164` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
 pub const CL_PROGRAM_SOURCE: cl_program_info = 0x1164;
 
+/// The size of each device's binary, in bytes, in the order of [`CL_PROGRAM_DEVICES`]. It
+/// is 0 where there is none.
+///
 /// `#define CL_PROGRAM_BINARY_SIZES 0x1165` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
 pub const CL_PROGRAM_BINARY_SIZES: cl_program_info = 0x1165;
 
+/// Each device's binary, in the order of [`CL_PROGRAM_DEVICES`]. In C, you pass an array of
+/// pointers to room for them.
+///
 /// `#define CL_PROGRAM_BINARIES 0x1166` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
 pub const CL_PROGRAM_BINARIES: cl_program_info = 0x1166;
 
+/// How the latest build, compilation or link for a device went.
+///
 /// `#define CL_PROGRAM_BUILD_STATUS 0x1181` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramBuildInfo.html)
 pub const CL_PROGRAM_BUILD_STATUS: cl_program_build_info = 0x1181;
 
+/// The options of the latest build, compilation or link for a device.
+///
 /// `#define CL_PROGRAM_BUILD_OPTIONS 0x1182` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramBuildInfo.html)
 pub const CL_PROGRAM_BUILD_OPTIONS: cl_program_build_info = 0x1182;
 
+/// The errors and warnings of the latest build, compilation or link for a device.
+///
 /// `#define CL_PROGRAM_BUILD_LOG 0x1183` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramBuildInfo.html)
 pub const CL_PROGRAM_BUILD_LOG: cl_program_build_info = 0x1183;
 
+/// The kernel's name in the source.
+///
 /// `#define CL_KERNEL_FUNCTION_NAME 0x1190` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelInfo.html)
 pub const CL_KERNEL_FUNCTION_NAME: cl_kernel_info = 0x1190;
 
+/// How many parameters the kernel has.
+///
 /// `#define CL_KERNEL_NUM_ARGS 0x1191` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelInfo.html)
 pub const CL_KERNEL_NUM_ARGS: cl_kernel_info = 0x1191;
 
+/// How many references the kernel has. It is only good for finding leaks.
+///
 /// `#define CL_KERNEL_REFERENCE_COUNT 0x1192` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelInfo.html)
 pub const CL_KERNEL_REFERENCE_COUNT: cl_kernel_info = 0x1192;
 
+/// The context that the kernel belongs to.
+///
 /// `#define CL_KERNEL_CONTEXT 0x1193` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelInfo.html)
 pub const CL_KERNEL_CONTEXT: cl_kernel_info = 0x1193;
 
+/// The program that the kernel comes from.
+///
 /// `#define CL_KERNEL_PROGRAM 0x1194` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelInfo.html)
 pub const CL_KERNEL_PROGRAM: cl_kernel_info = 0x1194;
 
+/// The most work-items that a work-group of this kernel may have on a device, given the
+/// registers and memory that it needs.
+///
 /// `#define CL_KERNEL_WORK_GROUP_SIZE 0x11B0` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelWorkGroupInfo.html)
 pub const CL_KERNEL_WORK_GROUP_SIZE: cl_kernel_work_group_info = 0x11B0;
 
+/// The local size that the kernel demands with `reqd_work_group_size`, or three zeros.
+///
 /// `#define CL_KERNEL_COMPILE_WORK_GROUP_SIZE 0x11B1` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelWorkGroupInfo.html)
 pub const CL_KERNEL_COMPILE_WORK_GROUP_SIZE: cl_kernel_work_group_info = 0x11B1;
 
+/// The local memory that a work-group of the kernel uses, in bytes. That includes the
+/// `local` arguments set so far.
+///
 /// `#define CL_KERNEL_LOCAL_MEM_SIZE 0x11B2` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelWorkGroupInfo.html)
 pub const CL_KERNEL_LOCAL_MEM_SIZE: cl_kernel_work_group_info = 0x11B2;
 
+/// A hint: the kernel runs best if the work-items in a work-group are a multiple of this.
+///
 /// `#define CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE 0x11B3` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelWorkGroupInfo.html)
 pub const CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: cl_kernel_work_group_info = 0x11B3;
 
+/// The least private memory that each work-item of the kernel uses, in bytes.
+///
 /// `#define CL_KERNEL_PRIVATE_MEM_SIZE 0x11B4` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelWorkGroupInfo.html)
 pub const CL_KERNEL_PRIVATE_MEM_SIZE: cl_kernel_work_group_info = 0x11B4;
 
+/// The queue of the event's command. A user event has none.
+///
 /// `#define CL_EVENT_COMMAND_QUEUE 0x11D0` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventInfo.html)
 pub const CL_EVENT_COMMAND_QUEUE: cl_event_info = 0x11D0;
 
+/// The kind of command that the event stands for.
+///
 /// `#define CL_EVENT_COMMAND_TYPE 0x11D1` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventInfo.html)
 pub const CL_EVENT_COMMAND_TYPE: cl_event_info = 0x11D1;
 
+/// How many references the event has. It is only good for finding leaks.
+///
 /// `#define CL_EVENT_REFERENCE_COUNT 0x11D2` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventInfo.html)
 pub const CL_EVENT_REFERENCE_COUNT: cl_event_info = 0x11D2;
 
+/// How far the command has come: [`CL_QUEUED`], [`CL_SUBMITTED`], [`CL_RUNNING`] or
+/// [`CL_COMPLETE`]. If it failed, this is a negative error code.
+///
 /// `#define CL_EVENT_COMMAND_EXECUTION_STATUS 0x11D3` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventInfo.html)
 pub const CL_EVENT_COMMAND_EXECUTION_STATUS: cl_event_info = 0x11D3;
 
+/// The event comes from
+/// [`clEnqueueNDRangeKernel`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueNDRangeKernel.html).
+///
 /// `#define CL_COMMAND_NDRANGE_KERNEL 0x11F0` from OpenCL 1.0.
 pub const CL_COMMAND_NDRANGE_KERNEL: cl_command_type = 0x11F0;
 
+/// The event comes from
+/// [`clEnqueueTask`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueTask.html).
+///
 /// `#define CL_COMMAND_TASK 0x11F1` from OpenCL 1.0.
 pub const CL_COMMAND_TASK: cl_command_type = 0x11F1;
 
+/// The event comes from
+/// [`clEnqueueNativeKernel`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueNativeKernel.html).
+///
 /// `#define CL_COMMAND_NATIVE_KERNEL 0x11F2` from OpenCL 1.0.
 pub const CL_COMMAND_NATIVE_KERNEL: cl_command_type = 0x11F2;
 
+/// The event comes from
+/// [`clEnqueueReadBuffer`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBuffer.html).
+///
 /// `#define CL_COMMAND_READ_BUFFER 0x11F3` from OpenCL 1.0.
 pub const CL_COMMAND_READ_BUFFER: cl_command_type = 0x11F3;
 
+/// The event comes from
+/// [`clEnqueueWriteBuffer`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBuffer.html).
+///
 /// `#define CL_COMMAND_WRITE_BUFFER 0x11F4` from OpenCL 1.0.
 pub const CL_COMMAND_WRITE_BUFFER: cl_command_type = 0x11F4;
 
+/// The event comes from
+/// [`clEnqueueCopyBuffer`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyBuffer.html).
+///
 /// `#define CL_COMMAND_COPY_BUFFER 0x11F5` from OpenCL 1.0.
 pub const CL_COMMAND_COPY_BUFFER: cl_command_type = 0x11F5;
 
+/// The event comes from
+/// [`clEnqueueReadImage`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadImage.html).
+///
 /// `#define CL_COMMAND_READ_IMAGE 0x11F6` from OpenCL 1.0.
 pub const CL_COMMAND_READ_IMAGE: cl_command_type = 0x11F6;
 
+/// The event comes from
+/// [`clEnqueueWriteImage`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteImage.html).
+///
 /// `#define CL_COMMAND_WRITE_IMAGE 0x11F7` from OpenCL 1.0.
 pub const CL_COMMAND_WRITE_IMAGE: cl_command_type = 0x11F7;
 
+/// The event comes from
+/// [`clEnqueueCopyImage`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyImage.html).
+///
 /// `#define CL_COMMAND_COPY_IMAGE 0x11F8` from OpenCL 1.0.
 pub const CL_COMMAND_COPY_IMAGE: cl_command_type = 0x11F8;
 
+/// The event comes from
+/// [`clEnqueueCopyImageToBuffer`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyImageToBuffer.html).
+///
 /// `#define CL_COMMAND_COPY_IMAGE_TO_BUFFER 0x11F9` from OpenCL 1.0.
 pub const CL_COMMAND_COPY_IMAGE_TO_BUFFER: cl_command_type = 0x11F9;
 
+/// The event comes from
+/// [`clEnqueueCopyBufferToImage`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyBufferToImage.html).
+///
 /// `#define CL_COMMAND_COPY_BUFFER_TO_IMAGE 0x11FA` from OpenCL 1.0.
 pub const CL_COMMAND_COPY_BUFFER_TO_IMAGE: cl_command_type = 0x11FA;
 
+/// The event comes from
+/// [`clEnqueueMapBuffer`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapBuffer.html).
+///
 /// `#define CL_COMMAND_MAP_BUFFER 0x11FB` from OpenCL 1.0.
 pub const CL_COMMAND_MAP_BUFFER: cl_command_type = 0x11FB;
 
+/// The event comes from
+/// [`clEnqueueMapImage`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapImage.html).
+///
 /// `#define CL_COMMAND_MAP_IMAGE 0x11FC` from OpenCL 1.0.
 pub const CL_COMMAND_MAP_IMAGE: cl_command_type = 0x11FC;
 
+/// The event comes from
+/// [`clEnqueueUnmapMemObject`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueUnmapMemObject.html).
+///
 /// `#define CL_COMMAND_UNMAP_MEM_OBJECT 0x11FD` from OpenCL 1.0.
 pub const CL_COMMAND_UNMAP_MEM_OBJECT: cl_command_type = 0x11FD;
 
+/// The event is that of a marker, as from
+/// [`clEnqueueMarkerWithWaitList`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMarkerWithWaitList.html).
+///
 /// `#define CL_COMMAND_MARKER 0x11FE` from OpenCL 1.0.
 pub const CL_COMMAND_MARKER: cl_command_type = 0x11FE;
 
+/// The event comes from
+/// [`clEnqueueAcquireGLObjects`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueAcquireGLObjects.html).
+///
 /// `#define CL_COMMAND_ACQUIRE_GL_OBJECTS 0x11FF` from OpenCL 1.0.
 pub const CL_COMMAND_ACQUIRE_GL_OBJECTS: cl_command_type = 0x11FF;
 
+/// The event comes from
+/// [`clEnqueueReleaseGLObjects`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReleaseGLObjects.html).
+///
 /// `#define CL_COMMAND_RELEASE_GL_OBJECTS 0x1200` from OpenCL 1.0.
 pub const CL_COMMAND_RELEASE_GL_OBJECTS: cl_command_type = 0x1200;
 
+/// When the host put the command in its queue, in nanoseconds on the device's clock.
+///
 /// `#define CL_PROFILING_COMMAND_QUEUED 0x1280` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventProfilingInfo.html)
 pub const CL_PROFILING_COMMAND_QUEUED: cl_profiling_info = 0x1280;
 
+/// When the command was handed to the device, in nanoseconds on the device's clock.
+///
 /// `#define CL_PROFILING_COMMAND_SUBMIT 0x1281` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventProfilingInfo.html)
 pub const CL_PROFILING_COMMAND_SUBMIT: cl_profiling_info = 0x1281;
 
+/// When the command began to run, in nanoseconds on the device's clock.
+///
 /// `#define CL_PROFILING_COMMAND_START 0x1282` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventProfilingInfo.html)
 pub const CL_PROFILING_COMMAND_START: cl_profiling_info = 0x1282;
 
+/// When the command finished, in nanoseconds on the device's clock.
+///
 /// `#define CL_PROFILING_COMMAND_END 0x1283` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventProfilingInfo.html)
 pub const CL_PROFILING_COMMAND_END: cl_profiling_info = 0x1283;

@@ -6,100 +6,165 @@
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubBuffer.html)
 pub type cl_buffer_create_type = cl_uint;
 
+/// A sub-buffer starts at an offset that is no multiple of
+/// [`CL_DEVICE_MEM_BASE_ADDR_ALIGN`]. Note that this alignment counts bits.
+///
 /// `#define CL_MISALIGNED_SUB_BUFFER_OFFSET -13` from OpenCL 1.1.
 pub const CL_MISALIGNED_SUB_BUFFER_OFFSET: cl_int = -13;
 
+/// A command that this call waited for has failed. Its event's
+/// [`CL_EVENT_COMMAND_EXECUTION_STATUS`] holds the cause.
+///
 /// `#define CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST -14` from OpenCL 1.1.
 pub const CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST: cl_int = -14;
 
+/// A list of properties has an unknown key, a bad value, or one key twice.
+///
 /// `#define CL_INVALID_PROPERTY -64` from OpenCL 1.1.
 pub const CL_INVALID_PROPERTY: cl_int = -64;
 
+/// Basic arithmetic is done in software.
+///
 /// `#define CL_FP_SOFT_FLOAT (1 << 6)` from OpenCL 1.1.
 pub const CL_FP_SOFT_FLOAT: cl_device_fp_config = 1 << 6;
 
+/// How many elements a vector of `half` should have to run best. It is 0 if the device
+/// lacks `half`.
+///
 /// `#define CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF 0x1034` from OpenCL 1.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF: cl_device_info = 0x1034;
 
+/// Whether the device and the host share one memory system, as an integrated GPU does.
+///
 /// `#define CL_DEVICE_HOST_UNIFIED_MEMORY 0x1035` from OpenCL 1.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_HOST_UNIFIED_MEMORY: cl_device_info = 0x1035;
 
+/// How many `char` elements fit in one of the hardware's vectors.
+///
 /// `#define CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR 0x1036` from OpenCL 1.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR: cl_device_info = 0x1036;
 
+/// How many `short` elements fit in one of the hardware's vectors.
+///
 /// `#define CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT 0x1037` from OpenCL 1.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT: cl_device_info = 0x1037;
 
+/// How many `int` elements fit in one of the hardware's vectors.
+///
 /// `#define CL_DEVICE_NATIVE_VECTOR_WIDTH_INT 0x1038` from OpenCL 1.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_INT: cl_device_info = 0x1038;
 
+/// How many `long` elements fit in one of the hardware's vectors.
+///
 /// `#define CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG 0x1039` from OpenCL 1.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG: cl_device_info = 0x1039;
 
+/// How many `float` elements fit in one of the hardware's vectors.
+///
 /// `#define CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT 0x103A` from OpenCL 1.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT: cl_device_info = 0x103A;
 
+/// How many `double` elements fit in one of the hardware's vectors. It is 0 if the device
+/// lacks `double`.
+///
 /// `#define CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE 0x103B` from OpenCL 1.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE: cl_device_info = 0x103B;
 
+/// How many `half` elements fit in one of the hardware's vectors. It is 0 if the device
+/// lacks `half`.
+///
 /// `#define CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF 0x103C` from OpenCL 1.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF: cl_device_info = 0x103C;
 
+/// The newest OpenCL C that the compiler supports with all earlier features, as text such
+/// as `OpenCL C 1.2`.
+///
 /// `#define CL_DEVICE_OPENCL_C_VERSION 0x103D` from OpenCL 1.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-#[deprecated = "since OpenCL 3.0"]
+#[deprecated = "since OpenCL 3.0. Use `CL_DEVICE_OPENCL_C_ALL_VERSIONS`."]
 pub const CL_DEVICE_OPENCL_C_VERSION: cl_device_info = 0x103D;
 
+/// How many devices the context has.
+///
 /// `#define CL_CONTEXT_NUM_DEVICES 0x1083` from OpenCL 1.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetContextInfo.html)
 pub const CL_CONTEXT_NUM_DEVICES: cl_context_info = 0x1083;
 
+/// Red, and a second channel that is ignored.
+///
 /// `#define CL_Rx 0x10BA` from OpenCL 1.1.
 pub const CL_Rx: cl_channel_order = 0x10BA;
 
+/// Red, green, and a third channel that is ignored.
+///
 /// `#define CL_RGx 0x10BB` from OpenCL 1.1.
 pub const CL_RGx: cl_channel_order = 0x10BB;
 
+/// Red, green, blue, and a fourth channel that is ignored.
+///
 /// `#define CL_RGBx 0x10BC` from OpenCL 1.1.
 pub const CL_RGBx: cl_channel_order = 0x10BC;
 
+/// The object whose storage this one uses, if any: a sub-buffer's parent, or what an image
+/// was created over.
+///
 /// `#define CL_MEM_ASSOCIATED_MEMOBJECT 0x1107` from OpenCL 1.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
 pub const CL_MEM_ASSOCIATED_MEMOBJECT: cl_mem_info = 0x1107;
 
+/// Where a sub-buffer starts within its parent, in bytes. It is 0 for other objects.
+///
 /// `#define CL_MEM_OFFSET 0x1108` from OpenCL 1.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
 pub const CL_MEM_OFFSET: cl_mem_info = 0x1108;
 
+/// The image repeats in every direction, and is mirrored at each edge.
+///
 /// `#define CL_ADDRESS_MIRRORED_REPEAT 0x1134` from OpenCL 1.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
 pub const CL_ADDRESS_MIRRORED_REPEAT: cl_addressing_mode = 0x1134;
 
+/// The context that the event belongs to.
+///
 /// `#define CL_EVENT_CONTEXT 0x11D4` from OpenCL 1.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventInfo.html)
 pub const CL_EVENT_CONTEXT: cl_event_info = 0x11D4;
 
+/// The event comes from
+/// [`clEnqueueReadBufferRect`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBufferRect.html).
+///
 /// `#define CL_COMMAND_READ_BUFFER_RECT 0x1201` from OpenCL 1.1.
 pub const CL_COMMAND_READ_BUFFER_RECT: cl_command_type = 0x1201;
 
+/// The event comes from
+/// [`clEnqueueWriteBufferRect`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBufferRect.html).
+///
 /// `#define CL_COMMAND_WRITE_BUFFER_RECT 0x1202` from OpenCL 1.1.
 pub const CL_COMMAND_WRITE_BUFFER_RECT: cl_command_type = 0x1202;
 
+/// The event comes from
+/// [`clEnqueueCopyBufferRect`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyBufferRect.html).
+///
 /// `#define CL_COMMAND_COPY_BUFFER_RECT 0x1203` from OpenCL 1.1.
 pub const CL_COMMAND_COPY_BUFFER_RECT: cl_command_type = 0x1203;
 
+/// The event is a user event, from
+/// [`clCreateUserEvent`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateUserEvent.html).
+///
 /// `#define CL_COMMAND_USER 0x1204` from OpenCL 1.1.
 pub const CL_COMMAND_USER: cl_command_type = 0x1204;
 
+/// The sub-buffer is a range of its parent's bytes, which a [`cl_buffer_region`] gives.
+///
 /// `#define CL_BUFFER_CREATE_TYPE_REGION 0x1220` from OpenCL 1.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubBuffer.html)
 pub const CL_BUFFER_CREATE_TYPE_REGION: cl_buffer_create_type = 0x1220;

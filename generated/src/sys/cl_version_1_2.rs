@@ -28,6 +28,9 @@ pub type cl_kernel_arg_access_qualifier = cl_uint;
 /// `typedef cl_bitfield cl_kernel_arg_type_qualifier;` from OpenCL 1.2.
 pub type cl_kernel_arg_type_qualifier = cl_bitfield;
 
+/// The kind, size and layout of an image that is to be created. Fields that do not apply
+/// can stay 0.
+///
 /// From OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_image_desc.html)
 ///
@@ -51,22 +54,50 @@ pub type cl_kernel_arg_type_qualifier = cl_bitfield;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct cl_image_desc {
+    /// The kind of image, such as [`CL_MEM_OBJECT_IMAGE2D`]. It decides which other fields
+    /// count.
+    ///
     /// `cl_mem_object_type image_type`
     pub image_type: cl_mem_object_type,
+    /// The width in pixels, at least 1. Its limit is [`CL_DEVICE_IMAGE3D_MAX_WIDTH`] for a 3D
+    /// image, [`CL_DEVICE_IMAGE_MAX_BUFFER_SIZE`] for a 1D image over a buffer, and otherwise
+    /// [`CL_DEVICE_IMAGE2D_MAX_WIDTH`].
+    ///
     /// `size_t image_width`
     pub image_width: usize,
+    /// The height in pixels, from 1 to [`CL_DEVICE_IMAGE2D_MAX_HEIGHT`], or to
+    /// [`CL_DEVICE_IMAGE3D_MAX_HEIGHT`] for a 3D image. 1D images ignore it.
+    ///
     /// `size_t image_height`
     pub image_height: usize,
+    /// The depth of a 3D image in pixels, from 1 to [`CL_DEVICE_IMAGE3D_MAX_DEPTH`]. Other
+    /// images ignore it.
+    ///
     /// `size_t image_depth`
     pub image_depth: usize,
+    /// How many images an array has, from 1 to [`CL_DEVICE_IMAGE_MAX_ARRAY_SIZE`]. Other images
+    /// ignore it.
+    ///
     /// `size_t image_array_size`
     pub image_array_size: usize,
+    /// The bytes from one row to the next in the memory that you supply, or 0 if the rows have
+    /// no gaps. It must span a whole row, in whole pixels. If you supply no memory, it must be 0.
+    ///
     /// `size_t image_row_pitch`
     pub image_row_pitch: usize,
+    /// The bytes from one slice or array element to the next in the memory that you supply, or 0
+    /// if they have no gaps. It must span a whole slice, in whole rows. If you supply no
+    /// memory, it must be 0.
+    ///
     /// `size_t image_slice_pitch`
     pub image_slice_pitch: usize,
+    /// How many mipmap levels the image has. It must be 0 unless the device has
+    /// [`cl_khr_mipmap_image`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_mipmap_image.html).
+    ///
     /// `cl_uint num_mip_levels`
     pub num_mip_levels: cl_uint,
+    /// Reserved for multisampling. It must be 0.
+    ///
     /// `cl_uint num_samples`
     pub num_samples: cl_uint,
     /// Anonymous in C; its members have accessors.
@@ -75,6 +106,9 @@ pub struct cl_image_desc {
 
 impl cl_image_desc {
     /// Sets `image_type`.
+    ///
+    /// The kind of image, such as [`CL_MEM_OBJECT_IMAGE2D`]. It decides which other fields
+    /// count.
     #[inline]
     #[must_use]
     pub const fn with_image_type(mut self, value: cl_mem_object_type) -> Self {
@@ -83,6 +117,10 @@ impl cl_image_desc {
     }
 
     /// Sets `image_width`.
+    ///
+    /// The width in pixels, at least 1. Its limit is [`CL_DEVICE_IMAGE3D_MAX_WIDTH`] for a 3D
+    /// image, [`CL_DEVICE_IMAGE_MAX_BUFFER_SIZE`] for a 1D image over a buffer, and otherwise
+    /// [`CL_DEVICE_IMAGE2D_MAX_WIDTH`].
     #[inline]
     #[must_use]
     pub const fn with_image_width(mut self, value: usize) -> Self {
@@ -91,6 +129,9 @@ impl cl_image_desc {
     }
 
     /// Sets `image_height`.
+    ///
+    /// The height in pixels, from 1 to [`CL_DEVICE_IMAGE2D_MAX_HEIGHT`], or to
+    /// [`CL_DEVICE_IMAGE3D_MAX_HEIGHT`] for a 3D image. 1D images ignore it.
     #[inline]
     #[must_use]
     pub const fn with_image_height(mut self, value: usize) -> Self {
@@ -99,6 +140,9 @@ impl cl_image_desc {
     }
 
     /// Sets `image_depth`.
+    ///
+    /// The depth of a 3D image in pixels, from 1 to [`CL_DEVICE_IMAGE3D_MAX_DEPTH`]. Other
+    /// images ignore it.
     #[inline]
     #[must_use]
     pub const fn with_image_depth(mut self, value: usize) -> Self {
@@ -107,6 +151,9 @@ impl cl_image_desc {
     }
 
     /// Sets `image_array_size`.
+    ///
+    /// How many images an array has, from 1 to [`CL_DEVICE_IMAGE_MAX_ARRAY_SIZE`]. Other images
+    /// ignore it.
     #[inline]
     #[must_use]
     pub const fn with_image_array_size(mut self, value: usize) -> Self {
@@ -115,6 +162,9 @@ impl cl_image_desc {
     }
 
     /// Sets `image_row_pitch`.
+    ///
+    /// The bytes from one row to the next in the memory that you supply, or 0 if the rows have
+    /// no gaps. It must span a whole row, in whole pixels. If you supply no memory, it must be 0.
     #[inline]
     #[must_use]
     pub const fn with_image_row_pitch(mut self, value: usize) -> Self {
@@ -123,6 +173,10 @@ impl cl_image_desc {
     }
 
     /// Sets `image_slice_pitch`.
+    ///
+    /// The bytes from one slice or array element to the next in the memory that you supply, or 0
+    /// if they have no gaps. It must span a whole slice, in whole rows. If you supply no
+    /// memory, it must be 0.
     #[inline]
     #[must_use]
     pub const fn with_image_slice_pitch(mut self, value: usize) -> Self {
@@ -131,6 +185,9 @@ impl cl_image_desc {
     }
 
     /// Sets `num_mip_levels`.
+    ///
+    /// How many mipmap levels the image has. It must be 0 unless the device has
+    /// [`cl_khr_mipmap_image`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_mipmap_image.html).
     #[inline]
     #[must_use]
     pub const fn with_num_mip_levels(mut self, value: cl_uint) -> Self {
@@ -139,6 +196,8 @@ impl cl_image_desc {
     }
 
     /// Sets `num_samples`.
+    ///
+    /// Reserved for multisampling. It must be 0.
     #[inline]
     #[must_use]
     pub const fn with_num_samples(mut self, value: cl_uint) -> Self {
@@ -147,12 +206,16 @@ impl cl_image_desc {
     }
 
     /// Reads `buffer`.
+    ///
+    /// The older name of `mem_object`.
     #[inline]
     pub const fn buffer(&self) -> cl_mem {
         unsafe { self.anon1.buffer }
     }
 
     /// Sets `buffer`.
+    ///
+    /// The older name of `mem_object`.
     #[inline]
     #[must_use]
     pub const fn with_buffer(mut self, value: cl_mem) -> Self {
@@ -161,12 +224,18 @@ impl cl_image_desc {
     }
 
     /// Reads `mem_object`.
+    ///
+    /// The buffer or 2D image whose storage the new image shares, or null. A
+    /// [`CL_MEM_OBJECT_IMAGE1D_BUFFER`] needs a buffer, and a 2D image may take either.
     #[inline]
     pub const fn mem_object(&self) -> cl_mem {
         unsafe { self.anon1.mem_object }
     }
 
     /// Sets `mem_object`.
+    ///
+    /// The buffer or 2D image whose storage the new image shares, or null. A
+    /// [`CL_MEM_OBJECT_IMAGE1D_BUFFER`] needs a buffer, and a 2D image may take either.
     #[inline]
     #[must_use]
     pub const fn with_mem_object(mut self, value: cl_mem) -> Self {
@@ -270,283 +339,464 @@ const _: () = {
     assert!(offset_of!(Record, mem_object) == 0);
 };
 
+/// The source did not compile. [`CL_PROGRAM_BUILD_LOG`] has the compiler's messages.
+///
 /// `#define CL_COMPILE_PROGRAM_FAILURE -15` from OpenCL 1.2.
 pub const CL_COMPILE_PROGRAM_FAILURE: cl_int = -15;
 
+/// The driver has no linker for this device.
+///
 /// `#define CL_LINKER_NOT_AVAILABLE -16` from OpenCL 1.2.
 pub const CL_LINKER_NOT_AVAILABLE: cl_int = -16;
 
+/// The compiled parts did not link, usually because a function is missing or is defined
+/// twice.
+///
 /// `#define CL_LINK_PROGRAM_FAILURE -17` from OpenCL 1.2.
 pub const CL_LINK_PROGRAM_FAILURE: cl_int = -17;
 
+/// The device knows this way of partitioning, but cannot be split any further.
+///
 /// `#define CL_DEVICE_PARTITION_FAILED -18` from OpenCL 1.2.
 pub const CL_DEVICE_PARTITION_FAILED: cl_int = -18;
 
+/// The driver kept no description of the kernel's parameters. Build the program from
+/// source, with the option `-cl-kernel-arg-info`.
+///
 /// `#define CL_KERNEL_ARG_INFO_NOT_AVAILABLE -19` from OpenCL 1.2.
 pub const CL_KERNEL_ARG_INFO_NOT_AVAILABLE: cl_int = -19;
 
+/// The [`cl_image_desc`] is missing, or its fields do not suit the kind of image.
+///
 /// `#define CL_INVALID_IMAGE_DESCRIPTOR -65` from OpenCL 1.2.
 pub const CL_INVALID_IMAGE_DESCRIPTOR: cl_int = -65;
 
+/// The driver does not understand one of the compiler's options.
+///
 /// `#define CL_INVALID_COMPILER_OPTIONS -66` from OpenCL 1.2.
 pub const CL_INVALID_COMPILER_OPTIONS: cl_int = -66;
 
+/// The driver does not understand one of the linker's options.
+///
 /// `#define CL_INVALID_LINKER_OPTIONS -67` from OpenCL 1.2.
 pub const CL_INVALID_LINKER_OPTIONS: cl_int = -67;
 
+/// The partition asks for more sub-devices or compute units than the device can give.
+///
 /// `#define CL_INVALID_DEVICE_PARTITION_COUNT -68` from OpenCL 1.2.
 pub const CL_INVALID_DEVICE_PARTITION_COUNT: cl_int = -68;
 
+/// The call returns only when its command has finished.
+///
 /// `#define CL_BLOCKING 1` from OpenCL 1.2.
 pub const CL_BLOCKING: cl_bool = 1;
 
+/// The call returns at once. Host memory that it was given must be left alone until the
+/// command has finished.
+///
 /// `#define CL_NON_BLOCKING 0` from OpenCL 1.2.
 pub const CL_NON_BLOCKING: cl_bool = 0;
 
+/// Ends the numbers that follow [`CL_DEVICE_PARTITION_BY_COUNTS`].
+///
 /// `#define CL_DEVICE_PARTITION_BY_COUNTS_LIST_END 0x0` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubDevices.html)
 pub const CL_DEVICE_PARTITION_BY_COUNTS_LIST_END: cl_device_partition_property = 0x0;
 
+/// The program has no binary for the device.
+///
 /// `#define CL_PROGRAM_BINARY_TYPE_NONE 0x0` from OpenCL 1.2.
 pub const CL_PROGRAM_BINARY_TYPE_NONE: cl_program_binary_type = 0x0;
 
+/// The binary is compiled, and still has to be linked.
+///
 /// `#define CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT 0x1` from OpenCL 1.2.
 pub const CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT: cl_program_binary_type = 0x1;
 
+/// The binary is a library, linked with `-create-library`.
+///
 /// `#define CL_PROGRAM_BINARY_TYPE_LIBRARY 0x2` from OpenCL 1.2.
 pub const CL_PROGRAM_BINARY_TYPE_LIBRARY: cl_program_binary_type = 0x2;
 
+/// The binary is ready to run.
+///
 /// `#define CL_PROGRAM_BINARY_TYPE_EXECUTABLE 0x4` from OpenCL 1.2.
 pub const CL_PROGRAM_BINARY_TYPE_EXECUTABLE: cl_program_binary_type = 0x4;
 
+/// A special-purpose device that offers only a part of OpenCL.
+///
 /// `#define CL_DEVICE_TYPE_CUSTOM (1 << 4)` from OpenCL 1.2.
 pub const CL_DEVICE_TYPE_CUSTOM: cl_device_type = 1 << 4;
 
+/// Division and square root can be rounded exactly as IEEE 754 demands.
+///
 /// `#define CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT (1 << 7)` from OpenCL 1.2.
 pub const CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT: cl_device_fp_config = 1 << 7;
 
+/// The host only writes the memory, and never reads it.
+///
 /// `#define CL_MEM_HOST_WRITE_ONLY (1 << 7)` from OpenCL 1.2.
 pub const CL_MEM_HOST_WRITE_ONLY: cl_mem_flags = 1 << 7;
 
+/// The host only reads the memory, and never writes it.
+///
 /// `#define CL_MEM_HOST_READ_ONLY (1 << 8)` from OpenCL 1.2.
 pub const CL_MEM_HOST_READ_ONLY: cl_mem_flags = 1 << 8;
 
+/// The host neither reads nor writes the memory.
+///
 /// `#define CL_MEM_HOST_NO_ACCESS (1 << 9)` from OpenCL 1.2.
 pub const CL_MEM_HOST_NO_ACCESS: cl_mem_flags = 1 << 9;
 
+/// The host will overwrite the whole region, so the driver need not fetch what it held. It
+/// excludes the other two flags.
+///
 /// `#define CL_MAP_WRITE_INVALIDATE_REGION (1 << 2)` from OpenCL 1.2.
 pub const CL_MAP_WRITE_INVALIDATE_REGION: cl_map_flags = 1 << 2;
 
+/// The objects move to the host, and not to the queue's device.
+///
 /// `#define CL_MIGRATE_MEM_OBJECT_HOST (1 << 0)` from OpenCL 1.2.
 pub const CL_MIGRATE_MEM_OBJECT_HOST: cl_mem_migration_flags = 1 << 0;
 
+/// The objects move without their contents, which are undefined afterwards.
+///
 /// `#define CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED (1 << 1)` from OpenCL 1.2.
 pub const CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED: cl_mem_migration_flags = 1 << 1;
 
+/// Compute units on the same NUMA node stay together.
+///
 /// `#define CL_DEVICE_AFFINITY_DOMAIN_NUMA (1 << 0)` from OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_NUMA: cl_device_affinity_domain = 1 << 0;
 
+/// Compute units with the same level 4 cache stay together.
+///
 /// `#define CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE (1 << 1)` from OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE: cl_device_affinity_domain = 1 << 1;
 
+/// Compute units with the same level 3 cache stay together.
+///
 /// `#define CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE (1 << 2)` from OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE: cl_device_affinity_domain = 1 << 2;
 
+/// Compute units with the same level 2 cache stay together.
+///
 /// `#define CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE (1 << 3)` from OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE: cl_device_affinity_domain = 1 << 3;
 
+/// Compute units with the same level 1 cache stay together.
+///
 /// `#define CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE (1 << 4)` from OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE: cl_device_affinity_domain = 1 << 4;
 
+/// The driver takes the first level that can be split, from NUMA nodes down to level 1
+/// caches.
+///
 /// `#define CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE (1 << 5)` from OpenCL 1.2.
 pub const CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE: cl_device_affinity_domain = 1
     << 5;
 
+/// The parameter has no qualifier, or is passed by value.
+///
 /// `#define CL_KERNEL_ARG_TYPE_NONE 0` from OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_NONE: cl_kernel_arg_type_qualifier = 0;
 
+/// The parameter points to `const` data, or into `constant` memory.
+///
 /// `#define CL_KERNEL_ARG_TYPE_CONST (1 << 0)` from OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_CONST: cl_kernel_arg_type_qualifier = 1 << 0;
 
+/// The parameter is a `restrict` pointer.
+///
 /// `#define CL_KERNEL_ARG_TYPE_RESTRICT (1 << 1)` from OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_RESTRICT: cl_kernel_arg_type_qualifier = 1 << 1;
 
+/// The parameter points to `volatile` data.
+///
 /// `#define CL_KERNEL_ARG_TYPE_VOLATILE (1 << 2)` from OpenCL 1.2.
 pub const CL_KERNEL_ARG_TYPE_VOLATILE: cl_kernel_arg_type_qualifier = 1 << 2;
 
+/// The rounding modes and other features that the device has for `double`. No flag is set
+/// if it lacks the type.
+///
 /// `#define CL_DEVICE_DOUBLE_FP_CONFIG 0x1032` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_DOUBLE_FP_CONFIG: cl_device_info = 0x1032;
 
+/// Whether compiled programs can be linked for the device.
+///
 /// `#define CL_DEVICE_LINKER_AVAILABLE 0x103E` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_LINKER_AVAILABLE: cl_device_info = 0x103E;
 
+/// The names of the kernels that come with the device, with semicolons between them.
+///
 /// `#define CL_DEVICE_BUILT_IN_KERNELS 0x103F` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_BUILT_IN_KERNELS: cl_device_info = 0x103F;
 
+/// The greatest width of a 1D image over a buffer, in pixels.
+///
 /// `#define CL_DEVICE_IMAGE_MAX_BUFFER_SIZE 0x1040` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_IMAGE_MAX_BUFFER_SIZE: cl_device_info = 0x1040;
 
+/// The most images in one image array.
+///
 /// `#define CL_DEVICE_IMAGE_MAX_ARRAY_SIZE 0x1041` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_IMAGE_MAX_ARRAY_SIZE: cl_device_info = 0x1041;
 
+/// The device that this one was split from. A root device has none.
+///
 /// `#define CL_DEVICE_PARENT_DEVICE 0x1042` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PARENT_DEVICE: cl_device_info = 0x1042;
 
+/// The most parts that the device can be split into.
+///
 /// `#define CL_DEVICE_PARTITION_MAX_SUB_DEVICES 0x1043` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PARTITION_MAX_SUB_DEVICES: cl_device_info = 0x1043;
 
+/// The ways in which the device can be split. If there are none, the list is empty or holds
+/// one 0.
+///
 /// `#define CL_DEVICE_PARTITION_PROPERTIES 0x1044` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PARTITION_PROPERTIES: cl_device_info = 0x1044;
 
+/// The levels of cache or memory along which the device can be split.
+///
 /// `#define CL_DEVICE_PARTITION_AFFINITY_DOMAIN 0x1045` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PARTITION_AFFINITY_DOMAIN: cl_device_info = 0x1045;
 
+/// The properties with which this sub-device was split off. For a root device, the list is
+/// empty or holds one 0.
+///
 /// `#define CL_DEVICE_PARTITION_TYPE 0x1046` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PARTITION_TYPE: cl_device_info = 0x1046;
 
+/// How many references a sub-device has; a root device always says 1. It is only good for
+/// finding leaks.
+///
 /// `#define CL_DEVICE_REFERENCE_COUNT 0x1047` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_REFERENCE_COUNT: cl_device_info = 0x1047;
 
+/// Whether the device prefers that you, and not the driver, synchronise memory shared with
+/// another API.
+///
 /// `#define CL_DEVICE_PREFERRED_INTEROP_USER_SYNC 0x1048` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PREFERRED_INTEROP_USER_SYNC: cl_device_info = 0x1048;
 
+/// The room for what a kernel writes with `printf`, in bytes.
+///
 /// `#define CL_DEVICE_PRINTF_BUFFER_SIZE 0x1049` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PRINTF_BUFFER_SIZE: cl_device_info = 0x1049;
 
+/// Whether you, and not the driver, synchronise memory that is shared with another API. The
+/// default is false.
+///
 /// `#define CL_CONTEXT_INTEROP_USER_SYNC 0x1085` from OpenCL 1.2.
 pub const CL_CONTEXT_INTEROP_USER_SYNC: cl_context_properties = 0x1085;
 
+/// Splits a device into as many parts as fit, each with the given number of compute units.
+///
 /// `#define CL_DEVICE_PARTITION_EQUALLY 0x1086` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubDevices.html)
 pub const CL_DEVICE_PARTITION_EQUALLY: cl_device_partition_property = 0x1086;
 
+/// Splits a device into one part for each number in a list, with that many compute units.
+///
 /// `#define CL_DEVICE_PARTITION_BY_COUNTS 0x1087` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubDevices.html)
 pub const CL_DEVICE_PARTITION_BY_COUNTS: cl_device_partition_property = 0x1087;
 
+/// Splits a device into groups of compute units that share the given level of cache or
+/// memory.
+///
 /// `#define CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN 0x1088` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubDevices.html)
 pub const CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN: cl_device_partition_property = 0x1088;
 
+/// A series of 2D images of one size and format.
+///
 /// `#define CL_MEM_OBJECT_IMAGE2D_ARRAY 0x10F3` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
 pub const CL_MEM_OBJECT_IMAGE2D_ARRAY: cl_mem_object_type = 0x10F3;
 
+/// An image of one row.
+///
 /// `#define CL_MEM_OBJECT_IMAGE1D 0x10F4` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
 pub const CL_MEM_OBJECT_IMAGE1D: cl_mem_object_type = 0x10F4;
 
+/// A series of 1D images of one width and format.
+///
 /// `#define CL_MEM_OBJECT_IMAGE1D_ARRAY 0x10F5` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
 pub const CL_MEM_OBJECT_IMAGE1D_ARRAY: cl_mem_object_type = 0x10F5;
 
+/// An image of one row, whose pixels lie in a buffer.
+///
 /// `#define CL_MEM_OBJECT_IMAGE1D_BUFFER 0x10F6` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
 pub const CL_MEM_OBJECT_IMAGE1D_BUFFER: cl_mem_object_type = 0x10F6;
 
+/// How many images the array has. It is 0 if the image is no array.
+///
 /// `#define CL_IMAGE_ARRAY_SIZE 0x1117` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
 pub const CL_IMAGE_ARRAY_SIZE: cl_image_info = 0x1117;
 
+/// The buffer that the image was created over, if any.
+///
 /// `#define CL_IMAGE_BUFFER 0x1118` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
-#[deprecated = "since OpenCL 2.0"]
+#[deprecated = "since OpenCL 2.0. Use `CL_MEM_ASSOCIATED_MEMOBJECT`."]
 pub const CL_IMAGE_BUFFER: cl_image_info = 0x1118;
 
+/// The `num_mip_levels` that the image was created with.
+///
 /// `#define CL_IMAGE_NUM_MIP_LEVELS 0x1119` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
 pub const CL_IMAGE_NUM_MIP_LEVELS: cl_image_info = 0x1119;
 
+/// The `num_samples` that the image was created with.
+///
 /// `#define CL_IMAGE_NUM_SAMPLES 0x111A` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
 pub const CL_IMAGE_NUM_SAMPLES: cl_image_info = 0x111A;
 
+/// How many kernels the program has. It must have been built.
+///
 /// `#define CL_PROGRAM_NUM_KERNELS 0x1167` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
 pub const CL_PROGRAM_NUM_KERNELS: cl_program_info = 0x1167;
 
+/// The names of the program's kernels, with semicolons between them. It must have been
+/// built.
+///
 /// `#define CL_PROGRAM_KERNEL_NAMES 0x1168` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
 pub const CL_PROGRAM_KERNEL_NAMES: cl_program_info = 0x1168;
 
+/// Whether a device's binary is an object, a library or an executable.
+///
 /// `#define CL_PROGRAM_BINARY_TYPE 0x1184` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramBuildInfo.html)
 pub const CL_PROGRAM_BINARY_TYPE: cl_program_build_info = 0x1184;
 
+/// The attributes on the kernel in its source, such as `reqd_work_group_size(8,8,1)`, with
+/// spaces between them.
+///
 /// `#define CL_KERNEL_ATTRIBUTES 0x1195` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelInfo.html)
 pub const CL_KERNEL_ATTRIBUTES: cl_kernel_info = 0x1195;
 
+/// The address space that the parameter points into.
+///
 /// `#define CL_KERNEL_ARG_ADDRESS_QUALIFIER 0x1196` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelArgInfo.html)
 pub const CL_KERNEL_ARG_ADDRESS_QUALIFIER: cl_kernel_arg_info = 0x1196;
 
+/// Whether the kernel reads or writes an image or pipe that it takes.
+///
 /// `#define CL_KERNEL_ARG_ACCESS_QUALIFIER 0x1197` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelArgInfo.html)
 pub const CL_KERNEL_ARG_ACCESS_QUALIFIER: cl_kernel_arg_info = 0x1197;
 
+/// The parameter's type as text, without spaces or qualifiers, such as `float*`.
+///
 /// `#define CL_KERNEL_ARG_TYPE_NAME 0x1198` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelArgInfo.html)
 pub const CL_KERNEL_ARG_TYPE_NAME: cl_kernel_arg_info = 0x1198;
 
+/// Which of `const`, `restrict`, `volatile` and `pipe` the parameter has.
+///
 /// `#define CL_KERNEL_ARG_TYPE_QUALIFIER 0x1199` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelArgInfo.html)
 pub const CL_KERNEL_ARG_TYPE_QUALIFIER: cl_kernel_arg_info = 0x1199;
 
+/// The parameter's name in the source.
+///
 /// `#define CL_KERNEL_ARG_NAME 0x119A` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelArgInfo.html)
 pub const CL_KERNEL_ARG_NAME: cl_kernel_arg_info = 0x119A;
 
+/// The parameter points into `global` memory.
+///
 /// `#define CL_KERNEL_ARG_ADDRESS_GLOBAL 0x119B` from OpenCL 1.2.
 pub const CL_KERNEL_ARG_ADDRESS_GLOBAL: cl_kernel_arg_address_qualifier = 0x119B;
 
+/// The parameter points into `local` memory, which one work-group shares.
+///
 /// `#define CL_KERNEL_ARG_ADDRESS_LOCAL 0x119C` from OpenCL 1.2.
 pub const CL_KERNEL_ARG_ADDRESS_LOCAL: cl_kernel_arg_address_qualifier = 0x119C;
 
+/// The parameter points into `constant` memory.
+///
 /// `#define CL_KERNEL_ARG_ADDRESS_CONSTANT 0x119D` from OpenCL 1.2.
 pub const CL_KERNEL_ARG_ADDRESS_CONSTANT: cl_kernel_arg_address_qualifier = 0x119D;
 
+/// The parameter names no address space, and is passed by value.
+///
 /// `#define CL_KERNEL_ARG_ADDRESS_PRIVATE 0x119E` from OpenCL 1.2.
 pub const CL_KERNEL_ARG_ADDRESS_PRIVATE: cl_kernel_arg_address_qualifier = 0x119E;
 
+/// The parameter is `read_only`.
+///
 /// `#define CL_KERNEL_ARG_ACCESS_READ_ONLY 0x11A0` from OpenCL 1.2.
 pub const CL_KERNEL_ARG_ACCESS_READ_ONLY: cl_kernel_arg_access_qualifier = 0x11A0;
 
+/// The parameter is `write_only`.
+///
 /// `#define CL_KERNEL_ARG_ACCESS_WRITE_ONLY 0x11A1` from OpenCL 1.2.
 pub const CL_KERNEL_ARG_ACCESS_WRITE_ONLY: cl_kernel_arg_access_qualifier = 0x11A1;
 
+/// The parameter is `read_write`.
+///
 /// `#define CL_KERNEL_ARG_ACCESS_READ_WRITE 0x11A2` from OpenCL 1.2.
 pub const CL_KERNEL_ARG_ACCESS_READ_WRITE: cl_kernel_arg_access_qualifier = 0x11A2;
 
+/// The parameter is neither an image nor a pipe, and so has no access qualifier.
+///
 /// `#define CL_KERNEL_ARG_ACCESS_NONE 0x11A3` from OpenCL 1.2.
 pub const CL_KERNEL_ARG_ACCESS_NONE: cl_kernel_arg_access_qualifier = 0x11A3;
 
+/// The greatest global size of a built-in kernel, in work-items for each dimension. Other
+/// kernels give an error.
+///
 /// `#define CL_KERNEL_GLOBAL_WORK_SIZE 0x11B5` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelWorkGroupInfo.html)
 pub const CL_KERNEL_GLOBAL_WORK_SIZE: cl_kernel_work_group_info = 0x11B5;
 
+/// The event is that of a barrier, as from
+/// [`clEnqueueBarrierWithWaitList`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueBarrierWithWaitList.html).
+///
 /// `#define CL_COMMAND_BARRIER 0x1205` from OpenCL 1.2.
 pub const CL_COMMAND_BARRIER: cl_command_type = 0x1205;
 
+/// The event comes from
+/// [`clEnqueueMigrateMemObjects`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMigrateMemObjects.html).
+///
 /// `#define CL_COMMAND_MIGRATE_MEM_OBJECTS 0x1206` from OpenCL 1.2.
 pub const CL_COMMAND_MIGRATE_MEM_OBJECTS: cl_command_type = 0x1206;
 
+/// The event comes from
+/// [`clEnqueueFillBuffer`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueFillBuffer.html).
+///
 /// `#define CL_COMMAND_FILL_BUFFER 0x1207` from OpenCL 1.2.
 pub const CL_COMMAND_FILL_BUFFER: cl_command_type = 0x1207;
 
+/// The event comes from
+/// [`clEnqueueFillImage`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueFillImage.html).
+///
 /// `#define CL_COMMAND_FILL_IMAGE 0x1208` from OpenCL 1.2.
 pub const CL_COMMAND_FILL_IMAGE: cl_command_type = 0x1208;
 

@@ -29,114 +29,199 @@ pub type cl_sampler_properties = cl_properties;
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetKernelExecInfo.html)
 pub type cl_kernel_exec_info = cl_uint;
 
+/// The pipe would hold no packets, or its packets are empty or exceed
+/// [`CL_DEVICE_PIPE_MAX_PACKET_SIZE`].
+///
 /// `#define CL_INVALID_PIPE_SIZE -69` from OpenCL 2.0.
 pub const CL_INVALID_PIPE_SIZE: cl_int = -69;
 
+/// A kernel's `queue_t` parameter was given something that is no on-device queue.
+///
 /// `#define CL_INVALID_DEVICE_QUEUE -70` from OpenCL 2.0.
 pub const CL_INVALID_DEVICE_QUEUE: cl_int = -70;
 
+/// Memory from
+/// [`clSVMAlloc`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSVMAlloc.html)
+/// can be shared. The host must map it to use it.
+///
 /// `#define CL_DEVICE_SVM_COARSE_GRAIN_BUFFER (1 << 0)` from OpenCL 2.0.
 pub const CL_DEVICE_SVM_COARSE_GRAIN_BUFFER: cl_device_svm_capabilities = 1 << 0;
 
+/// Memory from
+/// [`clSVMAlloc`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSVMAlloc.html)
+/// can be shared with no mapping.
+///
 /// `#define CL_DEVICE_SVM_FINE_GRAIN_BUFFER (1 << 1)` from OpenCL 2.0.
 pub const CL_DEVICE_SVM_FINE_GRAIN_BUFFER: cl_device_svm_capabilities = 1 << 1;
 
+/// Any memory of the host can be shared, even that from `malloc`.
+///
 /// `#define CL_DEVICE_SVM_FINE_GRAIN_SYSTEM (1 << 2)` from OpenCL 2.0.
 pub const CL_DEVICE_SVM_FINE_GRAIN_SYSTEM: cl_device_svm_capabilities = 1 << 2;
 
+/// Atomic operations on fine-grained memory work between the host and the device.
+///
 /// `#define CL_DEVICE_SVM_ATOMICS (1 << 3)` from OpenCL 2.0.
 pub const CL_DEVICE_SVM_ATOMICS: cl_device_svm_capabilities = 1 << 3;
 
+/// Kernels fill the queue, and the host does not. It needs
+/// [`CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE`].
+///
 /// `#define CL_QUEUE_ON_DEVICE (1 << 2)` from OpenCL 2.0.
 pub const CL_QUEUE_ON_DEVICE: cl_command_queue_properties = 1 << 2;
 
+/// This is the queue that `get_default_queue` gives to kernels. It needs
+/// [`CL_QUEUE_ON_DEVICE`].
+///
 /// `#define CL_QUEUE_ON_DEVICE_DEFAULT (1 << 3)` from OpenCL 2.0.
 pub const CL_QUEUE_ON_DEVICE_DEFAULT: cl_command_queue_properties = 1 << 3;
 
+/// For
+/// [`clSVMAlloc`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSVMAlloc.html):
+/// the host can use the memory without mapping it.
+///
 /// `#define CL_MEM_SVM_FINE_GRAIN_BUFFER (1 << 10)` from OpenCL 2.0.
 pub const CL_MEM_SVM_FINE_GRAIN_BUFFER: cl_mem_flags = 1 << 10;
 
+/// For
+/// [`clSVMAlloc`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSVMAlloc.html):
+/// atomics on the memory work between host and device. It needs
+/// [`CL_MEM_SVM_FINE_GRAIN_BUFFER`].
+///
 /// `#define CL_MEM_SVM_ATOMICS (1 << 11)` from OpenCL 2.0.
 pub const CL_MEM_SVM_ATOMICS: cl_mem_flags = 1 << 11;
 
+/// Only for
+/// [`clGetSupportedImageFormats`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html):
+/// asks for the formats that one kernel can both read and write.
+///
 /// `#define CL_MEM_KERNEL_READ_AND_WRITE (1 << 12)` from OpenCL 2.0.
 pub const CL_MEM_KERNEL_READ_AND_WRITE: cl_mem_flags = 1 << 12;
 
+/// The parameter is a pipe.
+///
 /// `#define CL_KERNEL_ARG_TYPE_PIPE (1 << 3)` from OpenCL 2.0.
 pub const CL_KERNEL_ARG_TYPE_PIPE: cl_kernel_arg_type_qualifier = 1 << 3;
 
+/// The flags that an ordinary queue may have on this device. Profiling is always among
+/// them.
+///
 /// `#define CL_DEVICE_QUEUE_ON_HOST_PROPERTIES 0x102A` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_QUEUE_ON_HOST_PROPERTIES: cl_device_info = 0x102A;
 
+/// For a 2D image over a buffer, what its row pitch must be a multiple of, in pixels. It is 0
+/// if the device has no such images.
+///
 /// `#define CL_DEVICE_IMAGE_PITCH_ALIGNMENT 0x104A` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_IMAGE_PITCH_ALIGNMENT: cl_device_info = 0x104A;
 
+/// For a 2D image over a buffer in host memory, the alignment that this memory needs, in
+/// pixels. It is 0 if the device has no such images.
+///
 /// `#define CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT 0x104B` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT: cl_device_info = 0x104B;
 
+/// The most `write_only` and `read_write` images that a kernel may take. It is 0 if the
+/// device lacks `read_write` images.
+///
 /// `#define CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS 0x104C` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS: cl_device_info = 0x104C;
 
+/// The largest variable that a program may declare in global memory, in bytes. It is 0 if
+/// there can be none.
+///
 /// `#define CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE 0x104D` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE: cl_device_info = 0x104D;
 
+/// The flags that an on-device queue may have. No flag is set if the device has no such
+/// queues.
+///
 /// `#define CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES 0x104E` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES: cl_device_info = 0x104E;
 
+/// The size at which an on-device queue works best, in bytes.
+///
 /// `#define CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE 0x104F` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE: cl_device_info = 0x104F;
 
+/// The greatest size of an on-device queue, in bytes.
+///
 /// `#define CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE 0x1050` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE: cl_device_info = 0x1050;
 
+/// The most on-device queues that one context may have on this device.
+///
 /// `#define CL_DEVICE_MAX_ON_DEVICE_QUEUES 0x1051` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_MAX_ON_DEVICE_QUEUES: cl_device_info = 0x1051;
 
+/// The most events that kernels may hold at a time for one on-device queue.
+///
 /// `#define CL_DEVICE_MAX_ON_DEVICE_EVENTS 0x1052` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_MAX_ON_DEVICE_EVENTS: cl_device_info = 0x1052;
 
+/// The kinds of shared virtual memory that the device has. No flag is set if it has none.
+///
 /// `#define CL_DEVICE_SVM_CAPABILITIES 0x1053` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_SVM_CAPABILITIES: cl_device_info = 0x1053;
 
+/// A hint: how many bytes of a program's global variables fit in the device's faster
+/// storage.
+///
 /// `#define CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE 0x1054` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE: cl_device_info = 0x1054;
 
+/// The most pipes that a kernel may take.
+///
 /// `#define CL_DEVICE_MAX_PIPE_ARGS 0x1055` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_MAX_PIPE_ARGS: cl_device_info = 0x1055;
 
+/// The most reservations that one work-item may hold on a pipe at a time.
+///
 /// `#define CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS 0x1056` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS: cl_device_info = 0x1056;
 
+/// The largest packet that a pipe can carry, in bytes.
+///
 /// `#define CL_DEVICE_PIPE_MAX_PACKET_SIZE 0x1057` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PIPE_MAX_PACKET_SIZE: cl_device_info = 0x1057;
 
+/// The best alignment for atomics in fine-grained shared memory, in bytes. 0 means the size
+/// of the type.
+///
 /// `#define CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT 0x1058` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT: cl_device_info = 0x1058;
 
+/// The best alignment for atomics in global memory, in bytes. 0 means the size of the type.
+///
 /// `#define CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT 0x1059` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT: cl_device_info = 0x1059;
 
+/// The best alignment for atomics in local memory, in bytes. 0 means the size of the type.
+///
 /// `#define CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT 0x105A` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT: cl_device_info = 0x105A;
 
+/// The size of an on-device queue, in bytes, up to [`CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE`].
+/// Other queues have none.
+///
 /// `#define CL_QUEUE_SIZE 0x1094` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
 pub const CL_QUEUE_SIZE: cl_command_queue_info = 0x1094;
@@ -144,79 +229,133 @@ pub const CL_QUEUE_SIZE: cl_command_queue_info = 0x1094;
 /// [`CL_QUEUE_SIZE`] as a [`cl_queue_properties`].
 pub const CL_QUEUE_SIZE_U64: cl_queue_properties = CL_QUEUE_SIZE as cl_queue_properties;
 
+/// One channel: depth.
+///
 /// `#define CL_DEPTH 0x10BD` from OpenCL 2.0.
 pub const CL_DEPTH: cl_channel_order = 0x10BD;
 
+/// Red, green and blue in the sRGB colour space.
+///
 /// `#define CL_sRGB 0x10BF` from OpenCL 2.0.
 pub const CL_sRGB: cl_channel_order = 0x10BF;
 
+/// Red, green and blue in the sRGB colour space, and a fourth channel that is ignored.
+///
 /// `#define CL_sRGBx 0x10C0` from OpenCL 2.0.
 pub const CL_sRGBx: cl_channel_order = 0x10C0;
 
+/// Red, green and blue in the sRGB colour space, and alpha.
+///
 /// `#define CL_sRGBA 0x10C1` from OpenCL 2.0.
 pub const CL_sRGBA: cl_channel_order = 0x10C1;
 
+/// Blue, green and red in the sRGB colour space, and alpha.
+///
 /// `#define CL_sBGRA 0x10C2` from OpenCL 2.0.
 pub const CL_sBGRA: cl_channel_order = 0x10C2;
 
+/// Four channels: alpha, blue, green, red.
+///
 /// `#define CL_ABGR 0x10C3` from OpenCL 2.0.
 pub const CL_ABGR: cl_channel_order = 0x10C3;
 
+/// A pipe: packets that kernels write and read in order.
+///
 /// `#define CL_MEM_OBJECT_PIPE 0x10F7` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
 pub const CL_MEM_OBJECT_PIPE: cl_mem_object_type = 0x10F7;
 
+/// Whether the buffer lives in shared virtual memory that was passed with
+/// [`CL_MEM_USE_HOST_PTR`].
+///
 /// `#define CL_MEM_USES_SVM_POINTER 0x1109` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
 pub const CL_MEM_USES_SVM_POINTER: cl_mem_info = 0x1109;
 
+/// The size of one of the pipe's packets, in bytes.
+///
 /// `#define CL_PIPE_PACKET_SIZE 0x1120` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPipeInfo.html)
 pub const CL_PIPE_PACKET_SIZE: cl_pipe_info = 0x1120;
 
+/// How many packets the pipe can hold.
+///
 /// `#define CL_PIPE_MAX_PACKETS 0x1121` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPipeInfo.html)
 pub const CL_PIPE_MAX_PACKETS: cl_pipe_info = 0x1121;
 
+/// Whether a read takes the nearest mipmap level, or blends the two nearest.
+///
 /// `#define CL_SAMPLER_MIP_FILTER_MODE 0x1155` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
 pub const CL_SAMPLER_MIP_FILTER_MODE: cl_sampler_info = 0x1155;
 
+/// The lowest level of detail that a read from a mipmap uses. The default is 0.
+///
 /// `#define CL_SAMPLER_LOD_MIN 0x1156` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
 pub const CL_SAMPLER_LOD_MIN: cl_sampler_info = 0x1156;
 
+/// The highest level of detail that a read from a mipmap uses. By default there is no
+/// limit.
+///
 /// `#define CL_SAMPLER_LOD_MAX 0x1157` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
 pub const CL_SAMPLER_LOD_MAX: cl_sampler_info = 0x1157;
 
+/// The room that the program's global variables take on a device, in bytes.
+///
 /// `#define CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE 0x1185` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramBuildInfo.html)
 pub const CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE: cl_program_build_info = 0x1185;
 
+/// The shared allocations that the kernel reaches through pointers other than its
+/// arguments.
+///
 /// `#define CL_KERNEL_EXEC_INFO_SVM_PTRS 0x11B6` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetKernelExecInfo.html)
 pub const CL_KERNEL_EXEC_INFO_SVM_PTRS: cl_kernel_exec_info = 0x11B6;
 
+/// Whether the kernel may follow pointers into ordinary host memory that are not among its
+/// arguments.
+///
 /// `#define CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM 0x11B7` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetKernelExecInfo.html)
 pub const CL_KERNEL_EXEC_INFO_SVM_FINE_GRAIN_SYSTEM: cl_kernel_exec_info = 0x11B7;
 
+/// The event comes from
+/// [`clEnqueueSVMFree`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMFree.html).
+///
 /// `#define CL_COMMAND_SVM_FREE 0x1209` from OpenCL 2.0.
 pub const CL_COMMAND_SVM_FREE: cl_command_type = 0x1209;
 
+/// The event comes from
+/// [`clEnqueueSVMMemcpy`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMemcpy.html).
+///
 /// `#define CL_COMMAND_SVM_MEMCPY 0x120A` from OpenCL 2.0.
 pub const CL_COMMAND_SVM_MEMCPY: cl_command_type = 0x120A;
 
+/// The event comes from
+/// [`clEnqueueSVMMemFill`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMemFill.html).
+///
 /// `#define CL_COMMAND_SVM_MEMFILL 0x120B` from OpenCL 2.0.
 pub const CL_COMMAND_SVM_MEMFILL: cl_command_type = 0x120B;
 
+/// The event comes from
+/// [`clEnqueueSVMMap`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMap.html).
+///
 /// `#define CL_COMMAND_SVM_MAP 0x120C` from OpenCL 2.0.
 pub const CL_COMMAND_SVM_MAP: cl_command_type = 0x120C;
 
+/// The event comes from
+/// [`clEnqueueSVMUnmap`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMUnmap.html).
+///
 /// `#define CL_COMMAND_SVM_UNMAP 0x120D` from OpenCL 2.0.
 pub const CL_COMMAND_SVM_UNMAP: cl_command_type = 0x120D;
 
+/// When the command and all kernels that it launched had finished, in nanoseconds on the
+/// device's clock.
+///
 /// `#define CL_PROFILING_COMMAND_COMPLETE 0x1284` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventProfilingInfo.html)
 pub const CL_PROFILING_COMMAND_COMPLETE: cl_profiling_info = 0x1284;

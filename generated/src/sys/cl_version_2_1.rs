@@ -6,49 +6,78 @@
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelSubGroupInfo.html)
 pub type cl_kernel_sub_group_info = cl_uint;
 
+/// One tick of the clock that
+/// [`clGetHostTimer`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetHostTimer.html)
+/// reads, in nanoseconds. It is 0 if there is no such clock.
+///
 /// `#define CL_PLATFORM_HOST_TIMER_RESOLUTION 0x905` from OpenCL 2.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformInfo.html)
 pub const CL_PLATFORM_HOST_TIMER_RESOLUTION: cl_platform_info = 0x905;
 
+/// The intermediate languages that the device loads, such as `SPIR-V_1.2`, with spaces
+/// between them.
+///
 /// `#define CL_DEVICE_IL_VERSION 0x105B` from OpenCL 2.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_IL_VERSION: cl_device_info = 0x105B;
 
+/// The most sub-groups in one work-group, or 0 if the device has no sub-groups.
+///
 /// `#define CL_DEVICE_MAX_NUM_SUB_GROUPS 0x105C` from OpenCL 2.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_MAX_NUM_SUB_GROUPS: cl_device_info = 0x105C;
 
+/// Whether each sub-group keeps running while others of its work-group wait.
+///
 /// `#define CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS 0x105D` from OpenCL 2.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS: cl_device_info = 0x105D;
 
+/// The default on-device queue of this queue's device, if there is one.
+///
 /// `#define CL_QUEUE_DEVICE_DEFAULT 0x1095` from OpenCL 2.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
 pub const CL_QUEUE_DEVICE_DEFAULT: cl_command_queue_info = 0x1095;
 
+/// A pixel of 32 bits: 10 for each colour and 2 for alpha, seen as floats from 0 to 1. The
+/// order must be [`CL_RGBA`].
+///
 /// `#define CL_UNORM_INT_101010_2 0x10E0` from OpenCL 2.1.
 pub const CL_UNORM_INT_101010_2: cl_channel_type = 0x10E0;
 
+/// The intermediate code, such as SPIR-V, that the program was created from. It is empty
+/// for other programs.
+///
 /// `#define CL_PROGRAM_IL 0x1169` from OpenCL 2.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
 pub const CL_PROGRAM_IL: cl_program_info = 0x1169;
 
+/// A local size that gives the number of sub-groups that you pass, or zeros if none does.
+///
 /// `#define CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT 0x11B8` from OpenCL 2.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelSubGroupInfo.html)
 pub const CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT: cl_kernel_sub_group_info = 0x11B8;
 
+/// The most sub-groups that a work-group of this kernel may have on a device.
+///
 /// `#define CL_KERNEL_MAX_NUM_SUB_GROUPS 0x11B9` from OpenCL 2.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelSubGroupInfo.html)
 pub const CL_KERNEL_MAX_NUM_SUB_GROUPS: cl_kernel_sub_group_info = 0x11B9;
 
+/// How many sub-groups the kernel demands in each work-group, or 0 if it does not say.
+///
 /// `#define CL_KERNEL_COMPILE_NUM_SUB_GROUPS 0x11BA` from OpenCL 2.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelSubGroupInfo.html)
 pub const CL_KERNEL_COMPILE_NUM_SUB_GROUPS: cl_kernel_sub_group_info = 0x11BA;
 
+/// How many work-items the largest sub-group has, at the local size that you pass.
+///
 /// `#define CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE 0x2033` from OpenCL 2.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelSubGroupInfo.html)
 pub const CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE: cl_kernel_sub_group_info = 0x2033;
 
+/// How many sub-groups a work-group has, at the local size that you pass.
+///
 /// `#define CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE 0x2034` from OpenCL 2.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelSubGroupInfo.html)
 pub const CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE: cl_kernel_sub_group_info = 0x2034;

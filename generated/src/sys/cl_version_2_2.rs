@@ -2,20 +2,29 @@
 
 // OpenCL 2.2
 
+/// The program's SPIR-V module has no specialization constant with this number.
+///
 /// `#define CL_INVALID_SPEC_ID -71` from OpenCL 2.2.
 pub const CL_INVALID_SPEC_ID: cl_int = -71;
 
+/// A kernel argument is larger than the limit that the kernel declares for it.
+///
 /// `#define CL_MAX_SIZE_RESTRICTION_EXCEEDED -72` from OpenCL 2.2.
 pub const CL_MAX_SIZE_RESTRICTION_EXCEEDED: cl_int = -72;
 
+/// Whether the program has constructors of global variables, which run before its first
+/// kernel.
+///
 /// `#define CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT 0x116A` from OpenCL 2.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
-#[deprecated = "since OpenCL 3.0"]
+#[deprecated = "since OpenCL 3.0. Nothing replaces it. Set up and tear down global variables with kernels of your own."]
 pub const CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT: cl_program_info = 0x116A;
 
+/// Whether the program has destructors of global variables, which run when it is destroyed.
+///
 /// `#define CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT 0x116B` from OpenCL 2.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
-#[deprecated = "since OpenCL 3.0"]
+#[deprecated = "since OpenCL 3.0. Nothing replaces it. Set up and tear down global variables with kernels of your own."]
 pub const CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT: cl_program_info = 0x116B;
 
 /// A pointer to `clSetProgramReleaseCallback`, from OpenCL 2.2.

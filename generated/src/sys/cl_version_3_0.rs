@@ -11,12 +11,16 @@ pub type cl_device_atomic_capabilities = cl_bitfield;
 /// `typedef cl_uint cl_khronos_vendor_id;` from OpenCL 3.0.
 pub type cl_khronos_vendor_id = cl_uint;
 
+/// A version in 32 bits: 10 for the major number, 10 for the minor and 12 for the patch.
+///
 /// `typedef cl_uint cl_version;` from OpenCL 3.0.
 pub type cl_version = cl_uint;
 
 /// `typedef cl_bitfield cl_device_device_enqueue_capabilities;` from OpenCL 3.0.
 pub type cl_device_device_enqueue_capabilities = cl_bitfield;
 
+/// The name and version of something that a driver has, such as an extension.
+///
 /// From OpenCL 3.0.
 ///
 /// ```c
@@ -28,14 +32,20 @@ pub type cl_device_device_enqueue_capabilities = cl_bitfield;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct cl_name_version {
+    /// The major, minor and patch numbers, packed as by [`CL_MAKE_VERSION`].
+    ///
     /// `cl_version version`
     pub version: cl_version,
+    /// The name, which ends in a NUL within these 64 bytes.
+    ///
     /// `char name[CL_NAME_VERSION_MAX_NAME_SIZE]`
     pub name: [c_char; CL_NAME_VERSION_MAX_NAME_SIZE],
 }
 
 impl cl_name_version {
     /// Sets `version`.
+    ///
+    /// The major, minor and patch numbers, packed as by [`CL_MAKE_VERSION`].
     #[inline]
     #[must_use]
     pub const fn with_version(mut self, value: cl_version) -> Self {
@@ -44,6 +54,8 @@ impl cl_name_version {
     }
 
     /// Sets `name`.
+    ///
+    /// The name, which ends in a NUL within these 64 bytes.
     #[inline]
     #[must_use]
     pub const fn with_name(
@@ -80,142 +92,224 @@ const _: () = {
     assert!(offset_of!(Record, name) == 4);
 };
 
+/// How many bits of a packed version hold the major number.
+///
 /// `#define CL_VERSION_MAJOR_BITS 10` from OpenCL 3.0.
 pub const CL_VERSION_MAJOR_BITS: cl_version = 10;
 
+/// How many bits of a packed version hold the minor number.
+///
 /// `#define CL_VERSION_MINOR_BITS 10` from OpenCL 3.0.
 pub const CL_VERSION_MINOR_BITS: cl_version = 10;
 
+/// How many bits of a packed version hold the patch number.
+///
 /// `#define CL_VERSION_PATCH_BITS 12` from OpenCL 3.0.
 pub const CL_VERSION_PATCH_BITS: cl_version = 12;
 
+/// The room for the name in a [`cl_name_version`], in bytes with its NUL.
+///
 /// `#define CL_NAME_VERSION_MAX_NAME_SIZE 64` from OpenCL 3.0.
 pub const CL_NAME_VERSION_MAX_NAME_SIZE: usize = 64;
 
+/// The relaxed memory order works.
+///
 /// `#define CL_DEVICE_ATOMIC_ORDER_RELAXED (1 << 0)` from OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_ORDER_RELAXED: cl_device_atomic_capabilities = 1 << 0;
 
+/// The acquire, release and acquire-release memory orders work.
+///
 /// `#define CL_DEVICE_ATOMIC_ORDER_ACQ_REL (1 << 1)` from OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_ORDER_ACQ_REL: cl_device_atomic_capabilities = 1 << 1;
 
+/// The sequentially consistent memory order works.
+///
 /// `#define CL_DEVICE_ATOMIC_ORDER_SEQ_CST (1 << 2)` from OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_ORDER_SEQ_CST: cl_device_atomic_capabilities = 1 << 2;
 
+/// Ordering can be confined to one work-item. This matters only to fences.
+///
 /// `#define CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM (1 << 3)` from OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM: cl_device_atomic_capabilities = 1 << 3;
 
+/// Ordering can span a work-group.
+///
 /// `#define CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP (1 << 4)` from OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP: cl_device_atomic_capabilities = 1 << 4;
 
+/// Ordering can span the whole device.
+///
 /// `#define CL_DEVICE_ATOMIC_SCOPE_DEVICE (1 << 5)` from OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_SCOPE_DEVICE: cl_device_atomic_capabilities = 1 << 5;
 
+/// Ordering can span all devices that share the memory, and the host.
+///
 /// `#define CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES (1 << 6)` from OpenCL 3.0.
 pub const CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES: cl_device_atomic_capabilities = 1 << 6;
 
+/// Kernels can launch kernels, through on-device queues.
+///
 /// `#define CL_DEVICE_QUEUE_SUPPORTED (1 << 0)` from OpenCL 3.0.
 pub const CL_DEVICE_QUEUE_SUPPORTED: cl_device_device_enqueue_capabilities = 1 << 0;
 
+/// The default on-device queue can be exchanged, with
+/// [`clSetDefaultDeviceCommandQueue`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetDefaultDeviceCommandQueue.html).
+///
 /// `#define CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT (1 << 1)` from OpenCL 3.0.
 pub const CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT: cl_device_device_enqueue_capabilities = 1
     << 1;
 
+/// The platform's OpenCL version, as major, minor and patch numbers.
+///
 /// `#define CL_PLATFORM_NUMERIC_VERSION 0x906` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformInfo.html)
 pub const CL_PLATFORM_NUMERIC_VERSION: cl_platform_info = 0x906;
 
+/// The platform's extensions, each with its version.
+///
 /// `#define CL_PLATFORM_EXTENSIONS_WITH_VERSION 0x907` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformInfo.html)
 pub const CL_PLATFORM_EXTENSIONS_WITH_VERSION: cl_platform_info = 0x907;
 
+/// The device's OpenCL version, as major, minor and patch numbers.
+///
 /// `#define CL_DEVICE_NUMERIC_VERSION 0x105E` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_NUMERIC_VERSION: cl_device_info = 0x105E;
 
+/// The device's extensions, each with its version.
+///
 /// `#define CL_DEVICE_EXTENSIONS_WITH_VERSION 0x1060` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_EXTENSIONS_WITH_VERSION: cl_device_info = 0x1060;
 
+/// The intermediate languages that the device loads, once for each version.
+///
 /// `#define CL_DEVICE_ILS_WITH_VERSION 0x1061` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_ILS_WITH_VERSION: cl_device_info = 0x1061;
 
+/// The kernels that come with the device, each with its version.
+///
 /// `#define CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION 0x1062` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION: cl_device_info = 0x1062;
 
+/// The memory orders and scopes that a kernel's atomic operations may use.
+///
 /// `#define CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES 0x1063` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES: cl_device_info = 0x1063;
 
+/// The memory orders and scopes that a kernel's fences may use.
+///
 /// `#define CL_DEVICE_ATOMIC_FENCE_CAPABILITIES 0x1064` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_ATOMIC_FENCE_CAPABILITIES: cl_device_info = 0x1064;
 
+/// Whether a launch may have a global size that its local size does not divide.
+///
 /// `#define CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT 0x1065` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT: cl_device_info = 0x1065;
 
+/// Every version of OpenCL C that the compiler accepts.
+///
 /// `#define CL_DEVICE_OPENCL_C_ALL_VERSIONS 0x1066` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_OPENCL_C_ALL_VERSIONS: cl_device_info = 0x1066;
 
+/// A hint: work-groups run best if their number of work-items is a multiple of this.
+///
 /// `#define CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE 0x1067` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE: cl_device_info = 0x1067;
 
+/// Whether kernels can broadcast, reduce and scan across a work-group with built-in
+/// functions.
+///
 /// `#define CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT 0x1068` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT: cl_device_info = 0x1068;
 
+/// Whether kernels can use pointers that name no address space.
+///
 /// `#define CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT 0x1069` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT: cl_device_info = 0x1069;
 
+/// The optional features of OpenCL C that the compiler has, by the names of their macros,
+/// such as `__opencl_c_fp64`.
+///
 /// `#define CL_DEVICE_OPENCL_C_FEATURES 0x106F` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_OPENCL_C_FEATURES: cl_device_info = 0x106F;
 
+/// Whether kernels can launch kernels, and what else on-device queues can do.
+///
 /// `#define CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES 0x1070` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES: cl_device_info = 0x1070;
 
+/// Whether the device has pipes. If not, their limits are all 0.
+///
 /// `#define CL_DEVICE_PIPE_SUPPORT 0x1071` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_PIPE_SUPPORT: cl_device_info = 0x1071;
 
+/// The newest release of Khronos' conformance tests that the device has passed.
+///
 /// `#define CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED 0x1072` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED: cl_device_info = 0x1072;
 
+/// The list of properties that the queue was created with. It is empty if there was none.
+///
 /// `#define CL_QUEUE_PROPERTIES_ARRAY 0x1098` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
 pub const CL_QUEUE_PROPERTIES_ARRAY: cl_command_queue_info = 0x1098;
 
+/// The list of properties that the object was created with. It is empty if there was none.
+///
 /// `#define CL_MEM_PROPERTIES 0x110A` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
 pub const CL_MEM_PROPERTIES: cl_mem_info = 0x110A;
 
+/// The list of properties that the pipe was created with. It is empty if there was none.
+///
 /// `#define CL_PIPE_PROPERTIES 0x1122` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPipeInfo.html)
 pub const CL_PIPE_PROPERTIES: cl_pipe_info = 0x1122;
 
+/// The list of properties that the sampler was created with. It is empty if there was none.
+///
 /// `#define CL_SAMPLER_PROPERTIES 0x1158` from OpenCL 3.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
 pub const CL_SAMPLER_PROPERTIES: cl_sampler_info = 0x1158;
 
+/// The event comes from
+/// [`clEnqueueSVMMigrateMem`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMigrateMem.html).
+///
 /// `#define CL_COMMAND_SVM_MIGRATE_MEM 0x120E` from OpenCL 3.0.
 pub const CL_COMMAND_SVM_MIGRATE_MEM: cl_command_type = 0x120E;
 
+/// The greatest major number that a packed version can hold.
+///
 /// `#define CL_VERSION_MAJOR_MASK 0x3FF` from OpenCL 3.0.
 pub const CL_VERSION_MAJOR_MASK: cl_version = 0x3FF;
 
+/// The greatest minor number that a packed version can hold.
+///
 /// `#define CL_VERSION_MINOR_MASK 0x3FF` from OpenCL 3.0.
 pub const CL_VERSION_MINOR_MASK: cl_version = 0x3FF;
 
+/// The greatest patch number that a packed version can hold.
+///
 /// `#define CL_VERSION_PATCH_MASK 0xFFF` from OpenCL 3.0.
 pub const CL_VERSION_PATCH_MASK: cl_version = 0xFFF;
 
+/// The major number of a packed version.
+///
 /// From OpenCL 3.0.
 ///
 /// ```c
@@ -225,6 +319,8 @@ pub const fn CL_VERSION_MAJOR(version: cl_version) -> cl_version {
     version >> (CL_VERSION_MINOR_BITS + CL_VERSION_PATCH_BITS)
 }
 
+/// The minor number of a packed version.
+///
 /// From OpenCL 3.0.
 ///
 /// ```c
@@ -234,6 +330,8 @@ pub const fn CL_VERSION_MINOR(version: cl_version) -> cl_version {
     (version >> CL_VERSION_PATCH_BITS) & CL_VERSION_MINOR_MASK
 }
 
+/// The patch number of a packed version.
+///
 /// From OpenCL 3.0.
 ///
 /// ```c
@@ -243,6 +341,8 @@ pub const fn CL_VERSION_PATCH(version: cl_version) -> cl_version {
     version & CL_VERSION_PATCH_MASK
 }
 
+/// Packs a major, a minor and a patch number into one version.
+///
 /// From OpenCL 3.0.
 ///
 /// ```c

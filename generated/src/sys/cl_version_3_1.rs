@@ -5,6 +5,8 @@
 /// `typedef cl_bitfield cl_device_integer_dot_product_capabilities;` from OpenCL 3.1.
 pub type cl_device_integer_dot_product_capabilities = cl_bitfield;
 
+/// Which integer dot products are faster than the same arithmetic written by hand.
+///
 /// From OpenCL 3.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_device_integer_dot_product_acceleration_properties.html)
 ///
@@ -21,22 +23,36 @@ pub type cl_device_integer_dot_product_capabilities = cl_bitfield;
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub struct cl_device_integer_dot_product_acceleration_properties {
+    /// Whether that of two signed vectors is.
+    ///
     /// `cl_bool signed_accelerated`
     pub signed_accelerated: cl_bool,
+    /// Whether that of two unsigned vectors is.
+    ///
     /// `cl_bool unsigned_accelerated`
     pub unsigned_accelerated: cl_bool,
+    /// Whether that of a signed and an unsigned vector is.
+    ///
     /// `cl_bool mixed_signedness_accelerated`
     pub mixed_signedness_accelerated: cl_bool,
+    /// Whether `dot_acc_sat` of two signed vectors is.
+    ///
     /// `cl_bool accumulating_saturating_signed_accelerated`
     pub accumulating_saturating_signed_accelerated: cl_bool,
+    /// Whether `dot_acc_sat` of two unsigned vectors is.
+    ///
     /// `cl_bool accumulating_saturating_unsigned_accelerated`
     pub accumulating_saturating_unsigned_accelerated: cl_bool,
+    /// Whether `dot_acc_sat` of a signed and an unsigned vector is.
+    ///
     /// `cl_bool accumulating_saturating_mixed_signedness_accelerated`
     pub accumulating_saturating_mixed_signedness_accelerated: cl_bool,
 }
 
 impl cl_device_integer_dot_product_acceleration_properties {
     /// Sets `signed_accelerated`.
+    ///
+    /// Whether that of two signed vectors is.
     #[inline]
     #[must_use]
     pub const fn with_signed_accelerated(mut self, value: cl_bool) -> Self {
@@ -45,6 +61,8 @@ impl cl_device_integer_dot_product_acceleration_properties {
     }
 
     /// Sets `unsigned_accelerated`.
+    ///
+    /// Whether that of two unsigned vectors is.
     #[inline]
     #[must_use]
     pub const fn with_unsigned_accelerated(mut self, value: cl_bool) -> Self {
@@ -53,6 +71,8 @@ impl cl_device_integer_dot_product_acceleration_properties {
     }
 
     /// Sets `mixed_signedness_accelerated`.
+    ///
+    /// Whether that of a signed and an unsigned vector is.
     #[inline]
     #[must_use]
     pub const fn with_mixed_signedness_accelerated(mut self, value: cl_bool) -> Self {
@@ -61,6 +81,8 @@ impl cl_device_integer_dot_product_acceleration_properties {
     }
 
     /// Sets `accumulating_saturating_signed_accelerated`.
+    ///
+    /// Whether `dot_acc_sat` of two signed vectors is.
     #[inline]
     #[must_use]
     pub const fn with_accumulating_saturating_signed_accelerated(
@@ -72,6 +94,8 @@ impl cl_device_integer_dot_product_acceleration_properties {
     }
 
     /// Sets `accumulating_saturating_unsigned_accelerated`.
+    ///
+    /// Whether `dot_acc_sat` of two unsigned vectors is.
     #[inline]
     #[must_use]
     pub const fn with_accumulating_saturating_unsigned_accelerated(
@@ -83,6 +107,8 @@ impl cl_device_integer_dot_product_acceleration_properties {
     }
 
     /// Sets `accumulating_saturating_mixed_signedness_accelerated`.
+    ///
+    /// Whether `dot_acc_sat` of a signed and an unsigned vector is.
     #[inline]
     #[must_use]
     pub const fn with_accumulating_saturating_mixed_signedness_accelerated(
@@ -138,64 +164,99 @@ const _: () = {
     );
 };
 
+/// The length of a UUID, in bytes.
+///
 /// `#define CL_UUID_SIZE 16` from OpenCL 3.1.
 pub const CL_UUID_SIZE: usize = 16;
 
+/// The length of a LUID, in bytes.
+///
 /// `#define CL_LUID_SIZE 8` from OpenCL 3.1.
 pub const CL_LUID_SIZE: usize = 8;
 
+/// Dot products take four 8-bit numbers packed into one `uint`.
+///
 /// `#define CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED (1 << 0)` from OpenCL 3.1.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED: cl_device_integer_dot_product_capabilities = 1
     << 0;
 
+/// Dot products take `char4` and `uchar4`.
+///
 /// `#define CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT (1 << 1)` from OpenCL 3.1.
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT: cl_device_integer_dot_product_capabilities = 1
     << 1;
 
+/// For each dimension, the most work-items that a work-group may have along it.
+///
 /// `#define CL_DEVICE_MAX_WORK_GROUP_SIZES 0x1005` from OpenCL 3.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_MAX_WORK_GROUP_SIZES: cl_device_info = 0x1005;
 
+/// 16 bytes that identify the device. They stay the same across processes, APIs, drivers
+/// and reboots.
+///
 /// `#define CL_DEVICE_UUID 0x106A` from OpenCL 3.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_UUID: cl_device_info = 0x106A;
 
+/// 16 bytes that identify the device's driver.
+///
 /// `#define CL_DRIVER_UUID 0x106B` from OpenCL 3.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DRIVER_UUID: cl_device_info = 0x106B;
 
+/// Whether [`CL_DEVICE_LUID`] and [`CL_DEVICE_NODE_MASK`] have a meaning on this device.
+///
 /// `#define CL_DEVICE_LUID_VALID 0x106C` from OpenCL 3.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_LUID_VALID: cl_device_info = 0x106C;
 
+/// 8 bytes that identify the device on this machine, as Windows does. They mean something
+/// only if [`CL_DEVICE_LUID_VALID`] is true.
+///
 /// `#define CL_DEVICE_LUID 0x106D` from OpenCL 3.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_LUID: cl_device_info = 0x106D;
 
+/// One set bit, for the device's node within its adapter. It means something only if
+/// [`CL_DEVICE_LUID_VALID`] is true.
+///
 /// `#define CL_DEVICE_NODE_MASK 0x106E` from OpenCL 3.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_NODE_MASK: cl_device_info = 0x106E;
 
+/// The forms of input that the integer dot products of kernels take.
+///
 /// `#define CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES 0x1073` from OpenCL 3.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES: cl_device_info = 0x1073;
 
+/// Which dot products of 8-bit vectors the hardware speeds up.
+///
 /// `#define CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT 0x1074` from OpenCL 3.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT: cl_device_info = 0x1074;
 
+/// Which dot products of packed 8-bit numbers the hardware speeds up.
+///
 /// `#define CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED 0x1075` from OpenCL 3.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED: cl_device_info = 0x1075;
 
+/// The names of the extended instruction sets that a SPIR-V module may import.
+///
 /// `#define CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS 0x12B9` from OpenCL 3.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS: cl_device_info = 0x12B9;
 
+/// The names of the extensions that a SPIR-V module may use.
+///
 /// `#define CL_DEVICE_SPIRV_EXTENSIONS 0x12BA` from OpenCL 3.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_SPIRV_EXTENSIONS: cl_device_info = 0x12BA;
 
+/// The capabilities that a SPIR-V module may declare, by their numbers in SPIR-V.
+///
 /// `#define CL_DEVICE_SPIRV_CAPABILITIES 0x12BB` from OpenCL 3.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub const CL_DEVICE_SPIRV_CAPABILITIES: cl_device_info = 0x12BB;

@@ -112,21 +112,33 @@ pub const CL_HALF_MIN: cl_float = 6.1035156e-5;
 /// `#define CL_HALF_EPSILON 0.0009765625f` from no version or extension.
 pub const CL_HALF_EPSILON: cl_float = 0.0009765625;
 
+/// The host pipe has no room for another packet.
+///
 /// `#define CL_PIPE_FULL_INTEL -1106` from no version or extension.
 pub const CL_PIPE_FULL_INTEL: cl_int = -1106;
 
+/// The host pipe has no packet to read.
+///
 /// `#define CL_PIPE_EMPTY_INTEL -1107` from no version or extension.
 pub const CL_PIPE_EMPTY_INTEL: cl_int = -1107;
 
+/// A code that Imagination has reserved, with no published meaning.
+///
 /// `#define CL_ERROR_RESERVED0_IMG -1122` from no version or extension.
 pub const CL_ERROR_RESERVED0_IMG: cl_int = -1122;
 
+/// A code that Imagination has reserved, with no published meaning.
+///
 /// `#define CL_ERROR_RESERVED1_IMG -1123` from no version or extension.
 pub const CL_ERROR_RESERVED1_IMG: cl_int = -1123;
 
+/// A code that Imagination has reserved, with no published meaning.
+///
 /// `#define CL_ERROR_RESERVED2_IMG -1124` from no version or extension.
 pub const CL_ERROR_RESERVED2_IMG: cl_int = -1124;
 
+/// A code that Imagination has reserved, with no published meaning.
+///
 /// `#define CL_ERROR_RESERVED3_IMG -1125` from no version or extension.
 pub const CL_ERROR_RESERVED3_IMG: cl_int = -1125;
 

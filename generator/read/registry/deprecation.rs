@@ -84,7 +84,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn about_mut(&mut self, name: &str) -> Option<&mut About> {
+    pub(super) fn about_mut(&mut self, name: &str) -> Option<&mut About> {
         let api = &mut self.api;
         (api.constants.get_mut(name).map(|item| &mut item.about))
             .or(api.commands.get_mut(name).map(|item| &mut item.about))

@@ -1,6 +1,7 @@
 //! Turns a Khronos XML registry into the IR.
 
 mod commands;
+mod comments;
 mod condition;
 mod constants;
 mod deprecation;
@@ -38,6 +39,7 @@ pub struct Outcome {
 pub fn read(base: Option<Api>, source: &Arc<Source>, supplies: Supplies<'_>) -> Result<Outcome> {
     let root = xml::parse(source)?;
     check_api(&root, source, base.is_some())?;
+    let is_layer = base.is_some();
     let mut reader = Reader {
         source,
         api: base.unwrap_or_else(|| Api { name: API.to_owned(), ..Api::default() }),
@@ -65,6 +67,9 @@ pub fn read(base: Option<Api>, source: &Arc<Source>, supplies: Supplies<'_>) -> 
     reader.read_providers(&providers)?;
     reader.add_type_hints(&constants, &providers);
     reader.add_deprecations(&root, &constants, &providers);
+    if is_layer {
+        reader.keep_comments(&root, &constants);
+    }
     reader.finish()
 }
 

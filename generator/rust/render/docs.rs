@@ -7,7 +7,11 @@ const WIDTH: usize = 88;
 
 /// The Markdown of a doc comment.
 #[derive(Clone, Debug, Default)]
-pub struct Docs(String);
+pub struct Docs {
+    markdown: String,
+    /// The cargo feature that the item needs, where rustdoc cannot see that by itself.
+    feature: Option<&'static str>,
+}
 
 impl Docs {
     pub fn none() -> Self {
@@ -20,29 +24,17 @@ impl Docs {
     }
 
     /// Adds a paragraph of our own Markdown, wrapped. Prose from an input goes to [`Self::text`].
-    pub fn paragraph(mut self, markdown: impl AsRef<str>) -> Self {
-        self.separate();
-        let mut column = 0;
-        for word in markdown.as_ref().split_whitespace() {
-            // At the start of a line, punctuation could open a list, a quote or a heading.
-            let may_start_line = word.starts_with(|c: char| c.is_alphabetic() || "`[(".contains(c));
-            if column > 0 && column + 1 + word.len() > WIDTH && may_start_line {
-                self.0.push('\n');
-                column = 0;
-            } else if column > 0 {
-                self.0.push(' ');
-                column += 1;
-            }
-            self.0.push_str(word);
-            column += word.len();
-        }
-        self
+    pub fn paragraph(self, markdown: impl AsRef<str>) -> Self {
+        self.lines(wrap(markdown.as_ref()))
     }
 
     /// Adds our own Markdown with its line breaks as they are, for lists and tables.
     pub fn lines(mut self, markdown: impl AsRef<str>) -> Self {
-        self.separate();
-        self.0.push_str(markdown.as_ref().trim_end());
+        let markdown = markdown.as_ref().trim_end();
+        if !self.markdown.is_empty() && !markdown.is_empty() {
+            self.markdown.push_str("\n\n");
+        }
+        self.markdown.push_str(markdown);
         self
     }
 
@@ -68,23 +60,50 @@ impl Docs {
         self.lines(format!("{fence}{language}\n{code}\n{fence}"))
     }
 
-    fn separate(&mut self) {
-        if !self.0.is_empty() {
-            self.0.push_str("\n\n");
-        }
+    /// Has docs.rs show that the item needs this feature.
+    pub fn behind(self, feature: Option<&'static str>) -> Self {
+        Self { feature, ..self }
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.markdown
     }
 
     /// Writes each line behind `marker`, such as `///`.
     pub fn write(&self, out: &mut String, marker: &str) {
-        for line in self.0.lines() {
+        for line in self.markdown.lines() {
             out.push_str(marker);
-            if !line.is_empty() {
+            if !line.trim_end().is_empty() {
                 out.push(' ');
                 out.push_str(line.trim_end());
             }
             out.push('\n');
         }
+        if let Some(feature) = self.feature {
+            let indent = marker.trim_end_matches('/');
+            *out += &format!("{indent}#[cfg_attr(docsrs, doc(cfg(feature = \"{feature}\")))]\n");
+        }
     }
+}
+
+/// Breaks a paragraph of Markdown into lines.
+pub(super) fn wrap(markdown: &str) -> String {
+    let mut wrapped = String::with_capacity(markdown.len());
+    let mut column = 0;
+    for word in markdown.split_whitespace() {
+        // At the start of a line, punctuation could open a list, a quote or a heading.
+        let may_start_line = word.starts_with(|c: char| c.is_alphabetic() || "`[(".contains(c));
+        if column > 0 && column + 1 + word.len() > WIDTH && may_start_line {
+            wrapped.push('\n');
+            column = 0;
+        } else if column > 0 {
+            wrapped.push(' ');
+            column += 1;
+        }
+        wrapped.push_str(word);
+        column += word.len();
+    }
+    wrapped
 }
 
 #[cfg(test)]

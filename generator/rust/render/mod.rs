@@ -3,11 +3,13 @@
 mod code;
 mod comment;
 mod docs;
+mod markdown;
 mod module;
 
 pub use code::{Code, Members};
 pub use comment::comment;
 pub use docs::Docs;
+pub use markdown::{Link, Links, Target, markdown};
 pub use module::{Module, Part};
 
 /// Indents each line that is not empty by one level.

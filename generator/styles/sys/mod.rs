@@ -130,5 +130,6 @@ fn function_type(context: &Context<'_>, command: &Command, code: &mut Code) {
         true => format!("A pointer to `{}`.", command.name),
         false => format!("A pointer to `{}`, from {source}", command.name),
     };
-    code.item(&Docs::none().lines(docs), quote!(pub type #name = #ty;));
+    let docs = Docs::none().lines(docs).behind(context.feature(Item::Command(command)));
+    code.item(&docs, quote!(pub type #name = #ty;));
 }

@@ -105,7 +105,10 @@ fn fields(context: &Context<'_>, plan: &RecordPlan<'_>) -> Members {
                 let field = &plan.fields[index];
                 let ty = context.ty(&field.ty);
                 let is_wrapped = field.storage == Storage::Unaligned;
-                (field_docs(context, field), if is_wrapped { quote!(Unaligned<#ty>) } else { ty })
+                (
+                    field_docs(context, plan, field),
+                    if is_wrapped { quote!(Unaligned<#ty>) } else { ty },
+                )
             }
             Slot::BitFields { bytes } => {
                 let bytes = Literal::u64_unsuffixed(bytes);
@@ -122,8 +125,8 @@ fn fields(context: &Context<'_>, plan: &RecordPlan<'_>) -> Members {
     fields
 }
 
-fn field_docs(context: &Context<'_>, field: &FieldPlan<'_>) -> Docs {
-    let docs = Docs::none().text(field.field.doc.as_deref().unwrap_or(""));
+fn field_docs(context: &Context<'_>, plan: &RecordPlan<'_>, field: &FieldPlan<'_>) -> Docs {
+    let docs = context.field_description(&plan.owner, field.field);
     match field.field.name {
         None => docs.paragraph("Anonymous in C; its members have accessors."),
         Some(_) => docs.lines(format!("`{}`", context.api.c_declarator(&field.ty, &field.name))),
@@ -148,7 +151,10 @@ fn methods(context: &Context<'_>, plan: &RecordPlan<'_>) -> Members {
     };
 
     let mut members = Members::new();
-    let sets = |field: &FieldPlan<'_>| Docs::new(format!("Sets `{}`.", field.name));
+    let sets = |field: &FieldPlan<'_>| {
+        let description = context.field_description(&plan.owner, field.field);
+        Docs::new(format!("Sets `{}`.", field.name)).lines(description.as_str())
+    };
     for field in plan.direct_fields().filter(|field| !is_flexible_array(&field.ty)) {
         let step = step(plan, field);
         members.associated(&sets(field), setter(field, None, quote!(self.#step = value)));
@@ -230,7 +236,8 @@ fn getter(
     };
     let body = in_union_block(plan, inner, read);
     let docs = Docs::new(format!("Reads `{}`.", member.name));
-    let (docs, safety) = with_safety(inner, docs.text(member.field.doc.as_deref().unwrap_or("")));
+    let description = context.field_description(&plan.owner, member.field);
+    let (docs, safety) = with_safety(inner, docs.lines(description.as_str()));
     members.associated(&docs, quote!(#[inline] pub const #safety fn #name(&self) -> #ty { #body }));
 }
 

@@ -1,0 +1,16 @@
+//! The docs of generated code: our own texts, the spec's prose, and what rustdoc makes of them.
+
+mod annotated;
+mod coverage;
+
+/// The doc comment above the first line that starts with `declaration`, on one line.
+fn docs_of(source: &str, declaration: &str) -> String {
+    let lines: Vec<_> = source.lines().map(str::trim).collect();
+    let position = lines.iter().position(|line| line.starts_with(declaration));
+    let above = lines[..position.unwrap_or_else(|| panic!("no `{declaration}`"))].iter().rev();
+    let above = above.take_while(|line| line.starts_with("///") || line.starts_with("#["));
+    let mut docs: Vec<_> = above.map(|line| line.trim_start_matches("///").trim()).collect();
+    docs.retain(|line| !line.is_empty());
+    docs.reverse();
+    docs.join(" ")
+}
