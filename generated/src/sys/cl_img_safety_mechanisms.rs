@@ -53,5 +53,7 @@ pub const CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG: cl_dev
 /// `#define CL_DEVICE_SAFETY_MEM_SIZE_IMG 0x40DC` from `cl_img_safety_mechanisms`.
 pub const CL_DEVICE_SAFETY_MEM_SIZE_IMG: cl_device_info = 0x40DC;
 
+/// The status of a command during which a memory error occurred that ECC did correct.
+///
 /// `#define CL_ECC_RECOVERED_IMG 0x40DD` from `cl_img_safety_mechanisms`.
 pub const CL_ECC_RECOVERED_IMG: cl_int = 0x40DD;

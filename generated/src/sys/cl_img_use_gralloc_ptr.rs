@@ -15,9 +15,13 @@ pub const CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG: cl_command_type = 0x40D2;
 /// `#define CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG 0x40D3` from `cl_img_use_gralloc_ptr`.
 pub const CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG: cl_command_type = 0x40D3;
 
+/// A gralloc object was used without being acquired first.
+///
 /// `#define CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG 0x40D4` from `cl_img_use_gralloc_ptr`.
 pub const CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG: cl_int = 0x40D4;
 
+/// The memory object was not created from a gralloc allocation.
+///
 /// `#define CL_INVALID_GRALLOC_OBJECT_IMG 0x40D5` from `cl_img_use_gralloc_ptr`.
 pub const CL_INVALID_GRALLOC_OBJECT_IMG: cl_int = 0x40D5;
 

@@ -17,9 +17,13 @@ pub const CL_LAYER_API_VERSION_100: cl_layer_api_version = 100;
 /// `#define CL_LAYER_PROPERTIES_LIST_END 0ULL` from `cl_loader_layers`.
 pub const CL_LAYER_PROPERTIES_LIST_END: cl_layer_properties = 0;
 
+/// The version of the interface for layers that this layer of the ICD loader uses.
+///
 /// `#define CL_LAYER_API_VERSION 0x4240` from `cl_loader_layers`.
 pub const CL_LAYER_API_VERSION: cl_layer_info = 0x4240;
 
+/// The name of this layer of the ICD loader.
+///
 /// `#define CL_LAYER_NAME 0x4241` from `cl_loader_layers`.
 pub const CL_LAYER_NAME: cl_layer_info = 0x4241;
 

@@ -290,14 +290,21 @@ const _: () = {
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub union cl_image_desc__anon1 {
+    /// The older name of `mem_object`.
+    ///
     /// `cl_mem buffer`
     pub buffer: cl_mem,
+    /// The buffer or 2D image whose storage the new image shares, or null. A
+    /// [`CL_MEM_OBJECT_IMAGE1D_BUFFER`] needs a buffer, and a 2D image may take either.
+    ///
     /// `cl_mem mem_object`
     pub mem_object: cl_mem,
 }
 
 impl cl_image_desc__anon1 {
     /// Sets `buffer`.
+    ///
+    /// The older name of `mem_object`.
     #[inline]
     #[must_use]
     pub const fn with_buffer(mut self, value: cl_mem) -> Self {
@@ -306,6 +313,9 @@ impl cl_image_desc__anon1 {
     }
 
     /// Sets `mem_object`.
+    ///
+    /// The buffer or 2D image whose storage the new image shares, or null. A
+    /// [`CL_MEM_OBJECT_IMAGE1D_BUFFER`] needs a buffer, and a 2D image may take either.
     #[inline]
     #[must_use]
     pub const fn with_mem_object(mut self, value: cl_mem) -> Self {
