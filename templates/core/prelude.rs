@@ -9,10 +9,10 @@ use std::mem::ManuallyDrop;
 use std::ops::{Bound, Deref, DerefMut, Range, RangeBounds};
 use std::pin::Pin;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fmt, ptr, slice, task};
 
-pub use bytemuck::{self, Pod};
+pub use bytemuck::{self, Pod, Zeroable};
 
 use super::loader::Api;
 use super::sys;

@@ -1,4 +1,4 @@
-//! Kernels and their arguments.
+//! Kernels, and the checks between an argument and its parameter.
 
 #![requires(
     clRetainKernel,
@@ -7,16 +7,13 @@
     clSetKernelArg,
     CL_KERNEL_NUM_ARGS,
     CL_KERNEL_CONTEXT,
+    CL_KERNEL_PROGRAM,
+    CL_KERNEL_FUNCTION_NAME,
+    CL_PROGRAM_BUILD_OPTIONS,
     CL_INVALID_ARG_INDEX,
-    CL_INVALID_ARG_VALUE
-)]
-#![wants(
-    clGetKernelArgInfo,
-    CL_KERNEL_ARG_ADDRESS_QUALIFIER,
-    CL_KERNEL_ARG_ADDRESS_LOCAL,
-    CL_KERNEL_ARG_ACCESS_QUALIFIER,
-    CL_KERNEL_ARG_ACCESS_NONE,
-    CL_KERNEL_ARG_TYPE_NAME
+    CL_INVALID_ARG_SIZE,
+    CL_INVALID_ARG_VALUE,
+    CL_INVALID_CONTEXT
 )]
 
 use super::*;
@@ -24,406 +21,528 @@ use super::*;
 /// A function of a program, with the arguments that have been set.
 ///
 /// Setting an argument is not thread-safe in OpenCL. So it takes `&mut self`, and there is no
-/// `Clone`. The kernel keeps each memory object alive until another takes its place.
+/// `Clone`. The kernel keeps each memory object and sampler alive until another takes its place, or
+/// until [`Self::clear_args`]. A reference that raw code adds to `as_raw()` does not keep them
+/// alive; one from [`Self::into_raw`] does.
 #[doc(alias = "cl_kernel")]
 pub struct Kernel {
+    // Order matters: the kernel is released before its arguments.
     pub(super) handle: Owned<sys::_cl_kernel>,
+    held: HeldArguments,
     parameters: Vec<Parameter>,
+    /// The address of its context, which the driver's kernel keeps alive.
+    context: usize,
 }
 
-object!(Kernel, sys::_cl_kernel);
-raw_ownership!(
-    Kernel,
-    sys::_cl_kernel,
-    /// Nothing else may set the kernel's arguments, launch it or clone it while the result lives.
-);
+object_without_debug!(Kernel, sys::_cl_kernel);
 
-pub(super) struct Parameter {
+#[derive(Clone)]
+struct Parameter {
+    /// What `declaration` shows.
     kind: ParameterKind,
-    /// The address or handle of what is held, or zero.
-    pub(super) bound: usize,
-    /// The driver does not retain an argument.
-    held: Option<Held>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum ParameterKind {
-    Value,
-    Local,
-    Buffer,
-    /// An image or a pipe.
-    Image,
-    Sampler,
-    /// The driver does not say, or the type has a name of the program's own.
-    Unknown,
-}
-
-pub(super) enum Held {
-    Mem(Owned<sys::_cl_mem>),
-    #[cfg(all(selected = "clRetainSampler", selected = "clReleaseSampler"))]
-    Sampler(Owned<sys::_cl_sampler>),
-    Shared(Arc<Allocation>),
-}
-
-impl Held {
-    #[inline]
-    pub(super) fn share(&self, call: Call) -> Result<Self> {
-        Ok(match self {
-            Self::Mem(handle) => Self::Mem(handle.share(call)?),
-            #[cfg(all(selected = "clRetainSampler", selected = "clReleaseSampler"))]
-            Self::Sampler(handle) => Self::Sampler(handle.share(call)?),
-            Self::Shared(allocation) => Self::Shared(Arc::clone(allocation)),
-        })
-    }
+    /// What a [`Probe`] has shown, if `kind` is unknown and a checked argument needed it.
+    probed_kind: Option<ParameterKind>,
+    declaration: Option<Declaration>,
 }
 
 impl Parameter {
-    /// A driver follows whatever it is given for a handle, so the kinds must be known to agree.
     #[inline]
-    pub(super) fn expect(
-        &self,
-        call: Call,
-        kind: ParameterKind,
-        allow_unknown: bool,
-    ) -> Result<()> {
-        if self.kind == kind || (allow_unknown && self.kind == ParameterKind::Unknown) {
-            return Ok(());
-        }
-        Err(wrong_argument(call.command, self.kind))
-    }
-
-    #[inline]
-    pub(super) fn hold(&mut self, bound: usize, held: Held) {
-        self.bound = bound;
-        self.held = Some(held);
+    fn new(declaration: Option<Declaration>) -> Self {
+        let kind = declaration.as_ref().map_or(ParameterKind::Unknown, Declaration::kind);
+        Self { kind, probed_kind: None, declaration }
     }
 }
 
-#[cold]
-#[inline(never)]
-fn wrong_argument(command: &'static str, kind: ParameterKind) -> Error {
-    let detail = match kind {
-        ParameterKind::Value => "the parameter is a plain value",
-        ParameterKind::Local => "the parameter is local memory",
-        ParameterKind::Buffer => "the parameter is a pointer",
-        ParameterKind::Image => "the parameter is an image or a pipe",
-        ParameterKind::Sampler => "the parameter is a sampler",
-        ParameterKind::Unknown => {
-            "the parameter's type is unknown: build with -cl-kernel-arg-info, or pass the argument \
-             to `launch` or `set_args`"
-        }
-    };
-    Error::new(ErrorKind::Refused, command, ErrorCode::INVALID_ARG_VALUE, detail)
+/// An object whose handle is the argument.
+pub(super) trait HandleArgument: Object {
+    fn raw_context(&self, call: Call) -> Result<sys::cl_context>;
+    fn held(&self, call: Call) -> Result<Held>;
 }
 
 impl Adopt for Kernel {
     #[inline]
     fn adopt(handle: Owned<sys::_cl_kernel>) -> Result<Self> {
-        let mut kernel = Self { handle, parameters: Vec::new() };
-        let count = kernel.num_args()?;
-        if count > u32::from(u16::MAX) {
-            return Err(Error::malformed("clGetKernelInfo", "there are too many parameters"));
-        }
-        for index in 0..count {
-            let kind = kernel.parameter_kind(index).unwrap_or(ParameterKind::Unknown);
-            kernel.parameters.push(Parameter { kind, bound: 0, held: None });
-        }
+        let mut kernel = Self::described(handle)?;
+        kernel.held = HeldArguments::of_new(&kernel.handle, kernel.parameters.len());
         Ok(kernel)
     }
 
     /// A copy of a kernel starts with the same arguments.
     #[inline]
     fn derive(&self, handle: Owned<sys::_cl_kernel>) -> Result<Self> {
-        let call = handle.driver.call("clCloneKernel");
-        let copy = |parameter: &Parameter| {
-            let held = parameter.held.as_ref().map(|held| held.share(call)).transpose()?;
-            Ok(Parameter { held, ..*parameter })
-        };
-        Ok(Self { handle, parameters: self.parameters.iter().map(copy).collect::<Result<_>>()? })
+        let copy = self.sibling(handle);
+        copy.held.copy_from(&self.held, self.handle.driver.call("clCloneKernel"))?;
+        Ok(copy)
+    }
+}
+
+impl Drop for Kernel {
+    #[inline]
+    fn drop(&mut self) {
+        self.held.leave(&self.handle);
+    }
+}
+
+impl fmt::Debug for Kernel {
+    #[inline]
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = self.function_name().unwrap_or_default();
+        f.debug_tuple("Kernel").field(&name).field(&self.handle.raw).finish()
     }
 }
 
 impl Kernel {
-    /// Sets one argument. One of the wrong kind, such as an integer for a buffer, is an error.
+    /// Gives the caller a reference, to release or to pass to [`Self::from_raw`].
     ///
-    /// An image, a sampler, or a value with the size of a pointer is accepted only if the driver
-    /// tells the parameter's type, as it does for a program built with `-cl-kernel-arg-info`.
-    #[doc(alias("clSetKernelArg", "clSetKernelArgSVMPointer", "clSetKernelArgMemPointerINTEL"))]
+    /// The arguments that have been set stay alive as long as the driver's kernel. If raw code
+    /// releases that, they are freed when other kernels are next made or dropped.
     #[inline]
-    pub fn set_arg(&mut self, index: u32, argument: impl KernelArg) -> Result<()> {
-        // SAFETY: nothing is taken on trust.
-        unsafe { argument.bind(self, index, false) }
+    pub fn into_raw(self) -> *mut sys::_cl_kernel {
+        let reference = ManuallyDrop::new(self.handle.clone());
+        self.held.set_exported(&self.handle, true);
+        reference.raw
     }
 
-    /// Sets the first arguments from a tuple.
+    /// Takes over one reference to `raw`. Null is an error.
     ///
     /// # Safety
     ///
-    /// Where the driver does not tell a parameter's type, the argument must be of its kind.
+    /// `raw` must be a live object of `platform`, and the caller must own the reference.
+    /// Nothing else may set the kernel's arguments, launch it or clone it while the result lives.
+    /// An argument that raw code has set must stay alive until another takes its place.
     #[inline]
-    pub unsafe fn set_args(&mut self, arguments: impl KernelArgs) -> Result<()> {
+    pub unsafe fn from_raw(platform: &Platform, raw: *mut sys::_cl_kernel) -> Result<Self> {
         // SAFETY: as the caller promises.
-        unsafe { arguments.bind_all(self) }
+        Self::imported(unsafe { Owned::new(platform.handle.driver.call("from_raw"), raw)? })
     }
 
-    #[cfg(all(
-        selected = "clGetKernelArgInfo",
-        selected = "CL_KERNEL_ARG_ADDRESS_QUALIFIER",
-        selected = "CL_KERNEL_ARG_ADDRESS_LOCAL",
-        selected = "CL_KERNEL_ARG_ACCESS_QUALIFIER",
-        selected = "CL_KERNEL_ARG_ACCESS_NONE",
-        selected = "CL_KERNEL_ARG_TYPE_NAME"
-    ))]
+    /// Adds a reference to `raw`; the caller keeps its own. Null is an error.
+    ///
+    /// The arguments that are set through the result stay alive as after [`Self::into_raw`].
+    ///
+    /// # Safety
+    ///
+    /// `raw` must be a live object of `platform`.
+    /// Nothing else may set the kernel's arguments, launch it or clone it while the result lives.
+    /// An argument that raw code has set must stay alive until another takes its place.
     #[inline]
-    fn parameter_kind(&self, index: u32) -> Option<ParameterKind> {
-        let space = self.arg_address_qualifier(index).ok()?;
-        let is_plain = self.arg_access_qualifier(index).ok()? == KernelArgAccessQualifier::NONE;
-        Some(match self.arg_type_name(index).ok()?.trim() {
-            _ if space == KernelArgAddressQualifier::LOCAL => ParameterKind::Local,
-            name if name.ends_with('*') => ParameterKind::Buffer,
-            "sampler_t" => ParameterKind::Sampler,
-            _ if !is_plain => ParameterKind::Image,
-            name if is_arithmetic_type(name) => ParameterKind::Value,
-            _ => return None,
-        })
+    pub unsafe fn from_raw_retained(
+        platform: &Platform,
+        raw: *mut sys::_cl_kernel,
+    ) -> Result<Self> {
+        let call = platform.handle.driver.call("from_raw_retained");
+        // SAFETY: as the caller promises.
+        Self::imported(unsafe { Owned::retained(call, raw)? })
     }
 
-    #[cfg(not(all(
-        selected = "clGetKernelArgInfo",
-        selected = "CL_KERNEL_ARG_ADDRESS_QUALIFIER",
-        selected = "CL_KERNEL_ARG_ADDRESS_LOCAL",
-        selected = "CL_KERNEL_ARG_ACCESS_QUALIFIER",
-        selected = "CL_KERNEL_ARG_ACCESS_NONE",
-        selected = "CL_KERNEL_ARG_TYPE_NAME"
-    )))]
+    /// Unsets every argument, and lets go of the memory objects and samplers among them.
+    ///
+    /// OpenCL cannot unset an argument, so a new kernel of the same function takes the place of
+    /// this one. It has another raw handle, and nothing that `set_exec_info` has set.
     #[inline]
-    fn parameter_kind(&self, _: u32) -> Option<ParameterKind> {
-        None
+    pub fn clear_args(&mut self) -> Result<()> {
+        *self = self.sibling(self.spare()?);
+        Ok(())
+    }
+
+    /// The index of the parameter with this name. If there is none, the error lists the names.
+    ///
+    /// It needs the driver's argument info, which [`Context::build_source`] asks for.
+    #[inline]
+    pub fn arg_index(&self, name: &str) -> Result<u32> {
+        let has_name = |own: &Parameter| own.declaration.as_ref().is_some_and(|it| it.name == name);
+        match self.parameters.iter().position(has_name) {
+            Some(index) => Ok(index as u32),
+            None => Err(self.no_such_name(name)),
+        }
+    }
+
+    /// Reads the parameters. The result holds no arguments yet, and has no room for any.
+    #[inline]
+    fn described(handle: Owned<sys::_cl_kernel>) -> Result<Self> {
+        let held = HeldArguments::none();
+        let mut kernel = Self { handle, held, parameters: Vec::new(), context: 0 };
+        kernel.context = kernel.context()?.as_raw() as usize;
+        let count = kernel.num_args()?;
+        if count > u32::from(u16::MAX) {
+            return Err(Error::malformed("clGetKernelInfo", "there are too many parameters"));
+        }
+        for index in 0..count {
+            let declaration = Declaration::of(&kernel, index);
+            kernel.parameters.push(Parameter::new(declaration));
+        }
+        Ok(kernel)
     }
 
     #[inline]
-    fn argument_call(&self) -> Call {
-        self.handle.driver.call("clSetKernelArg")
+    fn imported(handle: Owned<sys::_cl_kernel>) -> Result<Self> {
+        let mut kernel = Self::described(handle)?;
+        kernel.held = HeldArguments::of_imported(&kernel.handle, kernel.parameters.len());
+        Ok(kernel)
+    }
+
+    /// Wraps a new kernel of the same function.
+    #[inline]
+    fn sibling(&self, handle: Owned<sys::_cl_kernel>) -> Self {
+        let held = HeldArguments::of_new(&handle, self.parameters.len());
+        Self { handle, held, parameters: self.parameters.clone(), context: self.context }
+    }
+
+    /// A new kernel of the same function, with no argument set.
+    #[inline]
+    fn spare(&self) -> Result<Owned<sys::_cl_kernel>> {
+        let call = self.handle.call("clCreateKernel", self.api().clCreateKernel.is_some())?;
+        let program = self.program()?;
+        let name = call.text(&self.function_name()?)?;
+        let mut code = 0;
+        // SAFETY: the program is live, and the result is a new reference.
+        unsafe {
+            let raw = self.api().clCreateKernel(program.as_raw(), name.as_ptr(), &mut code);
+            call.owned(code, raw)
+        }
     }
 
     #[inline]
-    pub(super) fn parameter(&mut self, call: Call, index: u32) -> Result<&mut Parameter> {
-        let missing = || Error::driver(call.command, ErrorCode::INVALID_ARG_INDEX.0);
-        self.parameters.get_mut(index as usize).ok_or_else(missing)
+    pub(super) fn probe(&self) -> Result<Probe> {
+        self.spare().map(Probe::new)
+    }
+
+    /// The declaration of each parameter, if the driver gives them all.
+    #[inline]
+    pub(super) fn declarations(&self) -> Option<Vec<Declaration>> {
+        self.parameters.iter().map(|parameter| parameter.declaration.clone()).collect()
+    }
+
+    /// Takes the declarations that the same kernel had when it was built from source.
+    #[inline]
+    pub(super) fn declare(&mut self, declarations: &[Declaration]) {
+        for (parameter, declaration) in self.parameters.iter_mut().zip(declarations) {
+            *parameter = Parameter::new(Some(declaration.clone()));
+        }
+    }
+}
+
+// Setting arguments. Where `trusted` is true, the caller vouches for an argument whose parameter is
+// of unknown kind. The usual case of each method is one check and one call, and the rest is out of
+// line.
+impl Kernel {
+    /// Sets a value that may be mistaken for a handle.
+    #[inline]
+    pub(super) unsafe fn bind_bytes(
+        &mut self,
+        index: u32,
+        bytes: &[u8],
+        trusted: bool,
+    ) -> Result<()> {
+        // A driver tells any other size from a handle by itself.
+        if bytes.len() == size_of::<sys::cl_mem>() {
+            self.expect(index, ParameterKind::Value, trusted)?;
+        }
+        // SAFETY: the bytes will not be taken for a handle.
+        unsafe { self.bind_value(index, bytes) }
+    }
+
+    /// Sets a parameter that is known to be a value.
+    #[inline]
+    pub(super) unsafe fn bind_value(&mut self, index: u32, bytes: &[u8]) -> Result<()> {
+        // PoCL aborts on a value of no size.
+        if bytes.is_empty() {
+            return Err(self.refusal(index, ErrorCode::INVALID_ARG_SIZE, "was given no bytes"));
+        }
+        // SAFETY: as the caller promises.
+        unsafe { self.set_raw(index, bytes.len(), bytes.as_ptr().cast()) }
+    }
+
+    /// `size` is in bytes, and `None` if it has overflowed.
+    #[inline]
+    pub(super) fn bind_local(&mut self, index: u32, size: Option<usize>) -> Result<()> {
+        self.expect(index, ParameterKind::Local, true)?;
+        let Some(size) = size else {
+            let why = "was given more bytes of local memory than a `usize` can count";
+            return Err(self.refusal(index, ErrorCode::INVALID_VALUE, why));
+        };
+        // SAFETY: there is no value to follow.
+        unsafe { self.set_raw(index, size, ptr::null()) }
+    }
+
+    #[inline]
+    pub(super) fn bind_null(&mut self, index: u32) -> Result<()> {
+        self.expect(index, ParameterKind::Buffer, true)?;
+        // SAFETY: there is no value to follow.
+        unsafe { self.set_raw(index, size_of::<sys::cl_mem>(), ptr::null())? };
+        self.held.hold_null(index);
+        Ok(())
+    }
+
+    /// Sets a handle. With no `kind`, any parameter that takes a memory object will do.
+    #[inline]
+    pub(super) unsafe fn bind_handle(
+        &mut self,
+        index: u32,
+        object: &impl HandleArgument,
+        kind: Option<ParameterKind>,
+        trusted: bool,
+    ) -> Result<()> {
+        let raw = &object.handle().raw;
+        if self.holds_handle(index, object) {
+            // SAFETY: this object has been accepted for this parameter.
+            unsafe { self.set_raw(index, size_of_val(raw), ptr::from_ref(raw).cast()) }
+        } else {
+            // SAFETY: as the caller promises.
+            unsafe { self.bind_new_handle(index, object, kind, trusted) }
+        }
+    }
+
+    #[inline]
+    pub(super) fn holds_handle(&self, index: u32, object: &impl HandleArgument) -> bool {
+        self.held.holds(index, object.handle().raw as usize)
+    }
+
+    #[inline(never)]
+    unsafe fn bind_new_handle(
+        &mut self,
+        index: u32,
+        object: &impl HandleArgument,
+        kind: Option<ParameterKind>,
+        trusted: bool,
+    ) -> Result<()> {
+        let kind = match kind {
+            Some(kind) => kind,
+            None if self.accepts(index, ParameterKind::ImageOrPipe, trusted)? => {
+                ParameterKind::ImageOrPipe
+            }
+            None => ParameterKind::Buffer,
+        };
+        self.expect(index, kind, trusted)?;
+        let call = self.handle.driver.call("clSetKernelArg");
+        let handle = object.handle();
+        // PoCL accepts an object of another context, and then uses it on the wrong device.
+        if !ptr::eq(handle.driver, call.driver)
+            || object.raw_context(call)? as usize != self.context
+        {
+            return Err(self.foreign_argument(call.command, index));
+        }
+        let held = object.held(call)?;
+        // SAFETY: the object is live, and of the parameter's kind and the kernel's context.
+        unsafe { self.set_raw(index, size_of_val(&handle.raw), (&raw const handle.raw).cast())? };
+        self.held.hold(index, handle.raw as usize, held);
+        Ok(())
+    }
+
+    /// Sets a pointer into shared memory.
+    #[inline]
+    pub(super) fn bind_address(&mut self, index: u32, address: Address<'_>) -> Result<()> {
+        let Address { start, allocation } = address;
+        let command = allocation.set_argument_command();
+        let identity = Arc::as_ptr(allocation) as usize;
+        let is_new = !self.held.holds(index, identity);
+        if is_new {
+            // To another context it would be a stray pointer.
+            if allocation.context().as_raw() as usize != self.context {
+                return Err(self.foreign_argument(command, index));
+            }
+            // The driver refuses an address for a parameter that is not a pointer.
+            self.expect(index, ParameterKind::Buffer, true)?;
+        }
+        // SAFETY: the address lies in an allocation that the kernel holds from here on.
+        match unsafe { allocation.set_argument(self.as_raw(), index, start) } {
+            0 if is_new => self.held.hold(index, identity, Held::Shared(Arc::clone(allocation))),
+            0 => {}
+            code => return Err(self.rejection(command, index, code, size_of_val(&start))),
+        }
+        Ok(())
     }
 
     #[inline]
     unsafe fn set_raw(&mut self, index: u32, size: usize, value: *const c_void) -> Result<()> {
         // SAFETY: as the caller promises.
-        let code = unsafe { self.api().clSetKernelArg(self.as_raw(), index, size, value) };
-        self.argument_call().check(code)
-    }
-
-    /// Sets a handle. `accept` checks an object that is not held already, and gives what to hold.
-    #[inline]
-    unsafe fn set_object<O: Object>(
-        &mut self,
-        index: u32,
-        object: &O,
-        accept: impl FnOnce(Call, &Parameter) -> Result<Held>,
-    ) -> Result<()> {
-        let raw = &object.handle().raw;
-        match self.parameters.get(index as usize) {
-            // SAFETY: this object has been accepted for this parameter.
-            Some(parameter) if parameter.bound == *raw as usize => unsafe {
-                self.set_raw(index, size_of_val(raw), ptr::from_ref(raw).cast())
-            },
-            // SAFETY: as the caller promises.
-            _ => unsafe { self.set_new_object(index, object, accept) },
+        match unsafe { self.api().clSetKernelArg(self.as_raw(), index, size, value) } {
+            0 => Ok(()),
+            code => Err(self.rejection("clSetKernelArg", index, code, size)),
         }
     }
 
-    #[inline(never)]
-    unsafe fn set_new_object<O: Object>(
-        &mut self,
-        index: u32,
-        object: &O,
-        accept: impl FnOnce(Call, &Parameter) -> Result<Held>,
-    ) -> Result<()> {
-        let call = self.argument_call();
-        let raw = call.object(object)?;
-        let held = accept(call, self.parameter(call, index)?)?;
-        // SAFETY: the caller's `accept` has checked the kind.
-        unsafe { self.set_raw(index, size_of_val(&raw), (&raw const raw).cast())? };
-        self.parameter(call, index)?.hold(raw as usize, held);
-        Ok(())
-    }
-
-    /// With no `kind`, any parameter that takes a memory object will do.
+    /// Refuses an argument of the kind `given` unless the parameter takes that.
     #[inline]
-    pub(super) fn set_mem(
-        &mut self,
-        index: u32,
-        mem: &Mem,
-        kind: Option<ParameterKind>,
-        trusted: bool,
-    ) -> Result<()> {
-        if !trusted && kind != Some(ParameterKind::Image) {
-            self.probe_for_pointer(index)?;
+    fn expect(&mut self, index: u32, given: ParameterKind, trusted: bool) -> Result<()> {
+        if self.accepts(index, given, trusted)? {
+            Ok(())
+        } else {
+            Err(self.wrong_kind(index, given))
         }
-        let accept = move |call, parameter: &Parameter| {
-            let either = match parameter.kind {
-                ParameterKind::Image => ParameterKind::Image,
-                _ => ParameterKind::Buffer,
-            };
-            parameter.expect(call, kind.unwrap_or(either), trusted)?;
-            Ok(Held::Mem(mem.handle.share(call)?))
-        };
-        // SAFETY: it is a live memory object, whose kind a driver can see for itself.
-        unsafe { self.set_object(index, mem, accept) }
     }
 
-    /// Learns whether an unknown parameter is a pointer: nothing else can be set to null.
     #[inline]
-    fn probe_for_pointer(&mut self, index: u32) -> Result<()> {
-        let call = self.argument_call();
-        let is_unknown = self.parameter(call, index)?.kind == ParameterKind::Unknown;
-        // SAFETY: there is no value to follow.
-        if is_unknown && unsafe { Null.bind(self, index, false) }.is_ok() {
-            // Local memory can too, but takes no other value.
-            let null: sys::cl_mem = ptr::null_mut();
-            // SAFETY: a null handle is not followed.
-            unsafe { self.set_raw(index, size_of_val(&null), (&raw const null).cast())? };
-            self.parameter(call, index)?.kind = ParameterKind::Buffer;
-        }
-        Ok(())
+    fn accepts(&mut self, index: u32, given: ParameterKind, trusted: bool) -> Result<bool> {
+        let Some(parameter) = self.parameters.get(index as usize) else { return Ok(false) };
+        Ok(match parameter.kind {
+            kind if kind == given => true,
+            ParameterKind::Unknown => trusted || self.parameter_kind(index)? == given,
+            _ => false,
+        })
     }
-}
 
-/// Whether OpenCL C has this name for a scalar or a vector, so that it cannot stand for a handle.
-#[inline]
-fn is_arithmetic_type(name: &str) -> bool {
-    let scalar = name.trim_end_matches(|c: char| c.is_ascii_digit());
-    let integer = scalar.strip_prefix('u').unwrap_or(scalar);
-    matches!(&name[scalar.len()..], "" | "2" | "3" | "4" | "8" | "16")
-        && (matches!(scalar, "half" | "float" | "double")
-            || matches!(integer, "char" | "short" | "int" | "long"))
-}
-
-/// An argument of a kernel: a [`Pod`] value, [`Local`], [`Null`], or a reference to a memory
-/// object, a sampler or shared memory.
-pub trait KernelArg {
-    /// Where the parameter's type is unknown, `trusted` says that the caller vouches for it.
-    #[doc(hidden)]
-    unsafe fn bind(&self, kernel: &mut Kernel, index: u32, trusted: bool) -> Result<()>;
-}
-
-impl<T: Pod> KernelArg for T {
+    /// The kind of a parameter that exists. If its declaration does not show it, it is probed once.
     #[inline]
-    unsafe fn bind(&self, kernel: &mut Kernel, index: u32, trusted: bool) -> Result<()> {
-        // A driver tells any other size from a handle by itself.
-        if size_of::<T>() == size_of::<sys::cl_mem>() {
-            let call = kernel.argument_call();
-            kernel.parameter(call, index)?.expect(call, ParameterKind::Value, trusted)?;
+    pub(super) fn parameter_kind(&mut self, index: u32) -> Result<ParameterKind> {
+        match self.parameters[index as usize] {
+            Parameter { probed_kind: Some(kind), .. } => Ok(kind),
+            Parameter { kind: ParameterKind::Unknown, .. } => self.probe_kind(index),
+            Parameter { kind, .. } => Ok(kind),
         }
-        // SAFETY: the value has this size, and will not be taken for a handle.
-        unsafe { kernel.set_raw(index, size_of::<T>(), ptr::from_ref(self).cast()) }
     }
-}
 
-macro_rules! memory_argument {
-    ($name:ident $(<$element:ident>)?, $kind:expr) => {
-        impl$(<$element>)? KernelArg for &$name$(<$element>)? {
-            #[inline]
-            unsafe fn bind(&self, kernel: &mut Kernel, index: u32, trusted: bool) -> Result<()> {
-                kernel.set_mem(index, self, $kind, trusted)
+    #[cold]
+    #[inline]
+    fn probe_kind(&mut self, index: u32) -> Result<ParameterKind> {
+        let probe = self.probe()?;
+        let was_asked = self.was_built_for_argument_info()?;
+        let parameter = &mut self.parameters[index as usize];
+        let kind = probe.kind(index, parameter.declaration.as_ref(), was_asked)?;
+        parameter.probed_kind = Some(kind);
+        Ok(kind)
+    }
+
+    #[inline]
+    fn was_built_for_argument_info(&self) -> Result<bool> {
+        let program = self.program()?;
+        for device in program.devices()? {
+            if program.build_options(&device)?.contains(ARGUMENT_INFO_OPTION) {
+                return Ok(true);
             }
         }
-    };
-}
-
-memory_argument!(Mem, None);
-memory_argument!(Buffer<T>, Some(ParameterKind::Buffer));
-memory_argument!(Image, Some(ParameterKind::Image));
-memory_argument!(Pipe, Some(ParameterKind::Image));
-
-#[cfg(all(selected = "clRetainSampler", selected = "clReleaseSampler"))]
-impl KernelArg for &Sampler {
-    #[inline]
-    unsafe fn bind(&self, kernel: &mut Kernel, index: u32, trusted: bool) -> Result<()> {
-        let accept = |call, parameter: &Parameter| {
-            parameter.expect(call, ParameterKind::Sampler, trusted)?;
-            Ok(Held::Sampler(self.handle.share(call)?))
-        };
-        // SAFETY: the parameter is a sampler.
-        unsafe { kernel.set_object(index, *self, accept) }
+        Ok(false)
     }
 }
 
-/// The argument for a `local` pointer: memory that each work-group gets.
-#[derive(Clone, Copy, Debug)]
-pub struct Local(Option<usize>);
-
-impl Local {
-    /// Room for `len` elements of `T`.
+// Errors. Each names the kernel, and the parameter's index and declaration.
+impl Kernel {
+    /// Such as "kernel `saxpy`".
     #[inline]
-    pub const fn new<T>(len: usize) -> Self {
-        Self(len.checked_mul(size_of::<T>()))
+    pub(super) fn label(&self) -> String {
+        format!("kernel `{}`", self.function_name().unwrap_or_default())
     }
-}
 
-impl KernelArg for Local {
+    /// Such as "parameter 2 (`float a`)".
     #[inline]
-    unsafe fn bind(&self, kernel: &mut Kernel, index: u32, _: bool) -> Result<()> {
-        let call = kernel.argument_call();
-        kernel.parameter(call, index)?.expect(call, ParameterKind::Local, true)?;
-        // SAFETY: there is no value to follow.
-        unsafe { kernel.set_raw(index, call.no_overflow(self.0)?, ptr::null()) }
+    fn parameter_label(&self, index: u32) -> String {
+        match self.parameters.get(index as usize).and_then(|it| it.declaration.as_ref()) {
+            Some(Declaration { name, type_name, .. }) => {
+                format!("parameter {index} (`{type_name} {name}`)")
+            }
+            None => format!("parameter {index}"),
+        }
     }
-}
 
-/// The argument for a `global` or `constant` pointer that is null.
-#[derive(Clone, Copy, Debug)]
-pub struct Null;
-
-impl KernelArg for Null {
+    /// The parameters that take an object and have none. What was set by value is not recorded.
     #[inline]
-    unsafe fn bind(&self, kernel: &mut Kernel, index: u32, _: bool) -> Result<()> {
-        let call = kernel.argument_call();
-        kernel.parameter(call, index)?.expect(call, ParameterKind::Buffer, true)?;
-        // SAFETY: there is no value to follow.
-        unsafe { kernel.set_raw(index, size_of::<sys::cl_mem>(), ptr::null())? };
-        let parameter = kernel.parameter(call, index)?;
-        (parameter.bound, parameter.held) = (0, None);
-        Ok(())
-    }
-}
-
-/// A tuple of up to 16 [`KernelArg`]s.
-pub trait KernelArgs {
-    #[doc(hidden)]
-    unsafe fn bind_all(&self, kernel: &mut Kernel) -> Result<()>;
-}
-
-impl KernelArgs for () {
-    #[inline]
-    unsafe fn bind_all(&self, _: &mut Kernel) -> Result<()> {
-        Ok(())
-    }
-}
-
-/// Implements [`KernelArgs`] for each tuple that extends the one in brackets.
-macro_rules! argument_tuples {
-    ([$($known:tt)*]) => {};
-    ([$($index:tt $type:ident)*] $next_index:tt $next:ident $($rest:tt)*) => {
-        impl<$($type: KernelArg,)* $next: KernelArg> KernelArgs for ($($type,)* $next,) {
-            #[inline]
-            unsafe fn bind_all(&self, kernel: &mut Kernel) -> Result<()> {
-                // SAFETY: as the caller promises.
-                unsafe {
-                    $(self.$index.bind(kernel, $index, true)?;)*
-                    self.$next_index.bind(kernel, $next_index, true)
-                }
+    pub(super) fn unset_objects(&self) -> Vec<String> {
+        use ParameterKind::{Buffer, ImageOrPipe, Sampler};
+        let mut labels = Vec::new();
+        for (index, parameter) in (0..).zip(&self.parameters) {
+            if matches!(parameter.kind, Buffer | ImageOrPipe | Sampler) && self.held.is_unset(index)
+            {
+                labels.push(self.parameter_label(index));
             }
         }
+        labels
+    }
 
-        argument_tuples!([$($index $type)* $next_index $next] $($rest)*);
-    };
+    /// `complaint` completes a sentence about the parameter.
+    #[inline]
+    fn about_parameter(&self, index: u32, complaint: &str) -> String {
+        let count = self.parameters.len();
+        if index as usize >= count {
+            return format!("{} has no parameter {index}: it has {count}", self.label());
+        }
+        format!("{} of {} {complaint}", self.parameter_label(index), self.label())
+    }
+
+    #[cold]
+    #[inline]
+    pub(super) fn refusal(&self, index: u32, code: ErrorCode, complaint: &str) -> Error {
+        let exists = (index as usize) < self.parameters.len();
+        let code = if exists { code } else { ErrorCode::INVALID_ARG_INDEX };
+        let detail = self.about_parameter(index, complaint);
+        Error::new(ErrorKind::Refused, "clSetKernelArg", code, &detail)
+    }
+
+    #[cold]
+    #[inline]
+    fn rejection(&self, command: &'static str, index: u32, code: i32, size: usize) -> Error {
+        let detail = match ErrorCode(code) {
+            ErrorCode::INVALID_ARG_SIZE => {
+                self.about_parameter(index, &format!("does not take {size} bytes"))
+            }
+            _ => self.about_parameter(index, "could not be set"),
+        };
+        Error::new(ErrorKind::Driver, command, ErrorCode(code), &detail)
+    }
+
+    #[cold]
+    #[inline]
+    fn foreign_argument(&self, command: &'static str, index: u32) -> Error {
+        let detail = self.about_parameter(index, "was given an object of another context");
+        Error::new(ErrorKind::Refused, command, ErrorCode::INVALID_CONTEXT, &detail)
+    }
+
+    #[cold]
+    #[inline]
+    fn wrong_kind(&self, index: u32, given: ParameterKind) -> Error {
+        let given = given.description();
+        let parameter = self.parameters.get(index as usize);
+        let has_declaration = parameter.is_some_and(|it| it.declaration.is_some());
+        let complaint = match parameter.map(|it| it.probed_kind.unwrap_or(it.kind)) {
+            Some(ParameterKind::Unknown) | None => {
+                let can_ask = self.handle.driver.support.has_version(1, 2)
+                    && !has_declaration
+                    && matches!(self.was_built_for_argument_info(), Ok(false));
+                let advice = match can_ask {
+                    true => format!("build the program with {ARGUMENT_INFO_OPTION}, or "),
+                    false => String::new(),
+                };
+                format!(
+                    "may not take {given}, and the driver does not say: \
+                     {advice}vouch for the argument with `set_arg_unchecked`"
+                )
+            }
+            Some(kind) => format!("takes {}, not {given}", kind.description()),
+        };
+        self.refusal(index, ErrorCode::INVALID_ARG_VALUE, &complaint)
+    }
+
+    #[cold]
+    #[inline]
+    fn no_such_name(&self, name: &str) -> Error {
+        let Some(declarations) = self.declarations() else { return self.no_argument_info() };
+        let names = quoted_list(declarations.iter().map(|it| it.name.as_str()));
+        let detail = format!("{} has no parameter `{name}`: it has {names}", self.label());
+        Error::new(ErrorKind::Refused, "clSetKernelArg", ErrorCode::INVALID_ARG_INDEX, &detail)
+    }
+
+    #[cold]
+    #[inline]
+    pub(super) fn no_argument_info(&self) -> Error {
+        let detail = format!(
+            "the driver gives no names and types for the parameters of {}: that takes OpenCL 1.2, \
+             and a program from `build_source` or `build_source_cached`",
+            self.label()
+        );
+        Error::new(
+            ErrorKind::Unsupported,
+            "clGetKernelArgInfo",
+            ErrorCode::INVALID_OPERATION,
+            &detail,
+        )
+    }
 }
 
-argument_tuples!([] 0 A 1 B 2 C 3 D 4 E 5 F 6 G 7 H 8 I 9 J 10 K 11 L 12 M 13 N 14 O 15 P);
+/// Such as "`a`, `b`", or "none".
+pub(super) fn quoted_list<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    let quoted: Vec<_> = names.map(|name| format!("`{name}`")).collect();
+    if quoted.is_empty() {
+        "none".to_owned()
+    } else {
+        quoted.join(", ")
+    }
+}

@@ -31,8 +31,6 @@ pub(super) struct Driver {
     pub(super) support: Support,
     /// An entry for each live [`Queue`].
     pub(super) queues: Mutex<Vec<usize>>,
-    /// Shared by builds, and held alone while binaries are read, whose size a build changes.
-    pub(super) builds: RwLock<()>,
     pub(super) releases: Releases,
 }
 
@@ -210,8 +208,8 @@ impl Driver {
             api = api.for_platform();
             support.restrict(&mut api);
         }
-        let (queues, builds, releases) = Default::default();
-        Self { api, platform, support, queues, builds, releases }
+        let (queues, releases) = Default::default();
+        Self { api, platform, support, queues, releases }
     }
 
     #[inline]

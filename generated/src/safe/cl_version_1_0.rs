@@ -100,17 +100,6 @@ impl Counted for sys::_cl_mem {
     }
 }
 
-/// Source or binaries, from which kernels are made once it is built.
-///
-/// A clone is another reference to the same object.
-#[doc(alias("cl_program", "clRetainProgram", "clReleaseProgram"))]
-#[derive(Clone)]
-pub struct Program {
-    handle: Owned<sys::_cl_program>,
-}
-
-plain_object!(Program, sys::_cl_program);
-
 impl Counted for sys::_cl_program {
     #[inline]
     unsafe fn retain(api: &Api, raw: *mut Self) -> sys::cl_int {
@@ -645,7 +634,8 @@ impl Context {
 
     /// Creates a program from pieces of OpenCL C.
     ///
-    /// It is not built yet.
+    /// It is not built yet. The source is trusted code: a driver may run it in this process,
+    /// with no launch.
     ///
     /// `clCreateProgramWithSource`, from OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateProgramWithSource.html)
@@ -2699,7 +2689,8 @@ impl Platform {
 impl Program {
     /// Compiles and links the program for some devices, or for all if none is given.
     ///
-    /// An error has the log.
+    /// An error has the log. The source and the options are trusted code: a driver may run them
+    /// in this process, with no launch.
     ///
     /// `clBuildProgram`, from OpenCL 1.0.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clBuildProgram.html)
@@ -2709,9 +2700,9 @@ impl Program {
         let api = self.api();
         let call = self.handle.call("clBuildProgram", api.clBuildProgram.is_some())?;
         let raw_device_list = call.objects(device_list)?;
-        let options = call.text(options)?;
+        let options = call.text(&self.options_for_build(options))?;
         call.may_block()?;
-        let _building = call.building();
+        let _building = self.building();
         // SAFETY: the handles are live, and strings are terminated.
         let code = unsafe {
             api.clBuildProgram(
@@ -2834,7 +2825,7 @@ impl Program {
             api.clCreateKernel(self.as_raw(), kernel_name.as_ptr(), &mut code)
         };
         // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
+        self.kernel_created(unsafe { call.created(code, result) }, &kernel_name)
     }
 
     /// Creates each kernel of a built program.
@@ -2857,7 +2848,7 @@ impl Program {
                     api.clCreateKernelsInProgram(self.as_raw(), capacity, out, written)
                 },
             )?;
-            call.created_all(list)
+            self.kernels_created(call.created_all(list))
         }
     }
 
@@ -3823,14 +3814,15 @@ impl Queue {
                 self.as_raw(),
                 raw_kernel,
                 N as u32,
-                NdRange::pointer(&range.offset),
-                range.global.as_ptr(),
-                NdRange::pointer(&range.local),
+                range.raw_offset(),
+                range.raw_global(),
+                range.raw_local(),
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
+        call.check(code).map_err(|error| self.launch_failure(error, kernel, &range))?;
         // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
     }
@@ -3867,15 +3859,15 @@ impl Queue {
                 self.as_raw(),
                 raw_kernel,
                 N as u32,
-                NdRange::pointer(&range.offset),
-                range.global.as_ptr(),
-                NdRange::pointer(&range.local),
+                range.raw_offset(),
+                range.raw_global(),
+                range.raw_local(),
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),
                 ptr::null_mut(),
             )
         };
-        call.check(code)
+        call.check(code).map_err(|error| self.launch_failure(error, kernel, &range))
     }
 
     /// Enqueues a C function of the host's.

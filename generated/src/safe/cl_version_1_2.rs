@@ -147,7 +147,8 @@ impl Context {
 
     /// Links compiled programs into a new one.
     ///
-    /// An error has the log.
+    /// An error has the log. The programs and the options are trusted code: a driver may run
+    /// them in this process, with no launch.
     ///
     /// `clLinkProgram`, from OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clLinkProgram.html)
@@ -165,7 +166,6 @@ impl Context {
         let raw_input_programs = call.objects(input_programs)?;
         let options = call.text(options)?;
         call.may_block()?;
-        let _building = call.building();
         let mut code = 0;
         // SAFETY: the handles are live, and strings are terminated.
         let result = unsafe {
@@ -843,7 +843,8 @@ impl Platform {
 impl Program {
     /// Compiles the program, with other programs as its headers under the names given.
     ///
-    /// An error has the log.
+    /// An error has the log. The source and the options are trusted code: a driver may run them
+    /// in this process, with no launch.
     ///
     /// `clCompileProgram`, from OpenCL 1.2.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCompileProgram.html)
@@ -862,9 +863,9 @@ impl Program {
         let raw_input_headers = call.objects(input_headers)?;
         call.same_length(input_headers.len(), header_include_names.len())?;
         let header_include_names = call.texts(header_include_names)?;
-        let options = call.text(options)?;
+        let options = call.text(&self.options_for_build(options))?;
         call.may_block()?;
-        let _building = call.building();
+        let _building = self.building();
         // SAFETY: the handles are live, each list has the length that is passed, and strings are
         // terminated.
         let code = unsafe {

@@ -206,12 +206,12 @@ impl Queue {
                 self.as_raw(),
                 raw_kernel,
                 N as u32,
-                NdRange::pointer(&range.offset),
-                range.global.as_ptr(),
+                range.raw_offset(),
+                range.raw_global(),
                 suggested_local_work_size.as_mut_ptr(),
             )
         };
-        call.check(code)?;
+        call.check(code).map_err(|error| self.launch_failure(error, kernel, &range))?;
         Ok(suggested_local_work_size)
     }
 }

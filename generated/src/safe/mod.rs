@@ -37,10 +37,19 @@ mod runtime_memory;
 #[macro_use]
 mod runtime_image;
 mod runtime_mapping;
-#[macro_use]
+mod runtime_parameters;
+mod runtime_held;
 mod runtime_kernel;
+#[macro_use]
+mod runtime_arguments;
+#[macro_use]
+mod runtime_typed_arguments;
+#[macro_use]
+mod runtime_signature;
 mod runtime_launch;
 mod runtime_program;
+mod runtime_includes;
+mod runtime_program_cache;
 #[macro_use]
 mod runtime_shared;
 mod runtime_svm;
@@ -55,10 +64,10 @@ use std::mem::ManuallyDrop;
 use std::ops::{Bound, Deref, DerefMut, Range, RangeBounds};
 use std::pin::Pin;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::{fmt, ptr, slice, task};
 
-pub use bytemuck::{self, Pod};
+pub use bytemuck::{self, Pod, Zeroable};
 
 use super::loader::Api;
 use super::sys;
@@ -89,9 +98,16 @@ pub use self::runtime_bounds::*;
 pub use self::runtime_memory::*;
 pub use self::runtime_image::*;
 pub use self::runtime_mapping::*;
+pub use self::runtime_parameters::*;
+pub use self::runtime_held::*;
 pub use self::runtime_kernel::*;
+pub use self::runtime_arguments::*;
+pub use self::runtime_typed_arguments::*;
+pub use self::runtime_signature::*;
 pub use self::runtime_launch::*;
 pub use self::runtime_program::*;
+pub use self::runtime_includes::*;
+pub use self::runtime_program_cache::*;
 pub use self::runtime_shared::*;
 pub use self::runtime_svm::*;
 pub use self::runtime_usm::*;

@@ -7,9 +7,9 @@ use super::*;
 /// The work-items of a launch, in `N` dimensions. An array of global sizes converts to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NdRange<const N: usize> {
-    pub(super) global: [usize; N],
-    pub(super) local: Option<[usize; N]>,
-    pub(super) offset: Option<[usize; N]>,
+    global: [usize; N],
+    local: Option<[usize; N]>,
+    offset: Option<[usize; N]>,
 }
 
 impl<const N: usize> NdRange<N> {
@@ -27,6 +27,19 @@ impl<const N: usize> NdRange<N> {
         self
     }
 
+    /// Uses the first `N` sizes of `required` for a work-group, unless a size has been set.
+    ///
+    /// A kernel with `reqd_work_group_size` needs this: see [`Kernel::required_work_group`].
+    #[inline]
+    pub const fn or_local(mut self, required: Option<[usize; 3]>) -> Self {
+        if let (None, Some(required)) = (&self.local, &required) {
+            if let Some(local) = required.first_chunk() {
+                self.local = Some(*local);
+            }
+        }
+        self
+    }
+
     /// Sets the global ID of the first work-item.
     #[inline]
     pub const fn with_offset(mut self, offset: [usize; N]) -> Self {
@@ -35,8 +48,18 @@ impl<const N: usize> NdRange<N> {
     }
 
     #[inline]
-    pub(super) fn pointer(sizes: &Option<[usize; N]>) -> *const usize {
-        sizes.as_ref().map_or(ptr::null(), |sizes| sizes.as_ptr())
+    pub(super) fn raw_global(&self) -> *const usize {
+        self.global.as_ptr()
+    }
+
+    #[inline]
+    pub(super) fn raw_local(&self) -> *const usize {
+        self.local.as_ref().map_or(ptr::null(), |sizes| sizes.as_ptr())
+    }
+
+    #[inline]
+    pub(super) fn raw_offset(&self) -> *const usize {
+        self.offset.as_ref().map_or(ptr::null(), |sizes| sizes.as_ptr())
     }
 }
 
@@ -47,8 +70,102 @@ impl<const N: usize> From<[usize; N]> for NdRange<N> {
     }
 }
 
+impl Kernel {
+    /// The size of work-group that the kernel's `reqd_work_group_size` demands, if it has one.
+    #[inline]
+    pub fn required_work_group(&self) -> Result<Option<[usize; 3]>> {
+        let mut required = Ok([0; 3]);
+        // The program need not have been built for each of its devices.
+        for device in self.program()?.devices()? {
+            required = self.compile_work_group_size(&device);
+            if required.is_ok() {
+                break;
+            }
+        }
+        Ok(Some(required?).filter(|sizes| *sizes != [0; 3]))
+    }
+}
+
 impl Queue {
-    /// Sets the first arguments of `kernel` from a tuple, and enqueues it over `range`.
+    /// Adds to the error of a launch the kernel, the work sizes, and the limit that they break.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn launch_failure<const N: usize>(
+        &self,
+        error: Error,
+        kernel: &Kernel,
+        range: &NdRange<N>,
+    ) -> Error {
+        let local = range.local.as_ref().map(|local| local.as_slice());
+        let mut detail = format!("{} over {:?} work-items", kernel.label(), range.global);
+        if let Some(local) = local {
+            detail += &format!(" in groups of {local:?}");
+        }
+        let cause = match error.code() {
+            ErrorCode::INVALID_WORK_GROUP_SIZE | ErrorCode::INVALID_WORK_ITEM_SIZE => {
+                self.broken_group_limit(kernel, &range.global, local)
+            }
+            ErrorCode::OUT_OF_RESOURCES => self
+                .broken_local_memory_limit(kernel)
+                .or_else(|| self.broken_group_limit(kernel, &range.global, local)),
+            ErrorCode::INVALID_KERNEL_ARGS => Some(match kernel.unset_objects() {
+                unset if unset.is_empty() => "not every argument has been set".to_owned(),
+                unset => format!("no argument has been set for {}", unset.join(", ")),
+            }),
+            ErrorCode::INVALID_CONTEXT if self.context().ok() != kernel.context().ok() => {
+                Some("the kernel and the queue are of different contexts".to_owned())
+            }
+            _ => None,
+        };
+        if let Some(cause) = cause {
+            detail += &format!(": {cause}");
+        }
+        error.explained(detail)
+    }
+
+    #[inline]
+    fn broken_group_limit(
+        &self,
+        kernel: &Kernel,
+        global: &[usize],
+        local: Option<&[usize]>,
+    ) -> Option<String> {
+        let device = self.device().ok()?;
+        let required = kernel.compile_work_group_size(&device).unwrap_or_default();
+        let is_as_required = local.is_some_and(|local| {
+            (0..3).all(|axis| local.get(axis).copied().unwrap_or(1) == required[axis])
+        });
+        if required != [0; 3] && !is_as_required {
+            return Some(format!("the kernel requires groups of {required:?}"));
+        }
+        let local = local?;
+        let items = local.iter().fold(1usize, |product, size| product.saturating_mul(*size));
+        let most_items = kernel.work_group_size(&device).ok()?;
+        if items == 0 || items > most_items {
+            return Some(format!(
+                "a group has {items} work-items, and the device allows this kernel 1 to {most_items}"
+            ));
+        }
+        let most_sizes = device.max_work_item_sizes().unwrap_or_default();
+        if local.iter().zip(&most_sizes).any(|(size, most)| size > most) {
+            return Some(format!("the device's groups are at most {most_sizes:?}"));
+        }
+        let (global, local) = global.iter().zip(local).find(|(all, group)| *all % *group != 0)?;
+        Some(format!("{global} is not a multiple of {local}"))
+    }
+
+    #[inline]
+    fn broken_local_memory_limit(&self, kernel: &Kernel) -> Option<String> {
+        let device = self.device().ok()?;
+        let used = kernel.local_mem_size(&device).ok()?;
+        let most = device.local_mem_size().ok()?;
+        (used > most)
+            .then(|| format!("it needs {used} bytes of local memory, and the device has {most}"))
+    }
+}
+
+impl Queue {
+    /// Sets the first arguments of `kernel` from a tuple or a list, and enqueues it over `range`.
     ///
     /// # Safety
     ///

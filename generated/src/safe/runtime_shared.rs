@@ -127,25 +127,50 @@ impl<T, K> fmt::Debug for Shared<T, K> {
     }
 }
 
-impl<T: Pod, K> KernelArg for &Shared<T, K> {
+/// A place within an allocation, as a kernel takes it.
+pub(super) struct Address<'a> {
+    pub(super) start: *mut c_void,
+    pub(super) allocation: &'a Arc<Allocation>,
+}
+
+impl<T: Pod, K> Shared<T, K> {
     #[inline]
-    unsafe fn bind(&self, kernel: &mut Kernel, index: u32, _: bool) -> Result<()> {
-        let Block { start, context, allocator, .. } = &*self.allocation.block;
-        let call = kernel.handle.driver.call(allocator.set_argument.0);
-        let raw = kernel.as_raw();
-        let is_new = kernel.parameter(call, index)?.bound != *start as usize;
-        if is_new {
-            call.require(kernel.context()? == *context, "the memory is from another context")?;
-            kernel.parameter(call, index)?.expect(call, ParameterKind::Buffer, true)?;
-        }
-        // SAFETY: the kernel holds the allocation from here on.
-        call.check(unsafe { (allocator.set_argument.1)(&call.driver.api, raw, index, *start) })?;
-        if is_new {
-            kernel
-                .parameter(call, index)?
-                .hold(*start as usize, Held::Shared(self.allocation.clone()));
-        }
-        Ok(())
+    pub(super) fn address(&self) -> Address<'_> {
+        Address { start: self.allocation.block.start, allocation: &self.allocation }
+    }
+}
+
+impl<T: Pod, K> Part<'_, T, K> {
+    /// Where the range starts, if it lies within the allocation.
+    #[inline]
+    pub(super) fn address(&self, call: Call) -> Result<Address<'_>> {
+        let (offset, _) = call.range::<T>(self.range, self.whole.len)?;
+        let whole = self.whole.address();
+        Ok(Address { start: whole.start.wrapping_byte_add(offset), ..whole })
+    }
+}
+
+impl Allocation {
+    #[inline]
+    pub(super) fn context(&self) -> &Context {
+        &self.block.context
+    }
+
+    #[inline]
+    pub(super) fn set_argument_command(&self) -> &'static str {
+        self.block.allocator.set_argument.0
+    }
+
+    /// Sets a parameter of a kernel of this context to `start`, which lies within the allocation.
+    #[inline]
+    pub(super) unsafe fn set_argument(
+        &self,
+        kernel: sys::cl_kernel,
+        index: u32,
+        start: *mut c_void,
+    ) -> sys::cl_int {
+        // SAFETY: as the caller promises.
+        unsafe { (self.block.allocator.set_argument.1)(self.context().api(), kernel, index, start) }
     }
 }
 

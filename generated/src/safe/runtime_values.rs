@@ -151,13 +151,3 @@ where
         _ => f.pad(&format!("{text}{rest:#x}")),
     }
 }
-
-/// Lets a vector type of `sys` be an element and a kernel argument.
-macro_rules! plain_vector {
-    ($vector:ty) => {
-        // SAFETY: it is an array of numbers, with no padding.
-        unsafe impl bytemuck::Zeroable for $vector {}
-        // SAFETY: as above.
-        unsafe impl Pod for $vector {}
-    };
-}

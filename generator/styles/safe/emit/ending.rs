@@ -10,7 +10,7 @@ use super::types::{allocator_kind, class_type};
 use crate::annotate::safe_schema::MemoryKind;
 use crate::rust::names;
 use crate::styles::safe::plan::group::{Group, Memory, Outcome};
-use crate::styles::safe::plan::shim::{Shim, Variant};
+use crate::styles::safe::plan::shim::Variant;
 use crate::styles::safe::plan::value::{Class, Value};
 
 /// The statements from the C call on, and the type of their value.
@@ -97,6 +97,10 @@ impl Method<'_, '_> {
             self.emitter.constant(code, &self.shim.command.signature.returns)
         });
         let wrap = if is_owned { quote!(created_all) } else { quote!(decode_all) };
+        let mut wrapped = quote!(call.#wrap(list));
+        if *element == Value::Object(Class::Kernel) && self.shim.shape.receiver == Class::Program {
+            wrapped = quote!(self.kernels_created(#wrapped));
+        }
         let ty = self.emitter.value_type(element);
         let out = if let Value::Runtime(_) = element { quote!(out: *mut #ty) } else { quote!(out) };
         let why = self.why_call_is_sound(&[]);
@@ -104,7 +108,7 @@ impl Method<'_, '_> {
             #why
             unsafe {
                 let list = count_then_fill(call.command, #empty, &|capacity, #out, written| #invocation)?;
-                call.#wrap(list)
+                #wrapped
             }
         };
         Ending { code, ty: quote!(Vec<#ty>) }
@@ -203,10 +207,13 @@ impl Method<'_, '_> {
 
     /// The steps that check the error code and wrap the C result.
     fn outcome_steps(&self) -> Vec<Step> {
-        let Shim { shape, rule, .. } = self.shim;
+        let outcome = &self.shim.shape.outcome;
+        if let (Outcome::Status, Some(check)) = (outcome, self.launch_check()) {
+            return vec![Step::check(check)];
+        }
         let check = Step::check(quote!(call.check(code)));
-        match &shape.outcome {
-            Outcome::Status if rule.builds && shape.receiver == Class::Program => {
+        match outcome {
+            Outcome::Status if self.builds_receiver() => {
                 vec![Step::check(quote!(call.built(code, self)))]
             }
             // Wrapping the event checks the code.
@@ -279,6 +286,7 @@ impl Method<'_, '_> {
                 quote!(unsafe { call.linked(code, result) })
             }
             _ if *class == self.shim.shape.receiver => quote!(self.derive(#owned)),
+            Class::Kernel => self.completed_kernel(created),
             _ => created,
         }
     }

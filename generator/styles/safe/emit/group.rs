@@ -40,7 +40,11 @@ impl Method<'_, '_> {
             Group::Text { at } => {
                 let name = self.name(at);
                 self.input(at, &name, quote!(&str));
-                self.run(Stage::Convert, quote!(let #name = call.text(#name)?;));
+                let text = match self.builds_receiver() {
+                    true => quote!(&self.options_for_build(#name)),
+                    false => quote!(#name),
+                };
+                self.run(Stage::Convert, quote!(let #name = call.text(#text)?;));
                 self.pass(at, quote!(#name.as_ptr()));
             }
             Group::Properties { at, ref list } => {
@@ -348,11 +352,9 @@ impl Method<'_, '_> {
         self.input(dimensions, &Local::Range.ident(), quote!(impl Into<NdRange<N>>));
         self.run(Stage::Convert, quote!(let range: NdRange<N> = range.into();));
         self.pass(dimensions, quote!(N as u32));
-        self.pass(offset, quote!(NdRange::pointer(&range.offset)));
-        self.pass(global, quote!(range.global.as_ptr()));
-        local
-            .into_iter()
-            .for_each(|local| self.pass(local, quote!(NdRange::pointer(&range.local))));
+        self.pass(offset, quote!(range.raw_offset()));
+        self.pass(global, quote!(range.raw_global()));
+        local.into_iter().for_each(|local| self.pass(local, quote!(range.raw_local())));
     }
 
     fn out(&mut self, at: Position, value: &Value) {

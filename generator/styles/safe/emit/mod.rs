@@ -6,6 +6,7 @@ mod group;
 mod local;
 mod memory;
 mod method;
+mod program;
 mod runtime;
 mod shim;
 mod soundness;

@@ -71,8 +71,8 @@ impl Method<'_, '_> {
         if rule.blocks || rule.builds {
             self.run(Stage::Wait, quote!(call.may_block()?;));
         }
-        if rule.builds {
-            self.run(Stage::Acquire, quote!(let _building = call.building();));
+        if self.builds_receiver() {
+            self.run(Stage::Acquire, quote!(let _building = self.building();));
         }
         self.keep_apart();
         let c_name = &command.name;
