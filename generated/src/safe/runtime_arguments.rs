@@ -5,11 +5,11 @@
 use super::*;
 
 impl Kernel {
-    /// Sets one argument. One of the wrong kind, such as an integer for a buffer, is an error, and
-    /// so is an object of another context.
+    /// Sets one argument. One of the wrong kind, such as an integer for a buffer, is an error.
     ///
-    /// The kind of each parameter comes from the driver. If it does not say, an image, a sampler or
-    /// a value with the size of a pointer is refused: see [`Self::set_arg_unchecked`].
+    /// So is an object of another context. The kind of each parameter comes from the driver. If it
+    /// does not say, an image, a sampler or a value with the size of a pointer is refused: see
+    /// [`Self::set_arg_unchecked`].
     #[doc(alias("clSetKernelArg", "clSetKernelArgSVMPointer", "clSetKernelArgMemPointerINTEL"))]
     #[inline]
     pub fn set_arg(&mut self, index: u32, argument: impl KernelArg) -> Result<()> {
