@@ -109,3 +109,15 @@ impl<'a> Layouts<'a> {
         }
     }
 }
+
+/// Whether each field is where `repr(C)` or `repr(C, packed)` alone would put it.
+pub fn is_naturally_laid_out(api: &Api, record: &Record) -> bool {
+    let Some(import) = &api.import else { return true };
+    let mut layouts = Layouts::new(api, import.model);
+    let plain = Record {
+        measured: None,
+        align: record.align.filter(|_| record.pack.is_none()),
+        ..record.clone()
+    };
+    !record.fields.is_empty() && layouts.of_record(&plain) == layouts.of_record(record)
+}

@@ -45,7 +45,7 @@ mod stored;
 mod styles;
 mod write;
 
-pub use builder::{Bindings, Builder, Style};
+pub use builder::{Bindings, Builder, Import, Style};
 pub use diagnostic::{Error, Note};
 pub use write::Change;
 

@@ -4,6 +4,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::Matcher;
 use super::schema::{Companion, Errors, Library, Link, PerSystem, ReferencePages, Tables};
+use super::tailoring::Tailoring;
 use super::texts::Texts;
 use crate::diagnostic::Result;
 use crate::ir::{Api, Command, Primitive, Signature, Type};
@@ -29,6 +30,7 @@ pub struct Facts {
     pub docs: Texts,
     /// For a deprecated item, what to use in its place.
     pub instead: Texts,
+    pub tailoring: Tailoring,
     reference_url: String,
     reference_pages: HashSet<String>,
 }
@@ -53,14 +55,24 @@ impl Facts {
     pub fn conventional(api: &Api) -> Self {
         let name = &api.name;
         let link = || Link::Library(name.clone());
+        let mut open = PerSystem {
+            windows: vec![format!("{name}.dll"), format!("lib{name}.dll")],
+            apple: vec![format!("lib{name}.dylib")],
+            android: vec![format!("lib{name}.so")],
+            unix: vec![format!("lib{name}.so")],
+        };
+        if let Some(soname) = api.import.as_ref().and_then(|import| import.soname.as_ref()) {
+            let files = match soname.rsplit('.').next() {
+                Some("dll") => &mut open.windows,
+                Some("dylib") => &mut open.apple,
+                _ => &mut open.unix,
+            };
+            files.retain(|file| file != soname);
+            files.insert(0, soname.clone());
+        }
         Self {
             title: name.clone(),
-            open: PerSystem {
-                windows: vec![format!("{name}.dll"), format!("lib{name}.dll")],
-                apple: vec![format!("lib{name}.dylib")],
-                android: vec![format!("lib{name}.so")],
-                unix: vec![format!("lib{name}.so")],
-            },
+            open,
             link: PerSystem { windows: link(), apple: link(), android: link(), unix: link() },
             errors: None,
             error_codes: HashSet::default(),
@@ -72,6 +84,7 @@ impl Facts {
             companions: HashMap::default(),
             docs: Texts::default(),
             instead: Texts::default(),
+            tailoring: Tailoring::default(),
             reference_url: String::new(),
             reference_pages: HashSet::default(),
         }

@@ -12,7 +12,10 @@ pub fn type_the_rest(api: &Api, facts: &mut Facts, notes: &mut Vec<Note>) {
             let message = format!(
                 "no annotation gives the macro `{name}` a type, so it takes and returns `{c_type}`"
             );
-            notes.push(Note::new(NoteKind::Assumed, &item.about.origin, message));
+            // A header is expected to have no annotations, and its macros have types of their own.
+            if api.import.is_none() {
+                notes.push(Note::new(NoteKind::Assumed, &item.about.origin, message));
+            }
             facts.macro_types.insert(name.clone(), Type::Primitive(primitive));
         }
     }

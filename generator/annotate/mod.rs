@@ -9,6 +9,7 @@ mod prune;
 pub mod queries;
 pub mod safe_schema;
 pub mod schema;
+pub mod tailoring;
 mod texts;
 mod types;
 mod word;

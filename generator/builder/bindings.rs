@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::files::Output;
+use super::import::ImportFiles;
 use super::{Builder, Destination};
 use crate::annotate::summarize_stale;
 use crate::diagnostic::{Error, Note, NoteKind, Origin, Result};
@@ -17,6 +18,7 @@ pub struct Bindings {
     notes: Vec<Note>,
     all_notes: Vec<Note>,
     coverage: Option<String>,
+    import_files: ImportFiles,
 }
 
 impl Bindings {
@@ -33,7 +35,18 @@ impl Bindings {
                 "warnings are denied, and the inputs give these:{listed}"
             )));
         }
-        Ok(Self { output, destination: builder.destination.clone(), notes, all_notes, coverage })
+        Ok(Self {
+            output,
+            destination: builder.destination.clone(),
+            notes,
+            all_notes,
+            coverage,
+            import_files: ImportFiles::default(),
+        })
+    }
+
+    pub(super) fn with_import_files(self, import_files: ImportFiles) -> Self {
+        Self { import_files, ..self }
     }
 
     /// The code, unless it is a crate.
@@ -63,6 +76,14 @@ impl Bindings {
 
     /// What [`Self::write`] would change. Empty if the output on disk is current.
     pub fn check(&self) -> Result<Vec<Change>> {
+        let mut changes = self.changes_to_rust()?;
+        if let Some((path, text)) = &self.import_files.wrappers {
+            changes.extend(Change::to_output(path, text, write::is_ours)?);
+        }
+        Ok(changes)
+    }
+
+    fn changes_to_rust(&self) -> Result<Vec<Change>> {
         match (&self.output, &self.destination) {
             (Output::File(text), Destination::File(path)) => {
                 Change::to_output(path, text, write::is_ours)
@@ -143,7 +164,7 @@ impl Builder {
     /// ```
     ///
     /// The crate then has `include!(concat!(env!("OUT_DIR"), "/opencl.rs"));`.
-    pub fn build_script(self, file_name: impl AsRef<std::path::Path>) -> Result<()> {
+    pub fn build_script(mut self, file_name: impl AsRef<std::path::Path>) -> Result<()> {
         let folder = std::env::var_os("OUT_DIR")
             .ok_or_else(|| Error::new("OUT_DIR is not set, so this is not a build script"))?;
         // Without any such line, cargo would run the script after every change to the package.
@@ -151,7 +172,11 @@ impl Builder {
         for path in self.input_paths() {
             println!("cargo:rerun-if-changed={}", path.display());
         }
+        self.import.iter_mut().for_each(super::Import::use_cargos_target);
         let bindings = self.out_file(PathBuf::from(folder).join(file_name)).generate()?;
+        for header in &bindings.import_files.headers {
+            println!("cargo:rerun-if-changed={}", header.display());
+        }
         for note in bindings.notes() {
             println!("cargo:warning={note}");
         }

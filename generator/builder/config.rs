@@ -5,8 +5,10 @@ use std::path::{Path, PathBuf};
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::{Builder, Destination, Input, Style};
+use super::{Builder, Destination, Import, Input, Style};
+use crate::annotate::tailoring::Wishes;
 use crate::diagnostic::{Error, Result, Source};
+use crate::ir::Recipe;
 use crate::select::Request;
 use crate::stored::parse_toml;
 
@@ -30,6 +32,13 @@ struct Config {
     crate_folder: Option<Spanned<PathBuf>>,
     manifest: Option<bool>,
     regenerate_with: Option<String>,
+    import: Option<Recipe>,
+    #[serde(rename = "extern")]
+    externs: Vec<String>,
+    newtypes: Vec<String>,
+    derives: Vec<String>,
+    link: Option<bool>,
+    require_target: bool,
 }
 
 pub fn read(path: &Path) -> Result<Builder> {
@@ -69,6 +78,14 @@ pub fn read(path: &Path) -> Result<Builder> {
             origins,
         },
         registry: config.registry.map(input),
+        import: config.import.map(|recipe| Import { recipe, folder: base.to_owned() }),
+        wishes: Wishes {
+            externs: config.externs,
+            newtypes: config.newtypes,
+            derives: config.derives,
+            omits_link: config.link == Some(false),
+            requires_target: config.require_target,
+        },
         layers: config.layers.into_iter().map(input).collect(),
         annotations: config.annotations.into_iter().map(input).collect(),
         trace: config.trace,

@@ -140,6 +140,13 @@ fn header(builder: &Builder, comment: &str) -> String {
 impl Builder {
     /// The command that makes the same bytes: on standard output, or from within the crate's folder.
     fn command_line(&self) -> String {
+        // No flag of `generate` imports a header.
+        if self.direct_import().is_some() {
+            let config = self.config.as_ref().and_then(|path| path.file_name());
+            return config.map_or("the program that calls `Builder::import`".to_owned(), |name| {
+                format!("clbind generate --config {}", shell_word(&name.to_string_lossy()))
+            });
+        }
         let path = |input: &super::Input| input.written.to_string_lossy().into_owned();
         let mut line = String::from("clbind generate");
         let mut option = |flag: &str, values: &mut dyn Iterator<Item = String>| {
@@ -155,10 +162,15 @@ impl Builder {
         option("api", &mut self.request.version.iter().cloned());
         option("extension", &mut BTreeSet::from_iter(self.request.extensions.clone()).into_iter());
         option("command", &mut BTreeSet::from_iter(self.request.commands.clone()).into_iter());
+        option("extern", &mut self.wishes.externs.iter().cloned());
+        option("newtype", &mut self.wishes.newtypes.iter().cloned());
+        option("derive", &mut self.wishes.derives.iter().cloned());
         let is_crate = matches!(self.destination, Destination::Crate(_));
         let switches = [
             (self.request.experimental, " --experimental"),
             (self.trace, " --trace"),
+            (self.wishes.omits_link, " --no-link"),
+            (self.wishes.requires_target, " --require-target"),
             (is_crate && self.omits_manifest, " --no-manifest"),
             (is_crate, " --crate <the crate's folder>"),
         ];

@@ -3,14 +3,17 @@
 mod bindings;
 mod config;
 mod files;
+mod import;
 mod pipeline;
 mod reading;
 
 use std::path::{Path, PathBuf};
 
 pub use bindings::Bindings;
+pub use import::Import;
 use serde::Deserialize;
 
+use crate::annotate::tailoring::Wishes;
 use crate::diagnostic::{Error, Result};
 use crate::select::Request;
 
@@ -54,6 +57,8 @@ pub struct Builder {
     pub(crate) styles: Vec<Style>,
     pub(crate) request: Request,
     registry: Option<Input>,
+    pub(crate) import: Option<Import>,
+    pub(crate) wishes: Wishes,
     layers: Vec<Input>,
     annotations: Vec<Input>,
     trace: bool,
@@ -193,8 +198,12 @@ impl Builder {
     /// Reads the inputs and makes the code. Nothing is written or printed.
     pub fn generate(&self) -> Result<Bindings> {
         self.spare_inputs()?;
-        let reading = self.read_registry()?;
-        self.run_passes(reading, crate::annotate::queries::QueryTypes::embedded)
+        let (reading, files) = match self.direct_import() {
+            Some(import) => import.read()?,
+            None => (self.read_registry()?, import::ImportFiles::default()),
+        };
+        let bindings = self.run_passes(reading, crate::annotate::queries::QueryTypes::embedded)?;
+        Ok(bindings.with_import_files(files))
     }
 
     /// Every file that is read.

@@ -2,6 +2,7 @@
 
 use super::{Bindings, Builder, Destination, Style, files};
 use crate::annotate::queries::QueryTypes;
+use crate::annotate::tailoring::tailor;
 use crate::annotate::{Annotated, annotate};
 use crate::diagnostic::{Error, Note, NoteKind, Result};
 use crate::ir::{Api, Item, TypeDef, TypeKind};
@@ -80,7 +81,9 @@ impl Builder {
 
     fn annotate(&self, api: Api, notes: &mut Vec<Note>) -> Result<Annotated> {
         let files = self.annotation_files(&api, self.has(Style::Safe))?;
-        annotate(api, files, notes)
+        let mut annotated = annotate(api, files, notes)?;
+        tailor(&mut annotated, &self.wishes, notes)?;
+        Ok(annotated)
     }
 }
 

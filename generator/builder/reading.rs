@@ -12,6 +12,9 @@ use crate::read::{self, Base, Leniency, Reading};
 impl Builder {
     /// The registry with its layers.
     pub(crate) fn read_registry(&self) -> Result<Reading> {
+        if let Some(import) = self.direct_import() {
+            return Ok(import.read()?.0);
+        }
         let Some(input) = &self.registry else {
             return self.add_layers(Reading { api: read::embedded()?, notes: Vec::new() });
         };

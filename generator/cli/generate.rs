@@ -50,6 +50,22 @@ pub struct Arguments {
     #[arg(long, help_heading = "Selection")]
     experimental: bool,
 
+    /// Take these types from another crate: 'cl_*=clbind_opencl::sys', or FILE=libc::FILE
+    #[arg(long = "extern", value_name = "GLOB=RUST_PATH", help_heading = "For a -sys crate")]
+    externs: Vec<String>,
+    /// Make these enums of a header structs around their integers
+    #[arg(long = "newtype", value_name = "NAME|GLOB", help_heading = "For a -sys crate")]
+    newtypes: Vec<String>,
+    /// Derive more traits for these structs: 'point*=PartialEq,Eq'
+    #[arg(long = "derive", value_name = "GLOB=TRAITS", help_heading = "For a -sys crate")]
+    derives: Vec<String>,
+    /// Leave #[link] out, for a crate whose build script links the library
+    #[arg(long, help_heading = "For a -sys crate")]
+    no_link: bool,
+    /// Make a header's bindings fail to compile for any target but the snapshot's
+    #[arg(long, help_heading = "For a -sys crate")]
+    require_target: bool,
+
     /// Write one file [default, and for `-`: standard output]
     #[arg(long, value_name = "FILE.rs", help_heading = "Output")]
     out: Option<PathBuf>,
@@ -90,6 +106,11 @@ fn builder(arguments: Arguments) -> Result<Builder> {
     replace_unless_empty(&mut builder.styles, arguments.styles);
     replace_unless_empty(&mut builder.request.extensions, arguments.extensions);
     replace_unless_empty(&mut builder.request.commands, arguments.commands);
+    builder.wishes.externs.extend(arguments.externs);
+    builder.wishes.newtypes.extend(arguments.newtypes);
+    builder.wishes.derives.extend(arguments.derives);
+    builder.wishes.omits_link |= arguments.no_link;
+    builder.wishes.requires_target |= arguments.require_target;
     builder = arguments.registry.into_iter().fold(builder, Builder::registry);
     builder = arguments.layers.into_iter().fold(builder, Builder::layer);
     builder = arguments.annotations.into_iter().fold(builder, Builder::annotations);

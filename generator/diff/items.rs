@@ -17,7 +17,16 @@ impl<'a> Comparer<'a> {
             (Item::Constant(old), Item::Constant(new)) => self.constants(old, new),
             (Item::Macro(old), Item::Macro(new)) => self.macros(old, new),
             (Item::Command(old), Item::Command(new)) => {
-                self.signatures(&old.signature, &new.signature)
+                let mut findings = self.signatures(&old.signature, &new.signature);
+                match (&old.forward, &new.forward) {
+                    (None, Some(_)) => {
+                        findings.add(Impact::Abi, "becomes a macro, and has no symbol")
+                    }
+                    (Some(_), None) => findings.add(Impact::Compatible, "is no longer a macro"),
+                    (old, new) if old != new => findings.add(Impact::Abi, "it makes another call"),
+                    _ => {}
+                }
+                findings
             }
             (Item::Variable(old), Item::Variable(new)) => self.variables(old, new),
             _ => Findings::of(Impact::Abi),
@@ -168,7 +177,18 @@ enum Step<'a> {
 
 fn steps<'a>(api: &'a Api, body: &'a Expr) -> Vec<Step<'a>> {
     let mut steps = Vec::new();
+    let mut parts_to_skip = 0;
     body.walk(&mut |expr| {
+        if parts_to_skip > 0 {
+            parts_to_skip -= 1;
+            return;
+        }
+        // A header spells out the constants that a registry names.
+        if let Some(value) = crate::read::c::constant_value(expr, api) {
+            expr.walk(&mut |_| parts_to_skip += 1);
+            parts_to_skip -= 1;
+            return steps.push(Step::Value(value));
+        }
         steps.push(match expr {
             Expr::Integer(value, _) => Step::Value(Value::Integer((*value).into())),
             Expr::Float(value, _) => Step::Value(Value::Float(*value)),

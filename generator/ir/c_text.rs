@@ -15,6 +15,20 @@ impl Api {
                 let body = self.c_expression(body, parameters);
                 format!("#define {name}({}) {body}", parameters.join(", "))
             }
+            Item::Command(Command { name, signature, forward: Some(forward), .. }) => {
+                let names =
+                    signature.parameters.iter().map(|own| own.name.clone().unwrap_or_default());
+                let names: Vec<_> = names.collect();
+                let arguments = forward.arguments.iter().map(|argument| match argument {
+                    Argument::Parameter(position) => {
+                        names.get(*position).cloned().unwrap_or_default()
+                    }
+                    Argument::Computed(expr) => self.c_expression(expr, &names),
+                    Argument::Fixed(initializer) => c_initializer(initializer),
+                });
+                let arguments = arguments.collect::<Vec<_>>().join(", ");
+                format!("#define {name}({}) {}({arguments})", names.join(", "), forward.function)
+            }
             Item::Command(Command { name, signature, .. }) => {
                 let parameters = self.c_parameters(signature);
                 let declare =
@@ -23,7 +37,7 @@ impl Api {
                 if text.len() >= LINE_WIDTH {
                     text = declare(format!("\n    {}", parameters.join(",\n    ")));
                 }
-                text + ";"
+                format!("{}{text};", if signature.never_returns { "_Noreturn " } else { "" })
             }
             Item::Variable(Variable { name, ty, is_const, .. }) => {
                 format!("extern {};", self.c_qualified(ty, *is_const, name))
@@ -194,16 +208,34 @@ pub fn c_value(constant: &Constant) -> String {
             format!("(sizeof(void *) == 4 ? {bits32:#X} : {bits64:#X})")
         }
         Value::Float(value) => c_float(value.0, constant.c_type),
-        Value::Bytes(bytes) => {
-            let escape = |&byte: &u8| match byte {
-                b'"' | b'\\' => format!("\\{}", char::from(byte)),
-                b'\n' => "\\n".to_owned(),
-                b' '..=b'~' => char::from(byte).to_string(),
-                _ => format!("\\{byte:03o}"),
-            };
-            format!("\"{}\"", bytes.iter().map(escape).collect::<String>())
-        }
+        Value::Bytes(bytes) => c_string(bytes),
+        Value::Typed { initializer, .. } => c_initializer(initializer),
     }
+}
+
+fn c_string(bytes: &[u8]) -> String {
+    let escape = |&byte: &u8| match byte {
+        b'"' | b'\\' => format!("\\{}", char::from(byte)),
+        b'\n' => "\\n".to_owned(),
+        b' '..=b'~' => char::from(byte).to_string(),
+        _ => format!("\\{byte:03o}"),
+    };
+    format!("\"{}\"", bytes.iter().map(escape).collect::<String>())
+}
+
+fn c_initializer(initializer: &Initializer) -> String {
+    let parts: Vec<_> = match initializer {
+        Initializer::Integer(value) => return value.to_string(),
+        Initializer::Float(value) => return c_float(value.0, Primitive::Double),
+        Initializer::Text(bytes) => return c_string(bytes),
+        _ if initializer.is_zero() => vec!["0".to_owned()],
+        Initializer::Elements(elements) => elements.iter().map(c_initializer).collect(),
+        Initializer::Members(members) => members
+            .iter()
+            .map(|(name, value)| format!(".{name} = {}", c_initializer(value)))
+            .collect(),
+    };
+    format!("{{{}}}", parts.join(", "))
 }
 
 fn c_float(value: f64, ty: Primitive) -> String {

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-use super::{About, DataModel, Primitive, Type, is_default, serde_as_text};
+use super::{About, DataModel, Initializer, Primitive, Type, is_default, serde_as_text};
 
 /// A block of constants: an `<enums>` element, or a C enum.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -21,7 +21,7 @@ pub struct Group {
 pub struct Constant {
     pub name: String,
     pub value: Value,
-    /// The type that C gives the expression; `char` for a string.
+    /// The type that C gives the expression; `char` for a string, `uintptr_t` for a [`Value::Typed`].
     pub c_type: Primitive,
     #[serde(default, skip_serializing_if = "is_default")]
     pub notation: Notation,
@@ -46,6 +46,12 @@ pub enum Value {
     Float(Float),
     /// A string, without its terminator.
     Bytes(Vec<u8>),
+    /// A pointer, a struct or a union of an imported header.
+    Typed {
+        #[serde(rename = "type")]
+        ty: Type,
+        initializer: Initializer,
+    },
 }
 
 impl Value {
@@ -54,7 +60,7 @@ impl Value {
             Self::Integer(value) => Some(value),
             Self::ByPointerWidth { bits32, .. } if model.pointer_size() == 4 => Some(bits32),
             Self::ByPointerWidth { bits64, .. } => Some(bits64),
-            Self::Float(_) | Self::Bytes(_) => None,
+            Self::Float(_) | Self::Bytes(_) | Self::Typed { .. } => None,
         }
     }
 }

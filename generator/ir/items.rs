@@ -2,7 +2,10 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Constant, Length, Macro, Record, Signature, Type, VersionNumber, is_default};
+use super::{
+    Constant, Expr, Forward, Length, Macro, Record, Signature, Type, Value, VersionNumber,
+    is_default,
+};
 use crate::diagnostic::Origin;
 
 /// What any item has besides its name and its meaning.
@@ -88,6 +91,9 @@ pub enum TypeKind {
 pub struct Command {
     pub name: String,
     pub signature: Signature,
+    /// Set for a macro that only calls a function. It has no symbol of its own.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub forward: Option<Forward>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub about: About,
 }
@@ -151,9 +157,13 @@ impl<'a> Item<'a> {
                 TypeKind::Record(record) => record.fields.iter().map(|field| &field.ty).collect(),
                 TypeKind::Handle { .. } | TypeKind::Opaque | TypeKind::External => Vec::new(),
             },
+            Self::Constant(Constant { value: Value::Typed { ty, .. }, .. }) => vec![ty],
             Self::Constant(_) => Vec::new(),
             Self::Macro(item) => item.body.cast_types(),
-            Self::Command(command) => command.signature.types().collect(),
+            Self::Command(command) => {
+                let expressions = command.forward.iter().flat_map(Forward::expressions);
+                command.signature.types().chain(expressions.flat_map(Expr::cast_types)).collect()
+            }
             Self::Variable(variable) => vec![&variable.ty],
         }
     }
@@ -172,6 +182,12 @@ impl<'a> Item<'a> {
                 constant.types.iter().for_each(|name| visit(Reference::Type(name)));
             }
             Self::Macro(item) => item.body.for_each_name(&mut |name| visit(Reference::Value(name))),
+            Self::Command(Command { forward: Some(forward), .. }) => {
+                visit(Reference::Value(&forward.function));
+                for expr in forward.expressions() {
+                    expr.for_each_name(&mut |name| visit(Reference::Value(name)));
+                }
+            }
             _ => {}
         }
     }

@@ -4,18 +4,16 @@
 
 mod c_text;
 mod constant;
+mod import;
 mod items;
 mod prose;
 mod provider;
 mod table;
 mod types;
 
-use std::collections::BTreeMap;
-
-use serde::{Deserialize, Serialize};
-
 pub use c_text::*;
 pub use constant::*;
+pub use import::*;
 pub use items::*;
 pub use prose::*;
 pub use provider::*;
@@ -38,18 +36,6 @@ pub struct Api {
     /// Oldest first.
     pub versions: Table<Version>,
     pub extensions: Table<Extension>,
-}
-
-/// How a header was read.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Import {
-    /// The target triple that conditionals were evaluated and layouts measured for.
-    pub target: String,
-    pub model: DataModel,
-    /// The symbol of each function or variable that an `asm` label gives another than its name.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub symbols: BTreeMap<String, String>,
 }
 
 impl Api {
@@ -76,6 +62,21 @@ impl Api {
     pub fn primitive(&self, ty: &Type) -> Option<Primitive> {
         match self.resolve(ty) {
             Type::Primitive(primitive) => Some(*primitive),
+            _ => None,
+        }
+    }
+
+    /// The signature of the function that `ty` points to, through any typedefs.
+    pub fn callback<'a>(&'a self, ty: &'a Type) -> Option<&'a Signature> {
+        let Type::Pointer { to, .. } = self.resolve(ty) else { return None };
+        if let Type::Function(signature) = self.resolve(to) { Some(signature) } else { None }
+    }
+
+    /// The struct or union that `ty` is, through any typedefs.
+    pub fn record<'a>(&'a self, ty: &'a Type) -> Option<&'a Record> {
+        match (self.resolve(ty), self.definition(self.resolve(ty))) {
+            (Type::Record(record), _) => Some(record),
+            (_, Some(TypeKind::Record(record))) => Some(record),
             _ => None,
         }
     }

@@ -211,6 +211,9 @@ pub struct Signature {
     pub variadic: bool,
     #[serde(default, skip_serializing_if = "is_default")]
     pub convention: Convention,
+    /// `_Noreturn`.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub never_returns: bool,
 }
 
 impl Signature {
@@ -293,6 +296,14 @@ pub struct Field {
 impl Record {
     pub fn new(kind: RecordKind, fields: Vec<Field>) -> Self {
         Self { kind, fields, pack: None, align: None, measured: None }
+    }
+
+    /// The field that C reaches by this name, through any anonymous members.
+    pub fn member(&self, name: &str) -> Option<&Field> {
+        self.fields.iter().find_map(|field| match (&field.name, &field.ty) {
+            (None, Type::Record(anonymous)) => anonymous.member(name),
+            (own, _) => (own.as_deref() == Some(name)).then_some(field),
+        })
     }
 }
 

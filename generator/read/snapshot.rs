@@ -11,13 +11,15 @@ use super::validate::{check_import, check_label};
 use crate::diagnostic::{Error, Origin, Result, Source};
 use crate::ir::*;
 
-/// The format that is written, and the newest that is read.
-pub const FORMAT: u64 = 1;
+/// The newest format. It adds to format 1 only what an import needs, so a registry stays format 1.
+pub const FORMAT: u64 = 2;
 
 /// The snapshot of `api`. Equal APIs in equal order give equal text.
 pub fn write(api: &Api) -> String {
+    let format =
+        if api.import.as_ref().is_some_and(|own| own.recipe.is_some()) { FORMAT } else { 1 };
     let mut members =
-        vec![format!("\"format\": {FORMAT}"), format!("\"name\": {}", json(&api.name))];
+        vec![format!("\"format\": {format}"), format!("\"name\": {}", json(&api.name))];
     members.extend(api.import.iter().map(|import| format!("\"import\": {}", json(import))));
     let tables = [
         list("types", &api.types),
@@ -173,7 +175,7 @@ impl<'a> File<'a> {
             return Err(Error::at(&self.origin(text), cause));
         };
         match self.parse::<u64>(format)? {
-            FORMAT => outline,
+            1..=FORMAT => outline,
             0 => Err(Error::at(&self.origin(format), "there is no snapshot format 0")),
             newer => {
                 let cause = format!(

@@ -2,6 +2,7 @@
 
 mod context;
 mod docs;
+pub mod expressions;
 pub mod names;
 pub mod placement;
 pub mod records;
@@ -9,8 +10,10 @@ pub mod render;
 mod route;
 mod systems;
 mod types;
+mod values;
 
 pub use context::{C_LINTS, Context, EXPERIMENTAL_FEATURE, Options, c_string};
 pub use route::Route;
 pub use systems::{SYSTEMS, System};
 pub use types::{abi, primitive_name};
+pub use values::float_literal;

@@ -204,7 +204,10 @@ pub fn handle_target(api: &Api, tag: &str) -> Ident {
 
 /// An identifier for each of `names`, that differs from the others and shadows no constant.
 pub fn parameters<'n>(api: &Api, names: impl Iterator<Item = Option<&'n str>>) -> Vec<Ident> {
-    let is_value = |name: &str| api.constants.contains(name) || api.variables.contains(name);
+    let is_newtype = |name: &str| api.import.iter().any(|own| own.distinct_enums.contains(name));
+    let is_value = |name: &str| {
+        api.constants.contains(name) || api.variables.contains(name) || is_newtype(name)
+    };
     let mut idents: Vec<Ident> = Vec::new();
     for (position, name) in names.enumerate() {
         let wanted = name.map_or_else(|| format!("arg{}", position + 1), str::to_owned);

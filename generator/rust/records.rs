@@ -109,6 +109,17 @@ impl<'a> RecordPlan<'a> {
         members
     }
 
+    /// The field or inner member that C reaches by this name.
+    pub fn member(&self, api: &Api, name: &str) -> Option<&FieldPlan<'a>> {
+        self.members(api).into_iter().map(|inner| inner.member).find(|member| member.name == name)
+    }
+
+    pub fn setter_name(&self, api: &Api, member: &str) -> proc_macro2::Ident {
+        let inner = self.inner_members(api);
+        let is_getter = |name: &str| inner.iter().any(|inner| inner.member.name == name);
+        quote::format_ident!("{}", unique(format!("with_{member}"), is_getter))
+    }
+
     /// All that C reaches by name.
     fn members(&self, api: &Api) -> Vec<InnerMember<'_, 'a>> {
         let is_always_readable = self.is_always_readable(api);

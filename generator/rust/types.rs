@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{ToTokens, quote};
 
 use super::Context;
-use crate::ir::{Convention, Length, Primitive, Signature, Type};
+use crate::ir::{Constant, Convention, Length, Primitive, Signature, Type};
 use crate::rust::names;
 
 /// The name of the Rust type that has the same ABI on every target.
@@ -72,6 +72,11 @@ impl Context<'_> {
         }
     }
 
+    /// The type that a numeric constant has in Rust.
+    pub fn constant_type(&self, constant: &Constant) -> Type {
+        constant.types.first().map_or(Type::Primitive(constant.c_type), Type::named)
+    }
+
     /// A constant as a value of `ty`, with a cast only if it has another type.
     pub fn constant_as(&self, name: &str, ty: &Type) -> TokenStream {
         let own = self.api.constants.get(name).map(|constant| self.constant_type(constant));
@@ -82,11 +87,12 @@ impl Context<'_> {
     /// Casts an operand from one arithmetic type to another, unless they are one type in Rust.
     pub fn convert(&self, operand: TokenStream, from: &Type, to: &Type) -> TokenStream {
         let rust_name = |ty| self.api.primitive(ty).map(primitive_name);
-        if rust_name(from) == rust_name(to) {
+        if rust_name(from) == rust_name(to) && self.newtype(from) == self.newtype(to) {
             return operand;
         }
-        let to = self.ty(to);
-        quote!(#operand as #to)
+        let integer = self.unwrap(from, operand);
+        let cast = (rust_name(from) != rust_name(to)).then(|| self.unwrapped_type(to)).into_iter();
+        self.wrap(to, quote!(#integer #(as #cast)*))
     }
 
     /// `unsafe extern "…" fn(…) -> …`.
@@ -109,6 +115,9 @@ impl Context<'_> {
 
     /// `-> Type`, or nothing for `void`.
     pub fn returns(&self, signature: &Signature) -> TokenStream {
+        if signature.never_returns {
+            return quote!(-> !);
+        }
         if *self.api.resolve(&signature.returns) == Type::Void {
             return quote!();
         }

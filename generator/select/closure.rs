@@ -52,6 +52,7 @@ fn find<'a>(api: &'a Api, reference: Reference<'_>) -> Option<Item<'a>> {
     match reference {
         Reference::Type(name) => api.types.get(name).map(Item::Type),
         Reference::Value(name) => (api.constants.get(name).map(Item::Constant))
-            .or_else(|| api.macros.get(name).map(Item::Macro)),
+            .or_else(|| api.macros.get(name).map(Item::Macro))
+            .or_else(|| api.commands.get(name).map(Item::Command)),
     }
 }

@@ -83,6 +83,11 @@ impl Table<'_> {
             let name = entry.name();
             quote!(#gate #name => unsafe { transmute(self.#field) },)
         });
+        let forwards = self.context.selection.commands().filter_map(|command| {
+            let function = &command.forward.as_ref()?.function;
+            let name = &command.name;
+            Some(quote!(#name => self.address(#function),))
+        });
         members.associated(
             &Docs::new("Whether the table has a pointer for this C name. That does not prove that a driver supports it."),
             quote! {
@@ -99,6 +104,7 @@ impl Table<'_> {
                 pub fn address(&self, name: &str) -> *mut c_void {
                     match name {
                         #(#arms)*
+                        #(#forwards)*
                         _ => core::ptr::null_mut(),
                     }
                 }
@@ -142,6 +148,15 @@ impl Table<'_> {
         let (parameters, returns) = (context.parameters(signature), context.returns(signature));
         let call = quote!(unsafe { function(#(#arguments),*) });
         let mut docs = context.docs(item);
+        if let Some(forward) = &command.forward {
+            let callee = names::method(&forward.function);
+            let arguments = context.forwarded_arguments(command, forward);
+            let body = quote!(unsafe { self.#callee(#(#arguments),*) });
+            return members.associated(
+                &docs,
+                quote!(#[inline] pub unsafe fn #name(&self, #parameters) #returns { #body }),
+            );
+        }
         // A traced call is reported even when the command is missing, so it cannot return early.
         let leave = if context.options.trace { quote!(break 'call) } else { quote!(return) };
         let body = match when_missing(context, signature, &arguments, leave) {
@@ -180,7 +195,7 @@ fn when_missing(
     arguments: &[Ident],
     leave: TokenStream,
 ) -> Option<TokenStream> {
-    let errors = context.facts.errors.as_ref()?;
+    let errors = context.facts.errors.as_ref().filter(|_| !signature.never_returns)?;
     let code = context.constant_as(&errors.missing_command, &errors.ty);
     if signature.returns == errors.ty {
         return Some(quote!(#leave #code;));

@@ -47,7 +47,10 @@ pub struct Questions<'a> {
 pub fn presence_test(item: Item<'_>) -> String {
     match item {
         Item::Type(definition) => format!("(void)sizeof({} *);", definition.c_name()),
-        Item::Macro(_) => format!("\n#ifndef {}\n#error\n#endif\n", item.name()),
+        Item::Macro(_) | Item::Command(Command { forward: Some(_), .. }) => {
+            format!("\n#ifndef {}\n#error\n#endif\n", item.name())
+        }
+        Item::Constant(Constant { value: Value::Typed { .. }, .. }) => String::new(),
         _ => format!("(void)sizeof(__typeof__({}) *);", item.name()),
     }
 }
@@ -58,6 +61,10 @@ impl<'a> Questions<'a> {
         let mut questions = Self { subject, absent, facts: Vec::new() };
         for item in subject.api.items().filter(|item| !absent.contains(item.name())) {
             match item {
+                // C gives these no one type or printable value. The suite `import` runs them.
+                Item::Constant(Constant { value: Value::Typed { .. }, .. })
+                | Item::Command(Command { forward: Some(_), .. }) => {}
+                Item::Macro(_) if subject.api.import.is_some() => {}
                 Item::Constant(constant) => questions.constant(constant),
                 Item::Macro(definition) => questions.macro_results(definition),
                 Item::Type(definition) => questions.type_definition(definition),

@@ -42,17 +42,18 @@ fn every_form_agrees_with_gcc() {
 #[test]
 #[cfg(chosen_header)]
 fn a_header_of_your_choice_agrees_with_gcc() {
-    use clbind::internals::read::header::{self, Options};
+    use clbind::internals::ir::Recipe;
+    use clbind::internals::read::header;
 
     let words = env!("CLBIND_HEADER");
     let mut words = words.split_whitespace().map(str::to_owned);
-    let options = Options {
-        header: words.next().unwrap().into(),
+    let recipe = Recipe {
+        headers: vec![words.next().unwrap()],
         library: "c".to_owned(),
-        clang_arguments: words.collect(),
-        ..Options::default()
+        clang_args: words.collect(),
+        ..Recipe::default()
     };
-    let subject = Subject::imported("chosen", header::read(&options).unwrap().api);
-    let comparison = subject.compare_with(&CProbe::gcc(options.header, options.clang_arguments));
+    let subject = Subject::imported("chosen", header::read(&recipe, "".as_ref()).unwrap().api);
+    let comparison = subject.compare_with(&CProbe::gcc(&recipe.headers[0], recipe.clang_args));
     assert!(comparison.differences.is_empty() && comparison.absent.is_empty());
 }

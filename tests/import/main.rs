@@ -1,10 +1,13 @@
 //! `clbind import`. The suite `abi` compares the layouts and constants of the same headers with C's.
 
+mod attributes;
+mod by_value;
 mod command_line;
 mod libraries;
 mod opencl;
 mod output;
 mod reading;
+mod sys_crate;
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -53,6 +56,26 @@ impl Headers {
     fn import(&self, arguments: &[&str]) -> Api {
         self.command(arguments).succeeds();
         read::file(&self.snapshot()).unwrap().api
+    }
+
+    /// Builds `libapi.so` from these sources.
+    fn build_library(&self, compiler: &str, sources: &[&str]) {
+        let flags = ["-shared", "-fPIC", "-w", "-O1", "-o", "libapi.so"];
+        Command::new(compiler).args(flags).args(sources).current_dir(self.path()).succeeds();
+    }
+
+    /// Writes the static style to `bindings.rs`, and gives the rustc that builds `program` as `main`.
+    fn compile(&self, flags: &[&str], program: &str) -> Command {
+        clbind!("generate", "--registry", "api.json", "--style", "static", "--out", "bindings.rs")
+            .args(flags)
+            .current_dir(self.path())
+            .succeeds();
+        fs::write(self.path().join("main.rs"), program).unwrap();
+        let mut rustc = Command::new("rustc");
+        rustc
+            .args(["--edition=2024", "-L.", "-Clink-arg=-Wl,-rpath,$ORIGIN", "main.rs"])
+            .current_dir(self.path());
+        rustc
     }
 
     fn generate(&self, style: &str) -> clbind_tests::Finished {

@@ -68,7 +68,7 @@ fn comments_become_docs() {
 #[test]
 fn what_cannot_be_bound_is_listed_with_the_reason() {
     let imported = import(fixture("import/forms.h"), "forms");
-    let expected: [(&str, &[&str]); 14] = [
+    let expected: [(&str, &[&str]); 10] = [
         ("static variable", &["static_counter"]),
         ("its name", &["costs$"]),
         ("thread-local", &["per_thread"]),
@@ -79,19 +79,16 @@ fn what_cannot_be_bound_is_listed_with_the_reason() {
         ),
         ("never defined", &["take_hidden"]),
         ("padding", &["take_spaced"]),
-        ("empty", &["FORMS_H"]),
-        ("takes arguments", &["TWICE"]),
         ("not a constant", &["OPEN_BLOCK", "BEGIN", "LIST", "TYPE_ALIAS", "BUILT_ON", "BY_ZERO"]),
-        ("pointer", &["NOTHING"]),
         ("wide string", &["WIDE_TEXT"]),
         ("long double", &["precise", "LONG_PI"]),
-        ("name for a function", &["sum_alias"]),
     ];
     for (words, names) in expected {
         let found = imported.left_out.iter().filter(|item| item.reason.contains(words));
         assert_eq!(found.map(|item| &item.name).collect::<Vec<_>>(), names, "{words}");
     }
-    assert_eq!(imported.left_out.len(), 23);
+    assert_eq!(imported.left_out.len(), 19);
+    assert_eq!(imported.markers, ["FORMS_H"]);
     assert_eq!(imported.notes.len(), 3, "{:?}", imported.notes);
 }
 

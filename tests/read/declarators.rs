@@ -45,6 +45,7 @@ pub fn signature(random: &mut Rng, depth: usize) -> Signature {
         parameters,
         variadic,
         convention: if variadic { Convention::C } else { Convention::System },
+        never_returns: false,
     }
 }
 

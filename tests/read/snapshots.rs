@@ -65,11 +65,8 @@ fn constant(random: &mut Rng, name: String) -> Constant {
 /// The fixture, as if imported, with random items of each kind that a header can add.
 fn random_api(random: &mut Rng, mut api: Api) -> Api {
     let symbols = [("f0".to_owned(), "f0_v2".to_owned())].into();
-    api.import = Some(Import {
-        target: "x86_64-linux-gnu".to_owned(),
-        model: pick(random, &DataModel::ALL),
-        symbols,
-    });
+    let import = Import::new("x86_64-linux-gnu".to_owned(), pick(random, &DataModel::ALL));
+    api.import = Some(Import { symbols, ..import });
     for index in 0..8 {
         let definition = TypeDef::new(format!("f{index}"), type_kind(random), Origin::default());
         api.types.insert(TypeDef {
@@ -81,6 +78,7 @@ fn random_api(random: &mut Rng, mut api: Api) -> Api {
         api.commands.insert(Command {
             name: format!("f{index}"),
             signature: signature(random, 2),
+            forward: None,
             about: about(random),
         });
         let (name, ty) = (format!("v{index}"), object(random, 2));
@@ -140,7 +138,7 @@ fn an_unsound_snapshot_is_refused() {
     assert_refused("{\"name\": \"a package\"}", "not a snapshot");
     let union = r#"{"kind":"union","fields":[{"name":"real""#;
     for (from, to, cause) in [
-        (r#""format": 1"#, r#""format": 2"#, "newer"),
+        (r#""format": 1"#, r#""format": 3"#, "newer"),
         (r#""format": 1"#, r#""format": "1""#, "invalid type"),
         (r#""name": "opencl""#, r#""name": "../a""#, "cannot be the name"),
         (r#""name": "opencl""#, r#""name": "a", "colour": 1"#, "unknown field `colour`"),

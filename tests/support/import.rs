@@ -2,9 +2,9 @@
 
 use std::path::Path;
 
-use clbind::internals::ir::Api;
+use clbind::internals::ir::{Api, Recipe};
 use clbind::internals::read::Reading;
-use clbind::internals::read::header::{self, Imported, Options};
+use clbind::internals::read::header::{self, Imported};
 use clbind::{Builder, Style};
 
 pub const MOJOSHADER_HEADER: &str = "/usr/include/mojoshader/mojoshader.h";
@@ -12,8 +12,9 @@ pub const ZLIB_HEADER: &str = "/usr/include/zlib.h";
 
 /// Imports all that `header` declares.
 pub fn import(header: impl AsRef<Path>, library: &str) -> Imported {
-    let (header, library) = (header.as_ref().to_owned(), library.to_owned());
-    header::read(&Options { header, library, ..Options::default() }).unwrap()
+    let headers = vec![header.as_ref().to_str().unwrap().to_owned()];
+    let recipe = Recipe { headers, library: library.to_owned(), ..Recipe::default() };
+    header::read(&recipe, Path::new("")).unwrap()
 }
 
 /// The static and loader styles of all of `api`, as one file.

@@ -18,7 +18,7 @@ fn copy_of(example: &str) -> Project {
         let relative = entry.path().strip_prefix(&folder).unwrap().to_str().unwrap();
         project.write(
             relative,
-            text.replace("path = \"../..\"", &format!("path = {:?}", repository())),
+            text.replace("path = \"../..", &format!("path = \"{}", repository().display())),
         );
     }
     project
@@ -54,4 +54,10 @@ fn the_checked_in_route() {
     let counted = project.cargo("run").succeeds().stdout;
     let platforms: u32 = counted.split(' ').next().unwrap().parse().unwrap();
     assert!(platforms >= 1, "{counted}");
+}
+
+#[test]
+fn clblast_multiplies_on_our_buffers() {
+    let printed = copy_of("clblast").cargo("run").succeeds().stdout;
+    assert_eq!(printed, "multiplied two complex matrices of 4 by 4\n");
 }

@@ -30,6 +30,7 @@ const NEEDED: &[Package] = &[
     package("valgrind", "valgrind"),
     package("time", "GNU time"),
     package("libmojoshader-dev", "MojoShader and its header"),
+    package("libclblast-dev", "CLBlast and its header"),
     package("zlib1g-dev", "zlib and its header"),
 ];
 

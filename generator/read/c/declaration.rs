@@ -346,5 +346,5 @@ pub fn signature(returns: Type, mut list: Vec<Option<Parameter>>) -> Result<Sign
         .ok_or_else(|| Problem::Syntax("`...` is not the last parameter".to_owned()))?;
     // A variadic function is never stdcall, whatever it is declared as.
     let convention = if variadic { Convention::C } else { Convention::System };
-    Ok(Signature { returns, parameters, variadic, convention })
+    Ok(Signature { returns, parameters, variadic, convention, never_returns: false })
 }

@@ -20,7 +20,7 @@ use parser::Parser;
 
 use super::limits::MAX_EXPANDED_DEPTH;
 use crate::diagnostic::{Error, Result};
-use crate::ir::{Api, BinaryOp, Expr, Field, Parameter, Tag, Type, TypeKind};
+use crate::ir::{Api, BinaryOp, DataModel, Expr, Field, Parameter, Primitive, Tag, Type, TypeKind};
 
 /// Parses a type such as `unsigned int` or `struct foo *`. Any unknown name is a [`Type::Named`].
 pub fn type_name(text: &str) -> Result<Type> {
@@ -28,6 +28,18 @@ pub fn type_name(text: &str) -> Result<Type> {
     parse(text, scope, |parser| parser.type_name())
         .map(|parsed| parsed.value)
         .map_err(|fault| Error::new(format!("`{text}` is not a C type: {}", fault.problem)))
+}
+
+/// The type that C's usual arithmetic conversions give two operands.
+pub fn common_type(model: DataModel, left: Primitive, right: Primitive) -> Primitive {
+    arithmetic::Arithmetic(model).common_type(left, right)
+}
+
+/// The value of an expression that uses no parameter of its macro.
+pub fn constant_value(expr: &Expr, api: &Api) -> Option<crate::ir::Value> {
+    let mut is_constant = true;
+    expr.walk(&mut |expr| is_constant &= !matches!(expr, Expr::Parameter(_)));
+    is_constant.then(|| evaluate(expr, api).ok()).flatten().map(|evaluated| evaluated.value)
 }
 
 /// Why C text has no meaning in the IR, and the offset in the text at which that shows.

@@ -115,6 +115,13 @@ impl<'u> CType<'u> {
         unsafe { clang_isConstQualifiedType(self.canonical().raw) != 0 }
     }
 
+    pub fn has_address_space(self) -> bool {
+        let spelling = self.spelling();
+        // Qualifiers stand first, or after the last `*` if the type is itself a pointer.
+        let own = spelling.rsplit('*').next().unwrap_or_default();
+        !self.is_function() && own.contains("address_space(")
+    }
+
     pub fn is_va_list(self) -> bool {
         self.typedefs().last().is_some_and(|typedef| typedef.name() == "__builtin_va_list")
     }

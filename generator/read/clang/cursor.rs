@@ -129,6 +129,10 @@ impl<'u> Cursor<'u> {
         unsafe { clang_getCursorAvailability(self.raw) == CXAvailability_NotAvailable }
     }
 
+    pub fn has_attributes(self) -> bool {
+        unsafe { clang_Cursor_hasAttrs(self.raw) != 0 }
+    }
+
     pub fn macro_takes_arguments(self) -> bool {
         unsafe { clang_Cursor_isMacroFunctionLike(self.raw) != 0 }
     }

@@ -117,17 +117,24 @@ impl Unit {
     }
 
     pub fn errors(&self) -> Vec<Diagnostic<'_>> {
-        let error = |index| unsafe {
+        self.diagnostics(|severity| severity >= CXDiagnostic_Error)
+    }
+
+    pub fn warnings(&self) -> Vec<Diagnostic<'_>> {
+        self.diagnostics(|severity| severity == CXDiagnostic_Warning)
+    }
+
+    fn diagnostics(&self, is_wanted: fn(CXDiagnosticSeverity) -> bool) -> Vec<Diagnostic<'_>> {
+        let diagnostic = |index| unsafe {
             let raw = clang_getDiagnostic(self.raw, index);
-            let error =
-                (clang_getDiagnosticSeverity(raw) >= CXDiagnostic_Error).then(|| Diagnostic {
-                    message: take_string(clang_getDiagnosticSpelling(raw)),
-                    place: Place::new(clang_getDiagnosticLocation(raw)),
-                });
+            let diagnostic = is_wanted(clang_getDiagnosticSeverity(raw)).then(|| Diagnostic {
+                message: take_string(clang_getDiagnosticSpelling(raw)),
+                place: Place::new(clang_getDiagnosticLocation(raw)),
+            });
             clang_disposeDiagnostic(raw);
-            error
+            diagnostic
         };
-        (0..unsafe { clang_getNumDiagnostics(self.raw) }).filter_map(error).collect()
+        (0..unsafe { clang_getNumDiagnostics(self.raw) }).filter_map(diagnostic).collect()
     }
 
     /// Where in `file` each comment is, in order.

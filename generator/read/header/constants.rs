@@ -24,8 +24,33 @@ enum TypedBy {
 
 pub const NOT_CONSTANT: &str = "it is not a constant expression";
 
-/// The value of `variable`, or why it is no constant.
-pub fn evaluate(variable: Cursor<'_>) -> Result<Evaluated, String> {
+/// Why an expression is no number or string.
+#[derive(PartialEq)]
+pub enum Unusable {
+    Pointer,
+    /// It is the name of a function.
+    Function,
+    Other(String),
+}
+
+impl From<&str> for Unusable {
+    fn from(reason: &str) -> Self {
+        Self::Other(reason.to_owned())
+    }
+}
+
+impl std::fmt::Display for Unusable {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str(match self {
+            Self::Pointer => "its value is the address of something",
+            Self::Function => "it is another name for a function",
+            Self::Other(reason) => reason,
+        })
+    }
+}
+
+/// The value of `variable`, if it is a number or a string.
+pub fn evaluate(variable: Cursor<'_>) -> Result<Evaluated, Unusable> {
     let initializer = variable.operand().ok_or(NOT_CONSTANT)?;
     let innermost = look_through(initializer, &[CXCursor_CStyleCastExpr]);
     let ty = variable.ty();
@@ -39,12 +64,10 @@ pub fn evaluate(variable: Cursor<'_>) -> Result<Evaluated, String> {
                     typed_by: None,
                 })
             }
-            CXCursor_DeclRefExpr if innermost.ty().is_function() => {
-                Err("it is another name for a function".to_owned())
-            }
-            _ if ty.kind() == CXType_Pointer => Err("its value is a pointer".to_owned()),
-            _ if ty.kind() == CXType_Record => Err("its value is a struct or union".to_owned()),
-            _ => Err(format!("its type is `{}`", ty.spelling())),
+            CXCursor_DeclRefExpr if innermost.ty().is_function() => Err(Unusable::Function),
+            _ if ty.kind() == CXType_Pointer => Err(Unusable::Pointer),
+            _ if ty.kind() == CXType_Record => Err("its value is a struct or union".into()),
+            _ => Err(Unusable::Other(format!("its type is `{}`", ty.spelling()))),
         };
     };
     let value = match variable.evaluate().ok_or(NOT_CONSTANT)? {

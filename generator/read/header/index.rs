@@ -54,7 +54,7 @@ impl<'u> Index<'u> {
     }
 
     fn add_tagged(&mut self, cursor: Cursor<'u>) {
-        if let Some(tag) = super::names::tag_of(cursor) {
+        if let Some(tag) = tag_of(cursor) {
             self.tags.entry(tag).or_insert(cursor);
         }
         self.declarations.push(cursor);
@@ -81,4 +81,11 @@ impl<'u> Index<'u> {
             _ => Err(Error::new(format!("the sizes of C's types on {triple} are not supported"))),
         }
     }
+}
+
+/// The `x` of `struct x`. A cursor's own name will not do: newer clangs invent one.
+pub fn tag_of(declaration: Cursor<'_>) -> Option<String> {
+    let spelling = declaration.ty().spelling();
+    let (_keyword, tag) = spelling.split_once(' ')?;
+    (!spelling.contains('(')).then(|| tag.to_owned())
 }

@@ -1,146 +1,126 @@
-//! Macros. Each is made the initializer of a variable after the header, for clang to evaluate.
-
-use std::collections::{HashMap, HashSet};
-
-use clang_sys::*;
+//! Macros. clang evaluates those that are numbers or strings. The others are expanded, and sorted
+//! by what they expand to.
 
 use super::Reader;
-use super::compiler::Compiler;
-use super::constants::{self, Evaluated, NOT_CONSTANT};
+use super::constants::{self, Evaluated, NOT_CONSTANT, Unusable};
+use super::expansions::{self, Expansion};
 use super::names::ODD_NAME;
+use super::probes::{self, Answer, Probe};
 use crate::diagnostic::Result;
-use crate::read::clang::{Cursor, File, Place};
+use crate::read::clang::Cursor;
 use crate::read::is_identifier;
 
-/// A macro that uses one of these has no one value, and would make the snapshot differ on each run.
-const CHANGING: [&str; 11] = [
-    "__BASE_FILE__",
-    "__COUNTER__",
-    "__DATE__",
-    "__FILE_NAME__",
-    "__FILE__",
-    "__FUNCTION__",
-    "__LINE__",
-    "__PRETTY_FUNCTION__",
-    "__TIMESTAMP__",
-    "__TIME__",
-    "__func__",
-];
-
-const LINES_PER_PROBE: usize = 4;
-
-enum Probed {
-    Constant(Evaluated),
-    Unusable(String),
-    /// The header removes it again with `#undef`.
-    Undefined,
+/// A macro that is no number or string.
+struct Leftover<'u> {
+    definition: Cursor<'u>,
+    why: Unusable,
 }
 
 impl<'u> Reader<'_, 'u> {
-    pub(super) fn read_macros(&mut self, compiler: &Compiler) -> Result<()> {
-        let is_taken = |(name, definition): &(&String, &Cursor<'u>)| {
-            self.scope.owns(**definition) && self.scope.wants(name)
+    pub(super) fn read_macros(&mut self) -> Result<()> {
+        let is_taken = |definition: &Cursor<'u>| {
+            self.scope.owns(*definition) && self.scope.wants(&definition.name())
         };
-        let macros: Vec<_> = self.index.macros.iter().filter(is_taken).collect();
-        let probes: Vec<_> = (macros.iter())
-            .map(|&(name, &definition)| Probe { name, obstacle: obstacle(definition) })
-            .collect();
-        let mut results = Vec::new();
-        while results.len() < probes.len() {
-            results.extend(run_probes(compiler, &probes[results.len()..])?);
-        }
-        for ((name, &definition), result) in macros.into_iter().zip(results) {
-            self.add_macro(name, definition, result);
-        }
-        self.define_pending_types()
-    }
+        let macros: Vec<_> = self.index.macros.values().copied().filter(is_taken).collect();
+        let obstacles: Vec<_> = macros.iter().map(|definition| obstacle(*definition)).collect();
+        let probe = |(definition, obstacle): (&Cursor<'_>, &Option<&str>)| Probe {
+            needs_macro: Some(definition.name()),
+            expression: if obstacle.is_some() { "0".to_owned() } else { definition.name() },
+        };
+        let probes: Vec<_> = macros.iter().zip(&obstacles).map(probe).collect();
+        let answers = probes::ask(self.compiler, &probes, constants::evaluate)?;
 
-    fn add_macro(&mut self, name: &str, definition: Cursor<'u>, result: Probed) {
-        let is_symbol = self.api.commands.contains(name) || self.api.variables.contains(name);
-        let known = self.api.constants.get(name).map(|constant| &constant.value);
-        match result {
-            Probed::Undefined => {}
+        let mut leftovers = Vec::new();
+        for ((definition, obstacle), answer) in macros.into_iter().zip(obstacles).zip(answers) {
+            let why = match (answer, obstacle) {
+                (Answer::Undefined, _) => continue,
+                (_, Some(reason)) => Unusable::Other(reason.to_owned()),
+                (Answer::Error, None) => Unusable::Other(NOT_CONSTANT.to_owned()),
+                (Answer::Value(Err(why)), None) => why,
+                (Answer::Value(Ok(evaluated)), None) => {
+                    self.add_evaluated_macro(definition, evaluated);
+                    continue;
+                }
+            };
             // As in `#define stdin stdin`, or a faster form of a function: the name is bound.
-            Probed::Unusable(_) if is_symbol || known.is_some() => {}
-            Probed::Unusable(reason) => self.leave_out(name, reason),
-            Probed::Constant(_) if is_symbol => {
-                self.leave_out(name, "the macro has the name of a function or variable");
-            }
-            Probed::Constant(evaluated) if known == Some(&evaluated.value) => {}
-            Probed::Constant(evaluated) => {
-                // It hides any enumerator of its name, as in C.
-                self.enumerators.insert(name.to_owned());
-                self.add_constant(definition, evaluated);
+            if !self.is_symbol(&definition.name())
+                && !self.api.constants.contains(&definition.name())
+            {
+                leftovers.push(Leftover { definition, why });
             }
         }
+        self.define_pending_types()?;
+        self.read_leftovers(leftovers)
+    }
+
+    fn is_symbol(&self, name: &str) -> bool {
+        self.api.commands.contains(name) || self.api.variables.contains(name)
+    }
+
+    fn add_evaluated_macro(&mut self, definition: Cursor<'u>, evaluated: Evaluated) {
+        let name = definition.name();
+        if self.is_symbol(&name) {
+            self.leave_out(&name, "the macro has the name of a function or variable");
+        } else if self.api.constants.get(&name).is_none_or(|known| known.value != evaluated.value) {
+            // It hides any enumerator of its name, as in C.
+            self.enumerators.insert(name);
+            self.add_constant(definition, evaluated);
+        }
+    }
+
+    fn read_leftovers(&mut self, leftovers: Vec<Leftover<'u>>) -> Result<()> {
+        let definitions: Vec<_> = leftovers.iter().map(|leftover| leftover.definition).collect();
+        let expansions = expansions::expand(self.compiler, &definitions)?;
+        let typedefs = self.index.typedefs.keys().map(String::as_str).collect();
+        let names = crate::read::c::Names { types: typedefs, ..Default::default() };
+        let mut calls = Vec::new();
+        for (Leftover { definition, why }, expansion) in leftovers.into_iter().zip(expansions) {
+            let name = definition.name();
+            let outcome = match expansion {
+                _ if !is_identifier(&name) => Err(ODD_NAME.to_owned()),
+                None => Err(why.to_string()),
+                Some(expansion) if expansion.is_marker() => {
+                    self.markers.push(name);
+                    continue;
+                }
+                Some(Expansion { parameters: None, text }) => {
+                    self.read_object_macro(definition, &text, why, &names)
+                }
+                Some(Expansion { parameters: Some(parameters), text }) => {
+                    match expansions::call(&text)
+                        .filter(|call| self.index.symbols.contains_key(call.function))
+                    {
+                        Some(call) => self
+                            .plan_forward(definition, &parameters, &call, &names)
+                            .map(|plan| calls.push(plan)),
+                        None => self.read_integer_macro(definition, parameters, &text, &names),
+                    }
+                }
+            };
+            if let Err(reason) = outcome {
+                self.leave_out(&name, reason);
+            }
+            self.define_pending_types()?;
+        }
+        self.add_forwards(calls)?;
+        self.add_typed_constants()
     }
 }
 
-struct Probe<'a> {
-    name: &'a str,
-    /// Why the macro cannot be a constant, if its tokens alone show that.
-    obstacle: Option<&'static str>,
-}
-
+/// Why the macro cannot be a number or string, if its tokens alone show that.
 fn obstacle(definition: Cursor<'_>) -> Option<&'static str> {
     let tokens = definition.tokens();
     let count = |wanted: &str| tokens.iter().filter(|token| *token == wanted).count();
     if !is_identifier(&definition.name()) {
         Some(ODD_NAME)
     } else if definition.macro_takes_arguments() {
-        Some("the macro takes arguments")
-    } else if tokens.len() <= 1 {
-        Some("the macro is empty")
-    } else if count(";") + count("{") + count("}") > 0 || count("(") != count(")") {
+        Some(super::function_macros::NO_FUNCTION)
+    } else if tokens.len() <= 1
+        || count(";") + count("{") + count("}") > 0
+        || count("(") != count(")")
+    {
         Some(NOT_CONSTANT)
     } else {
         None
     }
-}
-
-fn source(probes: &[Probe<'_>]) -> String {
-    let mut source = String::new();
-    for name in CHANGING {
-        source += &format!("#define {name} __clbind_changes\n");
-    }
-    for (number, Probe { name, obstacle }) in probes.iter().enumerate() {
-        let initializer = if obstacle.is_some() { "0" } else { name };
-        source += &format!(
-            "typedef int __clbind_start_{number};\n\
-             #ifdef {name}\n\
-             typedef int __clbind_defined_{number}; \
-             static __auto_type __clbind_value_{number} = {initializer};\n\
-             #endif\n"
-        );
-    }
-    source
-}
-
-/// The results of the first probes: of at least one, and of all unless a macro expands to something
-/// such as a lone `{`, after which clang loses its place.
-fn run_probes(compiler: &Compiler, probes: &[Probe<'_>]) -> Result<Vec<Probed>> {
-    let unit = compiler.parse_with(&source(probes))?;
-    let main_file = unit.main_file().map(File::id);
-    let in_main_file = |place: &Place<'_>| Some(place.file.id()) == main_file;
-    let failed: HashSet<usize> = (unit.errors().iter())
-        .filter_map(|error| error.place.filter(in_main_file)?.line.checked_sub(CHANGING.len() + 1))
-        .map(|line| line / LINES_PER_PROBE)
-        .collect();
-    let declared: HashMap<String, Cursor<'_>> = (unit.top_level().into_iter())
-        .filter(|cursor| matches!(cursor.kind(), CXCursor_TypedefDecl | CXCursor_VarDecl))
-        .map(|cursor| (cursor.name(), cursor))
-        .collect();
-    let find = |role: &str, number: usize| declared.get(&format!("__clbind_{role}_{number}"));
-
-    let result =
-        |(number, probe): (usize, &Probe<'_>)| match (probe.obstacle, find("value", number)) {
-            _ if find("defined", number).is_none() => Probed::Undefined,
-            (Some(reason), _) => Probed::Unusable(reason.to_owned()),
-            (None, Some(&variable)) if !failed.contains(&number) => {
-                constants::evaluate(variable).map_or_else(Probed::Unusable, Probed::Constant)
-            }
-            (None, _) => Probed::Unusable(NOT_CONSTANT.to_owned()),
-        };
-    let in_step = |&(number, _): &(usize, _)| number == 0 || find("start", number).is_some();
-    Ok(probes.iter().enumerate().take_while(in_step).map(result).collect())
 }

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use clang_sys::*;
 
-use super::index::Index;
+use super::index::{Index, tag_of};
 use crate::ir::Tag;
 use crate::read::clang::Cursor;
 use crate::read::is_identifier;
@@ -104,13 +104,6 @@ impl<'a, 'u> Names<'a, 'u> {
         }
         name
     }
-}
-
-/// The `x` of `struct x`. A cursor's own name will not do: newer clangs invent one.
-pub fn tag_of(declaration: Cursor<'_>) -> Option<String> {
-    let spelling = declaration.ty().spelling();
-    let (_keyword, tag) = spelling.split_once(' ')?;
-    (!spelling.contains('(')).then(|| tag.to_owned())
 }
 
 /// clang also allows `$` and much of Unicode in a name.

@@ -2,9 +2,10 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::LeftOut;
 use super::index::Index;
-use super::{LeftOut, Options};
 use crate::diagnostic::{Error, Origin, Result};
+use crate::ir::Recipe;
 use crate::pattern::Pattern;
 use crate::read::clang::{Cursor, File, FileId};
 
@@ -18,16 +19,16 @@ pub struct Scope<'o> {
 }
 
 impl<'o> Scope<'o> {
-    pub fn new(options: &'o Options, header: File<'_>, index: &Index<'_>) -> Result<Self> {
-        let mut roots = vec![header.id()];
-        for glob in &options.follow {
+    pub fn new(recipe: &'o Recipe, headers: &[File<'_>], index: &Index<'_>) -> Result<Self> {
+        let mut roots = headers.iter().map(|header| header.id()).collect::<Vec<_>>();
+        for glob in &recipe.follow {
             roots.extend(followed_files(glob, &index.includes)?);
         }
         let mut scope = Self {
-            header: options.header.display().to_string(),
+            header: recipe.headers.join(", "),
             files: with_quoted_includes(roots, &index.includes),
-            only: patterns(&options.only)?,
-            exclude: patterns(&options.exclude)?,
+            only: patterns(&recipe.only)?,
+            exclude: patterns(&recipe.exclude)?,
             passed_over: None,
         };
         let is_passed_over = |include: &&Cursor<'_>| {
@@ -35,7 +36,7 @@ impl<'o> Scope<'o> {
                 && include.included_file().is_some_and(|file| !scope.files.contains(&file.id()))
         };
         scope.passed_over = index.includes.iter().rfind(is_passed_over).map(|found| found.name());
-        scope.check_that_each_glob_matches(options, index)?;
+        scope.check_that_each_glob_matches(recipe, index)?;
         Ok(scope)
     }
 
@@ -68,7 +69,7 @@ impl<'o> Scope<'o> {
         ))
     }
 
-    fn check_that_each_glob_matches(&self, options: &Options, index: &Index<'_>) -> Result<()> {
+    fn check_that_each_glob_matches(&self, recipe: &Recipe, index: &Index<'_>) -> Result<()> {
         let declared = index.declarations.iter().chain(index.macros.values());
         let named = declared.map(|&cursor| (cursor.name(), cursor));
         let enumerators = index.enums.iter().map(|(name, &owner)| (name.clone(), owner));
@@ -78,7 +79,7 @@ impl<'o> Scope<'o> {
         }
         own.sort();
         let patterns = self.only.iter().chain(&self.exclude);
-        for (pattern, glob) in patterns.zip(options.only.iter().chain(&options.exclude)) {
+        for (pattern, glob) in patterns.zip(recipe.only.iter().chain(&recipe.exclude)) {
             let matches = |names: &[String]| names.iter().any(|name| pattern.matches(name));
             if matches(&own) {
                 continue;
@@ -93,6 +94,29 @@ impl<'o> Scope<'o> {
         }
         Ok(())
     }
+}
+
+/// The structs and unions that `globs` name, by their tags or by typedefs.
+pub fn records_named<'u>(globs: &[String], index: &Index<'u>) -> Result<HashSet<Cursor<'u>>> {
+    let named = index.tags.iter().chain(&index.typedefs);
+    let records: Vec<_> =
+        named.filter(|(_, own)| own.ty().kind() == clang_sys::CXType_Record).collect();
+    let mut found = HashSet::new();
+    for (pattern, glob) in patterns(globs)?.iter().zip(globs) {
+        let mut matches = records.iter().filter(|(name, _)| pattern.matches(name)).peekable();
+        if matches.peek().is_none() {
+            let mut names: Vec<_> = records.iter().map(|(name, _)| name.as_str()).collect();
+            names.sort_unstable();
+            return Err(Error::unknown(
+                &Origin::default(),
+                "struct or union matching",
+                glob,
+                names,
+            ));
+        }
+        found.extend(matches.map(|(_, declaration)| declaration.ty().declaration()));
+    }
+    Ok(found)
 }
 
 fn patterns(globs: &[String]) -> Result<Vec<Pattern<'_>>> {

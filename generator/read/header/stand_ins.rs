@@ -25,16 +25,10 @@ impl<'u> Reader<'_, 'u> {
         let count = size / element.size(self.model);
         let wish =
             if is_vector { format!("{} x{count}", element.c_name()) } else { spelling.clone() };
-        let array =
-            Type::Array { of: Box::new(Type::Primitive(element)), length: Length::Fixed(count) };
-        let record = Record {
-            align: Some(align),
-            measured: Some(Measured { size, align, bit_offsets: vec![0] }),
-            ..Record::new(RecordKind::Struct, vec![Field::new(Some(field.to_owned()), array)])
-        };
+        let record = filler(field, element, count, Measured { size, align, bit_offsets: vec![0] });
         let name = self.names.make_up(&format!("c {wish}"), spelling);
         let doc = "Has the size and alignment of a C type that Rust lacks. \
-                   It cannot be passed to C by value.";
+                   On its own, it cannot be passed to C by value.";
         self.define_once(name, TypeKind::Record(record), doc)
     }
 
@@ -67,5 +61,29 @@ impl<'u> Reader<'_, 'u> {
             self.api.types.insert(TypeDef { name: name.clone(), kind, tag, spelling, about });
         }
         Type::Named(name)
+    }
+}
+
+/// A definition that has the size and alignment of `ty`, and hides all else.
+pub fn hidden(ty: CType<'_>) -> TypeKind {
+    let Some((size, align)) = ty.size().zip(ty.align()).filter(|_| !ty.is_function()) else {
+        return TypeKind::Opaque;
+    };
+    TypeKind::Record(filler(
+        "bytes",
+        Primitive::U8,
+        size,
+        Measured { size, align, bit_offsets: vec![0] },
+    ))
+}
+
+/// A struct whose one field is an array.
+fn filler(field: &str, element: Primitive, count: u64, measured: Measured) -> Record {
+    let array =
+        Type::Array { of: Box::new(Type::Primitive(element)), length: Length::Fixed(count) };
+    Record {
+        align: Some(measured.align),
+        measured: Some(measured),
+        ..Record::new(RecordKind::Struct, vec![Field::new(Some(field.to_owned()), array)])
     }
 }

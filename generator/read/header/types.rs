@@ -4,8 +4,9 @@ use std::collections::VecDeque;
 
 use clang_sys::*;
 
-use super::names::{TypeName, tag_of};
-use super::{Reader, passing};
+use super::index::tag_of;
+use super::names::TypeName;
+use super::{Reader, attributes, passing, stand_ins};
 use crate::diagnostic::Result;
 use crate::ir::{Length, Parameter, Primitive, Signature, Type, TypeDef, TypeKind};
 use crate::read::clang::{CType, Cursor};
@@ -57,12 +58,14 @@ impl<'u> Reader<'_, 'u> {
         }
         Ok(match ty.kind() {
             CXType_Void => Type::Void,
-            CXType_Pointer => self.pointer_to(ty.pointee(), site, depth)?,
+            CXType_Pointer if self.passing.is_plain_pointer(ty) => {
+                self.pointer_to(ty.pointee(), site, depth)?
+            }
             _ if ty.is_array() => Type::Array {
                 of: Box::new(self.convert(ty.element(), site, depth + 1)?),
                 length: ty.length().map_or(Length::Unspecified, Length::Fixed),
             },
-            _ if ty.is_function() => match passing::obstacle(ty) {
+            _ if ty.is_function() => match self.passing.obstacle(ty) {
                 None => Type::Function(Box::new(self.signature(ty, site, depth)?)),
                 Some(reason) => self.uncallable(ty, site.declaration, &reason),
             },
@@ -92,7 +95,7 @@ impl<'u> Reader<'_, 'u> {
         Ok(Type::pointer(self.convert(to, site, depth + 1)?, to.is_const()))
     }
 
-    /// The signature of a function type in which [`passing::obstacle`] finds nothing.
+    /// The signature of a function type in which [`passing::Passing::obstacle`] finds nothing.
     pub(super) fn signature(
         &mut self,
         ty: CType<'u>,
@@ -121,7 +124,13 @@ impl<'u> Reader<'_, 'u> {
             });
         }
         let convention = passing::convention(ty).unwrap_or_default();
-        Ok(Signature { returns, parameters, variadic: ty.is_variadic(), convention })
+        Ok(Signature {
+            returns,
+            parameters,
+            variadic: ty.is_variadic(),
+            convention,
+            never_returns: false,
+        })
     }
 
     /// An array or a function becomes a pointer, even behind a typedef.
@@ -133,7 +142,7 @@ impl<'u> Reader<'_, 'u> {
         } else if ty.is_function() {
             self.pointer_to(ty, site, depth)
         } else {
-            self.convert(ty, site, depth)
+            self.convert(attributes::passed_type(ty), site, depth)
         }
     }
 
@@ -194,6 +203,21 @@ impl<'u> Reader<'_, 'u> {
     }
 
     fn type_kind(&mut self, declaration: Cursor<'u>) -> Result<TypeKind> {
+        let ty = declaration.ty();
+        let unknown = self.passing.attributes.unknown_on_type(declaration);
+        if let Some(name) = unknown {
+            let message = format!(
+                "`{}` has the attribute `{name}`, which may change its layout, so it is not passed by \
+                 value and its fields are hidden; see --allow-attribute",
+                ty.spelling()
+            );
+            self.assume(declaration, message);
+        }
+        // A number stays one, since constants and bit-fields may have its type.
+        let is_doubtful = unknown.is_some() && ty.primitive().is_none();
+        if is_doubtful || self.passing.opaque.contains(&declaration) {
+            return Ok(stand_ins::hidden(ty));
+        }
         Ok(match declaration.kind() {
             CXCursor_TypedefDecl => {
                 let ty = declaration.underlying_type();

@@ -25,7 +25,12 @@ impl<'a> Reader<'a> {
             };
             if let Some(signature) = self.accept(name, read)? {
                 let about = About::at(self.origin(element));
-                self.add_command(Command { name: name.to_owned(), signature, about })?;
+                self.add_command(Command {
+                    name: name.to_owned(),
+                    signature,
+                    forward: None,
+                    about,
+                })?;
             }
         }
         Ok(())

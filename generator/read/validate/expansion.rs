@@ -37,7 +37,7 @@ impl Extent {
         Self { depth: 1, parts: 1 }.above(inner)
     }
 
-    fn of_expr(expr: &Expr) -> Self {
+    pub fn of_expr(expr: &Expr) -> Self {
         let operands: Vec<&Expr> = match expr {
             Expr::Integer(..) | Expr::Float(..) | Expr::Constant(_) | Expr::Parameter(_) => {
                 Vec::new()

@@ -1,6 +1,7 @@
 //! The checks that later passes rely on. `docs/input.md` lists them.
 
 mod expansion;
+mod imported;
 mod providers;
 mod types;
 mod values;
@@ -46,6 +47,7 @@ fn is_made_of(name: &str, marks: &[u8]) -> bool {
 
 pub(super) fn check_import(import: &Import, origin: &Origin) -> Result<()> {
     check_label(&import.target, origin)?;
+    import.soname.iter().try_for_each(|soname| check_label(soname, origin))?;
     match import.symbols.values().find(|symbol| !is_made_of(symbol, b"_.$@?")) {
         Some(symbol) => {
             Err(Error::at(origin, format!("`{symbol}` cannot be the name of a symbol")))
@@ -134,7 +136,10 @@ fn check_references(api: &Api, item: Item<'_>) -> Result<()> {
     item.for_each_reference(&mut |reference| {
         let exists = match reference {
             Reference::Type(name) => api.types.contains(name),
-            Reference::Value(name) => api.constants.contains(name) || api.macros.contains(name),
+            Reference::Value(name) => {
+                let is_callee = matches!(item, Item::Command(_)) && api.commands.contains(name);
+                is_callee || api.constants.contains(name) || api.macros.contains(name)
+            }
         };
         missing = missing.or((!exists).then_some(reference));
     });

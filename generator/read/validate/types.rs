@@ -226,7 +226,9 @@ pub fn check(api: &Api, sizes: &Sizes<'_>, item: Item<'_>) -> Check {
                 format!("it casts to `{}`, which is not a number", api.c_declarator(ty, ""))
             })
         }),
-        Item::Constant(_) => Ok(()),
+        Item::Constant(_) => {
+            item.types().into_iter().try_for_each(|ty| sizes.check_type(ty, false))
+        }
     }
 }
 

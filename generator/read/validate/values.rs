@@ -1,6 +1,6 @@
 //! Checks constants and macros.
 
-use super::{Check, check_distinct, ensure};
+use super::{Check, check_distinct, ensure, imported};
 use crate::ir::*;
 use crate::read::c::{self, Evaluated, Problem};
 
@@ -9,6 +9,11 @@ pub fn check(api: &Api, item: Item<'_>) -> Check {
         Item::Constant(constant) => check_constant(api, constant),
         Item::Macro(item) => {
             check_distinct("parameters", item.parameters.iter().map(String::as_str).collect())?;
+            let is_integer =
+                api.import.is_none() || imported::is_integer_expression(api, &item.body, |_| true);
+            ensure(is_integer, || {
+                "a header's macro holds more than integer arithmetic".to_owned()
+            })?;
             let mut first_fault = None;
             item.body.walk(&mut |expr| {
                 first_fault = first_fault.take().or_else(|| {
@@ -18,6 +23,9 @@ pub fn check(api: &Api, item: Item<'_>) -> Check {
                 });
             });
             first_fault.map_or(Ok(()), Err)
+        }
+        Item::Command(Command { signature, forward: Some(forward), .. }) => {
+            imported::check_forward(api, signature, forward)
         }
         Item::Type(_) | Item::Command(_) | Item::Variable(_) => Ok(()),
     }
@@ -30,6 +38,10 @@ fn check_constant(api: &Api, constant: &Constant) -> Check {
         Value::ByPointerWidth { bits32, bits64 } => holds(ty, bits64) && is_64_bit(bits32),
         Value::Float(_) => ty.is_float(),
         Value::Bytes(_) => ty == Primitive::Char,
+        Value::Typed { ref ty, ref initializer } => {
+            imported::check_initializer(api, ty, initializer)?;
+            constant.types.is_empty() && api.import.is_some()
+        }
     };
     ensure(fits, || format!("overflow: its value does not fit `{}`", ty.c_name()))?;
     if let Some(group) = &constant.group {
@@ -64,7 +76,7 @@ fn check_operation(api: &Api, item: &Macro, expr: &Expr) -> Check {
         }
         Expr::Constant(name) => {
             let value = api.constants.get(name).map(|constant| &constant.value);
-            ensure(!matches!(value, None | Some(Value::Bytes(_))), || {
+            ensure(!matches!(value, None | Some(Value::Bytes(_) | Value::Typed { .. })), || {
                 format!("`{name}` is not a number")
             })
         }

@@ -7,7 +7,7 @@ use super::table::Table;
 use super::trace;
 use super::{Definition, Stateless};
 use crate::annotate::schema::{Link, PerSystem};
-use crate::ir::{Command, Item};
+use crate::ir::{Command, Forward, Item};
 use crate::rust::render::{Code, Docs, Members, Module, Part};
 use crate::rust::{C_LINTS, Context, Route, SYSTEMS, System, abi, names};
 
@@ -67,6 +67,7 @@ fn items(table: &Table<'_>, items: &[Item<'_>]) -> Code {
     let (mut declared, mut wrapped, mut per_platform) = (Vec::new(), Vec::new(), Vec::new());
     for item in items {
         match item {
+            Item::Command(Command { forward: Some(_), .. }) => {}
             Item::Command(command) if context.route(command) == Route::PerPlatform => {
                 per_platform.push(*command)
             }
@@ -80,8 +81,31 @@ fn items(table: &Table<'_>, items: &[Item<'_>]) -> Code {
     let mut code =
         extern_blocks(context, &declared, |item| (context.docs(item), context.deprecation(item)));
     wrapped.into_iter().for_each(|command| traced_wrapper(context, command, &mut code));
+    for item in items {
+        if let Item::Command(command @ Command { forward: Some(forward), .. }) = item {
+            forwarding_function(context, command, forward, &mut code);
+        }
+    }
     code.append(table.methods(per_platform.into_iter()));
     code
+}
+
+/// A macro that only calls a function.
+fn forwarding_function(
+    context: &Context<'_>,
+    command: &Command,
+    forward: &Forward,
+    code: &mut Code,
+) {
+    let name = names::function(&command.name);
+    let parameters = context.parameters(&command.signature);
+    let returns = context.returns(&command.signature);
+    let callee = names::function(&forward.function);
+    let arguments = context.forwarded_arguments(command, forward);
+    code.item(
+        &context.docs(Item::Command(command)),
+        quote!(#[inline] pub unsafe fn #name(#parameters) #returns { unsafe { self::#callee(#(#arguments),*) } }),
+    );
 }
 
 /// A block for each calling convention. `preamble` gives what stands before a declaration.
@@ -117,7 +141,8 @@ fn extern_blocks(
     }
     let mut code = Code::new();
     for (abi, members) in blocks {
-        let link = link_attributes(&context.facts.link);
+        let link =
+            (!context.facts.tailoring.omits_link).then(|| link_attributes(&context.facts.link));
         code.block(&Docs::none(), quote!(#link unsafe extern #abi), members);
     }
     code
@@ -193,7 +218,9 @@ fn extensions(table: &Table<'_>) -> Code {
 
 /// With tracing, the declarations stand in a module of their own, behind functions that report.
 fn untraced(context: &Context<'_>) -> Module {
-    let is_linked = |command: &&Command| context.route(command) != Route::PerPlatform;
+    let is_linked = |command: &&Command| {
+        context.route(command) != Route::PerPlatform && command.forward.is_none()
+    };
     let items: Vec<_> = context.selection.commands().filter(is_linked).map(Item::Command).collect();
     let mut head = Code::new();
     head.verbatim("use super::*;");

@@ -32,7 +32,9 @@ fn module(context: &Context<'_>) -> Module {
     module.head.template(include_str!("../../../templates/core/open.rs"));
     library_names(context, &mut module.head);
 
-    let is_entry = |item: &Item<'_>| matches!(item, Item::Command(_) | Item::Variable(_));
+    let is_entry = |item: &Item<'_>| {
+        matches!(item, Item::Command(Command { forward: None, .. }) | Item::Variable(_))
+    };
     let table = table(context, context.selection.items().filter(is_entry).collect());
     let (code, parts) = crate::parallel::join(
         || declaration(&table),

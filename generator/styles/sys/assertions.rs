@@ -3,31 +3,58 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use crate::ir::{DataModel, Import};
+use crate::ir::{DataModel, Import, Type};
 use crate::layout::{Layouts, RecordLayout};
 use crate::rust::Context;
 use crate::rust::names;
 use crate::rust::records::RecordPlan;
 
+/// The data models on which layouts are asserted, and the `#[cfg]` that selects them.
+///
 /// A registry's layouts hold on every target. A header's hold only on the one that it was read
 /// for, since its conditionals may choose other fields elsewhere.
+fn scope(context: &Context<'_>) -> Option<(TokenStream, [DataModel; 4])> {
+    let Some(import) = &context.api.import else { return Some((quote!(), DataModel::ALL)) };
+    let condition = target_condition(import)?;
+    Some((quote!(#[cfg(#condition)]), [import.model; 4]))
+}
+
+/// An expression that picks this target's from a value for each of [`DataModel::ALL`].
+fn by_target(values: Vec<u64>) -> TokenStream {
+    let literals: Vec<_> = values.iter().map(|value| Literal::u64_unsuffixed(*value)).collect();
+    let (wide, narrow) = (&literals[0], &literals[2]);
+    match (values[0] == values[1] && values[2] == values[3], values[0] == values[2]) {
+        (true, true) => quote!(#wide),
+        (true, false) => quote!(by_pointer_width(#wide, #narrow)),
+        (false, _) => quote!(by_data_model(#(#literals),*)),
+    }
+}
+
+/// A type's layout in C, and the `#[cfg]` under which it is known.
+pub struct Expected {
+    pub gate: TokenStream,
+    pub size: TokenStream,
+    pub align: TokenStream,
+}
+
+pub fn expected_layout(context: &Context<'_>, ty: &Type) -> Option<Expected> {
+    let (gate, models) = scope(context)?;
+    let layout_on = |model| Layouts::new(context.api, model).of(ty);
+    let layouts = models.into_iter().map(layout_on).collect::<Option<Vec<_>>>()?;
+    let size = by_target(layouts.iter().map(|layout| layout.size).collect());
+    Some(Expected {
+        gate,
+        size,
+        align: by_target(layouts.iter().map(|layout| layout.align).collect()),
+    })
+}
+
 pub fn emit(context: &Context<'_>, plan: &RecordPlan<'_>) -> Option<TokenStream> {
-    let (gate, models) = match &context.api.import {
-        Some(import) => (target_gate(import)?, [import.model; 4]),
-        None => (quote!(), DataModel::ALL),
-    };
+    let (gate, models) = scope(context)?;
     let layout_on = |model| Layouts::new(context.api, model).of_record(plan.record);
     let layouts = models.into_iter().map(layout_on).collect::<Option<Vec<_>>>()?;
-    let expected = |measure: &dyn Fn(&RecordLayout) -> u64| {
-        let values: Vec<_> = layouts.iter().map(measure).collect();
-        let literals: Vec<_> = values.iter().map(|value| Literal::u64_unsuffixed(*value)).collect();
-        let (wide, narrow) = (&literals[0], &literals[2]);
-        match (values[0] == values[1] && values[2] == values[3], values[0] == values[2]) {
-            (true, true) => quote!(#wide),
-            (true, false) => quote!(by_pointer_width(#wide, #narrow)),
-            (false, _) => quote!(by_data_model(#(#literals),*)),
-        }
-    };
+    let expected =
+        |measure: &dyn Fn(&RecordLayout) -> u64| by_target(layouts.iter().map(measure).collect());
     let (size, align) = (expected(&|own| own.layout.size), expected(&|own| own.layout.align));
     let whole_fields = plan.fields.iter().enumerate().filter(|(_, plan)| plan.field.bits.is_none());
     let offsets = whole_fields.map(|(index, field)| {
@@ -46,11 +73,11 @@ pub fn emit(context: &Context<'_>, plan: &RecordPlan<'_>) -> Option<TokenStream>
     })
 }
 
-/// `#[cfg(…)]` for the target of an import, if it is one whose name in Rust is known here.
-fn target_gate(import: &Import) -> Option<TokenStream> {
+/// The `cfg` condition for the target of an import, if it is one whose name in Rust is known here.
+pub fn target_condition(import: &Import) -> Option<TokenStream> {
     let (arch, os) = rust_target(&import.target)?;
     let width = (8 * import.model.pointer_size()).to_string();
-    Some(quote!(#[cfg(all(target_arch = #arch, target_os = #os, target_pointer_width = #width))]))
+    Some(quote!(all(target_arch = #arch, target_os = #os, target_pointer_width = #width)))
 }
 
 /// The `target_arch` and `target_os` for one of clang's triples.

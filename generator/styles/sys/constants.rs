@@ -5,18 +5,11 @@ use std::collections::BTreeSet;
 use proc_macro2::{Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
-use crate::ir::{Constant, DataModel, Item, Notation, Primitive, Type, Value};
+use crate::ir::{Constant, DataModel, Initializer, Item, Notation, Primitive, Type, Value};
 use crate::rust::names;
 use crate::rust::primitive_name;
 use crate::rust::render::{Code, Docs};
-use crate::rust::{Context, c_string};
-
-impl Context<'_> {
-    /// The type that a numeric constant has in Rust.
-    pub fn constant_type(&self, constant: &Constant) -> Type {
-        constant.types.first().map_or(Type::Primitive(constant.c_type), Type::named)
-    }
-}
+use crate::rust::{Context, c_string, float_literal};
 
 pub fn emit(context: &Context<'_>, constant: &Constant, code: &mut Code) {
     let item = Item::Constant(constant);
@@ -29,9 +22,10 @@ pub fn emit(context: &Context<'_>, constant: &Constant, code: &mut Code) {
             Literal::byte_string(&[bytes.as_slice(), b"\0"].concat()).into_token_stream(),
         ),
         Value::Bytes(bytes) => (quote!(&CStr), c_string(bytes).into_token_stream()),
-        Value::Float(value) => (context.ty(&own_type), float(value.0, primitive)),
+        Value::Float(value) => (context.ty(&own_type), float_literal(value.0, primitive)),
+        Value::Typed { ty, initializer } => return typed(context, constant, ty, initializer, code),
         Value::Integer(_) | Value::ByPointerWidth { .. } => {
-            (context.ty(&own_type), integer(constant, primitive))
+            (context.ty(&own_type), context.wrap(&own_type, integer(constant, primitive)))
         }
     };
     code.constant(&context.docs(item), deprecation.clone(), &name, ty, value);
@@ -49,17 +43,28 @@ pub fn emit(context: &Context<'_>, constant: &Constant, code: &mut Code) {
     }
 }
 
-fn float(value: f64, primitive: Primitive) -> TokenStream {
-    let ty = format_ident!("{}", primitive_name(primitive));
-    let value = if primitive == Primitive::Float { f64::from(value as f32) } else { value };
-    let digits = match value {
-        _ if value.is_nan() => return quote!(#ty::NAN),
-        f64::INFINITY => return quote!(#ty::INFINITY),
-        f64::NEG_INFINITY => return quote!(#ty::NEG_INFINITY),
-        _ if primitive == Primitive::Float => format!("{:?}", value as f32),
-        _ => format!("{value:?}"),
-    };
-    digits.parse().unwrap_or_default()
+/// Rust refuses a constant that points to no function, so such a pointer is a function's result.
+fn typed(
+    context: &Context<'_>,
+    constant: &Constant,
+    ty: &Type,
+    initializer: &Initializer,
+    code: &mut Code,
+) {
+    let docs = context.docs(Item::Constant(constant));
+    let name = names::value(&constant.name);
+    let mut value = context.initializer(ty, initializer);
+    if context.initializer_is_unsafe(ty, initializer) {
+        value = quote!(unsafe { #value });
+    }
+    let is_made_up_function = context.api.callback(ty).is_some() && !initializer.is_zero();
+    let ty = context.ty(ty);
+    if is_made_up_function {
+        let docs = docs.paragraph("It points to no function, and must not be called.");
+        code.item(&docs, quote!(#[inline] pub fn #name() -> #ty { #value }));
+    } else {
+        code.item(&docs, quote!(pub const #name: #ty = #value;));
+    }
 }
 
 /// The value as C would convert it to `primitive`, on each target.

@@ -1,4 +1,4 @@
-//! Macros with parameters, as `const fn`.
+//! A registry's macros with parameters, as `const fn`.
 
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
@@ -160,15 +160,7 @@ impl Translator<'_> {
 }
 
 fn is_test(expr: &Expr) -> bool {
-    use BinaryOp::*;
-    matches!(
-        expr,
-        Expr::Binary(
-            _,
-            Less | Greater | LessOrEqual | GreaterOrEqual | Equal | NotEqual | And | Or,
-            _
-        )
-    )
+    matches!(expr, Expr::Binary(_, op, _) if crate::rust::expressions::is_test(*op))
 }
 
 fn uses_parameter(expr: &Expr) -> bool {

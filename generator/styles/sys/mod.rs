@@ -2,8 +2,10 @@
 
 mod assertions;
 mod constants;
+mod header_macros;
 mod macros;
 mod records;
+mod tailored;
 mod vectors;
 
 use std::collections::HashMap;
@@ -22,7 +24,10 @@ pub const STYLE: Definition = Definition {
     title: "Every style (sys)",
     builds_on: None,
     dependency: None,
-    plan: |_, _| Ok(Box::new(Stateless { module, item })),
+    plan: |input, _| {
+        tailored::check(input)?;
+        Ok(Box::new(Stateless { module, item }))
+    },
 };
 
 fn module(context: &Context<'_>) -> Module {
@@ -34,7 +39,14 @@ fn module(context: &Context<'_>) -> Module {
     module.allow =
         [&C_LINTS[..], &["clippy::approx_constant", "clippy::unnecessary_cast"]].concat();
     module.allow.extend(context.name_lints());
+    if context.api.import.is_some() && !context.api.macros.is_empty() {
+        module.allow.extend(header_macros::LINTS);
+    }
+    if !context.facts.tailoring.derives.is_empty() {
+        module.allow.extend(["unknown_lints", "unpredictable_function_pointer_comparisons"]);
+    }
     module.head.verbatim("use core::ffi::*;");
+    tailored::target_check(context, &mut module.head);
     records::support(context, &mut module.head);
     constants::error_name(context, &mut module.head);
 
@@ -65,6 +77,12 @@ fn module(context: &Context<'_>) -> Module {
 fn item(context: &Context<'_>, item: Item<'_>) -> Code {
     let mut code = Code::new();
     match item {
+        Item::Type(_) | Item::Constant(_)
+            if context.facts.tailoring.unneeded.contains(item.name()) => {}
+        Item::Command(Command { forward: Some(_), .. }) => {}
+        Item::Macro(definition) if context.api.import.is_some() => {
+            header_macros::emit(context, definition, &mut code)
+        }
         Item::Type(definition) => type_definition(context, definition, &mut code),
         Item::Constant(constant) => constants::emit(context, constant, &mut code),
         Item::Macro(definition) => macros::emit(context, definition, &mut code),
@@ -80,7 +98,11 @@ fn tag_owners<'a>(context: &Context<'a>) -> HashMap<&'a str, &'a str> {
     sections.sort_by_key(|section| section.is_experimental());
     let mut owners = HashMap::new();
     for item in sections.into_iter().flat_map(|section| &section.items) {
-        if let Item::Type(TypeDef { name, kind: TypeKind::Handle { tag }, .. }) = item {
+        let tailoring = &context.facts.tailoring;
+        if let Item::Type(TypeDef { name, kind: TypeKind::Handle { tag }, .. }) = item
+            && !tailoring.externs.contains_key(name)
+            && !tailoring.unneeded.contains(name)
+        {
             owners.entry(tag.as_str()).or_insert(name.as_str());
         }
     }
@@ -91,7 +113,15 @@ fn type_definition(context: &Context<'_>, definition: &TypeDef, code: &mut Code)
     let item = Item::Type(definition);
     let (docs, deprecation) = (context.docs(item), context.deprecation(item));
     let name = names::type_name(&definition.name);
+    if let Some(path) = context.facts.tailoring.externs.get(&definition.name) {
+        return tailored::extern_type(context, definition, path, code);
+    }
+    let is_newtype =
+        context.api.import.iter().any(|own| own.distinct_enums.contains(&definition.name));
     match &definition.kind {
+        TypeKind::Alias(integer) if is_newtype => {
+            tailored::newtype(context, definition, integer, code)
+        }
         TypeKind::Alias(ty) => {
             let ty = context.ty(ty);
             code.item(&docs, quote!(#deprecation pub type #name = #ty;));

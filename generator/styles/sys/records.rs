@@ -1,9 +1,9 @@
 //! Structs and unions, with their setters, accessors and `Debug`.
 
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::quote;
 
-use super::assertions;
+use super::{assertions, tailored};
 use crate::ir::{Item, Length, Primitive, Record, RecordKind, Type, TypeDef, TypeKind};
 use crate::rust::Context;
 use crate::rust::names;
@@ -20,7 +20,7 @@ pub fn support(context: &Context<'_>, code: &mut Code) {
         _ => None,
     };
     let plans: Vec<_> = context.selection.items().filter_map(plan).collect();
-    if !plans.is_empty() {
+    if !plans.is_empty() || !context.facts.tailoring.externs.is_empty() {
         code.template(include_str!("../../../templates/core/records.rs"));
     }
     if plans.iter().any(|plan| plan.any_field(&|field| field.field.bits.is_some())) {
@@ -34,7 +34,8 @@ pub fn support(context: &Context<'_>, code: &mut Code) {
 pub fn emit(context: &Context<'_>, definition: &TypeDef, record: &Record, code: &mut Code) {
     let item = Item::Type(definition);
     let plan = RecordPlan::new(context.api, definition.name.clone(), record);
-    emit_planned(context, &plan, &context.docs(item), context.deprecation(item), code);
+    let derives = tailored::derives(context, &definition.name);
+    emit_planned(context, &plan, &context.docs(item), context.deprecation(item), &derives, code);
 }
 
 fn emit_planned(
@@ -42,6 +43,7 @@ fn emit_planned(
     plan: &RecordPlan<'_>,
     docs: &Docs,
     deprecation: TokenStream,
+    more_derives: &TokenStream,
     code: &mut Code,
 ) {
     let name = names::type_name(&plan.name);
@@ -52,7 +54,7 @@ fn emit_planned(
     let repr = repr(&plan.placement);
     code.block(
         docs,
-        quote!(#deprecation #[derive(Clone, Copy)] #[repr(#repr)] pub #keyword #name),
+        quote!(#deprecation #[derive(Clone, Copy #more_derives)] #[repr(#repr)] pub #keyword #name),
         fields(context, plan),
     );
 
@@ -80,7 +82,7 @@ fn emit_planned(
         if let Some(nested) = &field.nested {
             let docs =
                 Docs::new(format!("The type that [`{name}`] declares for `{}`.", field.name));
-            emit_planned(context, nested, &docs, quote!(), code);
+            emit_planned(context, nested, &docs, quote!(), more_derives, code);
         }
     }
 }
@@ -137,8 +139,7 @@ fn field_docs(context: &Context<'_>, plan: &RecordPlan<'_>, field: &FieldPlan<'_
 fn methods(context: &Context<'_>, plan: &RecordPlan<'_>) -> Members {
     let inner = plan.inner_members(context.api);
     let setter = |field: &FieldPlan<'_>, safety: Option<TokenStream>, assignment: TokenStream| {
-        let is_getter = |name: &str| inner.iter().any(|inner| inner.member.name == name);
-        let name = format_ident!("{}", names::unique(format!("with_{}", field.name), is_getter));
+        let name = plan.setter_name(context.api, &field.name);
         let ty = context.ty(&field.ty);
         quote! {
             #[inline]
@@ -167,7 +168,9 @@ fn methods(context: &Context<'_>, plan: &RecordPlan<'_>) -> Members {
             continue;
         };
         // The other bits of the bytes are kept, so this reads as well as writes.
-        let assignment = in_union_block(plan, inner, quote!(#place.set(#position, value as u64)));
+        let integer = context.unwrap(&inner.member.ty, quote!(value));
+        let assignment =
+            in_union_block(plan, inner, quote!(#place.set(#position, #integer as u64)));
         let (docs, safety) = with_safety(inner, docs);
         members.associated(&docs, setter(inner.member, safety, assignment));
     }
@@ -231,8 +234,11 @@ fn getter(
     let read = match bit_position(member).zip(context.api.primitive(&member.ty)) {
         None => place,
         Some((position, Primitive::Bool)) => quote!(#place.get(#position) != 0),
-        Some((position, integer)) if integer.is_unsigned() => quote!(#place.get(#position) as #ty),
-        Some((position, _)) => quote!(#place.get_signed(#position) as #ty),
+        Some((position, integer)) => {
+            let get = if integer.is_unsigned() { quote!(get) } else { quote!(get_signed) };
+            let integer = context.unwrapped_type(&member.ty);
+            context.wrap(&member.ty, quote!(#place.#get(#position) as #integer))
+        }
     };
     let body = in_union_block(plan, inner, read);
     let docs = Docs::new(format!("Reads `{}`.", member.name));

@@ -82,7 +82,8 @@ fn name_table(context: &Context<'_>, ty: &str, constants: &[&Constant]) -> Token
             names::value(&constant.name),
             &constant.name,
         );
-        quote!(#gate (sys::#ident as i128, #name))
+        let integer = context.unwrap(&context.constant_type(constant), quote!(sys::#ident));
+        quote!(#gate (#integer as i128, #name))
     });
     let table = names::value(ty);
     quote!(pub const #table: Names = Names { are_flags: #are_flags, values: &[#(#entries),*] };)
@@ -106,6 +107,9 @@ pub fn traced(context: &Context<'_>, command: &Command, call: TokenStream) -> To
         quote!(trace::Argument { name: #label, value: #value })
     });
     let name = &command.name;
+    if signature.never_returns {
+        return quote!(use super::trace; trace::report(#name, &[#(#arguments),*], None); #call);
+    }
     if context.returns(signature).is_empty() {
         return quote!(use super::trace; #call; trace::report(#name, &[#(#arguments),*], None););
     }
@@ -138,7 +142,8 @@ fn shown(context: &Context<'_>, ident: &Ident, ty: &Type) -> TokenStream {
     match ty.name().filter(|name| is_enumerated(context, ty) && has_names(context, name)) {
         Some(name) => {
             let table = names::value(name);
-            quote!(&trace::names::#table.show(#ident as i128))
+            let integer = context.unwrap(ty, quote!(#ident));
+            quote!(&trace::names::#table.show(#integer as i128))
         }
         None => quote!(&#ident),
     }
