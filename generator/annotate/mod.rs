@@ -9,6 +9,7 @@ mod prune;
 pub mod queries;
 pub mod safe_schema;
 pub mod schema;
+mod spec_facts;
 pub mod tailoring;
 mod texts;
 mod types;
@@ -17,6 +18,7 @@ mod word;
 pub use facts::{ErrorConvention, Facts};
 pub use files::{AnnotationFile, summarize_stale};
 pub use matcher::Matcher;
+pub use spec_facts::{CommandErrors, SpecFacts};
 pub use texts::Texts;
 
 use crate::diagnostic::{Note, Result};

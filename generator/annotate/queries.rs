@@ -14,7 +14,7 @@ const FORMAT: u32 = 1;
 /// Result types by the name of the query's constant, as the spec writes them: text is `char[]`.
 /// A type may be one that the registry does not define, such as `GLenum`.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct QueryTypes(BTreeMap<String, Type>);
+pub struct QueryTypes(pub BTreeMap<String, Type>);
 
 #[derive(Deserialize)]
 struct Header {
@@ -58,10 +58,6 @@ impl QueryTypes {
 
     pub fn get(&self, query: &str) -> Option<&Type> {
         self.0.get(query)
-    }
-
-    pub fn insert(&mut self, query: impl Into<String>, result: Type) {
-        self.0.insert(query.into(), result);
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &Type)> {

@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use super::matcher::Matcher;
 use super::word::Word;
 use crate::diagnostic::Result;
-use crate::ir::{Api, Item, Record, Type, TypeDef, TypeKind};
+use crate::ir::{Api, Item, TypeDef, TypeKind};
 use crate::pattern::Pattern;
 
 /// A table of an annotation file. A key holds one or more names or globs, with spaces between them.
@@ -33,7 +33,7 @@ impl Texts {
             match item {
                 Item::Type(TypeDef { name, kind: TypeKind::Record(record), .. }) => {
                     keys.push(name.clone());
-                    keys.extend(field_names(record).iter().map(|field| format!("{name}.{field}")));
+                    keys.extend(record.field_names().iter().map(|field| format!("{name}.{field}")));
                 }
                 Item::Type(_) => {}
                 _ => keys.push(item.name().to_owned()),
@@ -88,20 +88,10 @@ fn targets(api: &Api, word: &Word, matcher: &mut Matcher<'_>) -> Result<Vec<Stri
 
 fn member_names(item: Item<'_>) -> Vec<&str> {
     match item {
-        Item::Type(TypeDef { kind: TypeKind::Record(record), .. }) => field_names(record),
+        Item::Type(TypeDef { kind: TypeKind::Record(record), .. }) => record.field_names(),
         Item::Command(command) => {
             command.signature.parameters.iter().filter_map(|own| own.name.as_deref()).collect()
         }
         _ => Vec::new(),
     }
-}
-
-/// As in C, the members of an anonymous struct or union count as the record's own.
-fn field_names(record: &Record) -> Vec<&str> {
-    let names = record.fields.iter().flat_map(|field| match (&field.name, &field.ty) {
-        (Some(name), _) => vec![name.as_str()],
-        (None, Type::Record(inner)) => field_names(inner),
-        (None, _) => Vec::new(),
-    });
-    names.collect()
 }

@@ -159,6 +159,7 @@ impl Builder {
         option("registry", &mut self.registry.iter().map(path));
         option("layer", &mut self.layers.iter().map(path));
         option("annotations", &mut self.annotations.iter().map(path));
+        option("spec", &mut self.spec.iter().map(path));
         option("api", &mut self.request.version.iter().cloned());
         option("extension", &mut BTreeSet::from_iter(self.request.extensions.clone()).into_iter());
         option("command", &mut BTreeSet::from_iter(self.request.commands.clone()).into_iter());

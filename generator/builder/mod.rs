@@ -6,6 +6,8 @@ mod files;
 mod import;
 mod pipeline;
 mod reading;
+#[cfg(feature = "spec")]
+mod spec;
 
 use std::path::{Path, PathBuf};
 
@@ -61,6 +63,7 @@ pub struct Builder {
     pub(crate) wishes: Wishes,
     layers: Vec<Input>,
     annotations: Vec<Input>,
+    spec: Option<Input>,
     trace: bool,
     destination: Destination,
     omits_manifest: bool,
@@ -125,6 +128,14 @@ impl Builder {
     /// Adds a file of annotations, which overrides the built-in ones and those added before.
     pub fn annotations(mut self, path: impl AsRef<Path>) -> Self {
         self.annotations.push(Input::new(Path::new(""), path));
+        self
+    }
+
+    /// Adds the spec's own prose to the docs, from a checkout of Khronos' OpenCL-Docs in this folder.
+    ///
+    /// That prose is under CC BY 4.0, and the output says so. It needs clbind's cargo feature `spec`.
+    pub fn spec(mut self, folder: impl AsRef<Path>) -> Self {
+        self.spec = Some(Input::new(Path::new(""), folder));
         self
     }
 
@@ -202,13 +213,14 @@ impl Builder {
             Some(import) => import.read()?,
             None => (self.read_registry()?, import::ImportFiles::default()),
         };
-        let bindings = self.run_passes(reading, crate::annotate::queries::QueryTypes::embedded)?;
+        let bindings = self.run_passes(reading, crate::annotate::SpecFacts::embedded)?;
         Ok(bindings.with_import_files(files))
     }
 
-    /// Every file that is read.
+    /// Every file or folder that is read.
     fn input_paths(&self) -> impl Iterator<Item = &PathBuf> {
-        let inputs = self.registry.iter().chain(&self.layers).chain(&self.annotations);
+        let inputs =
+            self.registry.iter().chain(&self.layers).chain(&self.annotations).chain(&self.spec);
         inputs.map(|input| &input.path).chain(&self.config)
     }
 

@@ -1,11 +1,10 @@
 //! Runs the passes: read, annotate, select, plan, emit and render.
 
 use super::{Bindings, Builder, Destination, Style, files};
-use crate::annotate::queries::QueryTypes;
 use crate::annotate::tailoring::tailor;
-use crate::annotate::{Annotated, annotate};
+use crate::annotate::{Annotated, SpecFacts, annotate};
 use crate::diagnostic::{Error, Note, NoteKind, Result};
-use crate::ir::{Api, Item, TypeDef, TypeKind};
+use crate::ir::{Api, Excerpts, Item, TypeDef, TypeKind};
 use crate::opencl;
 use crate::read::Reading;
 use crate::rust::{Context, Options, names};
@@ -15,20 +14,20 @@ use crate::styles::{Definition, Input, STYLES};
 
 impl Builder {
     /// As [`Self::generate`], with `reading` in place of the registry. The layers are added to it.
-    /// Only the safe style calls `queries`.
+    /// Only the safe style calls `spec_facts`.
     #[doc(hidden)]
     pub fn generate_from(
         &self,
         reading: Reading,
-        queries: impl FnOnce() -> Result<QueryTypes>,
+        spec_facts: impl FnOnce() -> Result<SpecFacts>,
     ) -> Result<Bindings> {
-        self.run_passes(self.add_layers(reading)?, queries)
+        self.run_passes(self.add_layers(reading)?, spec_facts)
     }
 
     pub(super) fn run_passes(
         &self,
         reading: Reading,
-        queries: impl FnOnce() -> Result<QueryTypes>,
+        spec_facts: impl FnOnce() -> Result<SpecFacts>,
     ) -> Result<Bindings> {
         if self.styles.is_empty() {
             return Err(Error::new("no style is chosen")
@@ -48,8 +47,11 @@ impl Builder {
             trace: self.trace,
             is_compact: !self.request.commands.is_empty(),
         };
-        let context = Context::new(&annotated, &selection, options);
-        let queries = if self.has(Style::Safe) { queries()? } else { QueryTypes::default() };
+        let SpecFacts { queries, errors } =
+            if self.has(Style::Safe) { spec_facts()? } else { SpecFacts::default() };
+        let mut context = Context::new(&annotated, &selection, options);
+        context.command_errors = errors;
+        context.excerpts = self.excerpts(&context, &mut notes)?;
         let input = Input {
             annotated: &annotated,
             selection: &selection,
@@ -58,7 +60,7 @@ impl Builder {
         };
         let plans = self.present_styles().map(|style| (style.plan)(&input, &mut notes));
         let plans = plans.collect::<Result<Vec<_>>>()?;
-        let modules = plans.iter().map(|plan| plan.module(&context)).collect();
+        let modules = plans.iter().map(|plan| context.credit_spec(plan.module(&context))).collect();
         let output = files::lay_out(self, &context, modules)?;
         let coverage = plans.iter().find_map(|plan| plan.coverage(&context));
         Bindings::new(self, output, notes, coverage)
@@ -77,6 +79,19 @@ impl Builder {
 
     pub(super) fn has(&self, style: Style) -> bool {
         self.present_styles().any(|present| present.name == style.name())
+    }
+
+    #[cfg(feature = "spec")]
+    fn excerpts(&self, context: &Context<'_>, notes: &mut Vec<Note>) -> Result<Excerpts> {
+        let Some(checkout) = &self.spec else { return Ok(Excerpts::new()) };
+        super::spec::excerpts(&checkout.path, context.api, context.selection, notes)
+    }
+
+    #[cfg(not(feature = "spec"))]
+    fn excerpts(&self, _: &Context<'_>, _: &mut Vec<Note>) -> Result<Excerpts> {
+        let Some(checkout) = &self.spec else { return Ok(Excerpts::new()) };
+        Err(Error::new(format!("this clbind cannot read the spec in {}", checkout.path.display()))
+            .with_help("add `features = [\"spec\"]` to the dependency on clbind"))
     }
 
     fn annotate(&self, api: Api, notes: &mut Vec<Note>) -> Result<Annotated> {

@@ -36,6 +36,9 @@ pub struct Arguments {
     /// Annotations that add to the built-in ones
     #[arg(long, value_name = "FILE", help_heading = "Input")]
     annotations: Vec<PathBuf>,
+    /// A checkout of OpenCL-Docs, whose prose goes into the docs under CC BY 4.0
+    #[arg(long, value_name = "DIR", help_heading = "Input")]
+    spec: Option<PathBuf>,
 
     /// The version, such as 1.2 [default: the newest]
     #[arg(long, value_name = "VERSION", help_heading = "Selection")]
@@ -114,6 +117,7 @@ fn builder(arguments: Arguments) -> Result<Builder> {
     builder = arguments.registry.into_iter().fold(builder, Builder::registry);
     builder = arguments.layers.into_iter().fold(builder, Builder::layer);
     builder = arguments.annotations.into_iter().fold(builder, Builder::annotations);
+    builder = arguments.spec.into_iter().fold(builder, Builder::spec);
     builder = arguments.api.into_iter().fold(builder, Builder::api);
     builder = match arguments.out {
         Some(path) if path == Path::new("-") => builder.in_memory(),

@@ -1,5 +1,8 @@
 //! Prose from an input, with its structure kept apart from its text so that text never becomes markup.
 
+/// The spec's description of each item, by its C name. A field has the key `struct.field`.
+pub type Excerpts = std::collections::BTreeMap<String, Vec<Block>>;
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Block {
     Paragraph(Phrase),

@@ -312,3 +312,15 @@ impl Field {
         Self { name, ty, bits: None, doc: None }
     }
 }
+
+impl Record {
+    /// As in C, the members of an anonymous struct or union count as the record's own.
+    pub fn field_names(&self) -> Vec<&str> {
+        let names = self.fields.iter().flat_map(|field| match (&field.name, &field.ty) {
+            (Some(name), _) => vec![name.as_str()],
+            (None, Type::Record(inner)) => inner.field_names(),
+            (None, _) => Vec::new(),
+        });
+        names.collect()
+    }
+}

@@ -30,5 +30,8 @@ pub const MAX_EXPANDED_PARTS: usize = 100_000;
 pub const MAX_TYPE_SIZE: u64 = i32::MAX as u64;
 /// The most that Rust aligns a type to.
 pub const MAX_ALIGNMENT: u64 = 1 << 29;
+/// Blocks within blocks in a chapter of the spec.
+#[cfg(feature = "spec")]
+pub const MAX_BLOCK_DEPTH: usize = 12;
 /// Notes on one file.
 pub const MAX_NOTES: usize = 2_000;

@@ -11,6 +11,8 @@ mod layers;
 pub mod limits;
 mod registry;
 pub mod snapshot;
+#[cfg(feature = "spec")]
+pub mod spec;
 mod validate;
 mod xml;
 

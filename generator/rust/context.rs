@@ -5,8 +5,8 @@ use quote::quote;
 
 use super::render::{Code, Part};
 use super::{Route, docs};
-use crate::annotate::{Annotated, Facts};
-use crate::ir::{Api, Command, Provider, Reference};
+use crate::annotate::{Annotated, CommandErrors, Facts};
+use crate::ir::{Api, Command, Excerpts, Provider, Reference};
 use crate::parallel;
 use crate::select::{Section, Selection};
 
@@ -43,6 +43,10 @@ pub struct Context<'a> {
     pub facts: &'a Facts,
     pub selection: &'a Selection<'a>,
     pub options: Options,
+    /// Empty unless the safe style is wanted.
+    pub command_errors: CommandErrors,
+    /// Empty unless the spec's prose was asked for.
+    pub excerpts: Excerpts,
     pub(super) pages_by_type: docs::PagesByType<'a>,
 }
 
@@ -63,7 +67,15 @@ pub struct Options {
 impl<'a> Context<'a> {
     pub fn new(annotated: &'a Annotated, selection: &'a Selection<'a>, options: Options) -> Self {
         let Annotated { api, facts, .. } = annotated;
-        Self { api, facts, selection, options, pages_by_type: docs::PagesByType::new(api, facts) }
+        Self {
+            api,
+            facts,
+            selection,
+            options,
+            command_errors: CommandErrors::default(),
+            excerpts: Excerpts::new(),
+            pages_by_type: docs::PagesByType::new(api, facts),
+        }
     }
 
     /// The lints to allow for this API's names, besides [`C_LINTS`].

@@ -44,7 +44,7 @@ impl Context<'_> {
             Item::Command(command) => self.parameter_docs(docs, command, links, |_| true),
             _ => docs,
         };
-        docs.behind(self.feature(item))
+        self.excerpt(docs, item.name(), links).behind(self.feature(item))
     }
 
     /// What the item means: an annotation's text, or else the comment in its source. It may be empty.

@@ -2,6 +2,7 @@
 
 mod context;
 mod docs;
+mod excerpts;
 pub mod expressions;
 pub mod names;
 pub mod placement;

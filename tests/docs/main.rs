@@ -2,6 +2,10 @@
 
 mod annotated;
 mod coverage;
+mod own_words;
+mod rustdoc;
+mod spec;
+mod spec_facts;
 
 /// The doc comment above the first line that starts with `declaration`, on one line.
 fn docs_of(source: &str, declaration: &str) -> String {

@@ -1,6 +1,6 @@
 //! What a later registry may add or lose leaves the safe style compiling, or is a clear error.
 
-use clbind::internals::annotate::queries::QueryTypes;
+use clbind::internals::annotate::SpecFacts;
 use clbind::internals::diagnostic::Source;
 use clbind::internals::ir::{Api, TypeKind};
 use clbind::internals::read::{self, Reading};
@@ -47,7 +47,7 @@ const ODD_ADDITIONS: &str = r#"<registry>
 </registry>"#;
 
 fn generate(builder: Builder, api: Api) -> Result<Bindings, Error> {
-    builder.generate_from(Reading { api, notes: Vec::new() }, QueryTypes::embedded)
+    builder.generate_from(Reading { api, notes: Vec::new() }, SpecFacts::embedded)
 }
 
 fn without_types(constants: &[&str]) -> Api {

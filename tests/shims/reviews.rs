@@ -1,6 +1,6 @@
 //! A review holds for one signature, and annotations are input like any other.
 
-use clbind::internals::annotate::queries::QueryTypes;
+use clbind::internals::annotate::SpecFacts;
 use clbind::internals::diagnostic::NoteKind;
 use clbind::internals::ir::{Api, Parameter, Type};
 use clbind::internals::read::{self, Reading};
@@ -13,7 +13,7 @@ fn after(change: impl FnOnce(&mut Api)) -> Result<Bindings, Error> {
     let mut api = read::embedded().unwrap();
     change(&mut api);
     let builder = safe_style().api("2.0").extension("none");
-    builder.generate_from(Reading { api, notes: Vec::new() }, QueryTypes::embedded)
+    builder.generate_from(Reading { api, notes: Vec::new() }, SpecFacts::embedded)
 }
 
 fn parameters<'a>(api: &'a mut Api, command: &str) -> &'a mut Vec<Parameter> {

@@ -6,7 +6,6 @@ mod packages;
 mod pin;
 mod platforms;
 mod process;
-mod queries;
 mod regen;
 mod tag;
 mod test;

@@ -120,7 +120,8 @@ fn is_markup(before: &str, character: char, next: Option<char>) -> bool {
             !(before.ends_with(char::is_alphanumeric) && next.is_some_and(char::is_alphanumeric))
         }
         // These would change the link that they touch.
-        '(' | ':' => before.ends_with(']'),
+        '(' => before.ends_with(']'),
+        ':' => before.trim_start().starts_with('[') && before.find(']') == Some(before.len() - 1),
         '!' => next.is_none(),
         // These would start a heading, a quote or a list.
         '#' | '>' | '-' | '+' | '=' => before.trim_start().is_empty(),

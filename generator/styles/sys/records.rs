@@ -131,7 +131,12 @@ fn field_docs(context: &Context<'_>, plan: &RecordPlan<'_>, field: &FieldPlan<'_
     let docs = context.field_description(&plan.owner, field.field);
     match field.field.name {
         None => docs.paragraph("Anonymous in C; its members have accessors."),
-        Some(_) => docs.lines(format!("`{}`", context.api.c_declarator(&field.ty, &field.name))),
+        Some(_) => {
+            let docs =
+                docs.lines(format!("`{}`", context.api.c_declarator(&field.ty, &field.name)));
+            let key = format!("{}.{}", plan.owner, field.name);
+            context.excerpt(docs, &key, &|name| context.link(name))
+        }
     }
 }
 
@@ -244,6 +249,8 @@ fn getter(
     let docs = Docs::new(format!("Reads `{}`.", member.name));
     let description = context.field_description(&plan.owner, member.field);
     let (docs, safety) = with_safety(inner, docs.lines(description.as_str()));
+    let key = format!("{}.{}", plan.owner, member.name);
+    let docs = context.excerpt(docs, &key, &|name| context.link(name));
     members.associated(&docs, quote!(#[inline] pub const #safety fn #name(&self) -> #ty { #body }));
 }
 

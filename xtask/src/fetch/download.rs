@@ -9,7 +9,7 @@ use anyhow::{Context, Result, bail, ensure};
 use flate2::read::GzDecoder;
 
 use super::REGISTRY;
-use crate::queries::{CHAPTER_FOLDERS, is_chapter};
+use clbind::internals::read::spec::{CHAPTER_FOLDERS, is_chapter};
 
 /// Far more than a release takes, packed or unpacked.
 const MAX_BYTES: u64 = 1 << 30;

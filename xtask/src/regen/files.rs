@@ -9,7 +9,7 @@ use clbind::{Bindings, Change};
 use walkdir::WalkDir;
 
 use super::CONFIG;
-use super::spec::{QUERIES, SNAPSHOT, Spec};
+use super::spec::{ERRORS, QUERIES, SNAPSHOT, Spec};
 use crate::pin::Pin;
 
 const COVERAGE: &str = "docs/coverage.md";
@@ -22,6 +22,7 @@ pub fn changes(root: &Path, spec: &Spec, bindings: &Bindings) -> Result<Vec<Chan
         (root.join(Pin::PATH), spec.pin.to_toml()),
         (root.join(SNAPSHOT), snapshot::write(&spec.api)),
         (root.join(QUERIES), spec.queries.to_json()),
+        (root.join(ERRORS), spec.errors.to_json()),
     ]);
     files.extend(bindings.coverage().map(|page| (root.join(COVERAGE), page.to_owned())));
     let sources =

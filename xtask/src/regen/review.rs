@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
+use clbind::internals::annotate::{AnnotationFile, annotate};
 use clbind::internals::diagnostic::NoteKind;
 use clbind::internals::diff::{self, code};
 use clbind::internals::report::{Checklist, Report};
@@ -46,6 +47,7 @@ pub fn report((old, old_bindings): Generated, (new, bindings): Generated) -> Res
     };
     let mut checklists = Vec::from_iter(changed_queries(old, new));
     checklists.extend(notes.chunk_by(|a, b| a.kind == b.kind).map(checklist));
+    checklists.extend(without_text(old, new)?);
     Ok(Report { checklists: Some(checklists), ..changes(old, new)? })
 }
 
@@ -79,4 +81,17 @@ fn changed_queries(old: &Spec, new: &Spec) -> Option<Checklist> {
     }
     (!entries.is_empty())
         .then_some(Checklist { title: "Queries whose result type changed", entries })
+}
+
+/// What the release adds, and `registry/annotations/docs` does not describe.
+fn without_text(old: &Spec, new: &Spec) -> Result<Option<Checklist>> {
+    let lacking = |spec: &Spec| -> Result<Vec<String>> {
+        let files = AnnotationFile::built_in(&spec.api, false)?;
+        let annotated = annotate(spec.api.clone(), files, &mut Vec::new())?;
+        Ok(annotated.facts.docs.lacking(&annotated.api))
+    };
+    let known: HashSet<_> = lacking(old)?.into_iter().collect();
+    let names = lacking(new)?.into_iter().filter(|name| !known.contains(name));
+    let entries: Vec<_> = names.map(|name| code(&name)).collect();
+    Ok((!entries.is_empty()).then_some(Checklist { title: "New items with no text yet", entries }))
 }

@@ -4,23 +4,25 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, ensure};
 use clbind::internals::annotate::queries::QueryTypes;
+use clbind::internals::annotate::{CommandErrors, SpecFacts};
 use clbind::internals::cli::print_status;
 use clbind::internals::ir::Api;
-use clbind::internals::read::{self, Reading};
+use clbind::internals::read::{self, Reading, spec};
 use clbind::{Bindings, Builder, Note};
 
 use crate::fetch::{Cache, REGISTRY};
 use crate::pin::Pin;
-use crate::queries;
 use crate::tag::Tag;
 
 pub const SNAPSHOT: &str = "registry/snapshot.json";
 pub const QUERIES: &str = "registry/queries.json";
+pub const ERRORS: &str = "registry/errors.json";
 
 pub struct Spec {
     pub pin: Pin,
     pub api: Api,
     pub queries: QueryTypes,
+    pub errors: CommandErrors,
     /// On what could not be read.
     pub notes: Vec<Note>,
 }
@@ -33,15 +35,16 @@ impl Spec {
             pin: Pin::read(root)?,
             api,
             queries: QueryTypes::read(&root.join(QUERIES))?,
+            errors: CommandErrors::read(&root.join(ERRORS))?,
             notes,
         })
     }
 
-    /// The release that `from` names. Without its chapters, the query types stay as they are.
+    /// The release that `from` names. Without its chapters, what was taken from them stays as it is.
     pub fn update(&self, from: &str, cache: &Cache, builder: &Builder) -> Result<Self> {
         let path = self.locate(from, cache)?;
         let (registry, chapters) = match path.is_dir() {
-            true => (path.join(REGISTRY), queries::chapters(&path)?),
+            true => (path.join(REGISTRY), spec::chapter_paths(&path)?),
             false => (path, Vec::new()),
         };
         let Reading { api, mut notes } = builder.read_without_layers(&registry)?;
@@ -51,15 +54,21 @@ impl Spec {
             registry.display(),
             self.api.name
         );
-        let mut extraction = queries::extract(&chapters, &api)?;
-        if extraction.types == QueryTypes::default() {
+        let extensions: Vec<_> = api.extensions.names().collect();
+        let chapters = spec::read(&chapters, &extensions, |_| true, &mut notes)?;
+        let mut queries = QueryTypes(spec::query_types(&chapters, &api, &mut notes));
+        if queries.0.is_empty() {
             print_status(format_args!(
                 "{from} has no tables of queries, so {QUERIES} stays as it is"
             ));
-            extraction.types = self.queries.clone();
+            queries = self.queries.clone();
         }
-        notes.extend(extraction.notes);
-        Ok(Self { pin: self.pin_for(&registry, &api)?, api, queries: extraction.types, notes })
+        let mut errors = CommandErrors(spec::error_codes(&chapters, &api));
+        if errors.0.is_empty() {
+            print_status(format_args!("{from} has no lists of errors, so {ERRORS} stays as it is"));
+            errors = self.errors.clone();
+        }
+        Ok(Self { pin: self.pin_for(&registry, &api)?, api, queries, errors, notes })
     }
 
     fn locate(&self, from: &str, cache: &Cache) -> Result<PathBuf> {
@@ -84,6 +93,8 @@ impl Spec {
 
     pub fn generate(&self, builder: &Builder) -> Result<Bindings> {
         let reading = Reading { api: self.api.clone(), notes: self.notes.clone() };
-        Ok(builder.generate_from(reading, || Ok(self.queries.clone()))?)
+        Ok(builder.generate_from(reading, || {
+            Ok(SpecFacts { queries: self.queries.clone(), errors: self.errors.clone() })
+        })?)
     }
 }
