@@ -45,8 +45,14 @@ impl IncludeFileHandler for Generated {
 }
 
 pub fn parse(source: &Arc<Source>, extensions: &[&str]) -> Chapter {
-    let parser =
-        Parser::default().with_safe_mode(SafeMode::Safe).with_include_file_handler(Generated).with_intrinsic_attribute("max-block-nesting", MAX_BLOCK_DEPTH.to_string(), ModificationContext::ApiOnly);
+    let parser = Parser::default()
+        .with_safe_mode(SafeMode::Safe)
+        .with_include_file_handler(Generated)
+        .with_intrinsic_attribute(
+            "max-block-nesting",
+            MAX_BLOCK_DEPTH.to_string(),
+            ModificationContext::ApiOnly,
+        );
     // The spec's conditionals test an attribute for each extension.
     let mut parser = extensions.iter().chain(&["generated"]).fold(parser, |parser, name| {
         parser.with_intrinsic_attribute(name, name, ModificationContext::Anywhere)
