@@ -4,6 +4,8 @@ use clbind_opencl::safe::*;
 use clbind_opencl::sys;
 use clbind_tests::stub::{Platform as StubPlatform, Reply, Stub};
 
+use clbind_tests::{repository, safe_methods};
+
 use crate::fixture::*;
 use crate::heap::allocations_of;
 
@@ -138,4 +140,54 @@ fn a_launch_makes_an_event_only_when_one_is_wanted() {
         assert_eq!(wants_event.collect::<Vec<_>>(), [false, true]);
         Ok(())
     });
+}
+
+#[test]
+fn a_typed_launch_allocates_nothing() {
+    on_stub(|f| {
+        let mut kernel = f.kernel("scale")?.typed::<(GlobalPtr<f32>, f32)>()?;
+        let (buffer, svm) = (f.context.buffer_from(&[0f32])?, f.queue.svm_from(&[0f32; 2])?);
+        let (allocations, launched) = allocations_of(|| unsafe {
+            let first = kernel.launch(&f.queue, (&buffer, 2.0), [1])?;
+            kernel.launch_after(&f.queue, (svm.part(1..), 2.0), [1], &[&first])?;
+            kernel.launch_detached(&f.queue, (None::<&Buffer<f32>>, 2.0), [1])
+        });
+        assert_eq!((allocations, f.stub.launches().len()), (0, 3));
+        launched.and_then(|()| f.queue.finish())
+    });
+}
+
+#[test]
+fn a_probe_that_runs_out_of_memory_does_not_take_a_pointer_for_a_value() {
+    on_stub(|f| {
+        f.stub.fail("clGetKernelArgInfo", sys::CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
+        let mut kernel = f.kernel("every_kind")?;
+        f.stub.fail_once_after(0, "clSetKernelArg", sys::CL_OUT_OF_HOST_MEMORY);
+        assert_eq!(kind_of(kernel.set_arg(POINTER, 0x1234usize)), ErrorKind::Driver);
+        assert_eq!(kind_of(kernel.set_arg(POINTER, 0x1234usize)), ErrorKind::Refused);
+        kernel.set_arg(VALUE, 0x1234usize)
+    });
+}
+
+#[test]
+fn names_and_signatures_need_argument_info() {
+    on(Stub::with_platforms([StubPlatform::new(1, 1)]), |f| {
+        assert_eq!(kind_of(f.kernel("scale")?.arg_index("factor")), ErrorKind::Unsupported);
+        let typed = f.kernel("scale")?.typed::<(GlobalPtr<f32>, f32)>();
+        assert_eq!(kind_of(typed), ErrorKind::Unsupported);
+        // This version has no option that would help.
+        let advice = f.kernel("every_kind")?.set_arg(VALUE, 0i64).unwrap_err().to_string();
+        assert!(advice.contains("set_arg_unchecked") && !advice.contains("-cl-"), "{advice}");
+        Ok(())
+    });
+}
+
+/// Intel's runtime runs a program's constructors in this process, and no check can prevent it.
+#[test]
+fn each_way_to_build_says_that_source_is_trusted_code() {
+    let methods = safe_methods(&repository().join("generated/src/safe"));
+    for name in ["build_source", "create_program_with_source", "build", "compile", "link_program"] {
+        let method = methods.iter().find(|method| method.name == name).unwrap();
+        assert!(method.doc.join(" ").contains("trusted code"), "{name}");
+    }
 }

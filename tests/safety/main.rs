@@ -7,6 +7,7 @@
 #![allow(deprecated)]
 
 mod balance;
+mod binary_cache;
 mod bounds;
 mod callbacks;
 mod compiler;
@@ -18,6 +19,7 @@ mod heap;
 mod kernels;
 mod lifetimes;
 mod ownership;
+mod raw_kernels;
 mod real_driver;
 mod rejected;
 mod uninitialised;

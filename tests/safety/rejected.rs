@@ -105,6 +105,17 @@ cases! {
         wrong "" right "unsafe" because E0133 "create_program_with_binary";
     kernels_arguments_taken_on_trust: "${ kernel.set_args((0x1234u64,))? };"
         wrong "" right "unsafe" because E0133 "set_args";
+    kernels_one_argument_taken_on_trust: "${ kernel.set_arg_unchecked(0, 0x1234u64)? };"
+        wrong "" right "unsafe" because E0133 "set_arg_unchecked";
+    kernels_a_cached_binary: "${ context.build_source_cached(\"\", \"\", \"cache\")? };"
+        wrong "" right "unsafe" because E0133 "build_source_cached";
+    kernels_an_integer_for_a_float_of_a_signature: "kernel.typed::<(f32,)>()?.set_args(($,))?;"
+        wrong "2" right "2.0" because E0277 "f32";
+    kernels_a_buffer_of_another_type_for_a_signature:
+        "kernel.typed::<(GlobalPtr<$>,)>()?.set_args((&buffer,))?;"
+        wrong "f32" right "u32" because E0277 "Buffer<u32>" "f32";
+    kernels_too_few_arguments_for_a_signature: "kernel.typed::<(u32, u32)>()?.set_args((1, $))?;"
+        wrong "" right "2" because E0277 "signature";
     kernels_a_raw_handle_as_an_argument: "kernel.set_arg(0, $)?;"
         wrong "buffer.as_raw()" right "&buffer" because E0277 "KernelArg";
     kernels_setting_arguments_from_two_threads:

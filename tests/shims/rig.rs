@@ -100,3 +100,10 @@ pub fn receive<T>(receiver: &Receiver<T>) -> T {
 pub fn decoded<T: Pod>(bytes: Vec<u8>) -> T {
     bytemuck::pod_read_unaligned(&bytes)
 }
+
+#[track_caller]
+pub fn assert_mentions(error: &Error, facts: &[&str]) {
+    for fact in facts {
+        assert!(error.to_string().contains(fact), "{fact:?} is not in: {error}");
+    }
+}

@@ -60,5 +60,9 @@ pub fn khronos_registry(tag: &str) -> PathBuf {
 struct SafeGuide;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/launching.md")]
+struct LaunchingGuide;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;

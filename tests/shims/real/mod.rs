@@ -3,7 +3,9 @@
 // The deprecated commands have shims too.
 #![allow(deprecated)]
 
+mod arguments;
 mod buffers;
+mod cache;
 mod devices;
 mod events;
 mod examples;
@@ -12,4 +14,5 @@ mod handles;
 mod images;
 mod kernels;
 mod programs;
+mod signatures;
 mod svm;

@@ -1,9 +1,14 @@
 //! Building, compiling and linking.
 
+use std::ffi::{c_char, c_void};
+use std::sync::{Barrier, mpsc};
+use std::thread;
+use std::time::Duration;
+
 use clbind_opencl::safe::*;
 use clbind_opencl::sys;
 
-use crate::rig::{Rig, decoded, optional};
+use crate::rig::{Rig, decoded, optional, platform_name, receive};
 
 const ANSWER: &str = "kernel void answer(global int *out) { *out = VALUE; }";
 const CALLER: &str = "int helper(void);\nkernel void answer(global int *out) { *out = helper(); }";
@@ -131,4 +136,43 @@ fn all_kernels_of_a_program_are_made_at_once() -> Result<()> {
     assert_eq!(kernels, [("one".into(), 1), ("two".into(), 2)]);
     assert_eq!(program.create_kernel("three").unwrap_err().code(), ErrorCode::INVALID_KERNEL_NAME);
     Ok(())
+}
+
+/// A build waits here twice: to say that it has begun, and to be let go.
+static PAUSE: Barrier = Barrier::new(2);
+
+unsafe extern "system" fn paused_build(
+    _: sys::cl_program,
+    _: u32,
+    _: *const sys::cl_device_id,
+    _: *const c_char,
+    _: Option<unsafe extern "system" fn(sys::cl_program, *mut c_void)>,
+    _: *mut c_void,
+) -> sys::cl_int {
+    PAUSE.wait();
+    PAUSE.wait();
+    sys::CL_SUCCESS
+}
+
+#[test]
+fn binaries_wait_for_a_build_of_their_own_program_alone() -> Result<()> {
+    let mut api = Rig::real()?.platform.api().clone();
+    api.clBuildProgram = Some(paused_build);
+    // SAFETY: the build does nothing, and no kernel is made.
+    let rig = Rig::on(unsafe { OpenCl::from_api(api) }.find_platform(&platform_name())?)?;
+    let (building, idle) = (compiled(&rig, CALLER)?, compiled(&rig, CALLER)?);
+    let read_binaries = |program: &Program| {
+        let (program, (sender, receiver)) = (program.clone(), mpsc::channel());
+        thread::spawn(move || sender.send(program.binaries()));
+        receiver
+    };
+    let program = building.clone();
+    let build = thread::spawn(move || program.build(&[], ""));
+    PAUSE.wait();
+    let (of_building, of_idle) = (read_binaries(&building), read_binaries(&idle));
+    receive(&of_idle)?;
+    assert!(of_building.recv_timeout(Duration::from_millis(200)).is_err());
+    PAUSE.wait();
+    receive(&of_building)?;
+    build.join().unwrap()
 }

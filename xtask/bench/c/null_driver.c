@@ -4,6 +4,8 @@
 #include <string.h>
 
 static char object;
+/* The kernel `add` has a pointer after its `uint`, and needs buffers that can be told apart. */
+static char add_kernel, buffers[16];
 
 #define QUERY_PARAMETERS cl_uint name, size_t capacity, void *value, size_t *size_out
 #define REPLY(type, ...) reply(&(type){__VA_ARGS__}, sizeof(type), capacity, value, size_out)
@@ -56,6 +58,7 @@ __attribute__((noinline)) static cl_int answer(QUERY_PARAMETERS) {
     case CL_QUEUE_DEVICE:
     case CL_PROGRAM_CONTEXT:
     case CL_PROGRAM_DEVICES:
+    case CL_MEM_CONTEXT:
     case CL_KERNEL_CONTEXT:
     case CL_KERNEL_PROGRAM:
     case CL_EVENT_CONTEXT: return REPLY(void *, &object);
@@ -75,9 +78,18 @@ INFO(clGetContextInfo, cl_context context)
 INFO(clGetCommandQueueInfo, cl_command_queue queue)
 INFO(clGetProgramInfo, cl_program program)
 INFO(clGetProgramBuildInfo, cl_program program, cl_device_id device)
-INFO(clGetKernelInfo, cl_kernel kernel)
-INFO(clGetKernelArgInfo, cl_kernel kernel, cl_uint index)
+INFO(clGetMemObjectInfo, cl_mem memory)
 INFO(clGetEventInfo, cl_event event)
+
+cl_int clGetKernelInfo(cl_kernel kernel, QUERY_PARAMETERS) {
+    if (name == CL_KERNEL_NUM_ARGS && kernel == (void *)&add_kernel) return REPLY(cl_uint, 2);
+    return answer(name, capacity, value, size_out);
+}
+
+cl_int clGetKernelArgInfo(cl_kernel kernel, cl_uint index, QUERY_PARAMETERS) {
+    if (name == CL_KERNEL_ARG_TYPE_NAME && index == 1) return TEXT("uint*");
+    return answer(name, capacity, value, size_out);
+}
 
 cl_int clGetDeviceInfo(cl_device_id device, QUERY_PARAMETERS) {
     return name == CL_DEVICE_MAX_COMPUTE_UNITS ? REPLY(cl_uint, 4) : answer(name, capacity, value, size_out);
@@ -103,5 +115,15 @@ CREATE(cl_command_queue, clCreateCommandQueueWithProperties, cl_context context,
        const cl_queue_properties *properties)
 CREATE(cl_program, clCreateProgramWithSource, cl_context context, cl_uint count, const char **strings,
        const size_t *lengths)
-CREATE(cl_kernel, clCreateKernel, cl_program program, const char *name)
 CREATE(cl_event, clCreateUserEvent, cl_context context)
+
+cl_kernel clCreateKernel(cl_program program, const char *name, cl_int *status_out) {
+    void *kernel = create(status_out);
+    return strcmp(name, "add") ? kernel : (void *)&add_kernel;
+}
+
+cl_mem clCreateBuffer(cl_context context, cl_mem_flags flags, size_t size, void *contents, cl_int *status_out) {
+    static size_t count;
+    create(status_out);
+    return (void *)&buffers[count++ % sizeof buffers];
+}

@@ -157,5 +157,21 @@ pub fn safe(with_peers: bool) -> Result<Vec<Row>> {
             rows.push(row);
         }
     }
+    rows.extend(typed_launch(&driver)?);
     Ok(rows)
+}
+
+/// A launch through a signature, beside the same one with a tuple.
+fn typed_launch(driver: &Path) -> Result<[Row; 2]> {
+    let program = Program::rust("ours", "typed")?;
+    let row = |heading: &str, counter, unit, target| -> Result<Row> {
+        let subject = format!("{heading}: a typed launch with a buffer and a `u32`");
+        let typed = program.per_call(counter, driver, "typed")?;
+        let tuple = program.per_call(counter, driver, "tuple")?;
+        Ok(Row::new(subject, unit, typed, target).beside("with a tuple", tuple))
+    };
+    Ok([
+        row("Instructions", Counter::Instructions, Unit::Instructions, Target::MoreByAtMost(0.0))?,
+        row("Allocations", Counter::Allocations, Unit::Allocations, Target::AtMost(0.0))?,
+    ])
 }
