@@ -1,4 +1,4 @@
-//! Waiting for commands, and the memory of transfers that have not finished.
+//! Waiting for commands.
 
 #![requires(
     clRetainEvent,
@@ -172,67 +172,5 @@ impl Call {
     pub(super) fn wait_first(self, wait_list: &[&Event]) -> Result<()> {
         self.may_block()?;
         wait_list.iter().try_for_each(|event| event.wait_for(self))
-    }
-}
-
-/// A vector that the driver may be reading or writing.
-pub(super) struct Lent<T>(pub(super) Vec<T>);
-
-// SAFETY: `T` is plain bytes, and all that another thread does with the vector is to free it.
-unsafe impl<T: Pod> Send for Lent<T> {}
-// SAFETY: as above.
-unsafe impl<T: Pod> Sync for Lent<T> {}
-
-/// A transfer that may still be running, with the memory that it reads or writes.
-///
-/// Dropping it does not wait: the memory is freed when the transfer ends.
-#[must_use = "the data is given back by `wait` or `.await`"]
-pub struct Pending<T: Pod> {
-    pub(super) event: Event,
-    pub(super) data: Option<Lent<T>>,
-}
-
-impl<T: Pod> Pending<T> {
-    /// Takes the results of the command that was given `data`.
-    #[inline]
-    pub(super) unsafe fn new(
-        call: Call,
-        code: sys::cl_int,
-        raw: sys::cl_event,
-        uses: &[&dyn Uses],
-        data: Vec<T>,
-    ) -> Result<Self> {
-        call.check(code)?;
-        // With no event, there would be no knowing when the driver is done.
-        let data = ManuallyDrop::new(data);
-        // SAFETY: as the caller promises.
-        let event = unsafe { call.enqueued(code, raw, uses)? };
-        Ok(Self { event, data: Some(Lent(ManuallyDrop::into_inner(data))) })
-    }
-
-    /// The transfer's event, for wait lists and profiling.
-    #[inline]
-    pub fn event(&self) -> &Event {
-        &self.event
-    }
-
-    /// Blocks until the transfer has finished, and gives the vector back.
-    pub fn wait(mut self) -> Result<Vec<T>> {
-        self.event.wait()?;
-        Ok(self.data.take().map_or_else(Vec::new, |data| data.0))
-    }
-}
-
-impl<T: Pod> Drop for Pending<T> {
-    fn drop(&mut self) {
-        if let Some(data) = self.data.take() {
-            self.event.outlive(Arc::new(data));
-        }
-    }
-}
-
-impl<T: Pod> fmt::Debug for Pending<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Pending").field(&self.event).finish()
     }
 }

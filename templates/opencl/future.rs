@@ -77,15 +77,3 @@ impl IntoFuture for &Event {
         self.clone().into_future()
     }
 }
-
-impl<T: Pod> IntoFuture for Pending<T> {
-    type Output = Result<Vec<T>>;
-    type IntoFuture = Pin<Box<dyn Future<Output = Self::Output> + Send>>;
-
-    fn into_future(mut self) -> Self::IntoFuture {
-        Box::pin(async move {
-            self.event.clone().await?;
-            Ok(self.data.take().map_or_else(Vec::new, |data| data.0))
-        })
-    }
-}

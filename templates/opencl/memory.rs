@@ -1,16 +1,6 @@
-//! Memory objects and typed buffers.
+//! Memory objects of any kind, and where each lies in its allocation.
 
-#![requires(
-    clRetainMemObject,
-    clReleaseMemObject,
-    clGetMemObjectInfo,
-    CL_MEM_TYPE,
-    CL_MEM_SIZE,
-    CL_MEM_USE_HOST_PTR,
-    CL_MEM_COPY_HOST_PTR,
-    CL_MEM_OBJECT_BUFFER
-)]
-#![mirrors(cl_buffer_region, 16, origin, size)]
+#![requires(clRetainMemObject, clReleaseMemObject, clGetMemObjectInfo, CL_MEM_TYPE)]
 
 use super::*;
 
@@ -19,9 +9,11 @@ use super::*;
 #[derive(Clone)]
 pub struct Mem {
     pub(super) handle: Owned<sys::_cl_mem>,
-    pub(super) usage: Arc<Usage>,
-    /// It lies within these bytes of its allocation.
-    span: Range<usize>,
+    usage: Arc<Usage>,
+    /// The object lies within these bytes of its allocation, from their start on, if that is known.
+    place: Option<Range<usize>>,
+    /// The buffer that it was made from.
+    parent: Option<Arc<Mem>>,
 }
 
 object!(Mem, sys::_cl_mem);
@@ -29,50 +21,167 @@ raw_ownership!(
     Mem,
     sys::_cl_mem,
     /// Its contents, and those of any object that it is a part of, must be initialised before they
-    /// are read. While it is mapped through the result, nothing else may use its memory, and the
-    /// other way round.
+    /// are read. The result knows nothing of other uses of its memory: not of raw commands, nor of
+    /// the transfers and mappings of any other `Mem`, even the one that gave up `raw`. While the
+    /// result is mapped, none of those may be unfinished, and it may not be used while they map.
 );
 
 impl Adopt for Mem {
     #[inline]
     fn adopt(handle: Owned<sys::_cl_mem>) -> Result<Self> {
-        Ok(Self { handle, usage: Arc::default(), span: 0..usize::MAX })
+        Ok(Self { handle, usage: Arc::default(), place: Some(0..usize::MAX), parent: None })
     }
 
+    /// We cannot tell which bytes the new object has, so it is taken to have all.
     #[inline]
     fn derive(&self, handle: Owned<sys::_cl_mem>) -> Result<Self> {
-        Ok(Self { handle, usage: Arc::clone(&self.usage), span: self.span.clone() })
+        self.child(handle, Area::EVERYTHING).map(Self::without_place)
     }
 }
 
 impl Mem {
+    /// Another handle. Unlike `clone`, it does not panic if the driver has no room for one.
+    #[inline]
+    pub(super) fn share(&self, call: Call) -> Result<Self> {
+        Ok(Self {
+            handle: self.handle.share(call)?,
+            usage: Arc::clone(&self.usage),
+            place: self.place.clone(),
+            parent: self.parent.clone(),
+        })
+    }
+
+    /// Wraps an object that was made from `area` of this one.
+    #[inline]
+    pub(super) fn child(&self, handle: Owned<sys::_cl_mem>, area: Area) -> Result<Self> {
+        let parent = self.share(self.handle.driver.call("clRetainMemObject"))?;
+        let within = |place: &Range<usize>| {
+            place.start + area.start()..place.start.saturating_add(area.end())
+        };
+        Ok(Self {
+            handle,
+            usage: Arc::clone(&self.usage),
+            place: self.place.as_ref().map(within),
+            parent: Some(Arc::new(parent)),
+        })
+    }
+
+    #[inline]
+    pub(super) fn has_parent(&self) -> bool {
+        self.parent.is_some()
+    }
+
+    /// Makes each use of the object count as one of the whole allocation.
+    #[inline]
+    pub(super) fn without_place(self) -> Self {
+        Self { place: None, ..self }
+    }
+
     /// For a query that names another object over the same memory.
     #[inline]
     pub(super) unsafe fn relative(&self, call: Call, raw: sys::cl_mem) -> Result<Option<Self>> {
-        if raw.is_null() {
-            return Ok(None);
+        match &self.parent {
+            _ if raw.is_null() => Ok(None),
+            Some(parent) if parent.as_raw() == raw => parent.share(call).map(Some),
+            _ => {
+                // SAFETY: as the caller promises.
+                let handle = unsafe { Owned::retained(call, raw)? };
+                Ok(Some(Self { handle, usage: Arc::clone(&self.usage), place: None, parent: None }))
+            }
         }
-        // SAFETY: as the caller promises.
-        let handle = unsafe { Owned::retained(call, raw)? };
-        Ok(Some(Self { handle, usage: Arc::clone(&self.usage), span: 0..usize::MAX }))
     }
 
-    /// OpenCL checks a copy within one object, and leaves one between its aliases undefined.
+    /// Where some bytes of the object lie in the allocation. `None` stands for all its bytes.
     #[inline]
-    pub(super) fn keep_apart(&self, call: Call, other: &Self) -> Result<()> {
-        let overlap = self.span.start < other.span.end && other.span.start < self.span.end;
-        let are_aliases = Arc::ptr_eq(&self.usage, &other.usage) && self != other && overlap;
-        call.require(!are_aliases, "two different objects share their memory")
+    fn locate(&self, area: Option<Area>) -> Area {
+        match (&self.place, area) {
+            (Some(place), Some(area)) => area.shifted(place.start),
+            (Some(place), None) => Area::bytes(place.start, place.len()),
+            (None, _) => Area::EVERYTHING,
+        }
     }
 
+    /// OpenCL checks a copy within one object, but not every copy between two that share memory.
+    #[inline]
+    pub(super) fn keep_apart(
+        &self,
+        call: Call,
+        own_area: Option<Area>,
+        other: &Self,
+        other_area: Option<Area>,
+    ) -> Result<()> {
+        if Arc::ptr_eq(&self.usage, &other.usage) && self != other {
+            let own_area = self.locate(own_area);
+            let other_area = other.locate(other_area);
+            if own_area.overlaps(&other_area) {
+                return Err(call.refusal(format_args!(
+                    "the two objects share their memory, in which {own_area} and {other_area} overlap"
+                )));
+            }
+        }
+        Ok(())
+    }
+
+    /// The right to enqueue a command that reads `area`.
+    #[inline]
+    pub(super) fn read_access(&self, call: Call, area: Area) -> Result<Access<'_>> {
+        self.usage.access(call, Claim { area: self.locate(Some(area)), writes: false })
+    }
+
+    /// The right to enqueue a command that writes `area`.
+    #[inline]
+    pub(super) fn write_access(&self, call: Call, area: Area) -> Result<Access<'_>> {
+        self.usage.access(call, Claim { area: self.locate(Some(area)), writes: true })
+    }
+
+    /// The right to enqueue a command that may do anything to the object.
     #[inline]
     pub(super) fn access(&self, call: Call) -> Result<Access<'_>> {
-        self.usage.access(call)
+        self.usage.access(call, Claim { area: self.locate(None), writes: true })
     }
 
     #[inline]
     pub(super) fn access_all<'a>(call: Call, objects: &[&'a Self]) -> Result<Vec<Access<'a>>> {
         objects.iter().map(|object| object.access(call)).collect()
+    }
+
+    /// Gets ready to map `area` on `queue`.
+    #[inline]
+    pub(super) fn reserve(
+        &self,
+        call: Call,
+        queue: &Queue,
+        area: Area,
+        mode: MapMode,
+    ) -> Result<Reserved> {
+        let flags = mode.flags(queue, mode == MapMode::Write && self.is_write_only_for_host()?);
+        let mem = self.share(call)?;
+        // SAFETY: `Reserved` passes a mapping of this object, and a list of live events.
+        let enqueue: EnqueueUnmap = Box::new(move |queue, start, count, list, event| unsafe {
+            let api = queue.api();
+            api.clEnqueueUnmapMemObject(queue.as_raw(), mem.as_raw(), start, count, list, event)
+        });
+        let unmap = Unmap { command: "clEnqueueUnmapMemObject", enqueue };
+        let claim = Claim { area: self.locate(Some(area)), writes: mode != MapMode::Read };
+        Reserved::new(call, queue, self.usage.view(call, claim)?, mode, flags, unmap)
+    }
+
+    #[cfg(all(selected = "CL_MEM_FLAGS", selected = "CL_MEM_HOST_WRITE_ONLY"))]
+    #[inline]
+    fn is_write_only_for_host(&self) -> Result<bool> {
+        Ok(self.flags()?.contains(MemFlags::HOST_WRITE_ONLY))
+    }
+
+    #[cfg(not(all(selected = "CL_MEM_FLAGS", selected = "CL_MEM_HOST_WRITE_ONLY")))]
+    #[inline]
+    fn is_write_only_for_host(&self) -> Result<bool> {
+        Ok(false)
+    }
+
+    /// Lets go of the events of finished commands, which may keep their queues alive.
+    #[inline]
+    pub(super) fn forget_finished_commands(&self) {
+        self.usage.prune();
     }
 }
 
@@ -100,231 +209,30 @@ macro_rules! memory_kind {
 
             #[inline]
             fn handle(&self) -> &Owned<sys::_cl_mem> {
-                &self.mem.handle
+                self.mem.handle()
             }
         }
 
         impl$(<$element>)? fmt::Debug for $name$(<$element>)? {
             #[inline]
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.debug_tuple(stringify!($name)).field(&self.mem.handle.raw).finish()
+                f.debug_tuple(stringify!($name)).field(&self.mem.as_raw()).finish()
             }
         }
     };
 }
 
-/// An array of `T` in a context's memory. A clone is another handle to the same array.
-#[derive(Clone)]
-pub struct Buffer<T> {
-    pub(super) mem: Mem,
-    /// In bytes.
-    pub(super) capacity: usize,
-    element: PhantomData<fn() -> T>,
-}
-
-memory_kind!(Buffer<T>);
-
-impl<T: Pod> Buffer<T> {
-    #[inline]
-    pub(super) fn new(mem: Mem, capacity: usize) -> Self {
-        Self { mem, capacity, element: PhantomData }
-    }
-
-    /// The number of elements.
-    #[inline]
-    pub fn len(&self) -> usize {
-        self.capacity.checked_div(size_of::<T>()).unwrap_or(0)
-    }
-
-    /// Whether there is not one whole element.
-    #[inline]
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
-    }
-
-    /// The same memory as elements of another type, as many as fit.
-    #[inline]
-    pub fn cast<U: Pod>(self) -> Buffer<U> {
-        Buffer::new(self.mem, self.capacity)
-    }
-
-    /// Wraps a sub-buffer, of `size` bytes from `origin` on.
-    #[inline]
-    pub(super) fn part(
-        &self,
-        handle: Owned<sys::_cl_mem>,
-        origin: usize,
-        size: usize,
-    ) -> Result<Self> {
-        let start = self.span.start + origin;
-        Ok(Self::new(Mem { span: start..start + size, ..self.derive(handle)? }, size))
-    }
-
-    /// The arguments that make a sub-buffer of a range of elements.
-    #[cfg(selected = "cl_buffer_region")]
-    #[cfg(selected = "CL_BUFFER_CREATE_TYPE_REGION")]
-    pub(super) fn region(
-        &self,
-        call: Call,
-        range: impl RangeBounds<usize>,
-    ) -> Result<(sys::cl_buffer_create_type, sys::cl_buffer_region)> {
-        let (origin, size) = call.range::<T>(range, self.len())?;
-        Ok((sys::CL_BUFFER_CREATE_TYPE_REGION, sys::cl_buffer_region { origin, size }))
-    }
-}
-
-impl<T: Pod> TryFrom<Mem> for Buffer<T> {
-    type Error = Error;
-
-    fn try_from(mem: Mem) -> Result<Self> {
-        let call = mem.handle.driver.call("clGetMemObjectInfo");
-        call.require(mem.mem_type()? == MemObjectType::BUFFER, "the object is not a buffer")?;
-        let capacity = mem.size()?;
-        Ok(Self::new(mem, capacity))
-    }
-}
-
 /// A queue of packets between kernels.
 #[derive(Clone)]
 pub struct Pipe {
-    pub(super) mem: Mem,
+    mem: Mem,
 }
 
 memory_kind!(Pipe);
 
-/// What a new buffer holds. A reference to a slice, an array or a vector converts to it.
-#[derive(Debug)]
-pub struct Contents<'a, T> {
-    source: ContentSource,
-    len: usize,
-    elements: PhantomData<&'a [T]>,
-}
-
-#[derive(Debug)]
-pub(super) enum ContentSource {
-    Copied(*const c_void),
-    Zeroed,
-    Uninitialised,
-    Host(*mut c_void),
-}
-
-impl<T: Pod> Contents<'_, T> {
-    /// `len` elements of zero bytes.
+impl Pipe {
     #[inline]
-    pub fn zeroed(len: usize) -> Self {
-        Self { source: ContentSource::Zeroed, len, elements: PhantomData }
-    }
-
-    /// `len` elements of whatever was there, which spares a transfer.
-    ///
-    /// # Safety
-    ///
-    /// No element may be read or mapped before it has been written.
-    #[inline]
-    pub unsafe fn uninit(len: usize) -> Self {
-        Self { source: ContentSource::Uninitialised, len, elements: PhantomData }
-    }
-
-    /// The host's own memory, which the buffer then uses in place (`CL_MEM_USE_HOST_PTR`).
-    ///
-    /// # Safety
-    ///
-    /// `start` must point to `len` initialised elements, which nothing else may use or free until
-    /// the driver has destroyed the buffer.
-    #[inline]
-    pub unsafe fn in_place(start: *mut T, len: usize) -> Self {
-        Self { source: ContentSource::Host(start.cast()), len, elements: PhantomData }
-    }
-
-    pub(super) fn prepare(self, call: Call) -> Result<HostData> {
-        HostData::new(call, self.source, call.bytes::<T>(self.len)?)
-    }
-}
-
-impl<'a, T: Pod> From<&'a [T]> for Contents<'a, T> {
-    #[inline]
-    fn from(elements: &'a [T]) -> Self {
-        let source = ContentSource::Copied(elements.as_ptr().cast());
-        Self { source, len: elements.len(), elements: PhantomData }
-    }
-}
-
-impl<'a, T: Pod, const N: usize> From<&'a [T; N]> for Contents<'a, T> {
-    #[inline]
-    fn from(elements: &'a [T; N]) -> Self {
-        elements.as_slice().into()
-    }
-}
-
-impl<'a, T: Pod> From<&'a Vec<T>> for Contents<'a, T> {
-    #[inline]
-    fn from(elements: &'a Vec<T>) -> Self {
-        elements.as_slice().into()
-    }
-}
-
-/// The arguments that give a new memory object its contents.
-pub(super) struct HostData {
-    pub(super) flags: sys::cl_mem_flags,
-    pub(super) pointer: *mut c_void,
-    pub(super) size: usize,
-    _zeros: Vec<u8>,
-}
-
-impl HostData {
-    #[inline]
-    pub(super) fn new(call: Call, source: ContentSource, size: usize) -> Result<Self> {
-        call.require(size > 0, "a memory object cannot be empty")?;
-        let mut zeros = Vec::new();
-        let (flags, pointer) = match source {
-            ContentSource::Copied(start) => (MemFlags::COPY_HOST_PTR, start.cast_mut()),
-            ContentSource::Zeroed => {
-                zeros = zero_bytes(call, size)?;
-                (MemFlags::COPY_HOST_PTR, zeros.as_mut_ptr().cast())
-            }
-            ContentSource::Uninitialised => (MemFlags::empty(), ptr::null_mut()),
-            ContentSource::Host(start) => (MemFlags::USE_HOST_PTR, start),
-        };
-        Ok(Self { flags: flags.0, pointer, size, _zeros: zeros })
-    }
-
-    #[inline]
-    pub(super) fn finish<T: Pod>(&self, handle: Owned<sys::_cl_mem>) -> Result<Buffer<T>> {
-        Ok(Buffer::new(Mem::adopt(handle)?, self.size))
-    }
-}
-
-#[inline]
-pub(super) fn zero_bytes(call: Call, size: usize) -> Result<Vec<u8>> {
-    // SAFETY: zero is a `u8`.
-    let zeros = unsafe { zeroed_vec(size) };
-    zeros.ok_or_else(|| Error::out_of_memory(call.command, ErrorKind::Refused))
-}
-
-#[cfg(selected = "clCreateBuffer")]
-impl Context {
-    /// Creates a buffer that kernels can read and write, with a copy of `elements`.
-    #[inline]
-    pub fn buffer_from<T: Pod>(&self, elements: &[T]) -> Result<Buffer<T>> {
-        self.create_buffer(MemFlags::empty(), elements)
-    }
-
-    /// Creates a buffer that kernels can read and write, of `len` zeros.
-    #[inline]
-    pub fn zeroed_buffer<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
-        self.create_buffer(MemFlags::empty(), Contents::zeroed(len))
-    }
-}
-
-#[cfg(selected = "clEnqueueReadBuffer")]
-impl Queue {
-    /// Reads a whole buffer into a new vector.
-    pub fn read_to_vec<T: Pod>(&self, buffer: &Buffer<T>, wait_list: &[&Event]) -> Result<Vec<T>> {
-        // SAFETY: any bytes are a valid `T`.
-        let Some(mut elements) = (unsafe { zeroed_vec(buffer.len()) }) else {
-            return Err(Error::out_of_memory("clEnqueueReadBuffer", ErrorKind::Refused));
-        };
-        self.read_buffer(buffer, 0, &mut elements, wait_list)?;
-        Ok(elements)
+    pub(super) fn new(mem: Mem) -> Self {
+        Self { mem }
     }
 }

@@ -38,6 +38,18 @@ fn elements_of_no_size() {
         let (buffer, image) = (f.context.zeroed_buffer::<u8>(4)?.cast::<()>(), f.image(1, 1)?);
         f.refuses("clEnqueueMapBuffer", || f.queue.map_buffer(&buffer, .., &[]));
         f.refuses("clEnqueueReadImage", || f.queue.read_image_to_vec::<()>(&image, &[]));
+        let (queue, nothing) = (&f.queue, [(); 4]);
+        f.refuses("clCreateImage", || f.context.image_from(RGBA8, ImageDesc::new_1d(1), &nothing));
+        f.refuses("clCreateBuffer", || queue.pinned_from(&nothing));
+        f.refuses("clCreateBuffer", || queue.zeroed_pinned::<u8>(0));
+        f.refuses("clEnqueueFillBuffer", || queue.fill_buffer(&buffer, (), ..1, &[]));
+        f.refuses("clEnqueueCopyBuffer", || queue.copy_buffer(&buffer, &buffer, 0, 1, 1, &[]));
+        f.refuses("clEnqueueWriteBuffer", || {
+            queue.write_buffer_owned(&buffer, 0, nothing, &[]).wait()
+        });
+        assert_eq!(kind_of(queue.svm_from(&[0u8])?.view_as::<()>()), ErrorKind::Refused);
+        let invalidated = queue.map_image_invalidate::<()>(&image, [0; 3], [1; 3], &[]);
+        assert_eq!(kind_of(invalidated), ErrorKind::Refused);
         let mapping = f.queue.map_image::<()>(&image, [0; 3], [1; 3], &[]);
         assert_eq!(kind_of(mapping), ErrorKind::Refused);
         Ok(())

@@ -1,8 +1,10 @@
 //! The stub fills fresh memory with a pattern, which safe code must never see.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use clbind_opencl::safe::*;
 use clbind_opencl::sys;
-use clbind_tests::stub::{POISON, Reply};
+use clbind_tests::stub::{POISON, Platform as StubPlatform, Reply, Stub};
 
 use crate::fixture::*;
 
@@ -94,6 +96,75 @@ fn a_list_of_handles_that_is_shorter_than_was_announced() {
         f.stub.overcount("clCreateKernelsInProgram", 1);
         let kernels = f.context.build_source(SOURCE, "")?.create_kernels();
         assert_eq!(kind_of(kernels), ErrorKind::MalformedReply);
+        Ok(())
+    });
+}
+
+#[test]
+fn large_memory_is_zeroed_by_the_device() {
+    const SIZE: usize = 1 << 19;
+    on_stub(|f| {
+        let buffers = [f.context.zeroed_buffer::<u8>(SIZE)?, f.context.zeroed_buffer(SIZE + 1)?];
+        let image = f.image(512, 256)?;
+        let svm = f.context.svm_alloc::<u8>(SvmMemFlags::empty(), SIZE, 0)?.zeroed(&f.queue)?;
+        assert_eq!(f.stub.pending(), 0, "a kernel could overtake the fill");
+        for (command, host_pointer) in [("clCreateBuffer", 3), ("clCreateImage", 4)] {
+            assert!(
+                f.stub.calls_of(command).iter().all(|call| call.arguments()[host_pointer] == 0)
+            );
+        }
+        assert_eq!(f.stub.count("clEnqueueSVMMemcpy"), 0);
+
+        assert!(f.queue.read_to_vec(&buffers[0], &[])? == vec![0; SIZE]);
+        assert!(f.queue.read_to_vec(&buffers[1], &[])? == vec![0; SIZE + 1]);
+        assert!(f.queue.read_image_to_vec::<u8>(&image, &[])? == vec![0; SIZE]);
+        assert!(*f.queue.svm_map(&svm, .., &[])? == vec![0; SIZE]);
+
+        f.stub.fail("clEnqueueFillBuffer", sys::CL_OUT_OF_RESOURCES);
+        assert_eq!(kind_of(f.context.zeroed_buffer::<u8>(SIZE)), ErrorKind::Driver);
+        Ok(())
+    });
+}
+
+#[test]
+fn large_memory_is_zeroed_by_the_host_in_a_callback_and_before_there_were_fills() {
+    const SIZE: usize = 1 << 19;
+    on_stub(|f| {
+        let (sender, receiver) = std::sync::mpsc::channel();
+        let context = f.context.clone();
+        let create = move |_| sender.send(context.zeroed_buffer::<u8>(SIZE)).unwrap();
+        f.queue.marker(&[])?.on_complete(create)?;
+        f.stub.complete();
+        assert!(f.queue.read_to_vec(&receiver.recv().unwrap()?, &[])? == vec![0; SIZE]);
+        Ok(())
+    });
+    on(Stub::with_platforms([StubPlatform::new(1, 1)]), |f| {
+        assert!(f.queue.read_to_vec(&f.context.zeroed_buffer::<u8>(SIZE)?, &[])? == vec![0; SIZE]);
+        assert_eq!(*f.queue.zeroed_pinned::<u8>(3)?, [0; 3]);
+        Ok(())
+    });
+}
+
+#[test]
+fn an_invalidated_mapping_that_is_never_written() {
+    on_stub(|f| {
+        let buffer = f.context.buffer_from(&[9u8; 6])?;
+        let invalidate = |range| f.queue.map_buffer_invalidate(&buffer, range, &[]);
+        assert_eq!(kind_of(invalidate(0..1)?.copy_from(&[1, 2])), ErrorKind::Refused);
+        let flags = f.stub.calls_of("clEnqueueMapBuffer")[0].arguments()[3];
+        assert_eq!(flags, sys::CL_MAP_WRITE_INVALIDATE_REGION);
+
+        let half_written = invalidate(1..3)?;
+        let give_up = |index| if index == 0 { 1 } else { resume_unwind(Box::new(())) };
+        assert!(catch_unwind(AssertUnwindSafe(|| half_written.fill_with(give_up))).is_err());
+
+        drop(f.queue.map_buffer_invalidate_async(&buffer, 3..4, &[])?);
+        f.stub.complete();
+
+        f.stub.misalign_mappings(true);
+        let misaligned = f.queue.map_buffer_invalidate(buffer.view_as::<u16>(), 2.., &[]);
+        assert_eq!(kind_of(misaligned), ErrorKind::Refused);
+        assert_eq!(f.queue.read_to_vec(&buffer, &[])?, [0; 6]);
         Ok(())
     });
 }

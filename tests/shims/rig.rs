@@ -107,3 +107,11 @@ pub fn assert_mentions(error: &Error, facts: &[&str]) {
         assert!(error.to_string().contains(fact), "{fact:?} is not in: {error}");
     }
 }
+
+/// Runs a test that would otherwise hang when it fails.
+#[track_caller]
+pub fn without_hanging(test: fn(&Rig) -> Result<()>) -> Result<()> {
+    let (sender, receiver) = channel();
+    std::thread::spawn(move || sender.send(Rig::real().and_then(|rig| test(&rig))));
+    receiver.recv_timeout(Duration::from_secs(60)).expect("the test neither hangs nor panics")
+}

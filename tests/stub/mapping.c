@@ -7,6 +7,7 @@ typedef struct {
     size_t region[3];
     cl_map_flags flags;
     char *copy; /* null if the host sees the device's own bytes */
+    bool has_run;
 } Mapping;
 
 static bool misaligns;
@@ -19,15 +20,50 @@ bool overlap(const char *one, size_t one_size, const char *other, size_t other_s
     return one < other + other_size && other < one + one_size;
 }
 
+static const char *row_of(View view, const size_t region[3], size_t index) {
+    return view.start + index / region[1] * view.slice_pitch + index % region[1] * view.row_pitch;
+}
+
+static bool boxes_overlap(View one, const size_t one_region[3], View other, const size_t other_region[3]) {
+    if (!overlap(one.start, span(one, one_region), other.start, span(other, other_region))) return false;
+    for (size_t row = 0; row < one_region[1] * one_region[2]; row++)
+        for (size_t other_row = 0; other_row < other_region[1] * other_region[2]; other_row++)
+            if (overlap(row_of(one, one_region, row), one_region[0], row_of(other, other_region, other_row),
+                        other_region[0]))
+                return true;
+    return false;
+}
+
 /* Bytes that are mapped may be read elsewhere only if the mapping is for reading, and never written. */
-bool check_unmapped(const char *start, size_t size, bool writing) {
+bool check_box_unmapped(View view, const size_t region[3], bool writing) {
     EACH (Mapping *, mapping, objects) {
         if (mapping->object.kind != MAPPING || !mapping->object.references) continue;
-        if ((writing || writes(mapping->flags)) &&
-            overlap(start, size, mapping->device.start, span(mapping->device, mapping->region)))
+        if ((writing || writes(mapping->flags)) && boxes_overlap(view, region, mapping->device, mapping->region))
             return fault(USE_WHILE_MAPPED, MAPPING, CL_INVALID_OPERATION);
     }
     return true;
+}
+
+bool check_unmapped(const char *start, size_t size, bool writing) {
+    return check_box_unmapped((View){.start = (char *)start}, (size_t[]){size, 1, 1}, writing);
+}
+
+static void run_map(Work *work) {
+    Mapping *mapping = work->subject;
+    if (!(mapping->flags & CL_MAP_WRITE_INVALIDATE_REGION)) run_copy(work);
+    mapping->has_run = true;
+}
+
+/* A map that failed has nothing to write back. */
+static void run_unmap(Work *work) {
+    Mapping *mapping = work->subject;
+    if (mapping->has_run && writes(mapping->flags)) run_copy(work);
+}
+
+static bool host_may_map(cl_mem memory, cl_map_flags flags) {
+    cl_mem_flags forbidding = CL_MEM_HOST_NO_ACCESS | (flags & CL_MAP_READ ? CL_MEM_HOST_WRITE_ONLY : 0) |
+                              (writes(flags) ? CL_MEM_HOST_READ_ONLY : 0);
+    return require(memory->object.kind != MEMORY || !(memory->flags & forbidding), CL_INVALID_OPERATION);
 }
 
 static void free_copy(void *mapping) {
@@ -44,7 +80,7 @@ static void make_copy(Mapping *mapping, size_t padding) {
 }
 
 static Mapping *map(cl_command_queue queue, Work work, void *owner, cl_map_flags flags, WAIT_PARAMETERS) {
-    if (!check_unmapped(work.from.start, span(work.from, work.region), writes(flags))) return NULL;
+    if (!host_may_map(owner, flags) || !check_box_unmapped(work.from, work.region, writes(flags))) return NULL;
     Mapping *mapping = create(MAPPING, sizeof *mapping, owner);
     mapping->device = mapping->host = work.from;
     mapping->flags = flags;
@@ -53,7 +89,8 @@ static Mapping *map(cl_command_queue queue, Work work, void *owner, cl_map_flags
     if (memory->object.kind == MEMORY && !(memory->flags & CL_MEM_USE_HOST_PTR)) {
         make_copy(mapping, memory->pixel_size);
         work.to = mapping->host;
-        if (!(flags & CL_MAP_WRITE_INVALIDATE_REGION)) work.run = run_copy;
+        work.run = run_map;
+        work.subject = mapping;
     }
     if (use(mapping, MAPPING) && submit(queue, work, WAITS)) return mapping;
     disown(mapping);
@@ -69,8 +106,8 @@ bool unmap(cl_command_queue queue, cl_command_type type, const void *owner, void
     EACH (Mapping *, mapping, objects) {
         if (mapping->object.kind != MAPPING || !mapping->object.references) continue;
         if (mapping->object.parent != owner || mapping->host.start != pointer) continue;
-        Work work = {type, .run = mapping->copy && writes(mapping->flags) ? run_copy : NULL, .to = mapping->device,
-                     .from = mapping->host};
+        Work work = {type, .run = mapping->copy ? run_unmap : NULL, .to = mapping->device, .from = mapping->host,
+                     .subject = mapping};
         memcpy(work.region, mapping->region, sizeof work.region);
         if (!use(mapping, MAPPING) || !submit(queue, work, WAITS)) return false;
         disown(mapping);

@@ -277,6 +277,7 @@ bool set_region(Work *work, const size_t *region);
 void run_copy(Work *work);
 bool set_fill(Work *work, const void *pattern, size_t pattern_size);
 bool overlap(const char *one, size_t one_size, const char *other, size_t other_size);
+bool check_box_unmapped(View view, const size_t region[3], bool writing);
 bool check_unmapped(const char *start, size_t size, bool writing);
 bool map_in_place(cl_command_queue queue, Work work, cl_map_flags flags, WAIT_PARAMETERS);
 bool unmap(cl_command_queue queue, cl_command_type type, const void *owner, void *pointer, WAIT_PARAMETERS);

@@ -7,12 +7,12 @@
 static bool submit_copy(cl_command_queue queue, Work *work, WAIT_PARAMETERS) {
     work->run = run_copy;
     return require(work->to.start && work->from.start, CL_INVALID_VALUE) &&
-           check_unmapped(work->from.start, span(work->from, work->region), false) &&
-           check_unmapped(work->to.start, span(work->to, work->region), true) && submit(queue, *work, WAITS);
+           check_box_unmapped(work->from, work->region, false) &&
+           check_box_unmapped(work->to, work->region, true) && submit(queue, *work, WAITS);
 }
 
 static bool submit_fill(cl_command_queue queue, Work *work, const void *pattern, size_t pattern_size, WAIT_PARAMETERS) {
-    return check_unmapped(work->to.start, span(work->to, work->region), true) &&
+    return check_box_unmapped(work->to, work->region, true) &&
            set_fill(work, pattern, pattern_size) && submit(queue, *work, WAITS);
 }
 

@@ -29,7 +29,7 @@ impl Context {
         &self,
         flags: MemFlags,
         properties: &ImportPropertiesArm,
-        memory: *mut c_void,
+        memory_: *mut c_void,
         size: usize,
     ) -> Result<Mem> {
         let api = self.api();
@@ -45,7 +45,7 @@ impl Context {
                 self.as_raw(),
                 flags.0,
                 list_pointer(&properties),
-                memory,
+                memory_,
                 size,
                 &mut code,
             )

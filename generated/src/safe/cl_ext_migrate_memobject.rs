@@ -47,6 +47,7 @@ impl Queue {
         let raw_mem_objects = call.objects(mem_objects)?;
         let flags = call.flags(flags.0, MemMigrationFlagsExt::HARMLESS)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live.
         let code = unsafe {

@@ -61,9 +61,11 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_src_image = call.object(src_image)?;
         let raw_dst_image = call.object(dst_image)?;
-        src_image.keep_apart(call, dst_image)?;
+        src_image.keep_apart(call, None, dst_image, None)?;
         let using_src_image = src_image.access(call)?;
         let using_dst_image = dst_image.access(call)?;
+        let raw_wait_list = call
+            .behind_earlier(&raw_wait_list, &[&using_src_image, &using_dst_image])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {

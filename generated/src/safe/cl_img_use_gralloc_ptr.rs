@@ -64,6 +64,7 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
@@ -107,6 +108,7 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {

@@ -29,7 +29,7 @@ impl Context {
                 api.clCreateBufferWithPropertiesINTEL.is_some(),
             )?;
         let properties = properties.terminated(call)?;
-        let new_buffer = contents.into().prepare(call)?;
+        let new_buffer = contents.into().prepare(call, flags.0)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, the properties are terminated, the handles are
         // live, and the caller upholds the safety section.
@@ -37,9 +37,9 @@ impl Context {
             api.clCreateBufferWithPropertiesINTEL(
                 self.as_raw(),
                 list_pointer(&properties),
-                flags.0 | new_buffer.flags,
-                new_buffer.size,
-                new_buffer.pointer,
+                new_buffer.flags(),
+                new_buffer.size(),
+                new_buffer.pointer(),
                 &mut code,
             )
         };

@@ -78,23 +78,21 @@ impl Context {
             .handle
             .call("clHostMemAllocINTEL", api.clHostMemAllocINTEL.is_some())?;
         let properties = properties.terminated(call)?;
-        let size = call.bytes::<T>(len)?;
+        let request = AllocationRequest::new::<T>(call, len)?;
         let mut code = 0;
         // SAFETY: the properties are terminated, and the handles are live.
         let result = unsafe {
             api.clHostMemAllocINTEL(
                 self.as_raw(),
                 list_pointer(&properties),
-                size,
-                alignment,
+                request.size(),
+                request.alignment(alignment),
                 &mut code,
             )
         };
         call.check(code)?;
-        // SAFETY: the result is null, or a new allocation of this size and context.
-        unsafe {
-            Uninit::new(call, UsmKind::ALLOCATOR, self, ptr::null_mut(), result, size)
-        }
+        // SAFETY: the result is null, or a new allocation of this context, as requested.
+        unsafe { Uninit::new(call, UsmKind::ALLOCATOR, self, None, result, request) }
     }
 
     /// Allocates memory of one device's, which the host can only copy.
@@ -117,7 +115,7 @@ impl Context {
             .call("clDeviceMemAllocINTEL", api.clDeviceMemAllocINTEL.is_some())?;
         let properties = properties.terminated(call)?;
         let raw_device = call.object(device)?;
-        let size = call.bytes::<T>(len)?;
+        let request = AllocationRequest::new::<T>(call, len)?;
         let mut code = 0;
         // SAFETY: the properties are terminated, and the handles are live.
         let result = unsafe {
@@ -125,14 +123,16 @@ impl Context {
                 self.as_raw(),
                 raw_device,
                 list_pointer(&properties),
-                size,
-                alignment,
+                request.size(),
+                request.alignment(alignment),
                 &mut code,
             )
         };
         call.check(code)?;
-        // SAFETY: the result is null, or a new allocation of this size and context.
-        unsafe { Uninit::new(call, UsmKind::ALLOCATOR, self, raw_device, result, size) }
+        // SAFETY: the result is null, or a new allocation of this context, as requested.
+        unsafe {
+            Uninit::new(call, UsmKind::ALLOCATOR, self, Some(device), result, request)
+        }
     }
 
     /// Allocates memory that moves between the host and devices.
@@ -155,7 +155,7 @@ impl Context {
             .call("clSharedMemAllocINTEL", api.clSharedMemAllocINTEL.is_some())?;
         let properties = properties.terminated(call)?;
         let raw_device = call.optional(device)?;
-        let size = call.bytes::<T>(len)?;
+        let request = AllocationRequest::new::<T>(call, len)?;
         let mut code = 0;
         // SAFETY: the properties are terminated, and the handles are live.
         let result = unsafe {
@@ -163,14 +163,14 @@ impl Context {
                 self.as_raw(),
                 raw_device,
                 list_pointer(&properties),
-                size,
-                alignment,
+                request.size(),
+                request.alignment(alignment),
                 &mut code,
             )
         };
         call.check(code)?;
-        // SAFETY: the result is null, or a new allocation of this size and context.
-        unsafe { Uninit::new(call, UsmKind::ALLOCATOR, self, raw_device, result, size) }
+        // SAFETY: the result is null, or a new allocation of this context, as requested.
+        unsafe { Uninit::new(call, UsmKind::ALLOCATOR, self, device, result, request) }
     }
 
     /// Waits for the commands that use a raw allocation, and frees it.
@@ -207,7 +207,7 @@ impl Context {
         let call = self
             .handle
             .call("clGetMemAllocInfoINTEL", api.clGetMemAllocInfoINTEL.is_some())?;
-        let (raw_ptr_, _) = ptr_.locate(call, self, ..)?;
+        let area_of_ptr_ = ptr_.locate(call, self, ..)?;
         // SAFETY: the buffer has the size that is passed, the bounds were checked, the handles are
         // live, and the caller vouches for `R`.
         unsafe {
@@ -217,7 +217,7 @@ impl Context {
                     api
                         .clGetMemAllocInfoINTEL(
                             self.as_raw(),
-                            raw_ptr_,
+                            ptr_.start_of(area_of_ptr_),
                             param_name,
                             capacity,
                             out,
@@ -449,16 +449,17 @@ impl Queue {
             .handle
             .call("clEnqueueMemsetINTEL", api.clEnqueueMemsetINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let (raw_dst_ptr, size) = dst_ptr.locate(call, &self.context()?, range)?;
-        let using_dst_ptr = dst_ptr.access(call)?;
+        let area_of_dst_ptr = dst_ptr.locate(call, &self.context()?, range)?;
+        let using_dst_ptr = dst_ptr.write_access(call, area_of_dst_ptr)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_dst_ptr])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the bounds were checked.
         let code = unsafe {
             api.clEnqueueMemsetINTEL(
                 self.as_raw(),
-                raw_dst_ptr,
+                dst_ptr.start_of(area_of_dst_ptr),
                 value,
-                size,
+                area_of_dst_ptr.size(),
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),
                 &mut event,
@@ -485,17 +486,18 @@ impl Queue {
             .handle
             .call("clEnqueueMemFillINTEL", api.clEnqueueMemFillINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let (raw_dst_ptr, size) = dst_ptr.locate(call, &self.context()?, range)?;
-        let using_dst_ptr = dst_ptr.access(call)?;
+        let area_of_dst_ptr = dst_ptr.locate(call, &self.context()?, range)?;
+        let using_dst_ptr = dst_ptr.write_access(call, area_of_dst_ptr)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_dst_ptr])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the driver copies the pattern, and the bounds were checked.
         let code = unsafe {
             api.clEnqueueMemFillINTEL(
                 self.as_raw(),
-                raw_dst_ptr,
+                dst_ptr.start_of(area_of_dst_ptr),
                 ptr::from_ref(&pattern).cast(),
                 size_of::<T>(),
-                size,
+                area_of_dst_ptr.size(),
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),
                 &mut event,
@@ -522,8 +524,9 @@ impl Queue {
             .call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
-        let dst_ptr = dst_ptr.into().0.locate(call, &self.context()?)?;
-        let src_ptr = src_ptr.into().0.locate(call, &self.context()?)?;
+        let dst_ptr = dst_ptr.into().locate(call, &self.context()?)?;
+        let src_ptr = src_ptr.into().locate(call, &self.context()?)?;
+        call.wait_for_earlier(&[&dst_ptr, &src_ptr])?;
         let mut event = ptr::null_mut();
         let size = dst_ptr.size_from(call, &src_ptr)?;
         // SAFETY: the handles are live, and the call blocks while it borrows the host's memory.
@@ -531,8 +534,8 @@ impl Queue {
             api.clEnqueueMemcpyINTEL(
                 self.as_raw(),
                 true.into(),
-                dst_ptr.start,
-                src_ptr.start,
+                dst_ptr.start(),
+                src_ptr.start(),
                 size,
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),
@@ -541,6 +544,89 @@ impl Queue {
         };
         // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.finished(code, event, &[&dst_ptr, &src_ptr]) }
+    }
+
+    /// Like [`Self::memcpy_intel`], but between allocations, without waiting.
+    ///
+    /// `clEnqueueMemcpyINTEL`, from `cl_intel_unified_shared_memory`.
+    #[doc(alias = "clEnqueueMemcpyINTEL")]
+    #[inline]
+    pub fn memcpy_intel_async<'a, T: Pod>(
+        &self,
+        dst_ptr: impl Into<Part<'a, T, UsmKind>>,
+        src_ptr: impl Into<Part<'a, T, UsmKind>>,
+        wait_list: &[&Event],
+    ) -> Result<Event> {
+        let api = self.api();
+        let call = self
+            .handle
+            .call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let dst_ptr = Destination::from(dst_ptr.into()).locate(call, &self.context()?)?;
+        let src_ptr = Source::from(src_ptr.into()).locate(call, &self.context()?)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&dst_ptr, &src_ptr])?;
+        let mut event = ptr::null_mut();
+        let size = dst_ptr.size_from(call, &src_ptr)?;
+        // SAFETY: the handles are live, and both allocations live until the command ends.
+        let code = unsafe {
+            api.clEnqueueMemcpyINTEL(
+                self.as_raw(),
+                false.into(),
+                dst_ptr.start(),
+                src_ptr.start(),
+                size,
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.enqueued(code, event, &[&dst_ptr, &src_ptr]) }
+    }
+
+    /// Like [`Self::memcpy_intel`], but does not wait, and only borrows the slice.
+    ///
+    /// `clEnqueueMemcpyINTEL`, from `cl_intel_unified_shared_memory`.
+    ///
+    /// # Safety
+    ///
+    /// Until a wait for the event has ended, or its callback has run, the slice must stay
+    /// allocated and in place, and nothing else may write it. If the command writes it, nothing
+    /// else may read it either.
+    #[doc(alias = "clEnqueueMemcpyINTEL")]
+    #[inline]
+    pub unsafe fn memcpy_intel_borrowed<'a, T: Pod>(
+        &self,
+        dst_ptr: impl Into<Destination<'a, T, UsmKind>>,
+        src_ptr: impl Into<Source<'a, T, UsmKind>>,
+        wait_list: &[&Event],
+    ) -> Result<Event> {
+        let api = self.api();
+        let call = self
+            .handle
+            .call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let dst_ptr = dst_ptr.into().locate(call, &self.context()?)?;
+        let src_ptr = src_ptr.into().locate(call, &self.context()?)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&dst_ptr, &src_ptr])?;
+        let mut event = ptr::null_mut();
+        let size = dst_ptr.size_from(call, &src_ptr)?;
+        // SAFETY: the handles are live, and the caller leaves the host's memory alone until the
+        // command ends.
+        let code = unsafe {
+            api.clEnqueueMemcpyINTEL(
+                self.as_raw(),
+                false.into(),
+                dst_ptr.start(),
+                src_ptr.start(),
+                size,
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.enqueued(code, event, &[&dst_ptr, &src_ptr]) }
     }
 
     /// Enqueues moving a range of unified shared memory to the queue's device, or to the host.
@@ -561,15 +647,16 @@ impl Queue {
             .call("clEnqueueMigrateMemINTEL", api.clEnqueueMigrateMemINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let flags = call.flags(flags.0, MemMigrationFlags::HARMLESS)?;
-        let (raw_ptr_, size) = ptr_.locate(call, &self.context()?, range)?;
-        let using_ptr_ = ptr_.access(call)?;
+        let area_of_ptr_ = ptr_.locate(call, &self.context()?, range)?;
+        let using_ptr_ = ptr_.write_access(call, area_of_ptr_)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_ptr_])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the bounds were checked.
         let code = unsafe {
             api.clEnqueueMigrateMemINTEL(
                 self.as_raw(),
-                raw_ptr_,
-                size,
+                ptr_.start_of(area_of_ptr_),
+                area_of_ptr_.size(),
                 flags,
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),
@@ -601,16 +688,17 @@ impl Queue {
             .handle
             .call("clEnqueueMemAdviseINTEL", api.clEnqueueMemAdviseINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let (raw_ptr_, size) = ptr_.locate(call, &self.context()?, range)?;
-        let using_ptr_ = ptr_.access(call)?;
+        let area_of_ptr_ = ptr_.locate(call, &self.context()?, range)?;
+        let using_ptr_ = ptr_.write_access(call, area_of_ptr_)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_ptr_])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the bounds were checked, and the caller upholds the safety
         // section.
         let code = unsafe {
             api.clEnqueueMemAdviseINTEL(
                 self.as_raw(),
-                raw_ptr_,
-                size,
+                ptr_.start_of(area_of_ptr_),
+                area_of_ptr_.size(),
                 advice,
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),

@@ -200,9 +200,17 @@ impl CommandBufferKhr {
         let raw_src_buffer = call.object(src_buffer)?;
         let raw_dst_buffer = call.object(dst_buffer)?;
         let size = call.bytes::<T>(len)?;
-        let src_offset = call.offset::<T>(src_offset, size, src_buffer.capacity)?;
-        let dst_offset = call.offset::<T>(dst_offset, size, dst_buffer.capacity)?;
-        src_buffer.keep_apart(call, dst_buffer)?;
+        let area_of_src_buffer = call
+            .offset::<T>(src_offset, size, src_buffer.byte_len())?;
+        let area_of_dst_buffer = call
+            .offset::<T>(dst_offset, size, dst_buffer.byte_len())?;
+        src_buffer
+            .keep_apart(
+                call,
+                Some(area_of_src_buffer),
+                dst_buffer,
+                Some(area_of_dst_buffer),
+            )?;
         let mut sync_point = Default::default();
         // SAFETY: the bounds were checked, the properties are terminated, each list has the length
         // that is passed, the handles are live, and each pointer is to one value.
@@ -213,8 +221,8 @@ impl CommandBufferKhr {
                 list_pointer(&properties),
                 raw_src_buffer,
                 raw_dst_buffer,
-                src_offset,
-                dst_offset,
+                area_of_src_buffer.start(),
+                area_of_dst_buffer.start(),
                 size,
                 num_sync_points_in_wait_list,
                 list_pointer(sync_point_wait_list).cast(),
@@ -256,9 +264,10 @@ impl CommandBufferKhr {
         let raw_src_buffer = call.object(src_buffer)?;
         let raw_dst_buffer = call.object(dst_buffer)?;
         let region = call.region::<T>(region)?;
-        let src_rect = call.rect::<T>(src_rect, region, src_buffer.capacity)?;
-        let dst_rect = call.rect::<T>(dst_rect, region, dst_buffer.capacity)?;
-        src_buffer.keep_apart(call, dst_buffer)?;
+        let src_rect = call.rect::<T>(src_rect, region, src_buffer.byte_len())?;
+        let dst_rect = call.rect::<T>(dst_rect, region, dst_buffer.byte_len())?;
+        src_buffer
+            .keep_apart(call, Some(src_rect.area()), dst_buffer, Some(dst_rect.area()))?;
         let mut sync_point = Default::default();
         // SAFETY: the bounds were checked, the properties are terminated, each list has the length
         // that is passed, the handles are live, and each pointer is to one value.
@@ -269,13 +278,13 @@ impl CommandBufferKhr {
                 list_pointer(&properties),
                 raw_src_buffer,
                 raw_dst_buffer,
-                src_rect.origin.as_ptr(),
-                dst_rect.origin.as_ptr(),
+                src_rect.as_ptr(),
+                dst_rect.as_ptr(),
                 region.as_ptr(),
-                src_rect.row_pitch,
-                src_rect.slice_pitch,
-                dst_rect.row_pitch,
-                dst_rect.slice_pitch,
+                src_rect.pitch().row,
+                src_rect.pitch().slice,
+                dst_rect.pitch().row,
+                dst_rect.pitch().slice,
                 num_sync_points_in_wait_list,
                 list_pointer(sync_point_wait_list).cast(),
                 &mut sync_point,
@@ -315,12 +324,18 @@ impl CommandBufferKhr {
         let raw_command_queue = call.optional(command_queue)?;
         let raw_src_buffer = call.object(src_buffer)?;
         let raw_dst_image = call.object(dst_image)?;
-        let dst_origin = dst_image.origin(call, dst_origin, region)?;
-        let src_offset = call
+        let dst_origin = dst_image.place(call, dst_origin, region)?;
+        let area_of_src_buffer = call
             .offset::<
                 T,
-            >(src_offset, dst_image.packed_size(call, region)?, src_buffer.capacity)?;
-        src_buffer.keep_apart(call, dst_image)?;
+            >(src_offset, dst_image.packed_size(call, region)?, src_buffer.byte_len())?;
+        src_buffer
+            .keep_apart(
+                call,
+                Some(area_of_src_buffer),
+                dst_image,
+                Some(dst_origin.area()),
+            )?;
         let mut sync_point = Default::default();
         // SAFETY: the bounds were checked, the properties are terminated, each list has the length
         // that is passed, the handles are live, and each pointer is to one value.
@@ -331,7 +346,7 @@ impl CommandBufferKhr {
                 list_pointer(&properties),
                 raw_src_buffer,
                 raw_dst_image,
-                src_offset,
+                area_of_src_buffer.start(),
                 dst_origin.as_ptr(),
                 region.as_ptr(),
                 num_sync_points_in_wait_list,
@@ -370,9 +385,15 @@ impl CommandBufferKhr {
         let raw_command_queue = call.optional(command_queue)?;
         let raw_src_image = call.object(src_image)?;
         let raw_dst_image = call.object(dst_image)?;
-        let src_origin = src_image.origin(call, src_origin, region)?;
-        let dst_origin = dst_image.origin(call, dst_origin, region)?;
-        src_image.keep_apart(call, dst_image)?;
+        let src_origin = src_image.place(call, src_origin, region)?;
+        let dst_origin = dst_image.place(call, dst_origin, region)?;
+        src_image
+            .keep_apart(
+                call,
+                Some(src_origin.area()),
+                dst_image,
+                Some(dst_origin.area()),
+            )?;
         let mut sync_point = Default::default();
         // SAFETY: the bounds were checked, the properties are terminated, each list has the length
         // that is passed, the handles are live, and each pointer is to one value.
@@ -425,12 +446,18 @@ impl CommandBufferKhr {
         let raw_command_queue = call.optional(command_queue)?;
         let raw_src_image = call.object(src_image)?;
         let raw_dst_buffer = call.object(dst_buffer)?;
-        let src_origin = src_image.origin(call, src_origin, region)?;
-        let dst_offset = call
+        let src_origin = src_image.place(call, src_origin, region)?;
+        let area_of_dst_buffer = call
             .offset::<
                 T,
-            >(dst_offset, src_image.packed_size(call, region)?, dst_buffer.capacity)?;
-        src_image.keep_apart(call, dst_buffer)?;
+            >(dst_offset, src_image.packed_size(call, region)?, dst_buffer.byte_len())?;
+        src_image
+            .keep_apart(
+                call,
+                Some(src_origin.area()),
+                dst_buffer,
+                Some(area_of_dst_buffer),
+            )?;
         let mut sync_point = Default::default();
         // SAFETY: the bounds were checked, the properties are terminated, each list has the length
         // that is passed, the handles are live, and each pointer is to one value.
@@ -443,7 +470,7 @@ impl CommandBufferKhr {
                 raw_dst_buffer,
                 src_origin.as_ptr(),
                 region.as_ptr(),
-                dst_offset,
+                area_of_dst_buffer.start(),
                 num_sync_points_in_wait_list,
                 list_pointer(sync_point_wait_list).cast(),
                 &mut sync_point,
@@ -477,7 +504,7 @@ impl CommandBufferKhr {
         let num_sync_points_in_wait_list = call.count(sync_point_wait_list.len())?;
         let raw_command_queue = call.optional(command_queue)?;
         let raw_buffer = call.object(buffer)?;
-        let (offset, size) = call.range::<T>(range, buffer.len())?;
+        let area_of_buffer = call.range::<T>(range, buffer.len())?;
         let mut sync_point = Default::default();
         // SAFETY: the driver copies the pattern, the bounds were checked, the properties are
         // terminated, each list has the length that is passed, the handles are live, and each
@@ -490,8 +517,8 @@ impl CommandBufferKhr {
                 raw_buffer,
                 ptr::from_ref(&pattern).cast(),
                 size_of::<T>(),
-                offset,
-                size,
+                area_of_buffer.start(),
+                area_of_buffer.size(),
                 num_sync_points_in_wait_list,
                 list_pointer(sync_point_wait_list).cast(),
                 &mut sync_point,
@@ -527,7 +554,7 @@ impl CommandBufferKhr {
         let raw_command_queue = call.optional(command_queue)?;
         let raw_image = call.object(image)?;
         let fill_color: Color = fill_color.into();
-        let origin = image.origin(call, origin, region)?;
+        let origin = image.place(call, origin, region)?;
         let mut sync_point = Default::default();
         // SAFETY: the bounds were checked, the driver copies the pattern, the properties are
         // terminated, each list has the length that is passed, the handles are live, and each

@@ -576,15 +576,15 @@ impl Context {
         let api = self.api();
         let call = self.handle.call("clCreateBuffer", api.clCreateBuffer.is_some())?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
-        let new_buffer = contents.into().prepare(call)?;
+        let new_buffer = contents.into().prepare(call, flags)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, and the handles are live.
         let result = unsafe {
             api.clCreateBuffer(
                 self.as_raw(),
-                flags | new_buffer.flags,
-                new_buffer.size,
-                new_buffer.pointer,
+                new_buffer.flags(),
+                new_buffer.size(),
+                new_buffer.pointer(),
                 &mut code,
             )
         };
@@ -721,19 +721,19 @@ impl Context {
         let api = self.api();
         let call = self.handle.call("clCreateImage2D", api.clCreateImage2D.is_some())?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
-        let new_image = image_desc.prepare(call, image_format, pixels)?;
+        let new_image = image_desc.prepare(call, flags, image_format, pixels)?;
         let [image_width, image_height, ..] = new_image.extent(call, 2)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, and the handles are live.
         let result = unsafe {
             api.clCreateImage2D(
                 self.as_raw(),
-                flags | new_image.data.flags,
+                new_image.data().flags(),
                 ptr::from_ref(&image_format).cast(),
                 image_width,
                 image_height,
-                new_image.desc.pitch.row,
-                new_image.data.pointer,
+                new_image.pitch().row,
+                new_image.data().pointer(),
                 &mut code,
             )
         };
@@ -758,21 +758,21 @@ impl Context {
         let api = self.api();
         let call = self.handle.call("clCreateImage3D", api.clCreateImage3D.is_some())?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
-        let new_image = image_desc.prepare(call, image_format, pixels)?;
+        let new_image = image_desc.prepare(call, flags, image_format, pixels)?;
         let [image_width, image_height, image_depth] = new_image.extent(call, 3)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, and the handles are live.
         let result = unsafe {
             api.clCreateImage3D(
                 self.as_raw(),
-                flags | new_image.data.flags,
+                new_image.data().flags(),
                 ptr::from_ref(&image_format).cast(),
                 image_width,
                 image_height,
                 image_depth,
-                new_image.desc.pitch.row,
-                new_image.desc.pitch.slice,
-                new_image.data.pointer,
+                new_image.pitch().row,
+                new_image.pitch().slice,
+                new_image.data().pointer(),
                 &mut code,
             )
         };
@@ -3042,9 +3042,10 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let size = call.bytes::<T>(elements.len())?;
-        let offset = call.offset::<T>(offset, size, buffer.capacity)?;
+        let area_of_buffer = call.offset::<T>(offset, size, buffer.byte_len())?;
         call.wait_first(wait_list)?;
-        let using_buffer = buffer.access(call)?;
+        let using_buffer = buffer.read_access(call, area_of_buffer)?;
+        call.wait_for_earlier(&[&using_buffer])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the call blocks while it borrows the host's memory, and the
         // bounds were checked.
@@ -3053,7 +3054,7 @@ impl Queue {
                 self.as_raw(),
                 raw_buffer,
                 true.into(),
-                offset,
+                area_of_buffer.start(),
                 size,
                 elements.as_mut_ptr().cast(),
                 raw_wait_list.count(),
@@ -3080,6 +3081,58 @@ impl Queue {
         elements: Vec<T>,
         wait_list: &[&Event],
     ) -> Result<Pending<T>> {
+        // SAFETY: the result owns the memory until the command ends.
+        unsafe {
+            Pending::start(
+                elements,
+                |elements| self.read_buffer_borrowed(buffer, offset, elements, wait_list),
+            )
+        }
+    }
+
+    /// Like [`Self::read_buffer`], but takes any owned memory and does not wait.
+    ///
+    /// The [`Transfer`] gives the memory back, after a failure too, and reports any error.
+    ///
+    /// `clEnqueueReadBuffer`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBuffer.html)
+    #[doc(alias = "clEnqueueReadBuffer")]
+    #[inline]
+    pub fn read_buffer_owned<T: Pod, M: AsMut<[T]> + Send + 'static>(
+        &self,
+        buffer: &Buffer<T>,
+        offset: usize,
+        memory: M,
+        wait_list: &[&Event],
+    ) -> Transfer<M> {
+        // SAFETY: the result owns the memory until the command ends.
+        unsafe {
+            Transfer::start_mut(
+                memory,
+                |elements| self.read_buffer_borrowed(buffer, offset, elements, wait_list),
+            )
+        }
+    }
+
+    /// Like [`Self::read_buffer`], but does not wait, and only borrows the slice.
+    ///
+    /// `clEnqueueReadBuffer`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBuffer.html)
+    ///
+    /// # Safety
+    ///
+    /// Until a wait for the event has ended, or its callback has run, the slice must stay
+    /// allocated and in place, and nothing else may write it. If the command writes it, nothing
+    /// else may read it either.
+    #[doc(alias = "clEnqueueReadBuffer")]
+    #[inline]
+    pub unsafe fn read_buffer_borrowed<T: Pod>(
+        &self,
+        buffer: &Buffer<T>,
+        offset: usize,
+        elements: &mut [T],
+        wait_list: &[&Event],
+    ) -> Result<Event> {
         let api = self.api();
         let call = self
             .handle
@@ -3087,27 +3140,27 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let size = call.bytes::<T>(elements.len())?;
-        let offset = call.offset::<T>(offset, size, buffer.capacity)?;
-        let using_buffer = buffer.access(call)?;
+        let area_of_buffer = call.offset::<T>(offset, size, buffer.byte_len())?;
+        let using_buffer = buffer.read_access(call, area_of_buffer)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_buffer])?;
         let mut event = ptr::null_mut();
-        let mut elements = elements;
-        // SAFETY: the handles are live, the transfer owns the host's memory until it ends, and the
-        // bounds were checked.
-        unsafe {
-            let code = api
-                .clEnqueueReadBuffer(
-                    self.as_raw(),
-                    raw_buffer,
-                    false.into(),
-                    offset,
-                    size,
-                    elements.as_mut_ptr().cast(),
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                );
-            Pending::new(call, code, event, &[&using_buffer], elements)
-        }
+        // SAFETY: the handles are live, the caller leaves the host's memory alone until the command
+        // ends, and the bounds were checked.
+        let code = unsafe {
+            api.clEnqueueReadBuffer(
+                self.as_raw(),
+                raw_buffer,
+                false.into(),
+                area_of_buffer.start(),
+                size,
+                elements.as_mut_ptr().cast(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.enqueued(code, event, &[&using_buffer]) }
     }
 
     /// Copies a slice into the buffer, from an offset on, and waits.
@@ -3130,9 +3183,10 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let size = call.bytes::<T>(elements.len())?;
-        let offset = call.offset::<T>(offset, size, buffer.capacity)?;
+        let area_of_buffer = call.offset::<T>(offset, size, buffer.byte_len())?;
         call.wait_first(wait_list)?;
-        let using_buffer = buffer.access(call)?;
+        let using_buffer = buffer.write_access(call, area_of_buffer)?;
+        call.wait_for_earlier(&[&using_buffer])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the call blocks while it borrows the host's memory, and the
         // bounds were checked.
@@ -3141,7 +3195,7 @@ impl Queue {
                 self.as_raw(),
                 raw_buffer,
                 true.into(),
-                offset,
+                area_of_buffer.start(),
                 size,
                 elements.as_ptr().cast(),
                 raw_wait_list.count(),
@@ -3168,6 +3222,62 @@ impl Queue {
         elements: Vec<T>,
         wait_list: &[&Event],
     ) -> Result<Pending<T>> {
+        // SAFETY: the result owns the memory until the command ends.
+        unsafe {
+            Pending::start(
+                elements,
+                |elements| {
+                    self.write_buffer_borrowed(buffer, offset, elements, wait_list)
+                },
+            )
+        }
+    }
+
+    /// Like [`Self::write_buffer`], but takes any owned memory and does not wait.
+    ///
+    /// The [`Transfer`] gives the memory back, after a failure too, and reports any error.
+    ///
+    /// `clEnqueueWriteBuffer`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBuffer.html)
+    #[doc(alias = "clEnqueueWriteBuffer")]
+    #[inline]
+    pub fn write_buffer_owned<T: Pod, M: AsRef<[T]> + Send + 'static>(
+        &self,
+        buffer: &Buffer<T>,
+        offset: usize,
+        memory: M,
+        wait_list: &[&Event],
+    ) -> Transfer<M> {
+        // SAFETY: the result owns the memory until the command ends.
+        unsafe {
+            Transfer::start(
+                memory,
+                |elements| {
+                    self.write_buffer_borrowed(buffer, offset, elements, wait_list)
+                },
+            )
+        }
+    }
+
+    /// Like [`Self::write_buffer`], but does not wait, and only borrows the slice.
+    ///
+    /// `clEnqueueWriteBuffer`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBuffer.html)
+    ///
+    /// # Safety
+    ///
+    /// Until a wait for the event has ended, or its callback has run, the slice must stay
+    /// allocated and in place, and nothing else may write it. If the command writes it, nothing
+    /// else may read it either.
+    #[doc(alias = "clEnqueueWriteBuffer")]
+    #[inline]
+    pub unsafe fn write_buffer_borrowed<T: Pod>(
+        &self,
+        buffer: &Buffer<T>,
+        offset: usize,
+        elements: &[T],
+        wait_list: &[&Event],
+    ) -> Result<Event> {
         let api = self.api();
         let call = self
             .handle
@@ -3175,26 +3285,27 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let size = call.bytes::<T>(elements.len())?;
-        let offset = call.offset::<T>(offset, size, buffer.capacity)?;
-        let using_buffer = buffer.access(call)?;
+        let area_of_buffer = call.offset::<T>(offset, size, buffer.byte_len())?;
+        let using_buffer = buffer.write_access(call, area_of_buffer)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_buffer])?;
         let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the transfer owns the host's memory until it ends, and the
-        // bounds were checked.
-        unsafe {
-            let code = api
-                .clEnqueueWriteBuffer(
-                    self.as_raw(),
-                    raw_buffer,
-                    false.into(),
-                    offset,
-                    size,
-                    elements.as_ptr().cast(),
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                );
-            Pending::new(call, code, event, &[&using_buffer], elements)
-        }
+        // SAFETY: the handles are live, the caller leaves the host's memory alone until the command
+        // ends, and the bounds were checked.
+        let code = unsafe {
+            api.clEnqueueWriteBuffer(
+                self.as_raw(),
+                raw_buffer,
+                false.into(),
+                area_of_buffer.start(),
+                size,
+                elements.as_ptr().cast(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.enqueued(code, event, &[&using_buffer]) }
     }
 
     /// Enqueues a copy of elements from one buffer to another.
@@ -3220,11 +3331,21 @@ impl Queue {
         let raw_src_buffer = call.object(src_buffer)?;
         let raw_dst_buffer = call.object(dst_buffer)?;
         let size = call.bytes::<T>(len)?;
-        let src_offset = call.offset::<T>(src_offset, size, src_buffer.capacity)?;
-        let dst_offset = call.offset::<T>(dst_offset, size, dst_buffer.capacity)?;
-        src_buffer.keep_apart(call, dst_buffer)?;
-        let using_src_buffer = src_buffer.access(call)?;
-        let using_dst_buffer = dst_buffer.access(call)?;
+        let area_of_src_buffer = call
+            .offset::<T>(src_offset, size, src_buffer.byte_len())?;
+        let area_of_dst_buffer = call
+            .offset::<T>(dst_offset, size, dst_buffer.byte_len())?;
+        src_buffer
+            .keep_apart(
+                call,
+                Some(area_of_src_buffer),
+                dst_buffer,
+                Some(area_of_dst_buffer),
+            )?;
+        let using_src_buffer = src_buffer.read_access(call, area_of_src_buffer)?;
+        let using_dst_buffer = dst_buffer.write_access(call, area_of_dst_buffer)?;
+        let raw_wait_list = call
+            .behind_earlier(&raw_wait_list, &[&using_src_buffer, &using_dst_buffer])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the bounds were checked.
         let code = unsafe {
@@ -3232,8 +3353,8 @@ impl Queue {
                 self.as_raw(),
                 raw_src_buffer,
                 raw_dst_buffer,
-                src_offset,
-                dst_offset,
+                area_of_src_buffer.start(),
+                area_of_dst_buffer.start(),
                 size,
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),
@@ -3266,10 +3387,11 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let host_size = call.bytes::<T>(elements.len())?;
-        let origin = image.origin(call, origin, region)?;
+        let origin = image.place(call, origin, region)?;
         let pitch = image.pitch(call, pitch, region, host_size)?;
         call.wait_first(wait_list)?;
-        let using_image = image.access(call)?;
+        let using_image = image.read_access(call, origin.area())?;
+        call.wait_for_earlier(&[&using_image])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the bounds were checked, and the call blocks while it
         // borrows the host's memory.
@@ -3309,6 +3431,82 @@ impl Queue {
         elements: Vec<T>,
         wait_list: &[&Event],
     ) -> Result<Pending<T>> {
+        // SAFETY: the result owns the memory until the command ends.
+        unsafe {
+            Pending::start(
+                elements,
+                |elements| {
+                    self
+                        .read_image_borrowed(
+                            image,
+                            origin,
+                            region,
+                            pitch,
+                            elements,
+                            wait_list,
+                        )
+                },
+            )
+        }
+    }
+
+    /// Like [`Self::read_image`], but takes any owned memory and does not wait.
+    ///
+    /// The [`Transfer`] gives the memory back, after a failure too, and reports any error.
+    ///
+    /// `clEnqueueReadImage`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadImage.html)
+    #[doc(alias = "clEnqueueReadImage")]
+    #[inline]
+    pub fn read_image_owned<T: Pod, M: AsMut<[T]> + Send + 'static>(
+        &self,
+        image: &Image,
+        origin: [usize; 3],
+        region: [usize; 3],
+        pitch: Pitch,
+        memory: M,
+        wait_list: &[&Event],
+    ) -> Transfer<M> {
+        // SAFETY: the result owns the memory until the command ends.
+        unsafe {
+            Transfer::start_mut(
+                memory,
+                |elements| {
+                    self
+                        .read_image_borrowed(
+                            image,
+                            origin,
+                            region,
+                            pitch,
+                            elements,
+                            wait_list,
+                        )
+                },
+            )
+        }
+    }
+
+    /// Like [`Self::read_image`], but does not wait, and only borrows the slice.
+    ///
+    /// `clEnqueueReadImage`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadImage.html)
+    ///
+    /// # Safety
+    ///
+    /// Until a wait for the event has ended, or its callback has run, the slice must stay
+    /// allocated and in place, and nothing else may write it. If the command writes it, nothing
+    /// else may read it either.
+    #[doc(alias = "clEnqueueReadImage")]
+    #[inline]
+    pub unsafe fn read_image_borrowed<T: Pod>(
+        &self,
+        image: &Image,
+        origin: [usize; 3],
+        region: [usize; 3],
+        pitch: Pitch,
+        elements: &mut [T],
+        wait_list: &[&Event],
+    ) -> Result<Event> {
         let api = self.api();
         let call = self
             .handle
@@ -3316,30 +3514,30 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let host_size = call.bytes::<T>(elements.len())?;
-        let origin = image.origin(call, origin, region)?;
+        let origin = image.place(call, origin, region)?;
         let pitch = image.pitch(call, pitch, region, host_size)?;
-        let using_image = image.access(call)?;
+        let using_image = image.read_access(call, origin.area())?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_image])?;
         let mut event = ptr::null_mut();
-        let mut elements = elements;
-        // SAFETY: the handles are live, the bounds were checked, and the transfer owns the host's
-        // memory until it ends.
-        unsafe {
-            let code = api
-                .clEnqueueReadImage(
-                    self.as_raw(),
-                    raw_image,
-                    false.into(),
-                    origin.as_ptr(),
-                    region.as_ptr(),
-                    pitch.row,
-                    pitch.slice,
-                    elements.as_mut_ptr().cast(),
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                );
-            Pending::new(call, code, event, &[&using_image], elements)
-        }
+        // SAFETY: the handles are live, the bounds were checked, and the caller leaves the host's
+        // memory alone until the command ends.
+        let code = unsafe {
+            api.clEnqueueReadImage(
+                self.as_raw(),
+                raw_image,
+                false.into(),
+                origin.as_ptr(),
+                region.as_ptr(),
+                pitch.row,
+                pitch.slice,
+                elements.as_mut_ptr().cast(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.enqueued(code, event, &[&using_image]) }
     }
 
     /// Copies a slice into a region of the image, and waits.
@@ -3364,10 +3562,11 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let host_size = call.bytes::<T>(elements.len())?;
-        let origin = image.origin(call, origin, region)?;
+        let origin = image.place(call, origin, region)?;
         let pitch = image.pitch(call, pitch, region, host_size)?;
         call.wait_first(wait_list)?;
-        let using_image = image.access(call)?;
+        let using_image = image.write_access(call, origin.area())?;
+        call.wait_for_earlier(&[&using_image])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the bounds were checked, and the call blocks while it
         // borrows the host's memory.
@@ -3407,6 +3606,82 @@ impl Queue {
         elements: Vec<T>,
         wait_list: &[&Event],
     ) -> Result<Pending<T>> {
+        // SAFETY: the result owns the memory until the command ends.
+        unsafe {
+            Pending::start(
+                elements,
+                |elements| {
+                    self
+                        .write_image_borrowed(
+                            image,
+                            origin,
+                            region,
+                            pitch,
+                            elements,
+                            wait_list,
+                        )
+                },
+            )
+        }
+    }
+
+    /// Like [`Self::write_image`], but takes any owned memory and does not wait.
+    ///
+    /// The [`Transfer`] gives the memory back, after a failure too, and reports any error.
+    ///
+    /// `clEnqueueWriteImage`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteImage.html)
+    #[doc(alias = "clEnqueueWriteImage")]
+    #[inline]
+    pub fn write_image_owned<T: Pod, M: AsRef<[T]> + Send + 'static>(
+        &self,
+        image: &Image,
+        origin: [usize; 3],
+        region: [usize; 3],
+        pitch: Pitch,
+        memory: M,
+        wait_list: &[&Event],
+    ) -> Transfer<M> {
+        // SAFETY: the result owns the memory until the command ends.
+        unsafe {
+            Transfer::start(
+                memory,
+                |elements| {
+                    self
+                        .write_image_borrowed(
+                            image,
+                            origin,
+                            region,
+                            pitch,
+                            elements,
+                            wait_list,
+                        )
+                },
+            )
+        }
+    }
+
+    /// Like [`Self::write_image`], but does not wait, and only borrows the slice.
+    ///
+    /// `clEnqueueWriteImage`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteImage.html)
+    ///
+    /// # Safety
+    ///
+    /// Until a wait for the event has ended, or its callback has run, the slice must stay
+    /// allocated and in place, and nothing else may write it. If the command writes it, nothing
+    /// else may read it either.
+    #[doc(alias = "clEnqueueWriteImage")]
+    #[inline]
+    pub unsafe fn write_image_borrowed<T: Pod>(
+        &self,
+        image: &Image,
+        origin: [usize; 3],
+        region: [usize; 3],
+        pitch: Pitch,
+        elements: &[T],
+        wait_list: &[&Event],
+    ) -> Result<Event> {
         let api = self.api();
         let call = self
             .handle
@@ -3414,29 +3689,30 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let host_size = call.bytes::<T>(elements.len())?;
-        let origin = image.origin(call, origin, region)?;
+        let origin = image.place(call, origin, region)?;
         let pitch = image.pitch(call, pitch, region, host_size)?;
-        let using_image = image.access(call)?;
+        let using_image = image.write_access(call, origin.area())?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_image])?;
         let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the bounds were checked, and the transfer owns the host's
-        // memory until it ends.
-        unsafe {
-            let code = api
-                .clEnqueueWriteImage(
-                    self.as_raw(),
-                    raw_image,
-                    false.into(),
-                    origin.as_ptr(),
-                    region.as_ptr(),
-                    pitch.row,
-                    pitch.slice,
-                    elements.as_ptr().cast(),
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                );
-            Pending::new(call, code, event, &[&using_image], elements)
-        }
+        // SAFETY: the handles are live, the bounds were checked, and the caller leaves the host's
+        // memory alone until the command ends.
+        let code = unsafe {
+            api.clEnqueueWriteImage(
+                self.as_raw(),
+                raw_image,
+                false.into(),
+                origin.as_ptr(),
+                region.as_ptr(),
+                pitch.row,
+                pitch.slice,
+                elements.as_ptr().cast(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.enqueued(code, event, &[&using_image]) }
     }
 
     /// Enqueues a copy of a region from one image to another of the same format.
@@ -3461,11 +3737,19 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_src_image = call.object(src_image)?;
         let raw_dst_image = call.object(dst_image)?;
-        let src_origin = src_image.origin(call, src_origin, region)?;
-        let dst_origin = dst_image.origin(call, dst_origin, region)?;
-        src_image.keep_apart(call, dst_image)?;
-        let using_src_image = src_image.access(call)?;
-        let using_dst_image = dst_image.access(call)?;
+        let src_origin = src_image.place(call, src_origin, region)?;
+        let dst_origin = dst_image.place(call, dst_origin, region)?;
+        src_image
+            .keep_apart(
+                call,
+                Some(src_origin.area()),
+                dst_image,
+                Some(dst_origin.area()),
+            )?;
+        let using_src_image = src_image.read_access(call, src_origin.area())?;
+        let using_dst_image = dst_image.write_access(call, dst_origin.area())?;
+        let raw_wait_list = call
+            .behind_earlier(&raw_wait_list, &[&using_src_image, &using_dst_image])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the bounds were checked.
         let code = unsafe {
@@ -3510,14 +3794,22 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_src_image = call.object(src_image)?;
         let raw_dst_buffer = call.object(dst_buffer)?;
-        let src_origin = src_image.origin(call, src_origin, region)?;
-        let dst_offset = call
+        let src_origin = src_image.place(call, src_origin, region)?;
+        let area_of_dst_buffer = call
             .offset::<
                 T,
-            >(dst_offset, src_image.packed_size(call, region)?, dst_buffer.capacity)?;
-        src_image.keep_apart(call, dst_buffer)?;
-        let using_src_image = src_image.access(call)?;
-        let using_dst_buffer = dst_buffer.access(call)?;
+            >(dst_offset, src_image.packed_size(call, region)?, dst_buffer.byte_len())?;
+        src_image
+            .keep_apart(
+                call,
+                Some(src_origin.area()),
+                dst_buffer,
+                Some(area_of_dst_buffer),
+            )?;
+        let using_src_image = src_image.read_access(call, src_origin.area())?;
+        let using_dst_buffer = dst_buffer.write_access(call, area_of_dst_buffer)?;
+        let raw_wait_list = call
+            .behind_earlier(&raw_wait_list, &[&using_src_image, &using_dst_buffer])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the bounds were checked.
         let code = unsafe {
@@ -3527,7 +3819,7 @@ impl Queue {
                 raw_dst_buffer,
                 src_origin.as_ptr(),
                 region.as_ptr(),
-                dst_offset,
+                area_of_dst_buffer.start(),
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),
                 &mut event,
@@ -3562,14 +3854,22 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_src_buffer = call.object(src_buffer)?;
         let raw_dst_image = call.object(dst_image)?;
-        let dst_origin = dst_image.origin(call, dst_origin, region)?;
-        let src_offset = call
+        let dst_origin = dst_image.place(call, dst_origin, region)?;
+        let area_of_src_buffer = call
             .offset::<
                 T,
-            >(src_offset, dst_image.packed_size(call, region)?, src_buffer.capacity)?;
-        src_buffer.keep_apart(call, dst_image)?;
-        let using_src_buffer = src_buffer.access(call)?;
-        let using_dst_image = dst_image.access(call)?;
+            >(src_offset, dst_image.packed_size(call, region)?, src_buffer.byte_len())?;
+        src_buffer
+            .keep_apart(
+                call,
+                Some(area_of_src_buffer),
+                dst_image,
+                Some(dst_origin.area()),
+            )?;
+        let using_src_buffer = src_buffer.read_access(call, area_of_src_buffer)?;
+        let using_dst_image = dst_image.write_access(call, dst_origin.area())?;
+        let raw_wait_list = call
+            .behind_earlier(&raw_wait_list, &[&using_src_buffer, &using_dst_image])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the bounds were checked.
         let code = unsafe {
@@ -3577,7 +3877,7 @@ impl Queue {
                 self.as_raw(),
                 raw_src_buffer,
                 raw_dst_image,
-                src_offset,
+                area_of_src_buffer.start(),
                 dst_origin.as_ptr(),
                 region.as_ptr(),
                 raw_wait_list.count(),
@@ -3607,9 +3907,10 @@ impl Queue {
             .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
-        let (offset, size) = call.range::<T>(range, buffer.len())?;
+        let area_of_buffer = call.range::<T>(range, buffer.len())?;
         call.wait_first(wait_list)?;
-        let view = Reserved::of_mem(call, self, buffer)?;
+        let view = buffer.reserve(call, self, area_of_buffer, MapMode::Read)?;
+        call.wait_for_earlier(&[&view])?;
         let mut code = 0;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
@@ -3620,18 +3921,17 @@ impl Queue {
                     self.as_raw(),
                     raw_buffer,
                     true.into(),
-                    MapFlags::READ.0,
-                    offset,
-                    size,
+                    view.flags(),
+                    area_of_buffer.start(),
+                    area_of_buffer.size(),
                     raw_wait_list.count(),
                     raw_wait_list.as_ptr(),
                     &mut event,
                     &mut code,
                 );
-            call.check(code)?;
-            let mapped = view.mapped_at(result);
-            let event = call.enqueued(code, event, &[])?;
-            Mapping::new(call, mapped, &event, size)
+            let mapped = view
+                .mapped::<T>(call, code, event, result, area_of_buffer.size())?;
+            mapped.finish(call)
         }
     }
 
@@ -3653,9 +3953,10 @@ impl Queue {
             .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
-        let (offset, size) = call.range::<T>(range, buffer.len())?;
+        let area_of_buffer = call.range::<T>(range, buffer.len())?;
         call.wait_first(wait_list)?;
-        let view = Reserved::of_mem(call, self, buffer)?;
+        let view = buffer.reserve(call, self, area_of_buffer, MapMode::Write)?;
+        call.wait_for_earlier(&[&view])?;
         let mut code = 0;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
@@ -3666,18 +3967,198 @@ impl Queue {
                     self.as_raw(),
                     raw_buffer,
                     true.into(),
-                    MapFlags::READ.0 | MapFlags::WRITE.0,
-                    offset,
-                    size,
+                    view.flags(),
+                    area_of_buffer.start(),
+                    area_of_buffer.size(),
                     raw_wait_list.count(),
                     raw_wait_list.as_ptr(),
                     &mut event,
                     &mut code,
                 );
-            call.check(code)?;
-            let mapped = view.mapped_at(result);
-            let event = call.enqueued(code, event, &[])?;
-            MappingMut::new(call, mapped, &event, size)
+            let mapped = view
+                .mapped::<T>(call, code, event, result, area_of_buffer.size())?;
+            mapped.finish(call)
+        }
+    }
+
+    /// Like [`Self::map_buffer`], but to overwrite what is there.
+    ///
+    /// `clEnqueueMapBuffer`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapBuffer.html)
+    #[doc(alias = "clEnqueueMapBuffer")]
+    #[inline]
+    pub fn map_buffer_invalidate<T: Pod>(
+        &self,
+        buffer: &Buffer<T>,
+        range: impl RangeBounds<usize>,
+        wait_list: &[&Event],
+    ) -> Result<Invalidated<T, MappingMut<T>>> {
+        let api = self.api();
+        let call = self
+            .handle
+            .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let raw_buffer = call.object(buffer)?;
+        let area_of_buffer = call.range::<T>(range, buffer.len())?;
+        call.wait_first(wait_list)?;
+        let view = buffer.reserve(call, self, area_of_buffer, MapMode::Invalidate)?;
+        call.wait_for_earlier(&[&view])?;
+        let mut code = 0;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
+        unsafe {
+            let result = api
+                .clEnqueueMapBuffer(
+                    self.as_raw(),
+                    raw_buffer,
+                    true.into(),
+                    view.flags(),
+                    area_of_buffer.start(),
+                    area_of_buffer.size(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                    &mut code,
+                );
+            let mapped = view
+                .mapped::<T>(call, code, event, result, area_of_buffer.size())?;
+            mapped.finish(call)
+        }
+    }
+
+    /// Like [`Self::map_buffer`], but does not wait.
+    ///
+    /// `clEnqueueMapBuffer`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapBuffer.html)
+    #[doc(alias = "clEnqueueMapBuffer")]
+    #[inline]
+    pub fn map_buffer_async<T: Pod>(
+        &self,
+        buffer: &Buffer<T>,
+        range: impl RangeBounds<usize>,
+        wait_list: &[&Event],
+    ) -> Result<PendingMapping<Mapping<T>>> {
+        let api = self.api();
+        let call = self
+            .handle
+            .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let raw_buffer = call.object(buffer)?;
+        let area_of_buffer = call.range::<T>(range, buffer.len())?;
+        let view = buffer.reserve(call, self, area_of_buffer, MapMode::Read)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
+        let mut code = 0;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
+        unsafe {
+            let result = api
+                .clEnqueueMapBuffer(
+                    self.as_raw(),
+                    raw_buffer,
+                    false.into(),
+                    view.flags(),
+                    area_of_buffer.start(),
+                    area_of_buffer.size(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                    &mut code,
+                );
+            let mapped = view
+                .mapped::<T>(call, code, event, result, area_of_buffer.size())?;
+            Ok(mapped.pending(call))
+        }
+    }
+
+    /// Like [`Self::map_buffer`], but for writing too, and without waiting.
+    ///
+    /// `clEnqueueMapBuffer`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapBuffer.html)
+    #[doc(alias = "clEnqueueMapBuffer")]
+    #[inline]
+    pub fn map_buffer_mut_async<T: Pod>(
+        &self,
+        buffer: &Buffer<T>,
+        range: impl RangeBounds<usize>,
+        wait_list: &[&Event],
+    ) -> Result<PendingMapping<MappingMut<T>>> {
+        let api = self.api();
+        let call = self
+            .handle
+            .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let raw_buffer = call.object(buffer)?;
+        let area_of_buffer = call.range::<T>(range, buffer.len())?;
+        let view = buffer.reserve(call, self, area_of_buffer, MapMode::Write)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
+        let mut code = 0;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
+        unsafe {
+            let result = api
+                .clEnqueueMapBuffer(
+                    self.as_raw(),
+                    raw_buffer,
+                    false.into(),
+                    view.flags(),
+                    area_of_buffer.start(),
+                    area_of_buffer.size(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                    &mut code,
+                );
+            let mapped = view
+                .mapped::<T>(call, code, event, result, area_of_buffer.size())?;
+            Ok(mapped.pending(call))
+        }
+    }
+
+    /// Like [`Self::map_buffer`], but to overwrite what is there, without waiting.
+    ///
+    /// `clEnqueueMapBuffer`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapBuffer.html)
+    #[doc(alias = "clEnqueueMapBuffer")]
+    #[inline]
+    pub fn map_buffer_invalidate_async<T: Pod>(
+        &self,
+        buffer: &Buffer<T>,
+        range: impl RangeBounds<usize>,
+        wait_list: &[&Event],
+    ) -> Result<PendingMapping<Invalidated<T, MappingMut<T>>>> {
+        let api = self.api();
+        let call = self
+            .handle
+            .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let raw_buffer = call.object(buffer)?;
+        let area_of_buffer = call.range::<T>(range, buffer.len())?;
+        let view = buffer.reserve(call, self, area_of_buffer, MapMode::Invalidate)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
+        let mut code = 0;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
+        unsafe {
+            let result = api
+                .clEnqueueMapBuffer(
+                    self.as_raw(),
+                    raw_buffer,
+                    false.into(),
+                    view.flags(),
+                    area_of_buffer.start(),
+                    area_of_buffer.size(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                    &mut code,
+                );
+            let mapped = view
+                .mapped::<T>(call, code, event, result, area_of_buffer.size())?;
+            Ok(mapped.pending(call))
         }
     }
 
@@ -3700,9 +4181,10 @@ impl Queue {
             .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
-        let origin = image.origin(call, origin, region)?;
+        let origin = image.place(call, origin, region)?;
         call.wait_first(wait_list)?;
-        let view = Reserved::of_mem(call, self, image)?;
+        let view = image.reserve(call, self, origin.area(), MapMode::Read)?;
+        call.wait_for_earlier(&[&view])?;
         let mut code = 0;
         let mut event = ptr::null_mut();
         let mut pitch = Pitch::PACKED;
@@ -3714,7 +4196,7 @@ impl Queue {
                     self.as_raw(),
                     raw_image,
                     true.into(),
-                    MapFlags::READ.0,
+                    view.flags(),
                     origin.as_ptr(),
                     region.as_ptr(),
                     &mut pitch.row,
@@ -3724,10 +4206,9 @@ impl Queue {
                     &mut event,
                     &mut code,
                 );
-            call.check(code)?;
-            let mapped = view.mapped_at(result);
-            let event = call.enqueued(code, event, &[])?;
-            ImageMapping::new(call, mapped, &event, image, region, pitch)
+            let rows = image.mapped_rows(call, region, pitch);
+            let mapped = view.mapped_rows::<T>(call, code, event, result, rows)?;
+            mapped.finish(call)
         }
     }
 
@@ -3750,9 +4231,10 @@ impl Queue {
             .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
-        let origin = image.origin(call, origin, region)?;
+        let origin = image.place(call, origin, region)?;
         call.wait_first(wait_list)?;
-        let view = Reserved::of_mem(call, self, image)?;
+        let view = image.reserve(call, self, origin.area(), MapMode::Write)?;
+        call.wait_for_earlier(&[&view])?;
         let mut code = 0;
         let mut event = ptr::null_mut();
         let mut pitch = Pitch::PACKED;
@@ -3764,7 +4246,7 @@ impl Queue {
                     self.as_raw(),
                     raw_image,
                     true.into(),
-                    MapFlags::READ.0 | MapFlags::WRITE.0,
+                    view.flags(),
                     origin.as_ptr(),
                     region.as_ptr(),
                     &mut pitch.row,
@@ -3774,10 +4256,206 @@ impl Queue {
                     &mut event,
                     &mut code,
                 );
-            call.check(code)?;
-            let mapped = view.mapped_at(result);
-            let event = call.enqueued(code, event, &[])?;
-            ImageMappingMut::new(call, mapped, &event, image, region, pitch)
+            let rows = image.mapped_rows(call, region, pitch);
+            let mapped = view.mapped_rows::<T>(call, code, event, result, rows)?;
+            mapped.finish(call)
+        }
+    }
+
+    /// Like [`Self::map_image`], but to overwrite what is there.
+    ///
+    /// `clEnqueueMapImage`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapImage.html)
+    #[doc(alias = "clEnqueueMapImage")]
+    #[inline]
+    pub fn map_image_invalidate<T: Pod>(
+        &self,
+        image: &Image,
+        origin: [usize; 3],
+        region: [usize; 3],
+        wait_list: &[&Event],
+    ) -> Result<Invalidated<T, ImageMappingMut<T>>> {
+        let api = self.api();
+        let call = self
+            .handle
+            .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let raw_image = call.object(image)?;
+        let origin = image.place(call, origin, region)?;
+        call.wait_first(wait_list)?;
+        let view = image.reserve(call, self, origin.area(), MapMode::Invalidate)?;
+        call.wait_for_earlier(&[&view])?;
+        let mut code = 0;
+        let mut event = ptr::null_mut();
+        let mut pitch = Pitch::PACKED;
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
+        unsafe {
+            let result = api
+                .clEnqueueMapImage(
+                    self.as_raw(),
+                    raw_image,
+                    true.into(),
+                    view.flags(),
+                    origin.as_ptr(),
+                    region.as_ptr(),
+                    &mut pitch.row,
+                    &mut pitch.slice,
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                    &mut code,
+                );
+            let rows = image.mapped_rows(call, region, pitch);
+            let mapped = view.mapped_rows::<T>(call, code, event, result, rows)?;
+            mapped.finish(call)
+        }
+    }
+
+    /// Like [`Self::map_image`], but does not wait.
+    ///
+    /// `clEnqueueMapImage`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapImage.html)
+    #[doc(alias = "clEnqueueMapImage")]
+    #[inline]
+    pub fn map_image_async<T: Pod>(
+        &self,
+        image: &Image,
+        origin: [usize; 3],
+        region: [usize; 3],
+        wait_list: &[&Event],
+    ) -> Result<PendingMapping<ImageMapping<T>>> {
+        let api = self.api();
+        let call = self
+            .handle
+            .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let raw_image = call.object(image)?;
+        let origin = image.place(call, origin, region)?;
+        let view = image.reserve(call, self, origin.area(), MapMode::Read)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
+        let mut code = 0;
+        let mut event = ptr::null_mut();
+        let mut pitch = Pitch::PACKED;
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
+        unsafe {
+            let result = api
+                .clEnqueueMapImage(
+                    self.as_raw(),
+                    raw_image,
+                    false.into(),
+                    view.flags(),
+                    origin.as_ptr(),
+                    region.as_ptr(),
+                    &mut pitch.row,
+                    &mut pitch.slice,
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                    &mut code,
+                );
+            let rows = image.mapped_rows(call, region, pitch);
+            let mapped = view.mapped_rows::<T>(call, code, event, result, rows)?;
+            Ok(mapped.pending(call))
+        }
+    }
+
+    /// Like [`Self::map_image`], but for writing too, and without waiting.
+    ///
+    /// `clEnqueueMapImage`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapImage.html)
+    #[doc(alias = "clEnqueueMapImage")]
+    #[inline]
+    pub fn map_image_mut_async<T: Pod>(
+        &self,
+        image: &Image,
+        origin: [usize; 3],
+        region: [usize; 3],
+        wait_list: &[&Event],
+    ) -> Result<PendingMapping<ImageMappingMut<T>>> {
+        let api = self.api();
+        let call = self
+            .handle
+            .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let raw_image = call.object(image)?;
+        let origin = image.place(call, origin, region)?;
+        let view = image.reserve(call, self, origin.area(), MapMode::Write)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
+        let mut code = 0;
+        let mut event = ptr::null_mut();
+        let mut pitch = Pitch::PACKED;
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
+        unsafe {
+            let result = api
+                .clEnqueueMapImage(
+                    self.as_raw(),
+                    raw_image,
+                    false.into(),
+                    view.flags(),
+                    origin.as_ptr(),
+                    region.as_ptr(),
+                    &mut pitch.row,
+                    &mut pitch.slice,
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                    &mut code,
+                );
+            let rows = image.mapped_rows(call, region, pitch);
+            let mapped = view.mapped_rows::<T>(call, code, event, result, rows)?;
+            Ok(mapped.pending(call))
+        }
+    }
+
+    /// Like [`Self::map_image`], but to overwrite what is there, without waiting.
+    ///
+    /// `clEnqueueMapImage`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapImage.html)
+    #[doc(alias = "clEnqueueMapImage")]
+    #[inline]
+    pub fn map_image_invalidate_async<T: Pod>(
+        &self,
+        image: &Image,
+        origin: [usize; 3],
+        region: [usize; 3],
+        wait_list: &[&Event],
+    ) -> Result<PendingMapping<Invalidated<T, ImageMappingMut<T>>>> {
+        let api = self.api();
+        let call = self
+            .handle
+            .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let raw_image = call.object(image)?;
+        let origin = image.place(call, origin, region)?;
+        let view = image.reserve(call, self, origin.area(), MapMode::Invalidate)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
+        let mut code = 0;
+        let mut event = ptr::null_mut();
+        let mut pitch = Pitch::PACKED;
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
+        unsafe {
+            let result = api
+                .clEnqueueMapImage(
+                    self.as_raw(),
+                    raw_image,
+                    false.into(),
+                    view.flags(),
+                    origin.as_ptr(),
+                    region.as_ptr(),
+                    &mut pitch.row,
+                    &mut pitch.slice,
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                    &mut code,
+                );
+            let rows = image.mapped_rows(call, region, pitch);
+            let mapped = view.mapped_rows::<T>(call, code, event, result, rows)?;
+            Ok(mapped.pending(call))
         }
     }
 
@@ -3900,6 +4578,7 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_list = call.objects(mem_list)?;
         let using_mem_list = Mem::access_all(call, mem_list)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_list])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {

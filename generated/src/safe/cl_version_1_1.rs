@@ -371,10 +371,11 @@ impl Queue {
         let raw_buffer = call.object(buffer)?;
         let region = call.region::<T>(region)?;
         let host_size = call.bytes::<T>(elements.len())?;
-        let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.capacity)?;
+        let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.byte_len())?;
         let host_rect = call.rect::<T>(host_rect, region, host_size)?;
         call.wait_first(wait_list)?;
-        let using_buffer = buffer.access(call)?;
+        let using_buffer = buffer.read_access(call, buffer_rect.area())?;
+        call.wait_for_earlier(&[&using_buffer])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the call blocks while it borrows the host's memory, and the
         // bounds were checked.
@@ -383,13 +384,13 @@ impl Queue {
                 self.as_raw(),
                 raw_buffer,
                 true.into(),
-                buffer_rect.origin.as_ptr(),
-                host_rect.origin.as_ptr(),
+                buffer_rect.as_ptr(),
+                host_rect.as_ptr(),
                 region.as_ptr(),
-                buffer_rect.row_pitch,
-                buffer_rect.slice_pitch,
-                host_rect.row_pitch,
-                host_rect.slice_pitch,
+                buffer_rect.pitch().row,
+                buffer_rect.pitch().slice,
+                host_rect.pitch().row,
+                host_rect.pitch().slice,
                 elements.as_mut_ptr().cast(),
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),
@@ -417,6 +418,82 @@ impl Queue {
         elements: Vec<T>,
         wait_list: &[&Event],
     ) -> Result<Pending<T>> {
+        // SAFETY: the result owns the memory until the command ends.
+        unsafe {
+            Pending::start(
+                elements,
+                |elements| {
+                    self
+                        .read_buffer_rect_borrowed(
+                            buffer,
+                            buffer_rect,
+                            host_rect,
+                            region,
+                            elements,
+                            wait_list,
+                        )
+                },
+            )
+        }
+    }
+
+    /// Like [`Self::read_buffer_rect`], but takes any owned memory and does not wait.
+    ///
+    /// The [`Transfer`] gives the memory back, after a failure too, and reports any error.
+    ///
+    /// `clEnqueueReadBufferRect`, from OpenCL 1.1.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBufferRect.html)
+    #[doc(alias = "clEnqueueReadBufferRect")]
+    #[inline]
+    pub fn read_buffer_rect_owned<T: Pod, M: AsMut<[T]> + Send + 'static>(
+        &self,
+        buffer: &Buffer<T>,
+        buffer_rect: Rect,
+        host_rect: Rect,
+        region: [usize; 3],
+        memory: M,
+        wait_list: &[&Event],
+    ) -> Transfer<M> {
+        // SAFETY: the result owns the memory until the command ends.
+        unsafe {
+            Transfer::start_mut(
+                memory,
+                |elements| {
+                    self
+                        .read_buffer_rect_borrowed(
+                            buffer,
+                            buffer_rect,
+                            host_rect,
+                            region,
+                            elements,
+                            wait_list,
+                        )
+                },
+            )
+        }
+    }
+
+    /// Like [`Self::read_buffer_rect`], but does not wait, and only borrows the slice.
+    ///
+    /// `clEnqueueReadBufferRect`, from OpenCL 1.1.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBufferRect.html)
+    ///
+    /// # Safety
+    ///
+    /// Until a wait for the event has ended, or its callback has run, the slice must stay
+    /// allocated and in place, and nothing else may write it. If the command writes it, nothing
+    /// else may read it either.
+    #[doc(alias = "clEnqueueReadBufferRect")]
+    #[inline]
+    pub unsafe fn read_buffer_rect_borrowed<T: Pod>(
+        &self,
+        buffer: &Buffer<T>,
+        buffer_rect: Rect,
+        host_rect: Rect,
+        region: [usize; 3],
+        elements: &mut [T],
+        wait_list: &[&Event],
+    ) -> Result<Event> {
         let api = self.api();
         let call = self
             .handle
@@ -425,33 +502,33 @@ impl Queue {
         let raw_buffer = call.object(buffer)?;
         let region = call.region::<T>(region)?;
         let host_size = call.bytes::<T>(elements.len())?;
-        let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.capacity)?;
+        let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.byte_len())?;
         let host_rect = call.rect::<T>(host_rect, region, host_size)?;
-        let using_buffer = buffer.access(call)?;
+        let using_buffer = buffer.read_access(call, buffer_rect.area())?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_buffer])?;
         let mut event = ptr::null_mut();
-        let mut elements = elements;
-        // SAFETY: the handles are live, the transfer owns the host's memory until it ends, and the
-        // bounds were checked.
-        unsafe {
-            let code = api
-                .clEnqueueReadBufferRect(
-                    self.as_raw(),
-                    raw_buffer,
-                    false.into(),
-                    buffer_rect.origin.as_ptr(),
-                    host_rect.origin.as_ptr(),
-                    region.as_ptr(),
-                    buffer_rect.row_pitch,
-                    buffer_rect.slice_pitch,
-                    host_rect.row_pitch,
-                    host_rect.slice_pitch,
-                    elements.as_mut_ptr().cast(),
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                );
-            Pending::new(call, code, event, &[&using_buffer], elements)
-        }
+        // SAFETY: the handles are live, the caller leaves the host's memory alone until the command
+        // ends, and the bounds were checked.
+        let code = unsafe {
+            api.clEnqueueReadBufferRect(
+                self.as_raw(),
+                raw_buffer,
+                false.into(),
+                buffer_rect.as_ptr(),
+                host_rect.as_ptr(),
+                region.as_ptr(),
+                buffer_rect.pitch().row,
+                buffer_rect.pitch().slice,
+                host_rect.pitch().row,
+                host_rect.pitch().slice,
+                elements.as_mut_ptr().cast(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.enqueued(code, event, &[&using_buffer]) }
     }
 
     /// Copies a rectangle of a slice into a rectangle of the buffer, and waits.
@@ -477,10 +554,11 @@ impl Queue {
         let raw_buffer = call.object(buffer)?;
         let region = call.region::<T>(region)?;
         let host_size = call.bytes::<T>(elements.len())?;
-        let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.capacity)?;
+        let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.byte_len())?;
         let host_rect = call.rect::<T>(host_rect, region, host_size)?;
         call.wait_first(wait_list)?;
-        let using_buffer = buffer.access(call)?;
+        let using_buffer = buffer.write_access(call, buffer_rect.area())?;
+        call.wait_for_earlier(&[&using_buffer])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the call blocks while it borrows the host's memory, and the
         // bounds were checked.
@@ -489,13 +567,13 @@ impl Queue {
                 self.as_raw(),
                 raw_buffer,
                 true.into(),
-                buffer_rect.origin.as_ptr(),
-                host_rect.origin.as_ptr(),
+                buffer_rect.as_ptr(),
+                host_rect.as_ptr(),
                 region.as_ptr(),
-                buffer_rect.row_pitch,
-                buffer_rect.slice_pitch,
-                host_rect.row_pitch,
-                host_rect.slice_pitch,
+                buffer_rect.pitch().row,
+                buffer_rect.pitch().slice,
+                host_rect.pitch().row,
+                host_rect.pitch().slice,
                 elements.as_ptr().cast(),
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),
@@ -523,6 +601,82 @@ impl Queue {
         elements: Vec<T>,
         wait_list: &[&Event],
     ) -> Result<Pending<T>> {
+        // SAFETY: the result owns the memory until the command ends.
+        unsafe {
+            Pending::start(
+                elements,
+                |elements| {
+                    self
+                        .write_buffer_rect_borrowed(
+                            buffer,
+                            buffer_rect,
+                            host_rect,
+                            region,
+                            elements,
+                            wait_list,
+                        )
+                },
+            )
+        }
+    }
+
+    /// Like [`Self::write_buffer_rect`], but takes any owned memory and does not wait.
+    ///
+    /// The [`Transfer`] gives the memory back, after a failure too, and reports any error.
+    ///
+    /// `clEnqueueWriteBufferRect`, from OpenCL 1.1.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBufferRect.html)
+    #[doc(alias = "clEnqueueWriteBufferRect")]
+    #[inline]
+    pub fn write_buffer_rect_owned<T: Pod, M: AsRef<[T]> + Send + 'static>(
+        &self,
+        buffer: &Buffer<T>,
+        buffer_rect: Rect,
+        host_rect: Rect,
+        region: [usize; 3],
+        memory: M,
+        wait_list: &[&Event],
+    ) -> Transfer<M> {
+        // SAFETY: the result owns the memory until the command ends.
+        unsafe {
+            Transfer::start(
+                memory,
+                |elements| {
+                    self
+                        .write_buffer_rect_borrowed(
+                            buffer,
+                            buffer_rect,
+                            host_rect,
+                            region,
+                            elements,
+                            wait_list,
+                        )
+                },
+            )
+        }
+    }
+
+    /// Like [`Self::write_buffer_rect`], but does not wait, and only borrows the slice.
+    ///
+    /// `clEnqueueWriteBufferRect`, from OpenCL 1.1.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBufferRect.html)
+    ///
+    /// # Safety
+    ///
+    /// Until a wait for the event has ended, or its callback has run, the slice must stay
+    /// allocated and in place, and nothing else may write it. If the command writes it, nothing
+    /// else may read it either.
+    #[doc(alias = "clEnqueueWriteBufferRect")]
+    #[inline]
+    pub unsafe fn write_buffer_rect_borrowed<T: Pod>(
+        &self,
+        buffer: &Buffer<T>,
+        buffer_rect: Rect,
+        host_rect: Rect,
+        region: [usize; 3],
+        elements: &[T],
+        wait_list: &[&Event],
+    ) -> Result<Event> {
         let api = self.api();
         let call = self
             .handle
@@ -531,32 +685,33 @@ impl Queue {
         let raw_buffer = call.object(buffer)?;
         let region = call.region::<T>(region)?;
         let host_size = call.bytes::<T>(elements.len())?;
-        let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.capacity)?;
+        let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.byte_len())?;
         let host_rect = call.rect::<T>(host_rect, region, host_size)?;
-        let using_buffer = buffer.access(call)?;
+        let using_buffer = buffer.write_access(call, buffer_rect.area())?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_buffer])?;
         let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the transfer owns the host's memory until it ends, and the
-        // bounds were checked.
-        unsafe {
-            let code = api
-                .clEnqueueWriteBufferRect(
-                    self.as_raw(),
-                    raw_buffer,
-                    false.into(),
-                    buffer_rect.origin.as_ptr(),
-                    host_rect.origin.as_ptr(),
-                    region.as_ptr(),
-                    buffer_rect.row_pitch,
-                    buffer_rect.slice_pitch,
-                    host_rect.row_pitch,
-                    host_rect.slice_pitch,
-                    elements.as_ptr().cast(),
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                );
-            Pending::new(call, code, event, &[&using_buffer], elements)
-        }
+        // SAFETY: the handles are live, the caller leaves the host's memory alone until the command
+        // ends, and the bounds were checked.
+        let code = unsafe {
+            api.clEnqueueWriteBufferRect(
+                self.as_raw(),
+                raw_buffer,
+                false.into(),
+                buffer_rect.as_ptr(),
+                host_rect.as_ptr(),
+                region.as_ptr(),
+                buffer_rect.pitch().row,
+                buffer_rect.pitch().slice,
+                host_rect.pitch().row,
+                host_rect.pitch().slice,
+                elements.as_ptr().cast(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.enqueued(code, event, &[&using_buffer]) }
     }
 
     /// Enqueues a copy of a rectangle from one buffer to another.
@@ -582,11 +737,14 @@ impl Queue {
         let raw_src_buffer = call.object(src_buffer)?;
         let raw_dst_buffer = call.object(dst_buffer)?;
         let region = call.region::<T>(region)?;
-        let src_rect = call.rect::<T>(src_rect, region, src_buffer.capacity)?;
-        let dst_rect = call.rect::<T>(dst_rect, region, dst_buffer.capacity)?;
-        src_buffer.keep_apart(call, dst_buffer)?;
-        let using_src_buffer = src_buffer.access(call)?;
-        let using_dst_buffer = dst_buffer.access(call)?;
+        let src_rect = call.rect::<T>(src_rect, region, src_buffer.byte_len())?;
+        let dst_rect = call.rect::<T>(dst_rect, region, dst_buffer.byte_len())?;
+        src_buffer
+            .keep_apart(call, Some(src_rect.area()), dst_buffer, Some(dst_rect.area()))?;
+        let using_src_buffer = src_buffer.read_access(call, src_rect.area())?;
+        let using_dst_buffer = dst_buffer.write_access(call, dst_rect.area())?;
+        let raw_wait_list = call
+            .behind_earlier(&raw_wait_list, &[&using_src_buffer, &using_dst_buffer])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the bounds were checked.
         let code = unsafe {
@@ -594,13 +752,13 @@ impl Queue {
                 self.as_raw(),
                 raw_src_buffer,
                 raw_dst_buffer,
-                src_rect.origin.as_ptr(),
-                dst_rect.origin.as_ptr(),
+                src_rect.as_ptr(),
+                dst_rect.as_ptr(),
                 region.as_ptr(),
-                src_rect.row_pitch,
-                src_rect.slice_pitch,
-                dst_rect.row_pitch,
-                dst_rect.slice_pitch,
+                src_rect.pitch().row,
+                src_rect.pitch().slice,
+                dst_rect.pitch().row,
+                dst_rect.pitch().slice,
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),
                 &mut event,

@@ -92,17 +92,17 @@ impl Context {
         let api = self.api();
         let call = self.handle.call("clCreateImage", api.clCreateImage.is_some())?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
-        let new_image = image_desc.prepare(call, image_format, pixels)?;
-        let image_desc = new_image.desc.to_raw(call)?;
+        let new_image = image_desc.prepare(call, flags, image_format, pixels)?;
+        let image_desc = new_image.desc().to_raw(call)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, and the handles are live.
         let result = unsafe {
             api.clCreateImage(
                 self.as_raw(),
-                flags | new_image.data.flags,
+                new_image.data().flags(),
                 ptr::from_ref(&image_format).cast(),
                 &image_desc,
-                new_image.data.pointer,
+                new_image.data().pointer(),
                 &mut code,
             )
         };
@@ -956,8 +956,9 @@ impl Queue {
             .call("clEnqueueFillBuffer", api.clEnqueueFillBuffer.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
-        let (offset, size) = call.range::<T>(range, buffer.len())?;
-        let using_buffer = buffer.access(call)?;
+        let area_of_buffer = call.range::<T>(range, buffer.len())?;
+        let using_buffer = buffer.write_access(call, area_of_buffer)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_buffer])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the driver copies the pattern, and the bounds were checked.
         let code = unsafe {
@@ -966,8 +967,8 @@ impl Queue {
                 raw_buffer,
                 ptr::from_ref(&pattern).cast(),
                 size_of::<T>(),
-                offset,
-                size,
+                area_of_buffer.start(),
+                area_of_buffer.size(),
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),
                 &mut event,
@@ -998,8 +999,9 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let fill_color: Color = fill_color.into();
-        let origin = image.origin(call, origin, region)?;
-        let using_image = image.access(call)?;
+        let origin = image.place(call, origin, region)?;
+        let using_image = image.write_access(call, origin.area())?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_image])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the bounds were checked, and the driver copies the pattern.
         let code = unsafe {
@@ -1041,6 +1043,7 @@ impl Queue {
         let raw_mem_objects = call.objects(mem_objects)?;
         let flags = call.flags(flags.0, MemMigrationFlags::HARMLESS)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live.
         let code = unsafe {

@@ -163,7 +163,7 @@ impl Context {
             )
         };
         // SAFETY: on success, the result is a new object, and ours to release.
-        Mem::adopt(unsafe { call.owned(code, result)? }).map(|mem| Pipe { mem })
+        Mem::adopt(unsafe { call.owned(code, result)? }).map(Pipe::new)
     }
 
     /// Allocates shared virtual memory.
@@ -183,13 +183,18 @@ impl Context {
         let api = self.api();
         let call = self.handle.call("clSVMAlloc", api.clSVMAlloc.is_some())?;
         let flags = call.flags(flags.0, SvmMemFlags::HARMLESS)?;
-        let size = call.bytes::<T>(len)?;
+        let request = AllocationRequest::new::<T>(call, len)?;
         // SAFETY: the handles are live.
-        let result = unsafe { api.clSVMAlloc(self.as_raw(), flags, size, alignment) };
-        // SAFETY: the result is null, or a new allocation of this size and context.
-        unsafe {
-            Uninit::new(call, SvmKind::ALLOCATOR, self, ptr::null_mut(), result, size)
-        }
+        let result = unsafe {
+            api.clSVMAlloc(
+                self.as_raw(),
+                flags,
+                request.size(),
+                request.alignment(alignment),
+            )
+        };
+        // SAFETY: the result is null, or a new allocation of this context, as requested.
+        unsafe { Uninit::new(call, SvmKind::ALLOCATOR, self, None, result, request) }
     }
 
     /// Creates a sampler from a list of properties.
@@ -680,8 +685,9 @@ impl Queue {
             .call("clEnqueueSVMMemcpy", api.clEnqueueSVMMemcpy.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
-        let dst_ptr = dst_ptr.into().0.locate(call, &self.context()?)?;
-        let src_ptr = src_ptr.into().0.locate(call, &self.context()?)?;
+        let dst_ptr = dst_ptr.into().locate(call, &self.context()?)?;
+        let src_ptr = src_ptr.into().locate(call, &self.context()?)?;
+        call.wait_for_earlier(&[&dst_ptr, &src_ptr])?;
         let mut event = ptr::null_mut();
         let size = dst_ptr.size_from(call, &src_ptr)?;
         // SAFETY: the handles are live, and the call blocks while it borrows the host's memory.
@@ -689,8 +695,8 @@ impl Queue {
             api.clEnqueueSVMMemcpy(
                 self.as_raw(),
                 true.into(),
-                dst_ptr.start,
-                src_ptr.start,
+                dst_ptr.start(),
+                src_ptr.start(),
                 size,
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),
@@ -699,6 +705,91 @@ impl Queue {
         };
         // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.finished(code, event, &[&dst_ptr, &src_ptr]) }
+    }
+
+    /// Like [`Self::svm_memcpy`], but between allocations, without waiting.
+    ///
+    /// `clEnqueueSVMMemcpy`, from OpenCL 2.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMemcpy.html)
+    #[doc(alias = "clEnqueueSVMMemcpy")]
+    #[inline]
+    pub fn svm_memcpy_async<'a, T: Pod>(
+        &self,
+        dst_ptr: impl Into<Part<'a, T, SvmKind>>,
+        src_ptr: impl Into<Part<'a, T, SvmKind>>,
+        wait_list: &[&Event],
+    ) -> Result<Event> {
+        let api = self.api();
+        let call = self
+            .handle
+            .call("clEnqueueSVMMemcpy", api.clEnqueueSVMMemcpy.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let dst_ptr = Destination::from(dst_ptr.into()).locate(call, &self.context()?)?;
+        let src_ptr = Source::from(src_ptr.into()).locate(call, &self.context()?)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&dst_ptr, &src_ptr])?;
+        let mut event = ptr::null_mut();
+        let size = dst_ptr.size_from(call, &src_ptr)?;
+        // SAFETY: the handles are live, and both allocations live until the command ends.
+        let code = unsafe {
+            api.clEnqueueSVMMemcpy(
+                self.as_raw(),
+                false.into(),
+                dst_ptr.start(),
+                src_ptr.start(),
+                size,
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.enqueued(code, event, &[&dst_ptr, &src_ptr]) }
+    }
+
+    /// Like [`Self::svm_memcpy`], but does not wait, and only borrows the slice.
+    ///
+    /// `clEnqueueSVMMemcpy`, from OpenCL 2.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMemcpy.html)
+    ///
+    /// # Safety
+    ///
+    /// Until a wait for the event has ended, or its callback has run, the slice must stay
+    /// allocated and in place, and nothing else may write it. If the command writes it, nothing
+    /// else may read it either.
+    #[doc(alias = "clEnqueueSVMMemcpy")]
+    #[inline]
+    pub unsafe fn svm_memcpy_borrowed<'a, T: Pod>(
+        &self,
+        dst_ptr: impl Into<Destination<'a, T, SvmKind>>,
+        src_ptr: impl Into<Source<'a, T, SvmKind>>,
+        wait_list: &[&Event],
+    ) -> Result<Event> {
+        let api = self.api();
+        let call = self
+            .handle
+            .call("clEnqueueSVMMemcpy", api.clEnqueueSVMMemcpy.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let dst_ptr = dst_ptr.into().locate(call, &self.context()?)?;
+        let src_ptr = src_ptr.into().locate(call, &self.context()?)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&dst_ptr, &src_ptr])?;
+        let mut event = ptr::null_mut();
+        let size = dst_ptr.size_from(call, &src_ptr)?;
+        // SAFETY: the handles are live, and the caller leaves the host's memory alone until the
+        // command ends.
+        let code = unsafe {
+            api.clEnqueueSVMMemcpy(
+                self.as_raw(),
+                false.into(),
+                dst_ptr.start(),
+                src_ptr.start(),
+                size,
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.enqueued(code, event, &[&dst_ptr, &src_ptr]) }
     }
 
     /// Enqueues setting a range of shared virtual memory to one value.
@@ -719,17 +810,18 @@ impl Queue {
             .handle
             .call("clEnqueueSVMMemFill", api.clEnqueueSVMMemFill.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let (raw_svm_ptr, size) = svm_ptr.locate(call, &self.context()?, range)?;
-        let using_svm_ptr = svm_ptr.access(call)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, &self.context()?, range)?;
+        let using_svm_ptr = svm_ptr.write_access(call, area_of_svm_ptr)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_svm_ptr])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the driver copies the pattern, and the bounds were checked.
         let code = unsafe {
             api.clEnqueueSVMMemFill(
                 self.as_raw(),
-                raw_svm_ptr,
+                svm_ptr.start_of(area_of_svm_ptr),
                 ptr::from_ref(&pattern).cast(),
                 size_of::<T>(),
-                size,
+                area_of_svm_ptr.size(),
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),
                 &mut event,
@@ -756,9 +848,10 @@ impl Queue {
         let api = self.api();
         let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let (raw_svm_ptr, size) = svm_ptr.locate(call, &self.context()?, range)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, &self.context()?, range)?;
         call.wait_first(wait_list)?;
-        let view = Reserved::of_shared(call, self, svm_ptr)?;
+        let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Read)?;
+        call.wait_for_earlier(&[&view])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
         // users of the memory out.
@@ -767,17 +860,17 @@ impl Queue {
                 .clEnqueueSVMMap(
                     self.as_raw(),
                     true.into(),
-                    MapFlags::READ.0,
-                    raw_svm_ptr,
-                    size,
+                    view.flags(),
+                    svm_ptr.start_of(area_of_svm_ptr),
+                    area_of_svm_ptr.size(),
                     raw_wait_list.count(),
                     raw_wait_list.as_ptr(),
                     &mut event,
                 );
-            call.check(code)?;
-            let mapped = view.mapped_at(raw_svm_ptr);
-            let event = call.enqueued(code, event, &[])?;
-            Mapping::new(call, mapped, &event, size)
+            let start = svm_ptr.start_of(area_of_svm_ptr);
+            let mapped = view
+                .mapped::<T>(call, code, event, start, area_of_svm_ptr.size())?;
+            mapped.finish(call)
         }
     }
 
@@ -796,9 +889,10 @@ impl Queue {
         let api = self.api();
         let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let (raw_svm_ptr, size) = svm_ptr.locate(call, &self.context()?, range)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, &self.context()?, range)?;
         call.wait_first(wait_list)?;
-        let view = Reserved::of_shared(call, self, svm_ptr)?;
+        let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Write)?;
+        call.wait_for_earlier(&[&view])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
         // users of the memory out.
@@ -807,17 +901,178 @@ impl Queue {
                 .clEnqueueSVMMap(
                     self.as_raw(),
                     true.into(),
-                    MapFlags::READ.0 | MapFlags::WRITE.0,
-                    raw_svm_ptr,
-                    size,
+                    view.flags(),
+                    svm_ptr.start_of(area_of_svm_ptr),
+                    area_of_svm_ptr.size(),
                     raw_wait_list.count(),
                     raw_wait_list.as_ptr(),
                     &mut event,
                 );
-            call.check(code)?;
-            let mapped = view.mapped_at(raw_svm_ptr);
-            let event = call.enqueued(code, event, &[])?;
-            MappingMut::new(call, mapped, &event, size)
+            let start = svm_ptr.start_of(area_of_svm_ptr);
+            let mapped = view
+                .mapped::<T>(call, code, event, start, area_of_svm_ptr.size())?;
+            mapped.finish(call)
+        }
+    }
+
+    /// Like [`Self::svm_map`], but to overwrite what is there.
+    ///
+    /// `clEnqueueSVMMap`, from OpenCL 2.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMap.html)
+    #[doc(alias = "clEnqueueSVMMap")]
+    #[inline]
+    pub fn svm_map_invalidate<T: Pod>(
+        &self,
+        svm_ptr: &Svm<T>,
+        range: impl RangeBounds<usize>,
+        wait_list: &[&Event],
+    ) -> Result<Invalidated<T, MappingMut<T>>> {
+        let api = self.api();
+        let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, &self.context()?, range)?;
+        call.wait_first(wait_list)?;
+        let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Invalidate)?;
+        call.wait_for_earlier(&[&view])?;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
+        unsafe {
+            let code = api
+                .clEnqueueSVMMap(
+                    self.as_raw(),
+                    true.into(),
+                    view.flags(),
+                    svm_ptr.start_of(area_of_svm_ptr),
+                    area_of_svm_ptr.size(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                );
+            let start = svm_ptr.start_of(area_of_svm_ptr);
+            let mapped = view
+                .mapped::<T>(call, code, event, start, area_of_svm_ptr.size())?;
+            mapped.finish(call)
+        }
+    }
+
+    /// Like [`Self::svm_map`], but does not wait.
+    ///
+    /// `clEnqueueSVMMap`, from OpenCL 2.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMap.html)
+    #[doc(alias = "clEnqueueSVMMap")]
+    #[inline]
+    pub fn svm_map_async<T: Pod>(
+        &self,
+        svm_ptr: &Svm<T>,
+        range: impl RangeBounds<usize>,
+        wait_list: &[&Event],
+    ) -> Result<PendingMapping<Mapping<T>>> {
+        let api = self.api();
+        let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, &self.context()?, range)?;
+        let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Read)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
+        unsafe {
+            let code = api
+                .clEnqueueSVMMap(
+                    self.as_raw(),
+                    false.into(),
+                    view.flags(),
+                    svm_ptr.start_of(area_of_svm_ptr),
+                    area_of_svm_ptr.size(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                );
+            let start = svm_ptr.start_of(area_of_svm_ptr);
+            let mapped = view
+                .mapped::<T>(call, code, event, start, area_of_svm_ptr.size())?;
+            Ok(mapped.pending(call))
+        }
+    }
+
+    /// Like [`Self::svm_map`], but for writing too, and without waiting.
+    ///
+    /// `clEnqueueSVMMap`, from OpenCL 2.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMap.html)
+    #[doc(alias = "clEnqueueSVMMap")]
+    #[inline]
+    pub fn svm_map_mut_async<T: Pod>(
+        &self,
+        svm_ptr: &Svm<T>,
+        range: impl RangeBounds<usize>,
+        wait_list: &[&Event],
+    ) -> Result<PendingMapping<MappingMut<T>>> {
+        let api = self.api();
+        let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, &self.context()?, range)?;
+        let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Write)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
+        unsafe {
+            let code = api
+                .clEnqueueSVMMap(
+                    self.as_raw(),
+                    false.into(),
+                    view.flags(),
+                    svm_ptr.start_of(area_of_svm_ptr),
+                    area_of_svm_ptr.size(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                );
+            let start = svm_ptr.start_of(area_of_svm_ptr);
+            let mapped = view
+                .mapped::<T>(call, code, event, start, area_of_svm_ptr.size())?;
+            Ok(mapped.pending(call))
+        }
+    }
+
+    /// Like [`Self::svm_map`], but to overwrite what is there, without waiting.
+    ///
+    /// `clEnqueueSVMMap`, from OpenCL 2.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMap.html)
+    #[doc(alias = "clEnqueueSVMMap")]
+    #[inline]
+    pub fn svm_map_invalidate_async<T: Pod>(
+        &self,
+        svm_ptr: &Svm<T>,
+        range: impl RangeBounds<usize>,
+        wait_list: &[&Event],
+    ) -> Result<PendingMapping<Invalidated<T, MappingMut<T>>>> {
+        let api = self.api();
+        let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, &self.context()?, range)?;
+        let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Invalidate)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
+        unsafe {
+            let code = api
+                .clEnqueueSVMMap(
+                    self.as_raw(),
+                    false.into(),
+                    view.flags(),
+                    svm_ptr.start_of(area_of_svm_ptr),
+                    area_of_svm_ptr.size(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                );
+            let start = svm_ptr.start_of(area_of_svm_ptr);
+            let mapped = view
+                .mapped::<T>(call, code, event, start, area_of_svm_ptr.size())?;
+            Ok(mapped.pending(call))
         }
     }
 

@@ -373,6 +373,7 @@ impl Queue {
             &self.context()?,
             svm_pointers,
         )?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_svm_pointers])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the bounds were checked.
         let code = unsafe {

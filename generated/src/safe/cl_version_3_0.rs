@@ -92,7 +92,7 @@ impl Context {
             )?;
         let properties = properties.terminated(call)?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
-        let new_buffer = contents.into().prepare(call)?;
+        let new_buffer = contents.into().prepare(call, flags)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, the properties are terminated, and the handles
         // are live.
@@ -100,9 +100,9 @@ impl Context {
             api.clCreateBufferWithProperties(
                 self.as_raw(),
                 list_pointer(&properties),
-                flags | new_buffer.flags,
-                new_buffer.size,
-                new_buffer.pointer,
+                new_buffer.flags(),
+                new_buffer.size(),
+                new_buffer.pointer(),
                 &mut code,
             )
         };
@@ -133,8 +133,8 @@ impl Context {
             )?;
         let properties = properties.terminated(call)?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
-        let new_image = image_desc.prepare(call, image_format, pixels)?;
-        let image_desc = new_image.desc.to_raw(call)?;
+        let new_image = image_desc.prepare(call, flags, image_format, pixels)?;
+        let image_desc = new_image.desc().to_raw(call)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, the properties are terminated, and the handles
         // are live.
@@ -142,10 +142,10 @@ impl Context {
             api.clCreateImageWithProperties(
                 self.as_raw(),
                 list_pointer(&properties),
-                flags | new_image.data.flags,
+                new_image.data().flags(),
                 ptr::from_ref(&image_format).cast(),
                 &image_desc,
-                new_image.data.pointer,
+                new_image.data().pointer(),
                 &mut code,
             )
         };

@@ -30,13 +30,19 @@ mod runtime_event;
 mod runtime_future;
 mod runtime_user_event;
 mod runtime_queue;
-mod runtime_usage;
+mod runtime_area;
 mod runtime_bounds;
+mod runtime_usage;
 #[macro_use]
 mod runtime_memory;
+mod runtime_buffer;
+mod runtime_contents;
 #[macro_use]
 mod runtime_image;
+mod runtime_mapped;
 mod runtime_mapping;
+mod runtime_pinned;
+mod runtime_transfer;
 mod runtime_parameters;
 mod runtime_held;
 mod runtime_kernel;
@@ -50,8 +56,10 @@ mod runtime_launch;
 mod runtime_program;
 mod runtime_includes;
 mod runtime_program_cache;
-#[macro_use]
+mod runtime_allocation;
 mod runtime_shared;
+#[macro_use]
+mod runtime_shared_copy;
 mod runtime_svm;
 mod runtime_usm;
 
@@ -93,11 +101,17 @@ pub use self::runtime_event::*;
 pub use self::runtime_future::*;
 pub use self::runtime_user_event::*;
 pub use self::runtime_queue::*;
-pub use self::runtime_usage::*;
+pub use self::runtime_area::*;
 pub use self::runtime_bounds::*;
+pub use self::runtime_usage::*;
 pub use self::runtime_memory::*;
+pub use self::runtime_buffer::*;
+pub use self::runtime_contents::*;
 pub use self::runtime_image::*;
+pub use self::runtime_mapped::*;
 pub use self::runtime_mapping::*;
+pub use self::runtime_pinned::*;
+pub use self::runtime_transfer::*;
 pub use self::runtime_parameters::*;
 pub use self::runtime_held::*;
 pub use self::runtime_kernel::*;
@@ -108,7 +122,9 @@ pub use self::runtime_launch::*;
 pub use self::runtime_program::*;
 pub use self::runtime_includes::*;
 pub use self::runtime_program_cache::*;
+pub use self::runtime_allocation::*;
 pub use self::runtime_shared::*;
+pub use self::runtime_shared_copy::*;
 pub use self::runtime_svm::*;
 pub use self::runtime_usm::*;
 

@@ -12,12 +12,14 @@ impl Call {
 
     #[inline]
     pub(super) fn product(self, left: usize, right: usize) -> Result<usize> {
-        self.no_overflow(left.checked_mul(right))
+        let overflow = move || self.refusal(format_args!("a size overflows: {left} * {right}"));
+        left.checked_mul(right).ok_or_else(overflow)
     }
 
     #[inline]
     pub(super) fn sum(self, left: usize, right: usize) -> Result<usize> {
-        self.no_overflow(left.checked_add(right))
+        let overflow = move || self.refusal(format_args!("a size overflows: {left} + {right}"));
+        left.checked_add(right).ok_or_else(overflow)
     }
 
     /// The size of `len` elements.
@@ -27,32 +29,60 @@ impl Call {
         self.product(len, size_of::<T>())
     }
 
-    /// In bytes, the offset of element `offset`, after which `size` bytes must fit in `capacity`.
+    /// The bytes of `elements`. Some releases of bytemuck panic on elements of no size.
     #[inline]
-    pub(super) fn offset<T>(self, offset: usize, size: usize, capacity: usize) -> Result<usize> {
-        let offset = self.bytes::<T>(offset)?;
-        self.require(self.sum(offset, size)? <= capacity, "the range is out of bounds")?;
-        Ok(offset)
+    pub(super) fn bytes_of<T: Pod>(self, elements: &[T]) -> Result<&[u8]> {
+        self.bytes::<T>(elements.len()).map(|_| bytemuck::cast_slice(elements))
     }
 
-    /// In bytes, the offset and the size of a range of elements, which is not empty.
-    pub(super) fn range<T>(
-        self,
-        range: impl RangeBounds<usize>,
-        len: usize,
-    ) -> Result<(usize, usize)> {
-        let start = match range.start_bound() {
-            Bound::Included(&start) => start,
-            Bound::Excluded(&before) => self.sum(before, 1)?,
+    /// The `size` bytes from element `offset` on, which must fit in `capacity` bytes.
+    #[inline]
+    pub(super) fn offset<T>(self, offset: usize, size: usize, capacity: usize) -> Result<Area> {
+        let element = self.bytes::<T>(1)?;
+        match offset.checked_mul(element) {
+            Some(start) if start <= capacity && size <= capacity - start => {
+                Ok(Area::bytes(start, size))
+            }
+            _ => {
+                let end = offset as u128 + size.div_ceil(element) as u128;
+                Err(self.bad_range(offset as u128..end, capacity / element))
+            }
+        }
+    }
+
+    /// The bytes of a range of `len` elements. It must not be empty.
+    #[inline]
+    pub(super) fn range<T>(self, range: impl RangeBounds<usize>, len: usize) -> Result<Area> {
+        let bounds = (range.start_bound().cloned(), range.end_bound().cloned());
+        self.range_of(self.bytes::<T>(1)?, bounds, len)
+    }
+
+    #[inline]
+    fn range_of(self, element: usize, bounds: Bounds, len: usize) -> Result<Area> {
+        let start = match bounds.0 {
+            Bound::Included(start) => start as u128,
+            Bound::Excluded(before) => before as u128 + 1,
             Bound::Unbounded => 0,
         };
-        let end = match range.end_bound() {
-            Bound::Included(&last) => self.sum(last, 1)?,
-            Bound::Excluded(&end) => end,
-            Bound::Unbounded => len,
+        let end = match bounds.1 {
+            Bound::Included(last) => last as u128 + 1,
+            Bound::Excluded(end) => end as u128,
+            Bound::Unbounded => len as u128,
         };
-        self.require(start < end && end <= len, "the range is empty or out of bounds")?;
-        Ok((self.bytes::<T>(start)?, self.bytes::<T>(end - start)?))
+        if start >= end || end > len as u128 {
+            return Err(self.bad_range(start..end, len));
+        }
+        let end = self.product(end as usize, element)?;
+        let start = start as usize * element;
+        Ok(Area::bytes(start, end - start))
+    }
+
+    /// The numbers are wide because the end of a bad range may not fit in a `usize`.
+    #[cold]
+    #[inline]
+    fn bad_range(self, Range { start, end }: Range<u128>, len: usize) -> Error {
+        let fault = if start.max(end) > len as u128 { "out of bounds" } else { "empty" };
+        self.refusal(format_args!("the range {start}..{end} is {fault}; the length is {len}"))
     }
 
     /// A region whose rows are of `T`, with its rows in bytes.
@@ -64,24 +94,85 @@ impl Call {
     /// The pitches of a region whose rows are in bytes, with each zero made the packed value.
     #[inline]
     pub(super) fn pitch(self, pitch: Pitch, region: [usize; 3]) -> Result<Pitch> {
-        self.require(!region.contains(&0), "the region is empty")?;
-        let row = if pitch.row == 0 { region[0] } else { pitch.row };
-        let packed_slice = self.product(row, region[1])?;
+        let [width, height, depth] = region;
+        if width == 0 || height == 0 || depth == 0 {
+            return Err(self.refusal(format_args!(
+                "the region is empty: {depth} slices of {height} rows of {width} bytes"
+            )));
+        }
+        let row = if pitch.row == 0 { width } else { pitch.row };
+        let packed_slice = self.product(row, height)?;
         let slice = if pitch.slice == 0 { packed_slice } else { pitch.slice };
-        self.require(row >= region[0] && slice >= packed_slice, "a pitch is less than the region")?;
+        if row < width || slice < packed_slice {
+            return Err(self.refusal(format_args!(
+                "a row pitch of {row} bytes and a slice pitch of {slice} leave no room for \
+                 {height} rows of {width} bytes"
+            )));
+        }
         Ok(Pitch { row, slice })
     }
 
-    /// `rect` in bytes. The `region` there, whose rows are in bytes, must fit in `capacity`.
-    pub(super) fn rect<T>(self, rect: Rect, region: [usize; 3], capacity: usize) -> Result<Rect> {
-        let (row, slice) = (self.bytes::<T>(rect.row_pitch)?, self.bytes::<T>(rect.slice_pitch)?);
-        let Pitch { row, slice } = self.pitch(Pitch { row, slice }, region)?;
-        let origin = self.region::<T>(rect.origin)?;
-        let last_row = self.product(self.sum(origin[1], region[1] - 1)?, row)?;
-        let last_slice = self.product(self.sum(origin[2], region[2] - 1)?, slice)?;
-        let end = self.sum(self.sum(last_slice, last_row)?, self.sum(origin[0], region[0])?)?;
-        self.require(end <= capacity, "the rectangle is out of bounds")?;
-        Ok(Rect { origin, row_pitch: row, slice_pitch: slice })
+    /// The `region` at `rect`, which must fit in `capacity` bytes. Its rows are in bytes.
+    #[inline]
+    pub(super) fn rect<T>(self, rect: Rect, region: [usize; 3], capacity: usize) -> Result<Placed> {
+        self.rect_of(self.bytes::<T>(1)?, rect, region, capacity)
+    }
+
+    #[inline]
+    fn rect_of(
+        self,
+        element: usize,
+        rect: Rect,
+        region: [usize; 3],
+        capacity: usize,
+    ) -> Result<Placed> {
+        let origin = [self.product(rect.origin[0], element)?, rect.origin[1], rect.origin[2]];
+        let row = self.product(rect.row_pitch, element)?;
+        let slice = self.product(rect.slice_pitch, element)?;
+        let area = Area::rows(self, origin, region, Pitch { row, slice })?;
+        if area.end() > capacity {
+            return Err(self.refusal(format_args!(
+                "the region {:?} at {:?} spans the elements {}..{}; the length is {}",
+                [region[0] / element, region[1], region[2]],
+                rect.origin,
+                area.start() / element,
+                area.end() / element,
+                capacity / element
+            )));
+        }
+        Ok(Placed::new(origin, area))
+    }
+}
+
+/// The two ends of a range, read once: a `RangeBounds` may answer differently each time.
+pub(super) type Bounds = (Bound<usize>, Bound<usize>);
+
+/// A region that was checked to lie within a buffer, a slice or an image.
+pub(super) struct Placed {
+    /// As C takes it. An image with mipmaps has a fourth number.
+    origin: [usize; 4],
+    area: Area,
+}
+
+impl Placed {
+    #[inline]
+    pub(super) fn new([x, y, z]: [usize; 3], area: Area) -> Self {
+        Self { origin: [x, y, z, 0], area }
+    }
+
+    #[inline]
+    pub(super) fn as_ptr(&self) -> *const usize {
+        self.origin.as_ptr()
+    }
+
+    #[inline]
+    pub(super) fn area(&self) -> Area {
+        self.area
+    }
+
+    #[inline]
+    pub(super) fn pitch(&self) -> Pitch {
+        self.area.pitch()
     }
 }
 

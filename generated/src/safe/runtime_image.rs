@@ -36,16 +36,16 @@ impl ImageFormat {
 #[derive(Clone, Copy, Debug)]
 pub struct ImageDesc<'a> {
     shape: Shape,
-    pub(super) pitch: Pitch,
-    buffer: Option<(&'a Mem, usize)>,
+    pitch: Pitch,
+    buffer: Option<&'a Buffer<u8>>,
 }
 
 /// An image's kind, and its size along the axes of an origin: layers follow the last dimension.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Shape {
+struct Shape {
     kind: MemObjectType,
-    pub(super) dimensions: usize,
-    pub(super) is_array: bool,
+    dimensions: usize,
+    is_array: bool,
     extent: [usize; 3],
 }
 
@@ -55,21 +55,42 @@ impl Shape {
         self.is_array || self.dimensions == 3
     }
 
-    /// The pitches to pass for a region in the host's memory, and how many bytes that takes.
+    /// Drivers differ in which pitch separates the layers of such an array, so both do.
     #[inline]
-    fn lay_out(self, call: Call, pitch: Pitch, region: [usize; 3]) -> Result<(Pitch, usize)> {
-        if self.is_array && self.dimensions == 1 {
-            // Drivers differ in which of the pitches separates the layers, so both do.
+    fn is_array_of_rows(self) -> bool {
+        self.is_array && self.dimensions == 1
+    }
+
+    /// Where a region lies in memory that has this `pitch`. Its rows are in bytes.
+    #[inline]
+    fn lay_out(self, call: Call, pitch: Pitch, region: [usize; 3]) -> Result<Area> {
+        if self.is_array_of_rows() {
             let agree = pitch.row == 0 || pitch.slice == 0 || pitch.row == pitch.slice;
             call.require(agree, "the pitches of an array of 1D images must be equal")?;
-            let Pitch { row, slice: size } =
-                call.pitch(Pitch { row: pitch.row.max(pitch.slice), slice: 0 }, region)?;
-            return Ok((Pitch { row, slice: row }, size));
+        } else {
+            call.require(self.has_slices() || pitch.slice == 0, "the image has no slices")?;
         }
-        call.require(self.has_slices() || pitch.slice == 0, "the image has no slices")?;
-        let Pitch { row, slice } = call.pitch(pitch, region)?;
-        let size = call.product(slice, region[2])?;
-        Ok((Pitch { row, slice: if self.has_slices() { slice } else { 0 } }, size))
+        Area::rows(call, [0; 3], region, self.rows_pitch(pitch))
+    }
+
+    /// The pitch of an [`Area`], from that of a C command.
+    #[inline]
+    fn rows_pitch(self, pitch: Pitch) -> Pitch {
+        match self.is_array_of_rows() {
+            true => Pitch { row: pitch.row.max(pitch.slice), slice: 0 },
+            false => pitch,
+        }
+    }
+
+    /// The pitch that a C command takes for a region that [`Self::lay_out`] has placed.
+    #[inline]
+    fn c_pitch(self, layout: &Area) -> Pitch {
+        let Pitch { row, slice } = layout.pitch();
+        match self.has_slices() {
+            _ if self.is_array_of_rows() => Pitch { row, slice: row },
+            true => Pitch { row, slice },
+            false => Pitch { row, slice: 0 },
+        }
     }
 }
 
@@ -128,7 +149,7 @@ impl<'a> ImageDesc<'a> {
         if self.shape.kind == MemObjectType::IMAGE1D {
             self.shape.kind = MemObjectType::IMAGE1D_BUFFER;
         }
-        self.buffer = Some((&buffer.mem, buffer.capacity));
+        self.buffer = Some(buffer.view_as());
         self
     }
 
@@ -146,7 +167,7 @@ impl<'a> ImageDesc<'a> {
             ..Default::default()
         };
         // Registries differ in how they spell the last member, but not in where it is.
-        let buffer = call.optional(self.buffer.map(|buffer| buffer.0))?;
+        let buffer = call.optional(self.buffer)?;
         // SAFETY: the struct ends with a `cl_mem`, and has no padding after it.
         unsafe { (&raw mut raw).add(1).cast::<sys::cl_mem>().sub(1).write(buffer) };
         Ok(raw)
@@ -157,36 +178,71 @@ impl<'a> ImageDesc<'a> {
     pub(super) fn prepare(
         self,
         call: Call,
+        flags: sys::cl_mem_flags,
         format: ImageFormat,
         pixels: Option<&[u8]>,
     ) -> Result<NewImage<'a>> {
         let pixel_size = format.checked_pixel_size(call)?;
         let [width, height, depth] = self.shape.extent;
         let region = [call.product(width, pixel_size)?, height, depth];
-        let (pitch, size) = self.shape.lay_out(call, self.pitch, region)?;
+        let layout = self.shape.lay_out(call, self.pitch, region)?;
+        // Here OpenCL wants the padding after the last row too.
+        let size = call.product(layout.pitch().slice, depth)?;
         let (source, capacity) = match (self.buffer, pixels) {
             (None, Some(pixels)) => (ContentSource::Copied(pixels.as_ptr().cast()), pixels.len()),
             (None, None) => (ContentSource::Zeroed, size),
-            (Some((_, capacity)), None) => (ContentSource::Uninitialised, capacity),
+            (Some(buffer), None) => (ContentSource::Uninitialised, buffer.byte_len()),
             (Some(_), Some(_)) => {
-                return Err(Error::refused(call.command, "an image over a buffer takes no pixels"));
+                return Err(call.refusal("an image over a buffer takes no pixels"))
             }
         };
-        call.require(size <= capacity, "there are too few pixels for the image")?;
-        let data = HostData::new(call, source, size)?;
-        let desc = if self.pitch == Pitch::PACKED { self } else { self.with_pitch(pitch) };
+        if size > capacity {
+            return Err(call.refusal(format_args!(
+                "an image of {:?} pixels takes {size} bytes, with any padding after its last row, \
+                 and there are {capacity}",
+                self.shape.extent
+            )));
+        }
+        let is_packed = self.pitch == Pitch::PACKED;
+        // An image with no first pixels can have no pitch.
+        let can_fill = is_packed && pixel_size.is_power_of_two() && can_fill_images(call);
+        let data = HostData::new(call, flags, source, size, can_fill)?;
+        let desc = if is_packed { self } else { self.with_pitch(self.shape.c_pitch(&layout)) };
         Ok(NewImage { desc, format, data })
     }
 }
 
+#[inline]
+fn can_fill_images(_call: Call) -> bool {
+    if _call.driver.api.clEnqueueFillImage.is_some() {
+        return true;
+    }
+    false
+}
+
 /// The checked arguments of a command that creates an image.
 pub(super) struct NewImage<'a> {
-    pub(super) desc: ImageDesc<'a>,
+    desc: ImageDesc<'a>,
     format: ImageFormat,
-    pub(super) data: HostData,
+    data: HostData,
 }
 
 impl NewImage<'_> {
+    #[inline]
+    pub(super) fn data(&self) -> &HostData {
+        &self.data
+    }
+
+    #[inline]
+    pub(super) fn desc(&self) -> ImageDesc<'_> {
+        self.desc
+    }
+
+    #[inline]
+    pub(super) fn pitch(&self) -> Pitch {
+        self.desc.pitch
+    }
+
     /// For the commands of OpenCL 1.0, which each create one kind.
     #[inline]
     pub(super) fn extent(&self, call: Call, dimensions: usize) -> Result<[usize; 3]> {
@@ -198,11 +254,19 @@ impl NewImage<'_> {
 
     #[inline]
     pub(super) fn finish(&self, handle: Owned<sys::_cl_mem>) -> Result<Image> {
-        let mem = match self.desc.buffer {
-            Some((buffer, _)) => buffer.derive(handle)?,
+        let ImageDesc { shape, pitch, buffer } = self.desc;
+        let mem = match buffer {
+            Some(buffer) => buffer.child(handle, Area::bytes(0, self.data.size()))?,
             None => Mem::adopt(handle)?,
         };
-        Image::new(mem, self.desc.shape, self.format)
+        let image = Image::new(mem, shape, self.format, shape.rows_pitch(pitch))?;
+        if self.data.needs_fill() {
+            // Zero is the same bits as an integer and as a float.
+            fill_on_device(&image, &|queue| {
+                queue.fill_image(&image, [0u32; 4], [0; 3], shape.extent, &[])
+            })?;
+        }
+        Ok(image)
     }
 }
 
@@ -210,17 +274,19 @@ impl NewImage<'_> {
 #[derive(Clone)]
 pub struct Image {
     mem: Mem,
-    pub(super) shape: Shape,
+    shape: Shape,
     pixel_size: usize,
+    /// How its rows lie in the buffer that it is over. For any other image, any pitch will do.
+    pitch: Pitch,
 }
 
 memory_kind!(Image);
 
 impl Image {
     #[inline]
-    pub(super) fn new(mem: Mem, shape: Shape, format: ImageFormat) -> Result<Self> {
-        let call = mem.handle.driver.call("clGetImageInfo");
-        let image = Self { mem, shape, pixel_size: format.checked_pixel_size(call)? };
+    fn new(mem: Mem, shape: Shape, format: ImageFormat, pitch: Pitch) -> Result<Self> {
+        let call = mem.handle().driver.call("clGetImageInfo");
+        let image = Self { mem, shape, pixel_size: format.checked_pixel_size(call)?, pitch };
         if image.element_size()? != image.pixel_size {
             return Err(Error::malformed(call.command, "the pixels have an unexpected size"));
         }
@@ -233,28 +299,38 @@ impl Image {
         self.shape.extent
     }
 
-    /// Checks a region, and gives its origin with a fourth number, which mipmaps have.
+    /// Checks that `region` at `origin` lies within the image.
     #[inline]
-    pub(super) fn origin(
+    pub(super) fn place(
         &self,
         call: Call,
         origin: [usize; 3],
         region: [usize; 3],
-    ) -> Result<[usize; 4]> {
-        for ((start, len), limit) in origin.into_iter().zip(region).zip(self.shape.extent) {
-            let fits = len > 0 && call.sum(start, len)? <= limit;
-            call.require(fits, "the region is empty or out of bounds")?;
+    ) -> Result<Placed> {
+        let extent = self.shape.extent;
+        for axis in 0..3 {
+            if region[axis] == 0 || region[axis] > extent[axis].saturating_sub(origin[axis]) {
+                return Err(call.refusal(format_args!(
+                    "the region {region:?} at {origin:?} is empty or out of bounds; the extent is \
+                     {extent:?}"
+                )));
+            }
         }
-        Ok([origin[0], origin[1], origin[2], 0])
+        let pitch = call.pitch(self.pitch, self.in_bytes(call, extent)?)?;
+        let area =
+            Area::rows(call, self.in_bytes(call, origin)?, self.in_bytes(call, region)?, pitch)?;
+        Ok(Placed::new(origin, area))
     }
 
     #[inline]
-    pub(super) fn in_bytes(
-        &self,
-        call: Call,
-        [width, height, depth]: [usize; 3],
-    ) -> Result<[usize; 3]> {
+    fn in_bytes(&self, call: Call, [width, height, depth]: [usize; 3]) -> Result<[usize; 3]> {
         Ok([call.product(width, self.pixel_size)?, height, depth])
+    }
+
+    /// Where the rows of a mapped region lie, by the pitch that the driver gave.
+    #[inline]
+    pub(super) fn mapped_rows(&self, call: Call, region: [usize; 3], pitch: Pitch) -> Result<Area> {
+        Area::rows(call, [0; 3], self.in_bytes(call, region)?, self.shape.rows_pitch(pitch))
     }
 
     /// The size of a region with no gaps.
@@ -273,9 +349,17 @@ impl Image {
         region: [usize; 3],
         capacity: usize,
     ) -> Result<Pitch> {
-        let (pitch, size) = self.shape.lay_out(call, pitch, self.in_bytes(call, region)?)?;
-        call.require(size <= capacity, "the slice is too short for the region")?;
-        Ok(pitch)
+        let layout = self.shape.lay_out(call, pitch, self.in_bytes(call, region)?)?;
+        // The last row needs no padding, so a tile may end in the corner of a larger picture.
+        if layout.size() > capacity {
+            return Err(call.refusal(format_args!(
+                "the region {region:?} takes {} bytes at a row pitch of {}, and the slice has \
+                 {capacity}",
+                layout.size(),
+                layout.pitch().row
+            )));
+        }
+        Ok(self.shape.c_pitch(&layout))
     }
 }
 
@@ -284,10 +368,13 @@ impl TryFrom<Mem> for Image {
 
     #[inline]
     fn try_from(mem: Mem) -> Result<Self> {
-        // Only so that it can be asked for its true shape.
-        let image = Self { mem, shape: ImageDesc::new_2d(0, 0).shape, pixel_size: 0 };
+        // We no longer know how the rows of an image over a buffer lie in that.
+        let mem = if mem.has_parent() { mem.without_place() } else { mem };
+        // The getters are methods of an image, so this one stands in until its shape is known.
+        let shape = ImageDesc::new_2d(0, 0).shape;
+        let image = Self { mem, shape, pixel_size: 0, pitch: Pitch::PACKED };
         let kind = image.mem_type()?;
-        let call = image.handle.driver.call("clGetImageInfo");
+        let call = image.handle().driver.call("clGetImageInfo");
         call.require(kind != MemObjectType::BUFFER, "the object is not an image")?;
         let [width, height, depth] = [image.width()?, image.height()?, image.depth()?];
         let shape = match kind {
@@ -300,7 +387,7 @@ impl TryFrom<Mem> for Image {
             _ => ImageDesc::new(kind, 1, false, [width, 1, 1]),
         };
         let format = image.format()?;
-        Self::new(image.mem, shape.shape, format)
+        Self::new(image.mem, shape.shape, format, Pitch::PACKED)
     }
 }
 
@@ -331,7 +418,8 @@ impl Context {
         desc: ImageDesc<'_>,
         pixels: &[T],
     ) -> Result<Image> {
-        self.create_image(MemFlags::empty(), format, desc, Some(bytemuck::cast_slice(pixels)))
+        let bytes = self.handle.driver.call("clCreateImage").bytes_of(pixels)?;
+        self.create_image(MemFlags::empty(), format, desc, Some(bytes))
     }
 
     /// Creates an image that kernels can read and write, of zeros.

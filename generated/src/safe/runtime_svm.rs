@@ -4,17 +4,25 @@
 
 use super::*;
 
-impl Reserved {
+impl<T: Pod> Svm<T> {
+    /// Gets ready to map `area` on `queue`.
     #[inline]
-    pub(super) fn of_shared<T>(call: Call, queue: &Queue, svm: &Svm<T>) -> Result<Self> {
-        let (queue, allocation) = (queue.share(call)?, Arc::clone(&svm.allocation));
-        let view = Some(allocation.usage.view(call)?);
-        // SAFETY: `Self::mapped_at` is given a mapping of `svm`.
-        let unmap: Unmap = Box::new(move |queue, start, event| unsafe {
+    pub(super) fn reserve(
+        &self,
+        call: Call,
+        queue: &Queue,
+        area: Area,
+        mode: MapMode,
+    ) -> Result<Reserved> {
+        let allocation = Arc::clone(self.allocation());
+        let view = allocation.view(call, Claim { area, writes: mode != MapMode::Read })?;
+        // SAFETY: `Reserved` passes a mapping of this allocation, and a list of live events.
+        let enqueue: EnqueueUnmap = Box::new(move |queue, start, count, list, event| unsafe {
             let _kept_alive = &allocation;
-            queue.api().clEnqueueSVMUnmap(queue.as_raw(), start, 0, ptr::null(), event)
+            queue.api().clEnqueueSVMUnmap(queue.as_raw(), start, count, list, event)
         });
-        Ok(Self { queue, command: "clEnqueueSVMUnmap", unmap, view })
+        let unmap = Unmap { command: "clEnqueueSVMUnmap", enqueue };
+        Reserved::new(call, queue, view, mode, mode.flags(queue, false), unmap)
     }
 }
 

@@ -34,18 +34,34 @@ pub enum SvmKind {}
 impl SvmKind {
     const ALLOCATOR: &Allocator = &Allocator {
         free: |api, context, start| unsafe { api.clSVMFree(context, start) },
-        copy: (
-            "clEnqueueSVMMemcpy",
-            |api, queue, to, from, size, event| unsafe {
+        copy: Named {
+            command: "clEnqueueSVMMemcpy",
+            run: |api, queue, to, from, size, event| unsafe {
                 api.clEnqueueSVMMemcpy(queue, 1, to, from, size, 0, ptr::null(), event)
             },
-        ),
-        set_argument: (
-            "clSetKernelArgSVMPointer",
-            |api, kernel, index, start| unsafe {
+        },
+        fill: Some(Named {
+            command: "clEnqueueSVMMemFill",
+            run: |api, queue, to, pattern, size, event| unsafe {
+                let from = pattern.as_ptr().cast();
+                api.clEnqueueSVMMemFill(
+                    queue,
+                    to,
+                    from,
+                    pattern.len(),
+                    size,
+                    0,
+                    ptr::null(),
+                    event,
+                )
+            },
+        }),
+        set_argument: Named {
+            command: "clSetKernelArgSVMPointer",
+            run: |api, kernel, index, start| unsafe {
                 api.clSetKernelArgSVMPointer(kernel, index, start)
             },
-        ),
+        },
     };
 }
 
@@ -62,18 +78,34 @@ impl UsmKind {
         free: |api, context, start| unsafe {
             api.clMemFreeINTEL(context, start);
         },
-        copy: (
-            "clEnqueueMemcpyINTEL",
-            |api, queue, to, from, size, event| unsafe {
+        copy: Named {
+            command: "clEnqueueMemcpyINTEL",
+            run: |api, queue, to, from, size, event| unsafe {
                 api.clEnqueueMemcpyINTEL(queue, 1, to, from, size, 0, ptr::null(), event)
             },
-        ),
-        set_argument: (
-            "clSetKernelArgMemPointerINTEL",
-            |api, kernel, index, start| unsafe {
+        },
+        fill: Some(Named {
+            command: "clEnqueueMemFillINTEL",
+            run: |api, queue, to, pattern, size, event| unsafe {
+                let from = pattern.as_ptr().cast();
+                api.clEnqueueMemFillINTEL(
+                    queue,
+                    to,
+                    from,
+                    pattern.len(),
+                    size,
+                    0,
+                    ptr::null(),
+                    event,
+                )
+            },
+        }),
+        set_argument: Named {
+            command: "clSetKernelArgMemPointerINTEL",
+            run: |api, kernel, index, start| unsafe {
                 api.clSetKernelArgMemPointerINTEL(kernel, index, start)
             },
-        ),
+        },
     };
 }
 

@@ -52,3 +52,46 @@ fn migration_keeps_the_contents() -> Result<()> {
     }
     Ok(())
 }
+
+#[test]
+fn elements_are_aligned_beyond_what_the_driver_offers() -> Result<()> {
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    #[repr(C, align(4096))]
+    struct Page([u8; 4096]);
+    // SAFETY: it is bytes, with no padding.
+    unsafe impl bytemuck::Zeroable for Page {}
+    // SAFETY: as above.
+    unsafe impl Pod for Page {}
+
+    let rig @ Rig { context, queue, .. } = &Rig::real()?;
+    let pages = [Page([1; 4096]), Page([2; 4096])];
+    assert!(*queue.pinned_from(&pages)? == pages);
+    let Some(_) = shared(rig, &[0]) else { return Ok(()) };
+    assert!(*queue.svm_map(&queue.svm_from(&pages)?, .., &[])? == pages);
+    let asked = context.svm_alloc::<Page>(SvmMemFlags::empty(), 1, 4096)?.zeroed(queue)?;
+    assert!(*queue.svm_map(&asked.view_as::<u64>()?, .., &[])? == [0; 512]);
+    Ok(())
+}
+
+#[test]
+fn it_is_copied_and_mapped_without_waiting() -> Result<()> {
+    let rig @ Rig { context, queue, .. } = &Rig::real()?;
+    let Some(values) = shared(rig, &[1, 2, 0, 0, 0, 0, 0]) else { return Ok(()) };
+    let gate = context.create_user_event()?;
+    queue.svm_memcpy_async(values.part(2..4), values.part(..2), &[&gate])?;
+    // SAFETY: the slice is a constant.
+    unsafe { queue.svm_memcpy_borrowed(values.part(4..5), &[5], &[])? };
+    let fifth = queue.svm_map_mut_async(&values, 4..5, &[])?;
+    let sixth = queue.svm_map_invalidate_async(&values, 5..6, &[])?;
+    gate.set_user_status(ExecutionStatus::COMPLETE)?;
+
+    let mut fifth = fifth.wait()?;
+    sixth.wait()?.copy_from(&[6])?;
+    queue.svm_map_invalidate(&values, 6.., &[])?.copy_from(&[7])?;
+    fifth[0] *= 10;
+    drop(fifth);
+    let all = queue.svm_map_async(&values, .., &[])?.wait()?;
+    assert_eq!(*queue.svm_map(&values, 1..3, &[])?, [2, 1]);
+    assert_eq!(*all, [1, 2, 1, 2, 50, 6, 7]);
+    Ok(())
+}

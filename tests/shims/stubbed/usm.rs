@@ -75,3 +75,24 @@ fn it_is_migrated_and_passed_to_a_kernel() -> Result<()> {
         Ok(())
     })
 }
+
+#[test]
+fn it_is_copied_without_waiting_and_viewed_in_parts() -> Result<()> {
+    with_usm(|stub, Rig { context, queue, .. }| {
+        let memory = context.host_mem_alloc_intel(&MemPropertiesIntel::new(), 4, 0)?;
+        let memory: Usm<u16> = memory.zeroed(queue)?;
+        assert_eq!(stub.count("clEnqueueMemcpyINTEL"), 0, "the zeros came from the host");
+        // SAFETY: the slice is a constant.
+        unsafe { queue.memcpy_intel_borrowed(memory.part(..1), &[4], &[])? };
+        queue.memcpy_intel_async(memory.part(1..2), memory.part(..1), &[])?;
+        let mut back = memory.view_range(2..)?;
+        assert_eq!(stub.pending(), 2);
+
+        let readers = [memory.read_view(..2)?, memory.read_view(1..2)?];
+        back[0] = readers[0][0] + readers[1][0];
+        assert_eq!(*back, [8, 0]);
+        assert_eq!(memory.view_range(..1).unwrap_err().kind(), ErrorKind::InUse);
+        assert_eq!(memory.read_view(3..).unwrap_err().kind(), ErrorKind::InUse);
+        Ok(())
+    })
+}

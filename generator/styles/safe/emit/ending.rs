@@ -1,7 +1,7 @@
 //! The end of a shim's body: the C call, and what checks and wraps its results.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 
 use super::local::Local;
 use super::method::{Method, Output};
@@ -67,21 +67,7 @@ impl Method<'_, '_> {
                 Ending { code, ty: quote!(R) }
             }
             (_, Some((element, is_owned))) => self.list(&invocation, element, is_owned),
-            _ if self.shim.shape.outcome.is_mapping() => self.mapping(&invocation),
-            (Variant::Owning, _) => {
-                let uses = self.uses();
-                let (event, elements) = (Local::Event, Local::Elements);
-                let why = self.why_call_is_sound(&[]);
-                let code = quote! {
-                    #why
-                    unsafe {
-                        let code = #invocation;
-                        Pending::new(call, code, #event, #uses, #elements)
-                    }
-                };
-                Ending { code, ty: quote!(Pending<T>) }
-            }
-            _ => self.plain(&invocation),
+            _ => self.mapping(&invocation).unwrap_or_else(|| self.plain(&invocation)),
         }
     }
 
@@ -114,46 +100,7 @@ impl Method<'_, '_> {
         Ending { code, ty: quote!(Vec<#ty>) }
     }
 
-    fn mapping(&self, invocation: &TokenStream) -> Ending {
-        let (returned, start, guard, rest) = match self.shim.shape.outcome {
-            Outcome::MappedImage { image, region } => {
-                let (image, region) = (self.object(image), self.name(region));
-                let pitch = Local::Pitch;
-                (
-                    quote!(result),
-                    Local::Result.ident(),
-                    "ImageMapping",
-                    quote!(#image, #region, #pitch),
-                )
-            }
-            Outcome::MappedBuffer { size, .. } => {
-                let size = self.name(size);
-                (quote!(result), Local::Result.ident(), "Mapping", quote!(#size))
-            }
-            Outcome::MappedShared { at, size } => {
-                let size = self.name(size);
-                (quote!(code), self.raw_name(at), "Mapping", quote!(#size))
-            }
-            _ => return self.plain(invocation),
-        };
-        let guard = format_ident!("{guard}{}", if self.is_mutable() { "Mut" } else { "" });
-        let uses = self.uses();
-        let (view, event) = (Local::View, Local::Event);
-        let why = self.why_call_is_sound(&["the reservation keeps other users of the memory out"]);
-        let code = quote! {
-            #why
-            unsafe {
-                let #returned = #invocation;
-                call.check(code)?;
-                let mapped = #view.mapped_at(#start);
-                let event = call.enqueued(code, #event, #uses)?;
-                #guard::new(call, mapped, &event, #rest)
-            }
-        };
-        Ending { code, ty: quote!(#guard<T>) }
-    }
-
-    fn uses(&self) -> TokenStream {
+    pub fn uses(&self) -> TokenStream {
         let uses = &self.uses;
         quote!(&[#(&#uses),*])
     }
@@ -225,16 +172,14 @@ impl Method<'_, '_> {
                         .sound_because(NEW_OBJECT),
                 ]
             }
-            Outcome::Allocated { allocator, size } => {
+            Outcome::Allocated { allocator, .. } => {
                 let kind = allocator_kind(allocator);
-                let size = self.name(*size);
-                let device = self.objects_where(|class| *class == Class::Device).pop();
-                let device = device
-                    .map_or(quote!(ptr::null_mut()), |at| self.raw_name(at).into_token_stream());
-                let wrap = quote!(unsafe { Uninit::new(call, #kind::ALLOCATOR, self, #device, result, #size) });
+                let request = Local::Request;
+                let device = self.allocation_device();
+                let wrap = quote!(unsafe { Uninit::new(call, #kind::ALLOCATOR, self, #device, result, #request) });
                 let wrap = Step::giving(Local::Result, quote!(Uninit<T, #kind>), wrap)
                     .sound_because(
-                        "the result is null, or a new allocation of this size and context.",
+                        "the result is null, or a new allocation of this context, as requested.",
                     );
                 self.has_code().then_some(check).into_iter().chain([wrap]).collect()
             }
@@ -279,7 +224,7 @@ impl Method<'_, '_> {
         }
         match class {
             Class::Memory(Some(MemoryKind::Pipe)) => {
-                quote!(Mem::adopt(#owned).map(|mem| Pipe { mem }))
+                quote!(Mem::adopt(#owned).map(Pipe::new))
             }
             Class::Memory(Some(_)) => quote!(Mem::adopt(#owned)?.try_into()),
             _ if self.shim.rule.builds && *class == Class::Program => {

@@ -3,13 +3,11 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use super::ident;
 use super::local::Local;
 use super::method::{Method, Output, Stage};
 use super::types::class_type;
 use crate::ir::{Primitive, Type};
-use crate::styles::safe::plan::group::{Callback, Count, Group, Outcome, Position};
-use crate::styles::safe::plan::shim::Variant;
+use crate::styles::safe::plan::group::{Callback, Count, Group, Position};
 use crate::styles::safe::plan::value::{Class, Value};
 
 impl Method<'_, '_> {
@@ -159,21 +157,6 @@ impl Method<'_, '_> {
         self.track(at, class);
     }
 
-    /// Makes an enqueued command and the mappings of a memory object wait for each other.
-    fn track(&mut self, at: Position, class: &Class) {
-        let is_mapped = matches!(
-            self.shim.shape.outcome,
-            Outcome::MappedBuffer { buffer: own, .. } | Outcome::MappedImage { image: own, .. } if own == at
-        );
-        let object = self.object(at);
-        if is_mapped {
-            let view = Local::View;
-            self.run(Stage::Acquire, quote!(let #view = Reserved::of_mem(call, self, #object)?;));
-        } else if class.is_memory() {
-            self.access(at);
-        }
-    }
-
     /// The parameters that are single objects of some classes.
     pub fn objects_where(&self, is_wanted: impl Fn(&Class) -> bool) -> Vec<Position> {
         let position = |group: &Group| match group {
@@ -181,28 +164,6 @@ impl Method<'_, '_> {
             _ => None,
         };
         self.shim.shape.groups.iter().filter_map(position).collect()
-    }
-
-    /// A command that takes two memory objects copies between them, so they must not be aliases.
-    pub fn keep_apart(&mut self) {
-        let is_optional = |at: &Position| {
-            self.shim.has(
-                |group| matches!(group, Group::Object { at: own, is_optional: true, .. } if own == at),
-            )
-        };
-        let objects = self.objects_where(Class::is_memory);
-        if let ([first, second], false) = (&objects[..], objects.iter().any(is_optional)) {
-            let (first, second) = (self.name(*first), self.name(*second));
-            self.run(Stage::Bound, quote!(#first.keep_apart(call, #second)?;));
-        }
-    }
-
-    pub fn access(&mut self, at: Position) {
-        if self.makes_event() {
-            let (object, access) = (self.object(at), format_ident!("using_{}", self.name(at)));
-            self.run(Stage::Acquire, quote!(let #access = #object.access(call)?;));
-            self.uses.push(access);
-        }
     }
 
     fn objects(&mut self, count: Position, at: Position, class: &Class) {
@@ -227,7 +188,8 @@ impl Method<'_, '_> {
     }
 
     fn wait_list(&mut self, count: Position, at: Position) {
-        let (name, raw) = (Local::WaitList.ident(), ident("raw_wait_list"));
+        let name = Local::WaitList.ident();
+        let raw = Local::RawWaitList.ident();
         self.input(at, &name, quote!(&[&Event]));
         self.handles(count, &raw, &name);
         self.pass(at, quote!(#raw.as_ptr()));
@@ -367,9 +329,5 @@ impl Method<'_, '_> {
             _ => quote!(#name),
         };
         self.outputs.push(Output { value: result, ty });
-    }
-
-    pub fn is_mutable(&self) -> bool {
-        self.variant == Variant::Mutable
     }
 }

@@ -36,14 +36,17 @@ locals! {
     /// `Group::EventOut` declares it, and the ending wraps it.
     Event = "event",
     WaitList = "wait_list",
+    RawWaitList = "raw_wait_list",
     Callback = "callback",
     Range = "range",
     Len = "len",
     Contents = "contents",
     Pixels = "pixels",
-    /// The host's side of a transfer. `Memory::Host` declares it, and an owning ending keeps it.
+    /// The host's side of a transfer. `Memory::Host` declares it.
     Elements = "elements",
-    /// Its size in bytes. `Memory::Host` declares it, for `Memory::Rect` and `Memory::Pitch`.
+    /// What owns those elements, in the method that takes any memory.
+    Memory = "memory",
+    /// Their size in bytes. `Memory::Host` declares it, for `Memory::Rect` and `Memory::Pitch`.
     HostSize = "host_size",
     /// A parameter of `Memory::Pitch`, or what `Memory::PitchOut` declares for a mapping's ending.
     Pitch = "pitch",
@@ -54,6 +57,8 @@ locals! {
     NewBuffer = "new_buffer",
     /// `Memory::NewImage` declares it, and the ending makes the image with it.
     NewImage = "new_image",
+    /// `Memory::Len` declares it for an allocation, and the ending wraps the result with it.
+    Request = "request",
     /// These three are the parameters of the closure in which a query or a list makes its call.
     Capacity = "capacity",
     Out = "out",

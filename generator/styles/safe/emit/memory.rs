@@ -23,24 +23,27 @@ impl Method<'_, '_> {
                     self.run(Stage::Wait, quote!(call.may_block()?;));
                 }
             }
-            Memory::MapFlags { at } if self.is_mutable() => {
-                self.pass(at, quote!(MapFlags::READ.0 | MapFlags::WRITE.0))
+            Memory::MapFlags { at } => {
+                let view = Local::View;
+                self.pass(at, quote!(#view.flags()));
             }
-            Memory::MapFlags { at } => self.pass(at, quote!(MapFlags::READ.0)),
             Memory::Host { at, size } => self.host(at, size),
             Memory::Len { size } => {
                 self.has_element = true;
                 self.input(size, &Local::Len.ident(), quote!(usize));
-                self.define(Stage::Convert, size, quote!(call.bytes::<T>(len)?));
+                match self.shim.shape.outcome {
+                    Outcome::Allocated { .. } => self.allocation_request(size),
+                    _ => self.define(Stage::Convert, size, quote!(call.bytes::<T>(len)?)),
+                }
             }
             Memory::Offset { at, buffer, extent } => self.offset(at, buffer, extent),
             Memory::Range { offset, size, buffer } => {
-                let (offset_name, size_name, buffer) =
-                    (self.name(offset), self.name(size), self.object(buffer));
+                let area = self.area_name(buffer);
+                let buffer = self.object(buffer);
                 self.input(offset, &Local::Range.ident(), quote!(impl RangeBounds<usize>));
-                self.run(Stage::Bound, quote!(let (#offset_name, #size_name) = call.range::<T>(range, #buffer.len())?;));
-                self.pass(offset, quote!(#offset_name));
-                self.pass(size, quote!(#size_name));
+                self.run(Stage::Bound, quote!(let #area = call.range::<T>(range, #buffer.len())?;));
+                self.pass(offset, quote!(#area.start()));
+                self.pass(size, quote!(#area.size()));
             }
             Memory::Region { at, is_pixels } => {
                 let name = self.name(at);
@@ -56,7 +59,7 @@ impl Method<'_, '_> {
             Memory::Origin { at, image, region } => {
                 let (name, image, region) = (self.name(at), self.object(image), self.name(region));
                 self.input(at, &name, quote!([usize; 3]));
-                self.run(Stage::Bound, quote!(let #name = #image.origin(call, #name, #region)?;));
+                self.run(Stage::Bound, quote!(let #name = #image.place(call, #name, #region)?;));
                 self.pass(at, quote!(#name.as_ptr()));
             }
             Memory::Pitch { row, slice, image, region, .. } => {
@@ -93,8 +96,11 @@ impl Method<'_, '_> {
                 self.has_element = true;
                 self.input(size, &Local::Contents.ident(), quote!(impl Into<Contents<'a, T>>));
                 let new_buffer = Local::NewBuffer;
-                self.run(Stage::Bound, quote!(let #new_buffer = contents.into().prepare(call)?;));
-                self.pass(size, quote!(#new_buffer.size));
+                let given_flags = &self.arguments[flags];
+                let prepare =
+                    quote!(let #new_buffer = contents.into().prepare(call, #given_flags)?;);
+                self.run(Stage::Bound, prepare);
+                self.pass(size, quote!(#new_buffer.size()));
                 self.host_data(flags, host, &quote!(#new_buffer));
             }
             Memory::NewImage { flags, format, ref desc, host } => {
@@ -145,13 +151,16 @@ impl Method<'_, '_> {
 
     fn host(&mut self, at: Position, size: Option<Position>) {
         self.has_element = true;
-        let (ty, pointer) = if self.is_const(at) {
+        let (slice, pointer) = if self.is_const(at) {
             (quote!(&[T]), quote!(as_ptr))
         } else {
             (quote!(&mut [T]), quote!(as_mut_ptr))
         };
-        let is_owned = self.variant == Variant::Owning;
-        self.input(at, &Local::Elements.ident(), if is_owned { quote!(Vec<T>) } else { ty });
+        match self.variant {
+            Variant::OwningVector => self.input(at, &Local::Elements.ident(), quote!(Vec<T>)),
+            Variant::OwningAny => self.input(at, &Local::Memory.ident(), quote!(M)),
+            _ => self.input(at, &Local::Elements.ident(), slice),
+        }
         let bytes = quote!(call.bytes::<T>(elements.len())?);
         match size {
             Some(size) => self.define(Stage::Convert, size, bytes),
@@ -160,14 +169,13 @@ impl Method<'_, '_> {
                 self.run(Stage::Convert, quote!(let #host_size = #bytes;));
             }
         }
-        if is_owned && !self.is_const(at) {
-            self.run(Stage::Prepare, quote!(let mut elements = elements;));
-        }
         self.pass(at, quote!(elements.#pointer().cast()));
     }
 
     fn offset(&mut self, at: Position, buffer: Position, extent: Extent) {
-        let (name, buffer) = (self.name(at), self.object(buffer));
+        let name = self.name(at);
+        let area = self.area_name(buffer);
+        let buffer = self.object(buffer);
         let size = match extent {
             Extent::Size(size) => {
                 let size = self.name(size);
@@ -179,7 +187,9 @@ impl Method<'_, '_> {
             }
         };
         self.input(at, &name, quote!(usize));
-        self.define(Stage::Bound, at, quote!(call.offset::<T>(#name, #size, #buffer.capacity)?));
+        let check = quote!(let #area = call.offset::<T>(#name, #size, #buffer.byte_len())?;);
+        self.run(Stage::Bound, check);
+        self.pass(at, quote!(#area.start()));
     }
 
     fn rect(
@@ -188,25 +198,25 @@ impl Method<'_, '_> {
         region: Position,
         within: Place,
     ) {
-        let name = ident(&self.name(origin).to_string().replace("origin", "rect"));
+        let name = self.rect_name(origin);
         let capacity = match within {
             Place::Host(_) => Local::HostSize.into_token_stream(),
             Place::Buffer(at) => {
                 let buffer = self.object(at);
-                quote!(#buffer.capacity)
+                quote!(#buffer.byte_len())
             }
         };
         let region = self.name(region);
         self.input(origin, &name, quote!(Rect));
         self.run(Stage::Bound, quote!(let #name = call.rect::<T>(#name, #region, #capacity)?;));
-        self.pass(origin, quote!(#name.origin.as_ptr()));
-        self.pass(row_pitch, quote!(#name.row_pitch));
-        self.pass(slice_pitch, quote!(#name.slice_pitch));
+        self.pass(origin, quote!(#name.as_ptr()));
+        self.pass(row_pitch, quote!(#name.pitch().row));
+        self.pass(slice_pitch, quote!(#name.pitch().slice));
     }
 
     fn host_data(&mut self, flags: Position, host: Position, data: &TokenStream) {
-        self.arguments[flags].extend(quote!(| #data.flags));
-        self.pass(host, quote!(#data.pointer));
+        self.pass(flags, quote!(#data.flags()));
+        self.pass(host, quote!(#data.pointer()));
     }
 
     fn new_image(&mut self, flags: Position, format: Position, desc: &ImageDesc, host: Position) {
@@ -216,15 +226,14 @@ impl Method<'_, '_> {
         self.input(format, &format_name, quote!(ImageFormat));
         self.input(format, &desc_name, quote!(ImageDesc<'_>));
         self.input(host, &Local::Pixels.ident(), quote!(Option<&[u8]>));
-        self.run(
-            Stage::Bound,
-            quote!(let #new_image = #desc_name.prepare(call, #format_name, pixels)?;),
-        );
+        let given_flags = &self.arguments[flags];
+        let prepared = quote!(#desc_name.prepare(call, #given_flags, #format_name, pixels)?);
+        self.run(Stage::Bound, quote!(let #new_image = #prepared;));
         self.pass(format, quote!(ptr::from_ref(&#format_name).cast()));
-        self.host_data(flags, host, &quote!(#new_image.data));
+        self.host_data(flags, host, &quote!(#new_image.data()));
         match desc {
             ImageDesc::Struct(at) => {
-                self.run(Stage::Bound, quote!(let #desc_name = #new_image.desc.to_raw(call)?;));
+                self.run(Stage::Bound, quote!(let #desc_name = #new_image.desc().to_raw(call)?;));
                 self.pass(*at, quote!(&#desc_name));
             }
             ImageDesc::Loose { extent, pitches } => {
@@ -242,7 +251,7 @@ impl Method<'_, '_> {
                     self.pass(at, quote!(#name));
                 }
                 for (&at, field) in pitches.iter().zip([quote!(row), quote!(slice)]) {
-                    self.pass(at, quote!(#new_image.desc.pitch.#field));
+                    self.pass(at, quote!(#new_image.pitch().#field));
                 }
             }
         }
@@ -259,34 +268,19 @@ impl Method<'_, '_> {
 
     fn shared(&mut self, at: Position, size: Option<Position>, allocator: &TypeName) {
         self.has_element = true;
-        let (name, raw, ty, context) =
-            (self.name(at), self.raw_name(at), allocator, self.context());
-        self.input(at, &name, quote!(&#ty<T>));
-        self.pass(at, quote!(#raw));
-        match size {
-            Some(size) => {
-                let size_name = self.name(size);
-                self.input(size, &Local::Range.ident(), quote!(impl RangeBounds<usize>));
-                self.run(
-                    Stage::Bound,
-                    quote!(let (#raw, #size_name) = #name.locate(call, #context, range)?;),
-                );
-                self.pass(size, quote!(#size_name));
-            }
-            None => {
-                self.run(Stage::Bound, quote!(let (#raw, _) = #name.locate(call, #context, ..)?;))
-            }
+        let name = self.name(at);
+        let area = self.area_name(at);
+        let context = self.context();
+        self.input(at, &name, quote!(&#allocator<T>));
+        let mut range = quote!(..);
+        if let Some(size) = size {
+            range = Local::Range.into_token_stream();
+            self.input(size, &Local::Range.ident(), quote!(impl RangeBounds<usize>));
+            self.pass(size, quote!(#area.size()));
         }
-        match self.shim.shape.outcome {
-            Outcome::MappedShared { .. } => {
-                let view = Local::View;
-                self.run(
-                    Stage::Acquire,
-                    quote!(let #view = Reserved::of_shared(call, self, #name)?;),
-                );
-            }
-            _ => self.access(at),
-        }
+        self.run(Stage::Bound, quote!(let #area = #name.locate(call, #context, #range)?;));
+        self.pass(at, quote!(#name.start_of(#area)));
+        self.acquire(at);
     }
 
     fn shared_list(
@@ -312,9 +306,15 @@ impl Method<'_, '_> {
     fn copy_side(&mut self, at: Position, side: TokenStream, allocator: &TypeName) {
         self.has_element = true;
         let (name, kind, context) = (self.name(at), allocator_kind(allocator), self.context());
-        self.input(at, &name, quote!(impl Into<#side<'a, T, #kind>>));
-        self.run(Stage::Acquire, quote!(let #name = #name.into().0.locate(call, #context)?;));
-        self.pass(at, quote!(#name.start));
+        let converted = if self.variant == Variant::BetweenShared {
+            self.input(at, &name, quote!(impl Into<Part<'a, T, #kind>>));
+            quote!(#side::from(#name.into()))
+        } else {
+            self.input(at, &name, quote!(impl Into<#side<'a, T, #kind>>));
+            quote!(#name.into())
+        };
+        self.run(Stage::Acquire, quote!(let #name = #converted.locate(call, #context)?;));
+        self.pass(at, quote!(#name.start()));
         self.uses.push(name);
     }
 }

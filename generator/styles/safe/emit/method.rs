@@ -121,7 +121,7 @@ impl<'m, 'a> Method<'m, 'a> {
 
     /// Whether the method returns only when the command has finished.
     pub fn blocks(&self) -> bool {
-        self.variant != Variant::Owning
+        matches!(self.variant, Variant::Plain | Variant::Mapping { blocks: true, .. })
             && self.shim.has(|group| matches!(group, Group::Memory(Memory::Blocking { .. })))
     }
 
@@ -141,7 +141,8 @@ impl<'m, 'a> Method<'m, 'a> {
     pub fn generics(&self, leading: Option<TokenStream>) -> TokenStream {
         let has_own_element = self.has_element && self.shim.shape.receiver != Class::BUFFER;
         let element = has_own_element.then(|| quote!(T: Pod));
-        let all: Vec<_> = [leading, element, self.has_dimensions.then(|| quote!(const N: usize))]
+        let dimensions = self.has_dimensions.then(|| quote!(const N: usize));
+        let all: Vec<_> = [leading, element, self.owned_memory_type(), dimensions]
             .into_iter()
             .flatten()
             .collect();
@@ -155,7 +156,7 @@ fn parameter_names(emitter: &Emitter<'_, '_>, shim: &Shim<'_>) -> Vec<Ident> {
     for (position, parameter) in shim.command.signature.parameters.iter().enumerate() {
         let name = match parameter.name.as_deref().map(heck::ToSnakeCase::to_snake_case) {
             // The variables that are derived from a parameter have these prefixes.
-            Some(name) if name.starts_with("raw_") || name.starts_with("using_") => {
+            Some(name) if ["raw_", "using_", "area_of_"].iter().any(|it| name.starts_with(it)) => {
                 format!("the_{name}")
             }
             Some(name) if name.starts_with(char::is_alphabetic) => name,

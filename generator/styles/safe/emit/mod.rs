@@ -1,9 +1,12 @@
 //! Makes the safe module from a plan.
 
+mod access;
+mod allocator;
 mod ending;
 mod getter;
 mod group;
 mod local;
+mod mapping;
 mod memory;
 mod method;
 mod program;
@@ -11,6 +14,7 @@ mod runtime;
 mod shim;
 mod soundness;
 mod tables;
+mod transfer;
 mod types;
 
 use std::collections::BTreeMap;

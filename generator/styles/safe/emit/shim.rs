@@ -13,7 +13,11 @@ use crate::rust::names;
 use crate::rust::render::Docs;
 use crate::styles::safe::Verdict;
 use crate::styles::safe::plan::group::{Group, Memory};
-use crate::styles::safe::plan::shim::{Hazard, Shim, Variant};
+use crate::styles::safe::plan::shim::{Hazard, MapMode, Shim, Variant};
+
+const BORROWED_SLICE: &str = "Until a wait for the event has ended, or its callback has run, the \
+    slice must stay allocated and in place, and nothing else may write it. If the command writes \
+    it, nothing else may read it either.";
 
 impl<'a> Emitter<'_, 'a> {
     pub fn shim(&self, command: &'a Command, impls: &mut Impls) {
@@ -26,6 +30,7 @@ impl<'a> Emitter<'_, 'a> {
 
     fn shim_docs(&self, shim: &Shim<'a>, variant: Variant) -> Docs {
         let (name, plain) = (&shim.command.name, &shim.name);
+        let like = |difference| Docs::new(format!("Like [`Self::{plain}`], {difference}."));
         let docs = match variant {
             Variant::Typed => return Docs::new("`R` must be the type of the query's result."),
             Variant::Plain | Variant::Bytes => match &shim.rule.summary {
@@ -36,15 +41,29 @@ impl<'a> Emitter<'_, 'a> {
                 },
                 None => Docs::new(format!("Calls `{name}`.")),
             },
-            Variant::Owning => Docs::new(format!("Like [`Self::{plain}`], but does not wait."))
+            Variant::OwningVector => like("but does not wait")
                 .paragraph("It takes the vector, and gives it back when done."),
-            Variant::Mutable => Docs::new(format!("Like [`Self::{plain}`], but for writing too.")),
-            Variant::Detached => {
-                Docs::new(format!("Like [`Self::{plain}`], but spares the driver making an event."))
-            }
+            Variant::OwningAny => like("but takes any owned memory and does not wait").paragraph(
+                "The [`Transfer`] gives the memory back, after a failure too, and reports any error.",
+            ),
+            Variant::Borrowing => like("but does not wait, and only borrows the slice"),
+            Variant::BetweenShared => like("but between allocations, without waiting"),
+            Variant::Mapping { mode, blocks } => like(match (mode, blocks) {
+                (MapMode::Read, _) => "but does not wait",
+                (MapMode::Write, true) => "but for writing too",
+                (MapMode::Write, false) => "but for writing too, and without waiting",
+                (MapMode::Invalidate, true) => "but to overwrite what is there",
+                (MapMode::Invalidate, false) => "but to overwrite what is there, without waiting",
+            }),
+            Variant::Detached => like("but spares the driver making an event"),
         };
         let source = self.context.provenance(Item::Command(shim.command));
-        self.add_safety_section(docs.lines(format!("`{name}`, from {source}")), name)
+        let docs = self.add_safety_section(docs.lines(format!("`{name}`, from {source}")), name);
+        match variant {
+            Variant::Borrowing if shim.is_safe => docs.lines("# Safety").paragraph(BORROWED_SLICE),
+            Variant::Borrowing => docs.paragraph(BORROWED_SLICE),
+            _ => docs,
+        }
     }
 
     /// Adds the section that an unsafe shim's docs have.
@@ -75,6 +94,7 @@ impl Method<'_, '_> {
             self.run(Stage::Acquire, quote!(let _building = self.building();));
         }
         self.keep_apart();
+        self.follow_earlier_commands();
         let c_name = &command.name;
         let field = names::method(c_name);
         let preamble = self.preamble();
@@ -93,19 +113,26 @@ impl Method<'_, '_> {
             _ => {
                 let generics = self.generics(self.shim.has(borrows).then(|| quote!('a)));
                 let deprecation = self.emitter.context.deprecation(Item::Command(command));
-                let unsafety = (!self.shim.is_safe).then(|| quote!(unsafe));
+                let is_unsafe = !self.shim.is_safe || self.variant == Variant::Borrowing;
+                let unsafety = is_unsafe.then(|| quote!(unsafe));
                 let alias = alias(c_name, &name);
                 quote!(#alias #deprecation #[inline] pub #unsafety fn #name #generics)
             }
         };
+        let mut result = quote!(Result<#ty>);
         let body = match self.variant {
             Variant::Bytes => self.bytes(),
+            Variant::OwningVector | Variant::OwningAny => {
+                let lending = self.lending();
+                result = lending.ty;
+                lending.code
+            }
             _ => {
                 let binding = mentions(quote!(#preamble #code), "call").then(|| quote!(let call =));
                 quote!(let api = self.api(); #binding self.handle.call(#c_name, api.#field.is_some())?; #preamble #code)
             }
         };
-        quote!(#head(#receiver, #(#names: #types),*) -> Result<#ty> { #body })
+        quote!(#head(#receiver, #(#names: #types),*) -> #result { #body })
     }
 
     /// A query for bytes. It refuses those for which the driver would follow pointers in them.

@@ -61,8 +61,13 @@ impl Method<'_, '_> {
 
     fn ensured_by_memory(&self, group: &Memory) -> Option<&'static str> {
         Some(match group {
-            Memory::Host { .. } if self.variant == Variant::Owning => {
-                "the transfer owns the host's memory until it ends"
+            Memory::Host { .. } | Memory::SharedCopy { .. }
+                if self.variant == Variant::Borrowing =>
+            {
+                "the caller leaves the host's memory alone until the command ends"
+            }
+            Memory::SharedCopy { .. } if self.variant == Variant::BetweenShared => {
+                "both allocations live until the command ends"
             }
             Memory::Host { .. } | Memory::SharedCopy { .. } => {
                 "the call blocks while it borrows the host's memory"

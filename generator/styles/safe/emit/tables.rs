@@ -4,15 +4,12 @@ use indexmap::IndexMap;
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::types::{allocator_kind, prose};
 use super::{Emitter, ident};
-use crate::annotate::safe_schema::AllocatorRule;
 use crate::ir::{Command, Item, Provider, Reference, Revision, Type, TypeKind};
 use crate::rust::names;
 use crate::rust::primitive_name;
 use crate::rust::render::{Code, Docs, Members};
 use crate::styles::safe::plan::types::Set;
-use crate::styles::safe::plan::value::TypeName;
 
 impl<'a> Emitter<'_, 'a> {
     pub fn tables(&self) -> Code {
@@ -161,47 +158,5 @@ impl<'a> Emitter<'_, 'a> {
             _ => None,
         };
         code.item(&Docs::none(), self.context.selection.items().filter_map(vector).collect());
-    }
-
-    fn allocator(&self, name: &str, rule: &AllocatorRule, code: &mut Code) {
-        let alias = TypeName::new(name);
-        let kind = allocator_kind(&alias);
-        let (free_name, copy_name, set_name) =
-            (rule.free.get_ref(), rule.copy.get_ref(), rule.set_argument.get_ref());
-        let [free, copy, set_argument] =
-            [free_name, copy_name, set_name].map(|name| names::method(name));
-        let gate = self.context.gate(Reference::Value(free_name));
-        let returns_nothing = self
-            .context
-            .api
-            .commands
-            .get(free_name)
-            .is_some_and(|c| c.signature.returns == Type::Void);
-        let end = (!returns_nothing).then(|| quote!(;));
-        code.item(
-            &prose(&rule.summary),
-            quote!(#gate #[doc(alias = #free_name)] pub type #alias<T> = Shared<T, #kind>;),
-        );
-        code.item(
-            &Docs::new(format!("Marks [`Shared`] memory as [`{name}`].")),
-            quote!(#gate #[derive(Debug)] pub enum #kind {}),
-        );
-        code.item(
-            &Docs::none(),
-            quote! {
-                #gate
-                impl #kind {
-                    const ALLOCATOR: &Allocator = &Allocator {
-                        free: |api, context, start| unsafe { api.#free(context, start) #end },
-                        copy: (#copy_name, |api, queue, to, from, size, event| unsafe {
-                            api.#copy(queue, 1, to, from, size, 0, ptr::null(), event)
-                        }),
-                        set_argument: (#set_name, |api, kernel, index, start| unsafe {
-                            api.#set_argument(kernel, index, start)
-                        }),
-                    };
-                }
-            },
-        );
     }
 }

@@ -91,10 +91,19 @@ pub struct Shim<'a> {
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Variant {
     Plain,
-    /// It does not block, and owns the host's memory.
-    Owning,
-    /// It maps for writing too.
-    Mutable,
+    /// A transfer that does not block. It is unsafe, since it only borrows the host's memory.
+    Borrowing,
+    /// Lends a vector that it owns to the borrowing method.
+    OwningVector,
+    /// Lends any memory that it owns to the borrowing method.
+    OwningAny,
+    /// A copy that does not block, since neither side is the host's.
+    BetweenShared,
+    /// Any mapping but the plain one, which reads and blocks.
+    Mapping {
+        mode: MapMode,
+        blocks: bool,
+    },
     /// It makes no event.
     Detached,
     /// The private query that getters call.
@@ -103,12 +112,29 @@ pub enum Variant {
     Bytes,
 }
 
+/// The runtime's enum of the same name.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum MapMode {
+    Read,
+    Write,
+    Invalidate,
+}
+
 impl Variant {
     pub fn affix(self) -> Affix {
         match self {
             Self::Plain => Affix::None,
-            Self::Owning => Affix::Suffix("async"),
-            Self::Mutable => Affix::Suffix("mut"),
+            Self::Borrowing => Affix::Suffix("borrowed"),
+            Self::OwningVector | Self::BetweenShared => Affix::Suffix("async"),
+            Self::OwningAny => Affix::Suffix("owned"),
+            Self::Mapping { mode, blocks } => match (mode, blocks) {
+                (MapMode::Read, true) => Affix::None,
+                (MapMode::Read, false) => Affix::Suffix("async"),
+                (MapMode::Write, true) => Affix::Suffix("mut"),
+                (MapMode::Write, false) => Affix::Suffix("mut_async"),
+                (MapMode::Invalidate, true) => Affix::Suffix("invalidate"),
+                (MapMode::Invalidate, false) => Affix::Suffix("invalidate_async"),
+            },
             Self::Detached => Affix::Suffix("detached"),
             Self::Typed => Affix::Prefix("typed"),
             Self::Bytes => Affix::Suffix("bytes"),
@@ -261,11 +287,20 @@ fn variants(shape: &Shape) -> &'static [Variant] {
     if has(|group| matches!(group, Group::Query { .. })) {
         &[Variant::Typed, Variant::Bytes]
     } else if shape.outcome.is_mapping() {
-        &[Variant::Plain, Variant::Mutable]
+        &[
+            Variant::Plain,
+            Variant::Mapping { mode: MapMode::Write, blocks: true },
+            Variant::Mapping { mode: MapMode::Invalidate, blocks: true },
+            Variant::Mapping { mode: MapMode::Read, blocks: false },
+            Variant::Mapping { mode: MapMode::Write, blocks: false },
+            Variant::Mapping { mode: MapMode::Invalidate, blocks: false },
+        ]
     } else if has(|group| matches!(group, Group::Memory(Memory::Host { .. })))
-        && !has(|group| matches!(group, Group::Out { .. }))
+        && !has(|group| matches!(group, Group::Out { .. } | Group::SizesOut { .. }))
     {
-        &[Variant::Plain, Variant::Owning]
+        &[Variant::Plain, Variant::OwningVector, Variant::OwningAny, Variant::Borrowing]
+    } else if has(|group| matches!(group, Group::Memory(Memory::SharedCopy { .. }))) {
+        &[Variant::Plain, Variant::BetweenShared, Variant::Borrowing]
     } else if has(|group| matches!(group, Group::NdRange { .. }))
         && has(|group| matches!(group, Group::EventOut { .. }))
     {

@@ -1,0 +1,119 @@
+//! The code that takes a command's right to its memory, and keeps it behind earlier commands.
+
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+
+use super::ident;
+use super::local::Local;
+use super::method::{Method, Stage};
+use crate::styles::safe::plan::group::{Group, Memory, Outcome, Place, Position};
+use crate::styles::safe::plan::value::Class;
+
+impl Method<'_, '_> {
+    /// The variable for the range that the command uses of the buffer or allocation at `at`.
+    pub fn area_name(&self, at: Position) -> Ident {
+        format_ident!("area_of_{}", self.name(at))
+    }
+
+    /// The parameter that takes the place of an origin and its pitches.
+    pub fn rect_name(&self, origin: Position) -> Ident {
+        ident(&self.name(origin).to_string().replace("origin", "rect"))
+    }
+
+    /// The `Area` that the command uses of the object at `object`, if its parameters give one.
+    pub fn area(&self, object: Position) -> Option<TokenStream> {
+        self.shim.shape.groups.iter().find_map(|group| match *group {
+            Group::Memory(
+                Memory::Offset { buffer: own, .. }
+                | Memory::Range { buffer: own, .. }
+                | Memory::Shared { at: own, .. },
+            ) if own == object => Some(self.area_name(object).into_token_stream()),
+            Group::Memory(Memory::Rect { origin, within: Place::Buffer(own), .. })
+                if own == object =>
+            {
+                let rect = self.rect_name(origin);
+                Some(quote!(#rect.area()))
+            }
+            Group::Memory(Memory::Origin { at, image, .. }) if image == object => {
+                let origin = self.name(at);
+                Some(quote!(#origin.area()))
+            }
+            _ => None,
+        })
+    }
+
+    /// Whether the memory object at `at` is the source of a copy, or of a read into a slice.
+    fn is_only_read(&self, at: Position) -> bool {
+        let fills_slice = |group: &Group| matches!(*group, Group::Memory(Memory::Host { at, .. }) if !self.is_const(at));
+        let objects = self.objects_where(Class::is_memory);
+        match objects[..] {
+            [only] => only == at && self.shim.has(fills_slice),
+            _ => objects.contains(&at) && self.name(at).to_string().starts_with("src_"),
+        }
+    }
+
+    /// Makes an enqueued command and the mappings of a memory object wait for each other.
+    pub fn track(&mut self, at: Position, class: &Class) {
+        if class.is_memory() {
+            self.acquire(at);
+        }
+    }
+
+    /// Takes the right to map, or to enqueue a command on, the object or allocation at `at`.
+    pub fn acquire(&mut self, at: Position) {
+        let object = self.object(at);
+        let area = self.area(at);
+        let is_mapped = matches!(
+            self.shim.shape.outcome,
+            Outcome::MappedBuffer { buffer: own, .. }
+            | Outcome::MappedImage { image: own, .. }
+            | Outcome::MappedShared { at: own, .. } if own == at
+        );
+        let variable =
+            if is_mapped { Local::View.ident() } else { format_ident!("using_{}", self.name(at)) };
+        let right = match area {
+            _ if !self.makes_event() => return,
+            Some(area) if is_mapped => {
+                let mode = self.map_mode_tokens();
+                quote!(reserve(call, self, #area, #mode))
+            }
+            Some(area) if self.is_only_read(at) => quote!(read_access(call, #area)),
+            Some(area) => quote!(write_access(call, #area)),
+            None => quote!(access(call)),
+        };
+        self.run(Stage::Acquire, quote!(let #variable = #object.#right?;));
+        self.uses.push(variable);
+    }
+
+    /// A command that takes two memory objects copies between them, so their areas must not overlap.
+    pub fn keep_apart(&mut self) {
+        let is_optional = |at: &Position| {
+            self.shim.has(
+                |group| matches!(group, Group::Object { at: own, is_optional: true, .. } if own == at),
+            )
+        };
+        let objects = self.objects_where(Class::is_memory);
+        if let (&[first, second], false) = (&objects[..], objects.iter().any(is_optional)) {
+            let [first_area, second_area] = [first, second]
+                .map(|at| self.area(at).map_or(quote!(None), |area| quote!(Some(#area))));
+            let [first, second] = [first, second].map(|at| self.name(at));
+            let check = quote!(#first.keep_apart(call, #first_area, #second, #second_area)?;);
+            self.run(Stage::Bound, check);
+        }
+    }
+
+    /// A method that does not block puts the commands that it must follow into its wait list.
+    pub fn follow_earlier_commands(&mut self) {
+        if self.uses.is_empty() {
+            return;
+        }
+        let uses = self.uses();
+        let raw = Local::RawWaitList;
+        let has_wait_list = self.shim.has(|group| matches!(group, Group::WaitList { .. }));
+        let statement = match has_wait_list && !self.blocks() {
+            true => quote!(let #raw = call.behind_earlier(&#raw, #uses)?;),
+            false => quote!(call.wait_for_earlier(#uses)?;),
+        };
+        self.run(Stage::Acquire, statement);
+    }
+}
