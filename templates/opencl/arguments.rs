@@ -232,7 +232,7 @@ impl<T: Pod, K> KernelArg for Shared<T, K> {
 impl<T: Pod, K> KernelArg for Part<'_, T, K> {
     #[inline]
     unsafe fn bind(&self, kernel: &mut Kernel, index: u32, _: bool) -> Result<()> {
-        let address = self.address(kernel.handle.driver.call("clSetKernelArgSVMPointer"))?;
+        let address = self.address(kernel.handle.begin("clSetKernelArgSVMPointer"))?;
         kernel.bind_address(index, address)
     }
 }

@@ -149,6 +149,18 @@ impl Error {
     }
 
     #[cold]
+    #[inline(never)]
+    fn in_query(self, query: &str) -> Self {
+        self.add_detail(&format_args!("the query was {query}"))
+    }
+
+    /// Adds the number of a query that was given as one.
+    #[cold]
+    pub(super) fn in_numbered_query(self, query: &dyn fmt::UpperHex) -> Self {
+        self.in_query(&format!("{query:#X}"))
+    }
+
+    #[cold]
     fn add_detail(mut self, detail: &dyn fmt::Display) -> Self {
         let separator = if self.0.detail.is_empty() { "" } else { "; " };
         self.0.detail = format!("{}{separator}{detail}", self.0.detail);
@@ -196,6 +208,12 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Adds the name of a query to the error that it ended in.
+#[inline]
+pub(super) fn asked_for<T>(query: &str, reply: Result<T>) -> Result<T> {
+    reply.map_err(|error| error.in_query(query))
+}
 
 #[inline]
 pub(super) fn check(command: &'static str, code: sys::cl_int) -> Result<()> {

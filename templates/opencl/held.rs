@@ -117,7 +117,7 @@ impl HeldArguments {
             drop(kernels);
             if !is_only_reference(kernel) {
                 // With no reference to watch the kernel by, its arguments must stay for good.
-                let call = kernel.driver.call("clRetainKernel");
+                let call = kernel.begin("clRetainKernel");
                 let Ok(reference) = kernel.share(call) else { return };
                 watcher = Some(Arc::new(reference));
             }
@@ -242,7 +242,7 @@ fn is_only_reference(kernel: &Owned<sys::_cl_kernel>) -> bool {
     let api = &kernel.driver.api;
     // SAFETY: the kernel is live, and this query gives a `cl_uint`.
     let count = unsafe {
-        u32::fetch(kernel.driver.call("clGetKernelInfo"), |capacity, out, written: &mut usize| {
+        u32::fetch(kernel.begin("clGetKernelInfo"), |capacity, out, written: &mut usize| {
             api.clGetKernelInfo(kernel.raw, sys::CL_KERNEL_REFERENCE_COUNT, capacity, out, written)
         })
     };

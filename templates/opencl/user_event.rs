@@ -8,42 +8,11 @@ use super::*;
 /// An [`Event`] whose status the host sets, once. Dropping it before that makes it fail.
 ///
 /// OpenCL leaves it undefined to release anything but an event while a command waits for one of
-/// these. So what is dropped on this platform is released only when each of them has its status.
+/// these. So an object of the same context that is dropped while a command waits is released only
+/// when this event has its status.
 #[derive(Debug)]
 pub struct UserEvent {
     event: Event,
-    hold: Mutex<Option<Hold>>,
-}
-
-/// Defers the releases of a platform while it lives.
-struct Hold(&'static Releases);
-
-impl Hold {
-    #[inline]
-    pub(super) fn new(releases: &'static Releases) -> Self {
-        let _deferred = lock(&releases.deferred);
-        releases.holds.fetch_add(1, Ordering::Relaxed);
-        Self(releases)
-    }
-}
-
-impl Drop for Hold {
-    #[inline]
-    fn drop(&mut self) {
-        let mut deferred = lock(&self.0.deferred);
-        let is_last = self.0.holds.fetch_sub(1, Ordering::Relaxed) == 1;
-        let due = is_last.then(|| std::mem::take(&mut *deferred));
-        // A release may run a callback, which may drop more.
-        drop(deferred);
-        drop(due);
-    }
-}
-
-impl fmt::Debug for Hold {
-    #[inline]
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Hold")
-    }
 }
 
 impl Context {
@@ -56,11 +25,14 @@ impl Context {
         let call = self.handle.call("clCreateUserEvent", is_present)?;
         let mut code = 0;
         // SAFETY: the context is live, and the result is a new reference.
-        let event = unsafe {
+        let handle = unsafe {
             let raw = api.clCreateUserEvent(self.as_raw(), &mut code);
-            call.created(code, raw)?
+            call.check(code)?;
+            Owned::new(call, raw)?
         };
-        Ok(UserEvent { event, hold: Mutex::new(Some(Hold::new(&call.driver.releases))) })
+        let event = Event { handle };
+        event.handle.family().unset_events().add(&event);
+        Ok(UserEvent { event })
     }
 }
 
@@ -69,12 +41,37 @@ impl UserEvent {
     #[doc(alias = "clSetUserEventStatus")]
     #[inline]
     pub fn set_user_status(&self, status: ExecutionStatus) -> Result<()> {
-        let call = self.handle.driver.call("clSetUserEventStatus");
+        let call = self.handle.begin("clSetUserEventStatus");
+        if status.0 < 0 {
+            self.handle.family().unset_events().note_failure();
+        }
         // SAFETY: it is a live user event.
-        call.check(unsafe { self.api().clSetUserEventStatus(self.as_raw(), status.0) })?;
-        let hold = lock(&self.hold).take();
-        drop(hold);
+        call.check(unsafe { self.api().clSetUserEventStatus(self.event.as_raw(), status.0) })?;
+        self.finish(status.0);
         Ok(())
+    }
+
+    /// The raw handle, which is valid while `self` lives.
+    ///
+    /// The handle may go into the wait list of a raw command, so from now on releases are held
+    /// back as if a command were waiting for the event.
+    #[inline]
+    pub fn as_raw(&self) -> sys::cl_event {
+        self.handle.family().unset_events().note_waited_for(self);
+        self.event.as_raw()
+    }
+
+    /// Does what has waited for the event to get `status`.
+    #[inline]
+    fn finish(&self, status: sys::cl_int) {
+        let family = self.handle.family();
+        let set = family.unset_events().remove(self);
+        if status < 0 && self.handle.driver.support.loses_failed_commands() {
+            set.callbacks.iter().for_each(|callback| callback.run(status));
+            if set.was_waited_for {
+                family.watched_commands().review();
+            }
+        }
     }
 }
 
@@ -91,10 +88,12 @@ impl Drop for UserEvent {
     #[inline]
     fn drop(&mut self) {
         let abandoned = ExecutionStatus(ErrorCode::INVALID_OPERATION.0);
-        let is_unset = lock(&self.hold).is_some();
-        // It may have been set through its raw handle.
-        if is_unset && self.set_user_status(abandoned).is_err() && !self.is_settled() {
-            std::mem::forget(lock(&self.hold).take());
+        let is_unset = self.handle.family().unset_events().contains(self);
+        if is_unset && self.set_user_status(abandoned).is_err() {
+            // It may have been set through its raw handle. If not, the releases wait for good.
+            if let Ok(ExecutionStatus(status @ ..=0)) = self.command_execution_status() {
+                self.finish(status);
+            }
         }
     }
 }

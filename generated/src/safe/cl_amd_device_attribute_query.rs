@@ -10,7 +10,12 @@ impl Device {
     #[inline]
     pub fn preferred_work_group_size_amd(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD",
+                self.typed_info(sys::CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD`.
@@ -20,7 +25,12 @@ impl Device {
     #[inline]
     pub fn max_work_group_size_amd(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD",
+                self.typed_info(sys::CL_DEVICE_MAX_WORK_GROUP_SIZE_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD`.
@@ -30,7 +40,12 @@ impl Device {
     #[inline]
     pub fn preferred_constant_buffer_size_amd(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD",
+                self.typed_info(sys::CL_DEVICE_PREFERRED_CONSTANT_BUFFER_SIZE_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PCIE_ID_AMD`.
@@ -40,7 +55,12 @@ impl Device {
     #[inline]
     pub fn pcie_id_amd(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PCIE_ID_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PCIE_ID_AMD",
+                self.typed_info(sys::CL_DEVICE_PCIE_ID_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PROFILING_TIMER_OFFSET_AMD`.
@@ -50,7 +70,12 @@ impl Device {
     #[inline]
     pub fn profiling_timer_offset_amd(&self) -> Result<u64> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PROFILING_TIMER_OFFSET_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PROFILING_TIMER_OFFSET_AMD",
+                self.typed_info(sys::CL_DEVICE_PROFILING_TIMER_OFFSET_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_TOPOLOGY_AMD`.
@@ -60,7 +85,12 @@ impl Device {
     #[inline]
     pub fn topology_amd(&self) -> Result<[u8; 24]> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_TOPOLOGY_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_TOPOLOGY_AMD",
+                self.typed_info(sys::CL_DEVICE_TOPOLOGY_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_BOARD_NAME_AMD`.
@@ -70,7 +100,12 @@ impl Device {
     #[inline]
     pub fn board_name_amd(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_BOARD_NAME_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_BOARD_NAME_AMD",
+                self.typed_info(sys::CL_DEVICE_BOARD_NAME_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_GLOBAL_FREE_MEMORY_AMD`.
@@ -80,7 +115,12 @@ impl Device {
     #[inline]
     pub fn global_free_memory_amd(&self) -> Result<Vec<usize>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_GLOBAL_FREE_MEMORY_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_GLOBAL_FREE_MEMORY_AMD",
+                self.typed_info(sys::CL_DEVICE_GLOBAL_FREE_MEMORY_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD`.
@@ -90,7 +130,12 @@ impl Device {
     #[inline]
     pub fn simd_per_compute_unit_amd(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD",
+                self.typed_info(sys::CL_DEVICE_SIMD_PER_COMPUTE_UNIT_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_SIMD_WIDTH_AMD`.
@@ -100,7 +145,12 @@ impl Device {
     #[inline]
     pub fn simd_width_amd(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SIMD_WIDTH_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SIMD_WIDTH_AMD",
+                self.typed_info(sys::CL_DEVICE_SIMD_WIDTH_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD`.
@@ -110,7 +160,12 @@ impl Device {
     #[inline]
     pub fn simd_instruction_width_amd(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD",
+                self.typed_info(sys::CL_DEVICE_SIMD_INSTRUCTION_WIDTH_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_WAVEFRONT_WIDTH_AMD`.
@@ -120,7 +175,12 @@ impl Device {
     #[inline]
     pub fn wavefront_width_amd(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_WAVEFRONT_WIDTH_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_WAVEFRONT_WIDTH_AMD",
+                self.typed_info(sys::CL_DEVICE_WAVEFRONT_WIDTH_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD`.
@@ -130,7 +190,12 @@ impl Device {
     #[inline]
     pub fn global_mem_channels_amd(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD",
+                self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CHANNELS_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD`.
@@ -140,7 +205,12 @@ impl Device {
     #[inline]
     pub fn global_mem_channel_banks_amd(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD",
+                self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CHANNEL_BANKS_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD`.
@@ -150,7 +220,12 @@ impl Device {
     #[inline]
     pub fn global_mem_channel_bank_width_amd(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD",
+                self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CHANNEL_BANK_WIDTH_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD`.
@@ -160,7 +235,12 @@ impl Device {
     #[inline]
     pub fn local_mem_size_per_compute_unit_amd(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD",
+                self.typed_info(sys::CL_DEVICE_LOCAL_MEM_SIZE_PER_COMPUTE_UNIT_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_LOCAL_MEM_BANKS_AMD`.
@@ -170,7 +250,12 @@ impl Device {
     #[inline]
     pub fn local_mem_banks_amd(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_LOCAL_MEM_BANKS_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_LOCAL_MEM_BANKS_AMD",
+                self.typed_info(sys::CL_DEVICE_LOCAL_MEM_BANKS_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD`.
@@ -180,7 +265,12 @@ impl Device {
     #[inline]
     pub fn thread_trace_supported_amd(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD",
+                self.typed_info(sys::CL_DEVICE_THREAD_TRACE_SUPPORTED_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_GFXIP_MAJOR_AMD`.
@@ -190,7 +280,12 @@ impl Device {
     #[inline]
     pub fn gfxip_major_amd(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_GFXIP_MAJOR_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_GFXIP_MAJOR_AMD",
+                self.typed_info(sys::CL_DEVICE_GFXIP_MAJOR_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_GFXIP_MINOR_AMD`.
@@ -200,7 +295,12 @@ impl Device {
     #[inline]
     pub fn gfxip_minor_amd(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_GFXIP_MINOR_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_GFXIP_MINOR_AMD",
+                self.typed_info(sys::CL_DEVICE_GFXIP_MINOR_AMD),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD`.
@@ -210,6 +310,11 @@ impl Device {
     #[inline]
     pub fn available_async_queues_amd(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD",
+                self.typed_info(sys::CL_DEVICE_AVAILABLE_ASYNC_QUEUES_AMD),
+            )
+        }
     }
 }

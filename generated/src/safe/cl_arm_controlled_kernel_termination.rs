@@ -29,7 +29,10 @@ impl Device {
     ) -> Result<DeviceControlledTerminationCapabilitiesArm> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_info(sys::CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM)
+            asked_for(
+                "CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM",
+                self.typed_info(sys::CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM),
+            )
         }
     }
 }
@@ -64,6 +67,11 @@ impl Event {
     #[inline]
     pub fn command_termination_reason_arm(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_EVENT_COMMAND_TERMINATION_REASON_ARM) }
+        unsafe {
+            asked_for(
+                "CL_EVENT_COMMAND_TERMINATION_REASON_ARM",
+                self.typed_info(sys::CL_EVENT_COMMAND_TERMINATION_REASON_ARM),
+            )
+        }
     }
 }

@@ -10,6 +10,11 @@ impl Device {
     #[inline]
     pub fn compute_units_bitfield_arm(&self) -> Result<u64> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM",
+                self.typed_info(sys::CL_DEVICE_COMPUTE_UNITS_BITFIELD_ARM),
+            )
+        }
     }
 }

@@ -10,6 +10,11 @@ impl Device {
     #[inline]
     pub fn job_slots_arm(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_JOB_SLOTS_ARM) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_JOB_SLOTS_ARM",
+                self.typed_info(sys::CL_DEVICE_JOB_SLOTS_ARM),
+            )
+        }
     }
 }

@@ -28,7 +28,12 @@ impl Device {
         &self,
     ) -> Result<DeviceSchedulingControlsCapabilitiesArm> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM",
+                self.typed_info(sys::CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_WARP_COUNT_ARM`.
@@ -38,7 +43,12 @@ impl Device {
     #[inline]
     pub fn max_warp_count_arm(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_WARP_COUNT_ARM) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_WARP_COUNT_ARM",
+                self.typed_info(sys::CL_DEVICE_MAX_WARP_COUNT_ARM),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM`.
@@ -48,7 +58,12 @@ impl Device {
     #[inline]
     pub fn supported_register_allocations_arm(&self) -> Result<Vec<i32>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM",
+                self.typed_info(sys::CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM),
+            )
+        }
     }
 }
 
@@ -108,6 +123,11 @@ impl Kernel {
     #[inline]
     pub fn max_warp_count_arm(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_KERNEL_MAX_WARP_COUNT_ARM) }
+        unsafe {
+            asked_for(
+                "CL_KERNEL_MAX_WARP_COUNT_ARM",
+                self.typed_info(sys::CL_KERNEL_MAX_WARP_COUNT_ARM),
+            )
+        }
     }
 }

@@ -100,7 +100,12 @@ impl Device {
     #[inline]
     pub fn svm_capabilities_arm(&self) -> Result<DeviceSvmCapabilitiesArm> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SVM_CAPABILITIES_ARM) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SVM_CAPABILITIES_ARM",
+                self.typed_info(sys::CL_DEVICE_SVM_CAPABILITIES_ARM),
+            )
+        }
     }
 }
 
@@ -202,7 +207,12 @@ impl Mem {
     #[inline]
     pub fn uses_svm_pointer_arm(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_MEM_USES_SVM_POINTER_ARM) }
+        unsafe {
+            asked_for(
+                "CL_MEM_USES_SVM_POINTER_ARM",
+                self.typed_info(sys::CL_MEM_USES_SVM_POINTER_ARM),
+            )
+        }
     }
 }
 

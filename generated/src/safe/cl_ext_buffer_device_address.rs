@@ -42,7 +42,12 @@ impl Mem {
     #[inline]
     pub fn device_address_ext(&self) -> Result<Vec<u64>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_MEM_DEVICE_ADDRESS_EXT) }
+        unsafe {
+            asked_for(
+                "CL_MEM_DEVICE_ADDRESS_EXT",
+                self.typed_info(sys::CL_MEM_DEVICE_ADDRESS_EXT),
+            )
+        }
     }
 }
 

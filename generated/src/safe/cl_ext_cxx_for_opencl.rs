@@ -10,6 +10,11 @@ impl Device {
     #[inline]
     pub fn cxx_for_opencl_numeric_version_ext(&self) -> Result<Version> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT",
+                self.typed_info(sys::CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT),
+            )
+        }
     }
 }

@@ -52,7 +52,12 @@ impl Device {
     #[inline]
     pub fn parent_device_ext(&self) -> Result<Option<Device>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PARENT_DEVICE_EXT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PARENT_DEVICE_EXT",
+                self.typed_info(sys::CL_DEVICE_PARENT_DEVICE_EXT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PARTITION_TYPES_EXT`.
@@ -62,7 +67,12 @@ impl Device {
     #[inline]
     pub fn partition_types_ext(&self) -> Result<Vec<u64>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PARTITION_TYPES_EXT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PARTITION_TYPES_EXT",
+                self.typed_info(sys::CL_DEVICE_PARTITION_TYPES_EXT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_AFFINITY_DOMAINS_EXT`.
@@ -72,7 +82,12 @@ impl Device {
     #[inline]
     pub fn affinity_domains_ext(&self) -> Result<Vec<u64>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_AFFINITY_DOMAINS_EXT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_AFFINITY_DOMAINS_EXT",
+                self.typed_info(sys::CL_DEVICE_AFFINITY_DOMAINS_EXT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_REFERENCE_COUNT_EXT`.
@@ -82,7 +97,12 @@ impl Device {
     #[inline]
     pub fn reference_count_ext(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_REFERENCE_COUNT_EXT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_REFERENCE_COUNT_EXT",
+                self.typed_info(sys::CL_DEVICE_REFERENCE_COUNT_EXT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PARTITION_STYLE_EXT`.
@@ -92,7 +112,12 @@ impl Device {
     #[inline]
     pub fn partition_style_ext(&self) -> Result<Vec<u64>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PARTITION_STYLE_EXT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PARTITION_STYLE_EXT",
+                self.typed_info(sys::CL_DEVICE_PARTITION_STYLE_EXT),
+            )
+        }
     }
 }
 

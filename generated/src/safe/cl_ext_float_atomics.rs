@@ -20,7 +20,12 @@ impl Device {
         &self,
     ) -> Result<DeviceFpAtomicCapabilitiesExt> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT",
+                self.typed_info(sys::CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT`.
@@ -32,7 +37,12 @@ impl Device {
         &self,
     ) -> Result<DeviceFpAtomicCapabilitiesExt> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT",
+                self.typed_info(sys::CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT`.
@@ -44,7 +54,12 @@ impl Device {
         &self,
     ) -> Result<DeviceFpAtomicCapabilitiesExt> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT",
+                self.typed_info(sys::CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT),
+            )
+        }
     }
 }
 

@@ -17,12 +17,16 @@ impl Context {
     ) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_image_requirements_info_ext(
-                properties,
-                flags,
-                image_format,
-                image_desc,
-                sys::CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT,
+            asked_for(
+                "CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT",
+                self
+                    .typed_image_requirements_info_ext(
+                        properties,
+                        flags,
+                        image_format,
+                        image_desc,
+                        sys::CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT,
+                    ),
             )
         }
     }

@@ -21,7 +21,7 @@ impl Context {
                 api.clGetImageRequirementsInfoEXT.is_some(),
             )?;
         let properties = properties.terminated(call)?;
-        let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
+        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
         let image_desc = image_desc.to_raw(call)?;
         // SAFETY: the buffer has the size that is passed, the properties are terminated, the
         // handles are live, each pointer is to one value, and the caller vouches for `R`.
@@ -61,7 +61,7 @@ impl Context {
         param_name: sys::cl_image_requirements_info_ext,
     ) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe {
+        let result = unsafe {
             self.typed_image_requirements_info_ext(
                 properties,
                 flags,
@@ -69,7 +69,8 @@ impl Context {
                 image_desc,
                 param_name,
             )
-        }
+        };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT`.
@@ -86,12 +87,16 @@ impl Context {
     ) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_image_requirements_info_ext(
-                properties,
-                flags,
-                image_format,
-                image_desc,
-                sys::CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT,
+            asked_for(
+                "CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT",
+                self
+                    .typed_image_requirements_info_ext(
+                        properties,
+                        flags,
+                        image_format,
+                        image_desc,
+                        sys::CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT,
+                    ),
             )
         }
     }
@@ -110,12 +115,16 @@ impl Context {
     ) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_image_requirements_info_ext(
-                properties,
-                flags,
-                image_format,
-                image_desc,
-                sys::CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT,
+            asked_for(
+                "CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT",
+                self
+                    .typed_image_requirements_info_ext(
+                        properties,
+                        flags,
+                        image_format,
+                        image_desc,
+                        sys::CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT,
+                    ),
             )
         }
     }
@@ -134,12 +143,16 @@ impl Context {
     ) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_image_requirements_info_ext(
-                properties,
-                flags,
-                image_format,
-                image_desc,
-                sys::CL_IMAGE_REQUIREMENTS_SIZE_EXT,
+            asked_for(
+                "CL_IMAGE_REQUIREMENTS_SIZE_EXT",
+                self
+                    .typed_image_requirements_info_ext(
+                        properties,
+                        flags,
+                        image_format,
+                        image_desc,
+                        sys::CL_IMAGE_REQUIREMENTS_SIZE_EXT,
+                    ),
             )
         }
     }
@@ -158,12 +171,16 @@ impl Context {
     ) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_image_requirements_info_ext(
-                properties,
-                flags,
-                image_format,
-                image_desc,
-                sys::CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT,
+            asked_for(
+                "CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT",
+                self
+                    .typed_image_requirements_info_ext(
+                        properties,
+                        flags,
+                        image_format,
+                        image_desc,
+                        sys::CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT,
+                    ),
             )
         }
     }
@@ -182,12 +199,16 @@ impl Context {
     ) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_image_requirements_info_ext(
-                properties,
-                flags,
-                image_format,
-                image_desc,
-                sys::CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT,
+            asked_for(
+                "CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT",
+                self
+                    .typed_image_requirements_info_ext(
+                        properties,
+                        flags,
+                        image_format,
+                        image_desc,
+                        sys::CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT,
+                    ),
             )
         }
     }
@@ -206,12 +227,16 @@ impl Context {
     ) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_image_requirements_info_ext(
-                properties,
-                flags,
-                image_format,
-                image_desc,
-                sys::CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT,
+            asked_for(
+                "CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT",
+                self
+                    .typed_image_requirements_info_ext(
+                        properties,
+                        flags,
+                        image_format,
+                        image_desc,
+                        sys::CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT,
+                    ),
             )
         }
     }
@@ -230,12 +255,16 @@ impl Context {
     ) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_image_requirements_info_ext(
-                properties,
-                flags,
-                image_format,
-                image_desc,
-                sys::CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT,
+            asked_for(
+                "CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT",
+                self
+                    .typed_image_requirements_info_ext(
+                        properties,
+                        flags,
+                        image_format,
+                        image_desc,
+                        sys::CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT,
+                    ),
             )
         }
     }

@@ -10,7 +10,12 @@ impl Device {
     #[inline]
     pub fn memory_capabilities_img(&self) -> Result<MemAllocFlagsImg> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MEMORY_CAPABILITIES_IMG) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MEMORY_CAPABILITIES_IMG",
+                self.typed_info(sys::CL_DEVICE_MEMORY_CAPABILITIES_IMG),
+            )
+        }
     }
 }
 

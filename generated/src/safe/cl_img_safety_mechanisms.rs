@@ -35,7 +35,10 @@ impl Device {
     ) -> Result<DeviceSvmCapabilities> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_info(sys::CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG)
+            asked_for(
+                "CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG",
+                self.typed_info(sys::CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG),
+            )
         }
     }
 
@@ -49,8 +52,12 @@ impl Device {
     ) -> Result<DeviceEnqueueCapabilities> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_info(
-                sys::CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG,
+            asked_for(
+                "CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG",
+                self
+                    .typed_info(
+                        sys::CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG,
+                    ),
             )
         }
     }
@@ -62,7 +69,12 @@ impl Device {
     #[inline]
     pub fn safety_mem_size_img(&self) -> Result<u64> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SAFETY_MEM_SIZE_IMG) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SAFETY_MEM_SIZE_IMG",
+                self.typed_info(sys::CL_DEVICE_SAFETY_MEM_SIZE_IMG),
+            )
+        }
     }
 }
 

@@ -28,7 +28,12 @@ impl Device {
         &self,
     ) -> Result<DeviceSchedulingControlsCapabilitiesImg> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG",
+                self.typed_info(sys::CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG),
+            )
+        }
     }
 }
 

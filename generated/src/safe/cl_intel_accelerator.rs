@@ -86,7 +86,8 @@ impl AcceleratorIntel {
         param_name: sys::cl_accelerator_info_intel,
     ) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_info(param_name) }
+        let result = unsafe { self.typed_info(param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_ACCELERATOR_DESCRIPTOR_INTEL`.
@@ -103,7 +104,12 @@ impl AcceleratorIntel {
     #[inline]
     pub unsafe fn descriptor(&self) -> Result<Vec<u8>> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe { self.typed_info(sys::CL_ACCELERATOR_DESCRIPTOR_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_ACCELERATOR_DESCRIPTOR_INTEL",
+                self.typed_info(sys::CL_ACCELERATOR_DESCRIPTOR_INTEL),
+            )
+        }
     }
 
     /// Asks for `CL_ACCELERATOR_REFERENCE_COUNT_INTEL`.
@@ -120,7 +126,12 @@ impl AcceleratorIntel {
     #[inline]
     pub unsafe fn reference_count(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe { self.typed_info(sys::CL_ACCELERATOR_REFERENCE_COUNT_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_ACCELERATOR_REFERENCE_COUNT_INTEL",
+                self.typed_info(sys::CL_ACCELERATOR_REFERENCE_COUNT_INTEL),
+            )
+        }
     }
 
     /// Asks for `CL_ACCELERATOR_CONTEXT_INTEL`.
@@ -137,7 +148,12 @@ impl AcceleratorIntel {
     #[inline]
     pub unsafe fn context(&self) -> Result<Context> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe { self.typed_info(sys::CL_ACCELERATOR_CONTEXT_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_ACCELERATOR_CONTEXT_INTEL",
+                self.typed_info(sys::CL_ACCELERATOR_CONTEXT_INTEL),
+            )
+        }
     }
 
     /// Asks for `CL_ACCELERATOR_TYPE_INTEL`.
@@ -154,7 +170,12 @@ impl AcceleratorIntel {
     #[inline]
     pub unsafe fn accelerator_type(&self) -> Result<AcceleratorTypeIntel> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe { self.typed_info(sys::CL_ACCELERATOR_TYPE_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_ACCELERATOR_TYPE_INTEL",
+                self.typed_info(sys::CL_ACCELERATOR_TYPE_INTEL),
+            )
+        }
     }
 }
 

@@ -10,6 +10,11 @@ impl Device {
     #[inline]
     pub fn me_version_intel(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_ME_VERSION_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_ME_VERSION_INTEL",
+                self.typed_info(sys::CL_DEVICE_ME_VERSION_INTEL),
+            )
+        }
     }
 }

@@ -120,7 +120,12 @@ impl Device {
         &self,
     ) -> Result<Vec<sys::cl_queue_family_properties_intel>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL",
+                self.typed_info(sys::CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL),
+            )
+        }
     }
 }
 
@@ -133,7 +138,10 @@ impl Queue {
     pub fn family_intel(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_info(sys::CL_QUEUE_FAMILY_INTEL as sys::cl_command_queue_info)
+            asked_for(
+                "CL_QUEUE_FAMILY_INTEL",
+                self.typed_info(sys::CL_QUEUE_FAMILY_INTEL as sys::cl_command_queue_info),
+            )
         }
     }
 
@@ -145,7 +153,10 @@ impl Queue {
     pub fn index_intel(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_info(sys::CL_QUEUE_INDEX_INTEL as sys::cl_command_queue_info)
+            asked_for(
+                "CL_QUEUE_INDEX_INTEL",
+                self.typed_info(sys::CL_QUEUE_INDEX_INTEL as sys::cl_command_queue_info),
+            )
         }
     }
 }

@@ -20,7 +20,12 @@ impl Device {
     #[inline]
     pub fn ip_version_intel(&self) -> Result<Version> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_IP_VERSION_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_IP_VERSION_INTEL",
+                self.typed_info(sys::CL_DEVICE_IP_VERSION_INTEL),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_ID_INTEL`.
@@ -30,7 +35,9 @@ impl Device {
     #[inline]
     pub fn id_intel(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_ID_INTEL) }
+        unsafe {
+            asked_for("CL_DEVICE_ID_INTEL", self.typed_info(sys::CL_DEVICE_ID_INTEL))
+        }
     }
 
     /// Asks for `CL_DEVICE_NUM_SLICES_INTEL`.
@@ -40,7 +47,12 @@ impl Device {
     #[inline]
     pub fn num_slices_intel(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_NUM_SLICES_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_NUM_SLICES_INTEL",
+                self.typed_info(sys::CL_DEVICE_NUM_SLICES_INTEL),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL`.
@@ -50,7 +62,12 @@ impl Device {
     #[inline]
     pub fn num_sub_slices_per_slice_intel(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL",
+                self.typed_info(sys::CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL`.
@@ -60,7 +77,12 @@ impl Device {
     #[inline]
     pub fn num_eus_per_sub_slice_intel(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL",
+                self.typed_info(sys::CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_NUM_THREADS_PER_EU_INTEL`.
@@ -70,7 +92,12 @@ impl Device {
     #[inline]
     pub fn num_threads_per_eu_intel(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_NUM_THREADS_PER_EU_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_NUM_THREADS_PER_EU_INTEL",
+                self.typed_info(sys::CL_DEVICE_NUM_THREADS_PER_EU_INTEL),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_FEATURE_CAPABILITIES_INTEL`.
@@ -80,7 +107,12 @@ impl Device {
     #[inline]
     pub fn feature_capabilities_intel(&self) -> Result<DeviceFeatureCapabilitiesIntel> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_FEATURE_CAPABILITIES_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_FEATURE_CAPABILITIES_INTEL",
+                self.typed_info(sys::CL_DEVICE_FEATURE_CAPABILITIES_INTEL),
+            )
+        }
     }
 }
 

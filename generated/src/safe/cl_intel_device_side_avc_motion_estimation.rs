@@ -10,7 +10,12 @@ impl Device {
     #[inline]
     pub fn avc_me_version_intel(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_AVC_ME_VERSION_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_AVC_ME_VERSION_INTEL",
+                self.typed_info(sys::CL_DEVICE_AVC_ME_VERSION_INTEL),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL`.
@@ -21,7 +26,10 @@ impl Device {
     pub fn avc_me_supports_texture_sampler_use_intel(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_info(sys::CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL)
+            asked_for(
+                "CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL",
+                self.typed_info(sys::CL_DEVICE_AVC_ME_SUPPORTS_TEXTURE_SAMPLER_USE_INTEL),
+            )
         }
     }
 
@@ -32,6 +40,11 @@ impl Device {
     #[inline]
     pub fn avc_me_supports_preemption_intel(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL",
+                self.typed_info(sys::CL_DEVICE_AVC_ME_SUPPORTS_PREEMPTION_INTEL),
+            )
+        }
     }
 }

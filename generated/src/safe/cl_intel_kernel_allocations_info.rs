@@ -16,7 +16,10 @@ impl Kernel {
     ) -> Result<Vec<sys::cl_kernel_allocation_info_intel>> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_work_group_info(device, sys::CL_KERNEL_ALLOCATIONS_INFO_INTEL)
+            asked_for(
+                "CL_KERNEL_ALLOCATIONS_INFO_INTEL",
+                self.typed_work_group_info(device, sys::CL_KERNEL_ALLOCATIONS_INFO_INTEL),
+            )
         }
     }
 }

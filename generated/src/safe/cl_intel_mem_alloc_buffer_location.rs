@@ -11,9 +11,13 @@ impl Context {
     pub fn mem_alloc_buffer_location_intel<T: Pod>(&self, ptr_: &Usm<T>) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_mem_alloc_info_intel(
-                ptr_,
-                sys::CL_MEM_ALLOC_BUFFER_LOCATION_INTEL as sys::cl_mem_info_intel,
+            asked_for(
+                "CL_MEM_ALLOC_BUFFER_LOCATION_INTEL",
+                self
+                    .typed_mem_alloc_info_intel(
+                        ptr_,
+                        sys::CL_MEM_ALLOC_BUFFER_LOCATION_INTEL as sys::cl_mem_info_intel,
+                    ),
             )
         }
     }

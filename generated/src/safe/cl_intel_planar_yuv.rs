@@ -16,7 +16,12 @@ impl Device {
     #[inline]
     pub fn planar_yuv_max_width_intel(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL",
+                self.typed_info(sys::CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL`.
@@ -26,7 +31,12 @@ impl Device {
     #[inline]
     pub fn planar_yuv_max_height_intel(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL",
+                self.typed_info(sys::CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL),
+            )
+        }
     }
 }
 

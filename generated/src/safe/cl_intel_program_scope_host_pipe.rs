@@ -20,7 +20,12 @@ impl Program {
     #[inline]
     pub fn num_host_pipes_intel(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PROGRAM_NUM_HOST_PIPES_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_PROGRAM_NUM_HOST_PIPES_INTEL",
+                self.typed_info(sys::CL_PROGRAM_NUM_HOST_PIPES_INTEL),
+            )
+        }
     }
 
     /// Asks for `CL_PROGRAM_HOST_PIPE_NAMES_INTEL`.
@@ -30,7 +35,12 @@ impl Program {
     #[inline]
     pub fn host_pipe_names_intel(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PROGRAM_HOST_PIPE_NAMES_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_PROGRAM_HOST_PIPE_NAMES_INTEL",
+                self.typed_info(sys::CL_PROGRAM_HOST_PIPE_NAMES_INTEL),
+            )
+        }
     }
 }
 

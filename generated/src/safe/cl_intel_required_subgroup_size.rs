@@ -10,7 +10,12 @@ impl Device {
     #[inline]
     pub fn sub_group_sizes_intel(&self) -> Result<Vec<usize>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SUB_GROUP_SIZES_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SUB_GROUP_SIZES_INTEL",
+                self.typed_info(sys::CL_DEVICE_SUB_GROUP_SIZES_INTEL),
+            )
+        }
     }
 }
 
@@ -23,7 +28,10 @@ impl Kernel {
     pub fn spill_mem_size_intel(&self, device: &Device) -> Result<u64> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_work_group_info(device, sys::CL_KERNEL_SPILL_MEM_SIZE_INTEL)
+            asked_for(
+                "CL_KERNEL_SPILL_MEM_SIZE_INTEL",
+                self.typed_work_group_info(device, sys::CL_KERNEL_SPILL_MEM_SIZE_INTEL),
+            )
         }
     }
 
@@ -39,10 +47,14 @@ impl Kernel {
     ) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_sub_group_info(
-                device,
-                input_value,
-                sys::CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL,
+            asked_for(
+                "CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL",
+                self
+                    .typed_sub_group_info(
+                        device,
+                        input_value,
+                        sys::CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL,
+                    ),
             )
         }
     }

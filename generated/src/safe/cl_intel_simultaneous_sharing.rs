@@ -10,7 +10,12 @@ impl Device {
     #[inline]
     pub fn simultaneous_interops_intel(&self) -> Result<Vec<u32>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL",
+                self.typed_info(sys::CL_DEVICE_SIMULTANEOUS_INTEROPS_INTEL),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL`.
@@ -20,6 +25,11 @@ impl Device {
     #[inline]
     pub fn num_simultaneous_interops_intel(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL",
+                self.typed_info(sys::CL_DEVICE_NUM_SIMULTANEOUS_INTEROPS_INTEL),
+            )
+        }
     }
 }

@@ -79,7 +79,12 @@ impl Device {
     #[inline]
     pub fn command_buffer_num_sync_devices_khr(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR",
+                self.typed_info(sys::CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR`.
@@ -90,7 +95,12 @@ impl Device {
     #[inline]
     pub fn command_buffer_sync_devices_khr(&self) -> Result<Vec<Device>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR",
+                self.typed_info(sys::CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR),
+            )
+        }
     }
 }
 
@@ -113,7 +123,12 @@ impl Platform {
         &self,
     ) -> Result<PlatformCommandBufferCapabilitiesKhr> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR",
+                self.typed_info(sys::CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR),
+            )
+        }
     }
 }
 

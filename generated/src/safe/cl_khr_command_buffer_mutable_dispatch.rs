@@ -122,7 +122,12 @@ impl Device {
     #[inline]
     pub fn mutable_dispatch_capabilities_khr(&self) -> Result<MutableDispatchFieldsKhr> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR",
+                self.typed_info(sys::CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR),
+            )
+        }
     }
 }
 
@@ -225,7 +230,8 @@ impl Platform {
         param_name: sys::cl_mutable_command_info_khr,
     ) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_mutable_command_info_khr(command, param_name) }
+        let result = unsafe { self.typed_mutable_command_info_khr(command, param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR`.
@@ -247,9 +253,13 @@ impl Platform {
     ) -> Result<Option<Queue>> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_mutable_command_info_khr(
-                command,
-                sys::CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR,
+            asked_for(
+                "CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR",
+                self
+                    .typed_mutable_command_info_khr(
+                        command,
+                        sys::CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR,
+                    ),
             )
         }
     }
@@ -273,9 +283,13 @@ impl Platform {
     ) -> Result<CommandBufferKhr> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_mutable_command_info_khr(
-                command,
-                sys::CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR,
+            asked_for(
+                "CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR",
+                self
+                    .typed_mutable_command_info_khr(
+                        command,
+                        sys::CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR,
+                    ),
             )
         }
     }
@@ -299,9 +313,13 @@ impl Platform {
     ) -> Result<Vec<u64>> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_mutable_command_info_khr(
-                command,
-                sys::CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR,
+            asked_for(
+                "CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR",
+                self
+                    .typed_mutable_command_info_khr(
+                        command,
+                        sys::CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR,
+                    ),
             )
         }
     }
@@ -325,9 +343,13 @@ impl Platform {
     ) -> Result<sys::cl_kernel> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_mutable_command_info_khr(
-                command,
-                sys::CL_MUTABLE_DISPATCH_KERNEL_KHR,
+            asked_for(
+                "CL_MUTABLE_DISPATCH_KERNEL_KHR",
+                self
+                    .typed_mutable_command_info_khr(
+                        command,
+                        sys::CL_MUTABLE_DISPATCH_KERNEL_KHR,
+                    ),
             )
         }
     }
@@ -351,9 +373,13 @@ impl Platform {
     ) -> Result<u32> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_mutable_command_info_khr(
-                command,
-                sys::CL_MUTABLE_DISPATCH_DIMENSIONS_KHR,
+            asked_for(
+                "CL_MUTABLE_DISPATCH_DIMENSIONS_KHR",
+                self
+                    .typed_mutable_command_info_khr(
+                        command,
+                        sys::CL_MUTABLE_DISPATCH_DIMENSIONS_KHR,
+                    ),
             )
         }
     }
@@ -377,9 +403,13 @@ impl Platform {
     ) -> Result<Vec<usize>> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_mutable_command_info_khr(
-                command,
-                sys::CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR,
+            asked_for(
+                "CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR",
+                self
+                    .typed_mutable_command_info_khr(
+                        command,
+                        sys::CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR,
+                    ),
             )
         }
     }
@@ -403,9 +433,13 @@ impl Platform {
     ) -> Result<Vec<usize>> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_mutable_command_info_khr(
-                command,
-                sys::CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR,
+            asked_for(
+                "CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR",
+                self
+                    .typed_mutable_command_info_khr(
+                        command,
+                        sys::CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR,
+                    ),
             )
         }
     }
@@ -429,9 +463,13 @@ impl Platform {
     ) -> Result<Vec<usize>> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_mutable_command_info_khr(
-                command,
-                sys::CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR,
+            asked_for(
+                "CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR",
+                self
+                    .typed_mutable_command_info_khr(
+                        command,
+                        sys::CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR,
+                    ),
             )
         }
     }
@@ -455,9 +493,13 @@ impl Platform {
     ) -> Result<CommandType> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_mutable_command_info_khr(
-                command,
-                sys::CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR,
+            asked_for(
+                "CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR",
+                self
+                    .typed_mutable_command_info_khr(
+                        command,
+                        sys::CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR,
+                    ),
             )
         }
     }

@@ -30,6 +30,7 @@ impl Context {
             )?;
         let properties = properties.terminated(call)?;
         let raw_device = call.object(device)?;
+        device.check_queue_properties(call, &properties)?;
         call.may_block()?;
         let mut code = 0;
         // SAFETY: the properties are terminated, and the handles are live.

@@ -11,7 +11,9 @@ impl Device {
     #[inline]
     pub fn uuid_khr(&self) -> Result<[u8; 16]> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_UUID_KHR) }
+        unsafe {
+            asked_for("CL_DEVICE_UUID_KHR", self.typed_info(sys::CL_DEVICE_UUID_KHR))
+        }
     }
 
     /// Asks for `CL_DRIVER_UUID_KHR`.
@@ -22,7 +24,9 @@ impl Device {
     #[inline]
     pub fn driver_uuid_khr(&self) -> Result<[u8; 16]> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DRIVER_UUID_KHR) }
+        unsafe {
+            asked_for("CL_DRIVER_UUID_KHR", self.typed_info(sys::CL_DRIVER_UUID_KHR))
+        }
     }
 
     /// Asks for `CL_DEVICE_LUID_VALID_KHR`.
@@ -33,7 +37,12 @@ impl Device {
     #[inline]
     pub fn luid_valid_khr(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_LUID_VALID_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_LUID_VALID_KHR",
+                self.typed_info(sys::CL_DEVICE_LUID_VALID_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_LUID_KHR`.
@@ -44,7 +53,9 @@ impl Device {
     #[inline]
     pub fn luid_khr(&self) -> Result<[u8; 8]> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_LUID_KHR) }
+        unsafe {
+            asked_for("CL_DEVICE_LUID_KHR", self.typed_info(sys::CL_DEVICE_LUID_KHR))
+        }
     }
 
     /// Asks for `CL_DEVICE_NODE_MASK_KHR`.
@@ -55,6 +66,11 @@ impl Device {
     #[inline]
     pub fn node_mask_khr(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_NODE_MASK_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_NODE_MASK_KHR",
+                self.typed_info(sys::CL_DEVICE_NODE_MASK_KHR),
+            )
+        }
     }
 }

@@ -11,7 +11,12 @@ impl Device {
     #[inline]
     pub fn numeric_version_khr(&self) -> Result<Version> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_NUMERIC_VERSION_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_NUMERIC_VERSION_KHR",
+                self.typed_info(sys::CL_DEVICE_NUMERIC_VERSION_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR`.
@@ -22,7 +27,12 @@ impl Device {
     #[inline]
     pub fn opencl_c_numeric_version_khr(&self) -> Result<Version> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR",
+                self.typed_info(sys::CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR`.
@@ -33,7 +43,12 @@ impl Device {
     #[inline]
     pub fn extensions_with_version_khr(&self) -> Result<Vec<NameVersion>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR",
+                self.typed_info(sys::CL_DEVICE_EXTENSIONS_WITH_VERSION_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_ILS_WITH_VERSION_KHR`.
@@ -44,7 +59,12 @@ impl Device {
     #[inline]
     pub fn ils_with_version_khr(&self) -> Result<Vec<NameVersion>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_ILS_WITH_VERSION_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_ILS_WITH_VERSION_KHR",
+                self.typed_info(sys::CL_DEVICE_ILS_WITH_VERSION_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR`.
@@ -55,7 +75,12 @@ impl Device {
     #[inline]
     pub fn built_in_kernels_with_version_khr(&self) -> Result<Vec<NameVersion>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR",
+                self.typed_info(sys::CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION_KHR),
+            )
+        }
     }
 }
 
@@ -68,7 +93,12 @@ impl Platform {
     #[inline]
     pub fn numeric_version_khr(&self) -> Result<Version> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PLATFORM_NUMERIC_VERSION_KHR) }
+        unsafe {
+            asked_for(
+                "CL_PLATFORM_NUMERIC_VERSION_KHR",
+                self.typed_info(sys::CL_PLATFORM_NUMERIC_VERSION_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR`.
@@ -79,6 +109,11 @@ impl Platform {
     #[inline]
     pub fn extensions_with_version_khr(&self) -> Result<Vec<NameVersion>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR) }
+        unsafe {
+            asked_for(
+                "CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR",
+                self.typed_info(sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION_KHR),
+            )
+        }
     }
 }

@@ -23,7 +23,12 @@ impl Device {
         &self,
     ) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR",
+                self.typed_info(sys::CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`.
@@ -36,7 +41,12 @@ impl Device {
         &self,
     ) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
+                self.typed_info(sys::CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR),
+            )
+        }
     }
 }
 
@@ -51,7 +61,12 @@ impl Platform {
         &self,
     ) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR",
+                self.typed_info(sys::CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`.
@@ -64,7 +79,12 @@ impl Platform {
         &self,
     ) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
+                self.typed_info(sys::CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR),
+            )
+        }
     }
 }
 
@@ -123,8 +143,13 @@ impl SemaphoreKhr {
     pub fn export_handle_types(&self) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_info(
-                sys::CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR as sys::cl_semaphore_info_khr,
+            asked_for(
+                "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
+                self
+                    .typed_info(
+                        sys::CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR
+                            as sys::cl_semaphore_info_khr,
+                    ),
             )
         }
     }
@@ -137,7 +162,12 @@ impl SemaphoreKhr {
     #[inline]
     pub fn exportable(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_SEMAPHORE_EXPORTABLE_KHR) }
+        unsafe {
+            asked_for(
+                "CL_SEMAPHORE_EXPORTABLE_KHR",
+                self.typed_info(sys::CL_SEMAPHORE_EXPORTABLE_KHR),
+            )
+        }
     }
 }
 

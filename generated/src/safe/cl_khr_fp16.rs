@@ -11,6 +11,11 @@ impl Device {
     #[inline]
     pub fn half_fp_config(&self) -> Result<DeviceFpConfig> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_HALF_FP_CONFIG) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_HALF_FP_CONFIG",
+                self.typed_info(sys::CL_DEVICE_HALF_FP_CONFIG),
+            )
+        }
     }
 }

@@ -11,6 +11,11 @@ impl Mem {
     #[inline]
     pub fn gl_num_samples(&self) -> Result<i32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_gl_texture_info(sys::CL_GL_NUM_SAMPLES) }
+        unsafe {
+            asked_for(
+                "CL_GL_NUM_SAMPLES",
+                self.typed_gl_texture_info(sys::CL_GL_NUM_SAMPLES),
+            )
+        }
     }
 }

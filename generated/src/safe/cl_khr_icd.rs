@@ -17,6 +17,11 @@ impl Platform {
     #[inline]
     pub fn icd_suffix_khr(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PLATFORM_ICD_SUFFIX_KHR) }
+        unsafe {
+            asked_for(
+                "CL_PLATFORM_ICD_SUFFIX_KHR",
+                self.typed_info(sys::CL_PLATFORM_ICD_SUFFIX_KHR),
+            )
+        }
     }
 }

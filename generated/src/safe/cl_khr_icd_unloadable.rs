@@ -11,6 +11,11 @@ impl Platform {
     #[inline]
     pub fn unloadable_khr(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PLATFORM_UNLOADABLE_KHR) }
+        unsafe {
+            asked_for(
+                "CL_PLATFORM_UNLOADABLE_KHR",
+                self.typed_info(sys::CL_PLATFORM_UNLOADABLE_KHR),
+            )
+        }
     }
 }

@@ -44,7 +44,12 @@ impl Device {
     #[inline]
     pub fn il_version_khr(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_IL_VERSION_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_IL_VERSION_KHR",
+                self.typed_info(sys::CL_DEVICE_IL_VERSION_KHR),
+            )
+        }
     }
 }
 
@@ -57,6 +62,8 @@ impl Program {
     #[inline]
     pub fn il_khr(&self) -> Result<Vec<u8>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PROGRAM_IL_KHR) }
+        unsafe {
+            asked_for("CL_PROGRAM_IL_KHR", self.typed_info(sys::CL_PROGRAM_IL_KHR))
+        }
     }
 }

@@ -11,7 +11,12 @@ impl Device {
     #[inline]
     pub fn image_pitch_alignment_khr(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR",
+                self.typed_info(sys::CL_DEVICE_IMAGE_PITCH_ALIGNMENT_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR`.
@@ -22,6 +27,11 @@ impl Device {
     #[inline]
     pub fn image_base_address_alignment_khr(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR",
+                self.typed_info(sys::CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT_KHR),
+            )
+        }
     }
 }

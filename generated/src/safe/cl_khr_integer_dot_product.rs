@@ -31,7 +31,12 @@ impl Device {
         &self,
     ) -> Result<DeviceIntegerDotProductCapabilities> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR",
+                self.typed_info(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR`.
@@ -45,8 +50,12 @@ impl Device {
     ) -> Result<sys::cl_device_integer_dot_product_acceleration_properties> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_info(
-                sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR,
+            asked_for(
+                "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR",
+                self
+                    .typed_info(
+                        sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR,
+                    ),
             )
         }
     }
@@ -64,8 +73,12 @@ impl Device {
     ) -> Result<sys::cl_device_integer_dot_product_acceleration_properties> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_info(
-                sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR,
+            asked_for(
+                "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR",
+                self
+                    .typed_info(
+                        sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR,
+                    ),
             )
         }
     }

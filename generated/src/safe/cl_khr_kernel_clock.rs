@@ -25,7 +25,12 @@ impl Device {
         &self,
     ) -> Result<DeviceKernelClockCapabilitiesKhr> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR",
+                self.typed_info(sys::CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR),
+            )
+        }
     }
 }
 

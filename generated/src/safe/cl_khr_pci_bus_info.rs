@@ -13,6 +13,11 @@ impl Device {
     #[inline]
     pub fn pci_bus_info_khr(&self) -> Result<sys::cl_device_pci_bus_info_khr> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PCI_BUS_INFO_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PCI_BUS_INFO_KHR",
+                self.typed_info(sys::CL_DEVICE_PCI_BUS_INFO_KHR),
+            )
+        }
     }
 }

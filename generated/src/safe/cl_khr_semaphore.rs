@@ -94,7 +94,12 @@ impl Device {
     #[inline]
     pub fn semaphore_types_khr(&self) -> Result<Vec<SemaphoreTypeKhr>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SEMAPHORE_TYPES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SEMAPHORE_TYPES_KHR",
+                self.typed_info(sys::CL_DEVICE_SEMAPHORE_TYPES_KHR),
+            )
+        }
     }
 }
 
@@ -113,7 +118,12 @@ impl Platform {
     #[inline]
     pub fn semaphore_types_khr(&self) -> Result<Vec<SemaphoreTypeKhr>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PLATFORM_SEMAPHORE_TYPES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_PLATFORM_SEMAPHORE_TYPES_KHR",
+                self.typed_info(sys::CL_PLATFORM_SEMAPHORE_TYPES_KHR),
+            )
+        }
     }
 }
 
@@ -253,7 +263,8 @@ impl SemaphoreKhr {
     #[inline]
     pub fn info_bytes(&self, param_name: sys::cl_semaphore_info_khr) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_info(param_name) }
+        let result = unsafe { self.typed_info(param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_SEMAPHORE_CONTEXT_KHR`.
@@ -264,7 +275,12 @@ impl SemaphoreKhr {
     #[inline]
     pub fn context(&self) -> Result<Context> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_SEMAPHORE_CONTEXT_KHR) }
+        unsafe {
+            asked_for(
+                "CL_SEMAPHORE_CONTEXT_KHR",
+                self.typed_info(sys::CL_SEMAPHORE_CONTEXT_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_SEMAPHORE_REFERENCE_COUNT_KHR`.
@@ -275,7 +291,12 @@ impl SemaphoreKhr {
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_SEMAPHORE_REFERENCE_COUNT_KHR) }
+        unsafe {
+            asked_for(
+                "CL_SEMAPHORE_REFERENCE_COUNT_KHR",
+                self.typed_info(sys::CL_SEMAPHORE_REFERENCE_COUNT_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_SEMAPHORE_PROPERTIES_KHR`.
@@ -286,7 +307,12 @@ impl SemaphoreKhr {
     #[inline]
     pub fn properties(&self) -> Result<Vec<u64>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_SEMAPHORE_PROPERTIES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_SEMAPHORE_PROPERTIES_KHR",
+                self.typed_info(sys::CL_SEMAPHORE_PROPERTIES_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_SEMAPHORE_PAYLOAD_KHR`.
@@ -297,7 +323,12 @@ impl SemaphoreKhr {
     #[inline]
     pub fn payload(&self) -> Result<u64> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_SEMAPHORE_PAYLOAD_KHR) }
+        unsafe {
+            asked_for(
+                "CL_SEMAPHORE_PAYLOAD_KHR",
+                self.typed_info(sys::CL_SEMAPHORE_PAYLOAD_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_SEMAPHORE_TYPE_KHR`.
@@ -308,7 +339,12 @@ impl SemaphoreKhr {
     #[inline]
     pub fn semaphore_type(&self) -> Result<SemaphoreTypeKhr> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_SEMAPHORE_TYPE_KHR) }
+        unsafe {
+            asked_for(
+                "CL_SEMAPHORE_TYPE_KHR",
+                self.typed_info(sys::CL_SEMAPHORE_TYPE_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR`.
@@ -319,7 +355,12 @@ impl SemaphoreKhr {
     #[inline]
     pub fn device_handle_list(&self) -> Result<Vec<Device>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR) }
+        unsafe {
+            asked_for(
+                "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR",
+                self.typed_info(sys::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR),
+            )
+        }
     }
 }
 

@@ -11,7 +11,12 @@ impl Device {
     #[inline]
     pub fn spir_versions(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SPIR_VERSIONS) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SPIR_VERSIONS",
+                self.typed_info(sys::CL_DEVICE_SPIR_VERSIONS),
+            )
+        }
     }
 }
 

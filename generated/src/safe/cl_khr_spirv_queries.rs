@@ -11,7 +11,12 @@ impl Device {
     #[inline]
     pub fn spirv_extended_instruction_sets_khr(&self) -> Result<Vec<String>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR",
+                self.typed_info(sys::CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_SPIRV_EXTENSIONS_KHR`.
@@ -22,7 +27,12 @@ impl Device {
     #[inline]
     pub fn spirv_extensions_khr(&self) -> Result<Vec<String>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SPIRV_EXTENSIONS_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SPIRV_EXTENSIONS_KHR",
+                self.typed_info(sys::CL_DEVICE_SPIRV_EXTENSIONS_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_SPIRV_CAPABILITIES_KHR`.
@@ -33,6 +43,11 @@ impl Device {
     #[inline]
     pub fn spirv_capabilities_khr(&self) -> Result<Vec<u32>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SPIRV_CAPABILITIES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SPIRV_CAPABILITIES_KHR",
+                self.typed_info(sys::CL_DEVICE_SPIRV_CAPABILITIES_KHR),
+            )
+        }
     }
 }

@@ -11,6 +11,11 @@ impl Device {
     #[inline]
     pub fn max_named_barrier_count_khr(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR",
+                self.typed_info(sys::CL_DEVICE_MAX_NAMED_BARRIER_COUNT_KHR),
+            )
+        }
     }
 }

@@ -55,7 +55,10 @@ impl Kernel {
         param_name: sys::cl_kernel_sub_group_info,
     ) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_sub_group_info_khr(in_device, input_value, param_name) }
+        let result = unsafe {
+            self.typed_sub_group_info_khr(in_device, input_value, param_name)
+        };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR`.
@@ -71,10 +74,14 @@ impl Kernel {
     ) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_sub_group_info_khr(
-                in_device,
-                input_value,
-                sys::CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR,
+            asked_for(
+                "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR",
+                self
+                    .typed_sub_group_info_khr(
+                        in_device,
+                        input_value,
+                        sys::CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE_KHR,
+                    ),
             )
         }
     }
@@ -92,10 +99,14 @@ impl Kernel {
     ) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_sub_group_info_khr(
-                in_device,
-                input_value,
-                sys::CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR,
+            asked_for(
+                "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR",
+                self
+                    .typed_sub_group_info_khr(
+                        in_device,
+                        input_value,
+                        sys::CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE_KHR,
+                    ),
             )
         }
     }

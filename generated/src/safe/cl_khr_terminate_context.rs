@@ -52,7 +52,12 @@ impl Device {
     #[inline]
     pub fn terminate_capability_khr(&self) -> Result<DeviceTerminateCapabilityKhr> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_TERMINATE_CAPABILITY_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_TERMINATE_CAPABILITY_KHR",
+                self.typed_info(sys::CL_DEVICE_TERMINATE_CAPABILITY_KHR),
+            )
+        }
     }
 }
 

@@ -170,7 +170,10 @@ impl Context {
         param_name: sys::cl_svm_pointer_info_khr,
     ) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_svm_pointer_info_khr(device, ptr_, param_name) }
+        let result = unsafe {
+            self.typed_svm_pointer_info_khr(device, ptr_, param_name)
+        };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// The index of the type of shared virtual memory that best has the capabilities.
@@ -231,10 +234,14 @@ impl Context {
     ) -> Result<u32> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_svm_pointer_info_khr(
-                device,
-                ptr_,
-                sys::CL_SVM_INFO_TYPE_INDEX_KHR,
+            asked_for(
+                "CL_SVM_INFO_TYPE_INDEX_KHR",
+                self
+                    .typed_svm_pointer_info_khr(
+                        device,
+                        ptr_,
+                        sys::CL_SVM_INFO_TYPE_INDEX_KHR,
+                    ),
             )
         }
     }
@@ -259,10 +266,14 @@ impl Context {
     ) -> Result<SvmCapabilitiesKhr> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_svm_pointer_info_khr(
-                device,
-                ptr_,
-                sys::CL_SVM_INFO_CAPABILITIES_KHR,
+            asked_for(
+                "CL_SVM_INFO_CAPABILITIES_KHR",
+                self
+                    .typed_svm_pointer_info_khr(
+                        device,
+                        ptr_,
+                        sys::CL_SVM_INFO_CAPABILITIES_KHR,
+                    ),
             )
         }
     }
@@ -287,10 +298,14 @@ impl Context {
     ) -> Result<Vec<u64>> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_svm_pointer_info_khr(
-                device,
-                ptr_,
-                sys::CL_SVM_INFO_PROPERTIES_KHR,
+            asked_for(
+                "CL_SVM_INFO_PROPERTIES_KHR",
+                self
+                    .typed_svm_pointer_info_khr(
+                        device,
+                        ptr_,
+                        sys::CL_SVM_INFO_PROPERTIES_KHR,
+                    ),
             )
         }
     }
@@ -315,10 +330,14 @@ impl Context {
     ) -> Result<SvmAllocAccessFlagsKhr> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_svm_pointer_info_khr(
-                device,
-                ptr_,
-                sys::CL_SVM_INFO_ACCESS_FLAGS_KHR,
+            asked_for(
+                "CL_SVM_INFO_ACCESS_FLAGS_KHR",
+                self
+                    .typed_svm_pointer_info_khr(
+                        device,
+                        ptr_,
+                        sys::CL_SVM_INFO_ACCESS_FLAGS_KHR,
+                    ),
             )
         }
     }
@@ -343,7 +362,15 @@ impl Context {
     ) -> Result<*mut c_void> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_svm_pointer_info_khr(device, ptr_, sys::CL_SVM_INFO_BASE_PTR_KHR)
+            asked_for(
+                "CL_SVM_INFO_BASE_PTR_KHR",
+                self
+                    .typed_svm_pointer_info_khr(
+                        device,
+                        ptr_,
+                        sys::CL_SVM_INFO_BASE_PTR_KHR,
+                    ),
+            )
         }
     }
 
@@ -367,7 +394,10 @@ impl Context {
     ) -> Result<usize> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_svm_pointer_info_khr(device, ptr_, sys::CL_SVM_INFO_SIZE_KHR)
+            asked_for(
+                "CL_SVM_INFO_SIZE_KHR",
+                self.typed_svm_pointer_info_khr(device, ptr_, sys::CL_SVM_INFO_SIZE_KHR),
+            )
         }
     }
 
@@ -391,10 +421,14 @@ impl Context {
     ) -> Result<Option<Device>> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_svm_pointer_info_khr(
-                device,
-                ptr_,
-                sys::CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR,
+            asked_for(
+                "CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR",
+                self
+                    .typed_svm_pointer_info_khr(
+                        device,
+                        ptr_,
+                        sys::CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR,
+                    ),
             )
         }
     }
@@ -409,7 +443,12 @@ impl Device {
     #[inline]
     pub fn svm_type_capabilities_khr(&self) -> Result<Vec<SvmCapabilitiesKhr>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR",
+                self.typed_info(sys::CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR),
+            )
+        }
     }
 }
 
@@ -422,7 +461,12 @@ impl Platform {
     #[inline]
     pub fn svm_type_capabilities_khr(&self) -> Result<Vec<SvmCapabilitiesKhr>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR",
+                self.typed_info(sys::CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR),
+            )
+        }
     }
 }
 

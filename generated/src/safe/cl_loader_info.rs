@@ -34,7 +34,8 @@ impl Platform {
         param_name: sys::cl_icdl_info,
     ) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_icd_loader_info(param_name) }
+        let result = unsafe { self.typed_icd_loader_info(param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_ICDL_OCL_VERSION`.
@@ -44,7 +45,12 @@ impl Platform {
     #[inline]
     pub fn icdl_ocl_version(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_icd_loader_info(sys::CL_ICDL_OCL_VERSION) }
+        unsafe {
+            asked_for(
+                "CL_ICDL_OCL_VERSION",
+                self.typed_icd_loader_info(sys::CL_ICDL_OCL_VERSION),
+            )
+        }
     }
 
     /// Asks for `CL_ICDL_VERSION`.
@@ -54,7 +60,12 @@ impl Platform {
     #[inline]
     pub fn icdl_version(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_icd_loader_info(sys::CL_ICDL_VERSION) }
+        unsafe {
+            asked_for(
+                "CL_ICDL_VERSION",
+                self.typed_icd_loader_info(sys::CL_ICDL_VERSION),
+            )
+        }
     }
 
     /// Asks for `CL_ICDL_NAME`.
@@ -64,7 +75,9 @@ impl Platform {
     #[inline]
     pub fn icdl_name(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_icd_loader_info(sys::CL_ICDL_NAME) }
+        unsafe {
+            asked_for("CL_ICDL_NAME", self.typed_icd_loader_info(sys::CL_ICDL_NAME))
+        }
     }
 
     /// Asks for `CL_ICDL_VENDOR`.
@@ -74,6 +87,8 @@ impl Platform {
     #[inline]
     pub fn icdl_vendor(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_icd_loader_info(sys::CL_ICDL_VENDOR) }
+        unsafe {
+            asked_for("CL_ICDL_VENDOR", self.typed_icd_loader_info(sys::CL_ICDL_VENDOR))
+        }
     }
 }

@@ -10,7 +10,12 @@ impl Device {
     #[inline]
     pub fn compute_capability_major_nv(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV",
+                self.typed_info(sys::CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV`.
@@ -20,7 +25,12 @@ impl Device {
     #[inline]
     pub fn compute_capability_minor_nv(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV",
+                self.typed_info(sys::CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_REGISTERS_PER_BLOCK_NV`.
@@ -30,7 +40,12 @@ impl Device {
     #[inline]
     pub fn registers_per_block_nv(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_REGISTERS_PER_BLOCK_NV) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_REGISTERS_PER_BLOCK_NV",
+                self.typed_info(sys::CL_DEVICE_REGISTERS_PER_BLOCK_NV),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_WARP_SIZE_NV`.
@@ -40,7 +55,12 @@ impl Device {
     #[inline]
     pub fn warp_size_nv(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_WARP_SIZE_NV) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_WARP_SIZE_NV",
+                self.typed_info(sys::CL_DEVICE_WARP_SIZE_NV),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_GPU_OVERLAP_NV`.
@@ -50,7 +70,12 @@ impl Device {
     #[inline]
     pub fn gpu_overlap_nv(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_GPU_OVERLAP_NV) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_GPU_OVERLAP_NV",
+                self.typed_info(sys::CL_DEVICE_GPU_OVERLAP_NV),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV`.
@@ -60,7 +85,12 @@ impl Device {
     #[inline]
     pub fn kernel_exec_timeout_nv(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV",
+                self.typed_info(sys::CL_DEVICE_KERNEL_EXEC_TIMEOUT_NV),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_INTEGRATED_MEMORY_NV`.
@@ -70,6 +100,11 @@ impl Device {
     #[inline]
     pub fn integrated_memory_nv(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_INTEGRATED_MEMORY_NV) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_INTEGRATED_MEMORY_NV",
+                self.typed_info(sys::CL_DEVICE_INTEGRATED_MEMORY_NV),
+            )
+        }
     }
 }

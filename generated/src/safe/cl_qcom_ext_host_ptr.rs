@@ -60,14 +60,15 @@ impl Device {
         param_name: sys::cl_image_pitch_info_qcom,
     ) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe {
+        let result = unsafe {
             self.typed_image_info_qcom(
                 image_width,
                 image_height,
                 image_format,
                 param_name,
             )
-        }
+        };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM`.
@@ -77,7 +78,12 @@ impl Device {
     #[inline]
     pub fn ext_mem_padding_in_bytes_qcom(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM",
+                self.typed_info(sys::CL_DEVICE_EXT_MEM_PADDING_IN_BYTES_QCOM),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PAGE_SIZE_QCOM`.
@@ -87,7 +93,12 @@ impl Device {
     #[inline]
     pub fn page_size_qcom(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PAGE_SIZE_QCOM) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PAGE_SIZE_QCOM",
+                self.typed_info(sys::CL_DEVICE_PAGE_SIZE_QCOM),
+            )
+        }
     }
 
     /// Asks for `CL_IMAGE_ROW_ALIGNMENT_QCOM`.
@@ -110,11 +121,15 @@ impl Device {
     ) -> Result<u32> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_image_info_qcom(
-                image_width,
-                image_height,
-                image_format,
-                sys::CL_IMAGE_ROW_ALIGNMENT_QCOM,
+            asked_for(
+                "CL_IMAGE_ROW_ALIGNMENT_QCOM",
+                self
+                    .typed_image_info_qcom(
+                        image_width,
+                        image_height,
+                        image_format,
+                        sys::CL_IMAGE_ROW_ALIGNMENT_QCOM,
+                    ),
             )
         }
     }
@@ -139,11 +154,15 @@ impl Device {
     ) -> Result<u32> {
         // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
         unsafe {
-            self.typed_image_info_qcom(
-                image_width,
-                image_height,
-                image_format,
-                sys::CL_IMAGE_SLICE_ALIGNMENT_QCOM,
+            asked_for(
+                "CL_IMAGE_SLICE_ALIGNMENT_QCOM",
+                self
+                    .typed_image_info_qcom(
+                        image_width,
+                        image_height,
+                        image_format,
+                        sys::CL_IMAGE_SLICE_ALIGNMENT_QCOM,
+                    ),
             )
         }
     }

@@ -86,7 +86,12 @@ impl Program {
     #[inline]
     pub fn scope_global_ctors_present(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT) }
+        unsafe {
+            asked_for(
+                "CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT",
+                self.typed_info(sys::CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT),
+            )
+        }
     }
 
     /// Asks for `CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT`.
@@ -98,6 +103,11 @@ impl Program {
     #[inline]
     pub fn scope_global_dtors_present(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT) }
+        unsafe {
+            asked_for(
+                "CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT",
+                self.typed_info(sys::CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT),
+            )
+        }
     }
 }

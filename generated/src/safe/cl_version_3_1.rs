@@ -27,7 +27,12 @@ impl Device {
     #[inline]
     pub fn max_work_group_sizes(&self) -> Result<Vec<usize>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_WORK_GROUP_SIZES) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_WORK_GROUP_SIZES",
+                self.typed_info(sys::CL_DEVICE_MAX_WORK_GROUP_SIZES),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_UUID`.
@@ -38,7 +43,7 @@ impl Device {
     #[inline]
     pub fn uuid(&self) -> Result<[u8; 16]> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_UUID) }
+        unsafe { asked_for("CL_DEVICE_UUID", self.typed_info(sys::CL_DEVICE_UUID)) }
     }
 
     /// Asks for `CL_DRIVER_UUID`.
@@ -49,7 +54,7 @@ impl Device {
     #[inline]
     pub fn driver_uuid(&self) -> Result<[u8; 16]> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DRIVER_UUID) }
+        unsafe { asked_for("CL_DRIVER_UUID", self.typed_info(sys::CL_DRIVER_UUID)) }
     }
 
     /// Asks for `CL_DEVICE_LUID_VALID`.
@@ -60,7 +65,9 @@ impl Device {
     #[inline]
     pub fn luid_valid(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_LUID_VALID) }
+        unsafe {
+            asked_for("CL_DEVICE_LUID_VALID", self.typed_info(sys::CL_DEVICE_LUID_VALID))
+        }
     }
 
     /// Asks for `CL_DEVICE_LUID`.
@@ -71,7 +78,7 @@ impl Device {
     #[inline]
     pub fn luid(&self) -> Result<[u8; 8]> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_LUID) }
+        unsafe { asked_for("CL_DEVICE_LUID", self.typed_info(sys::CL_DEVICE_LUID)) }
     }
 
     /// Asks for `CL_DEVICE_NODE_MASK`.
@@ -82,7 +89,9 @@ impl Device {
     #[inline]
     pub fn node_mask(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_NODE_MASK) }
+        unsafe {
+            asked_for("CL_DEVICE_NODE_MASK", self.typed_info(sys::CL_DEVICE_NODE_MASK))
+        }
     }
 
     /// Asks for `CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES`.
@@ -95,7 +104,12 @@ impl Device {
         &self,
     ) -> Result<DeviceIntegerDotProductCapabilities> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES",
+                self.typed_info(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT`.
@@ -109,8 +123,12 @@ impl Device {
     ) -> Result<sys::cl_device_integer_dot_product_acceleration_properties> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_info(
-                sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT,
+            asked_for(
+                "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT",
+                self
+                    .typed_info(
+                        sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT,
+                    ),
             )
         }
     }
@@ -126,8 +144,12 @@ impl Device {
     ) -> Result<sys::cl_device_integer_dot_product_acceleration_properties> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_info(
-                sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED,
+            asked_for(
+                "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED",
+                self
+                    .typed_info(
+                        sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED,
+                    ),
             )
         }
     }
@@ -140,7 +162,12 @@ impl Device {
     #[inline]
     pub fn spirv_extended_instruction_sets(&self) -> Result<Vec<String>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS",
+                self.typed_info(sys::CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_SPIRV_EXTENSIONS`.
@@ -151,7 +178,12 @@ impl Device {
     #[inline]
     pub fn spirv_extensions(&self) -> Result<Vec<String>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SPIRV_EXTENSIONS) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SPIRV_EXTENSIONS",
+                self.typed_info(sys::CL_DEVICE_SPIRV_EXTENSIONS),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_SPIRV_CAPABILITIES`.
@@ -162,7 +194,12 @@ impl Device {
     #[inline]
     pub fn spirv_capabilities(&self) -> Result<Vec<u32>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SPIRV_CAPABILITIES) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SPIRV_CAPABILITIES",
+                self.typed_info(sys::CL_DEVICE_SPIRV_CAPABILITIES),
+            )
+        }
     }
 }
 

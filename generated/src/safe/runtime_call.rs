@@ -4,16 +4,47 @@
 
 use super::*;
 
-/// A call under way: the platform that it goes to, and the name that its errors carry.
+/// A call under way: the platform and the context that it goes to, and the name that its errors
+/// carry. It must not be kept beyond the object that it was begun from.
 #[derive(Clone, Copy)]
 pub(super) struct Call {
     pub(super) driver: &'static Driver,
     pub(super) command: &'static str,
     /// The queue that it is a method of, or null.
     pub(super) queue: sys::cl_command_queue,
+    /// That of the object that it was begun from. Only [`Self::family`] follows the pointer.
+    family: *const Family,
 }
 
 impl Call {
+    #[inline]
+    pub(super) fn new(
+        driver: &'static Driver,
+        family: &Arc<Family>,
+        command: &'static str,
+        queue: sys::cl_command_queue,
+    ) -> Self {
+        Self { driver, command, queue, family: Arc::as_ptr(family) }
+    }
+
+    /// # Safety
+    ///
+    /// The object that the call was begun from must still be alive.
+    #[inline]
+    pub(super) unsafe fn family(self) -> Arc<Family> {
+        // SAFETY: the pointer is that of an `Arc`, which the object still holds.
+        unsafe {
+            Arc::increment_strong_count(self.family);
+            Arc::from_raw(self.family)
+        }
+    }
+
+    /// Whether it was begun from a context or one of its objects, and not a platform or a device.
+    #[inline]
+    pub(super) fn is_within_context(self) -> bool {
+        !ptr::eq(self.family, Arc::as_ptr(self.driver.families().of_platform()))
+    }
+
     #[inline]
     pub(super) fn check(self, code: sys::cl_int) -> Result<()> {
         check(self.command, code)
@@ -37,32 +68,33 @@ impl Call {
 
     /// Refuses flags outside `harmless`: some make a driver keep a pointer or skip initialising.
     #[inline]
-    pub(super) fn flags(self, flags: u64, harmless: u64) -> Result<u64> {
-        self.require(flags & !harmless == 0, "a flag is not one that safe code may pass")?;
-        Ok(flags)
+    pub(super) fn flags(self, flags: u64, harmless: u64, names: &[(u64, &str)]) -> Result<u64> {
+        match flags & !harmless {
+            0 => Ok(flags),
+            flags => Err(self.refusal(HarmfulFlags { flags, names })),
+        }
     }
 
-    /// The raw handle. One driver would take another's object for its own, and read past it.
+    /// The raw handle of an object that the call joins to its receiver.
+    ///
+    /// One driver would take another's object for its own, and read past it. Not every command has
+    /// an error for an object of another context, and drivers do not check all that have one.
     #[inline]
     pub(super) fn object<O: Object>(self, object: &O) -> Result<*mut O::Target> {
         let handle = object.handle();
-        self.require(ptr::eq(handle.driver, self.driver), "an object is from another platform")?;
+        if !ptr::eq(Arc::as_ptr(handle.family()), self.family) {
+            let has_other_context = self.is_within_context() && handle.family().has_context();
+            if has_other_context || !ptr::eq(handle.driver, self.driver) {
+                let is_same_platform = ptr::eq(handle.driver, self.driver);
+                return Err(foreign_object::<O>(self.command, handle.raw.cast(), is_same_platform));
+            }
+        }
         Ok(handle.raw)
     }
 
     #[inline]
     pub(super) fn optional<O: Object>(self, object: Option<&O>) -> Result<*mut O::Target> {
         object.map_or(Ok(ptr::null_mut()), |object| self.object(object))
-    }
-
-    #[inline]
-    pub(super) fn objects<O: Object>(self, objects: &[&O]) -> Result<Handles<O::Target>> {
-        self.count::<u32>(objects.len())?;
-        let mut handles = Handles::new(objects.len());
-        for (slot, object) in handles.slots().iter_mut().zip(objects) {
-            slot.write(self.object(*object)?);
-        }
-        Ok(handles)
     }
 
     /// A length, as the C type that takes it.
@@ -98,7 +130,11 @@ impl Call {
         raw: *mut O::Target,
     ) -> Result<O> {
         // SAFETY: as the caller promises.
-        O::adopt(unsafe { self.owned(code, raw)? })
+        let object = O::adopt(unsafe { self.owned(code, raw)? })?;
+        if let Some(event) = object.as_event() {
+            event.watch_if_needed();
+        }
+        Ok(object)
     }
 
     #[inline]
@@ -126,40 +162,39 @@ impl Call {
     }
 }
 
-type HandleSlot<C> = std::mem::MaybeUninit<*mut C>;
-
-/// A list of raw handles, on the stack unless it is long.
-pub(super) struct Handles<C> {
-    len: usize,
-    short: [HandleSlot<C>; 16],
-    long: Vec<HandleSlot<C>>,
+#[cold]
+#[inline(never)]
+fn foreign_object<O>(command: &'static str, raw: *mut c_void, is_same_platform: bool) -> Error {
+    let path = std::any::type_name::<O>().split('<').next().unwrap_or_default();
+    let name = path.rsplit(':').next().unwrap_or_default();
+    if is_same_platform {
+        Error::refused(command, format_args!("{name}({raw:?}) is from another context"))
+            .with_code(ErrorCode::INVALID_CONTEXT)
+    } else {
+        Error::refused(command, format_args!("{name}({raw:?}) is from another platform"))
+    }
 }
 
-impl<C> Handles<C> {
-    #[inline]
-    pub(super) fn new(len: usize) -> Self {
-        let short = [HandleSlot::uninit(); 16];
-        let long = if len > short.len() { vec![HandleSlot::uninit(); len] } else { Vec::new() };
-        Self { len, short, long }
-    }
+/// Says which flags were refused, and how else to get their effect.
+pub(super) struct HarmfulFlags<'a> {
+    pub(super) flags: u64,
+    pub(super) names: &'a [(u64, &'a str)],
+}
 
+impl fmt::Display for HarmfulFlags<'_> {
     #[inline]
-    pub(super) fn len(&self) -> usize {
-        self.len
-    }
-
-    #[inline]
-    pub(super) fn count(&self) -> u32 {
-        self.len as u32
-    }
-
-    #[inline]
-    fn slots(&mut self) -> &mut [HandleSlot<C>] {
-        self.short.get_mut(..self.len).unwrap_or(&mut self.long)
-    }
-
-    #[inline]
-    pub(super) fn as_ptr(&self) -> *const *mut C {
-        list_pointer(self.short.get(..self.len).unwrap_or(&self.long)).cast()
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("safe code may not pass ")?;
+        write_flags(f, self.flags, self.names)?;
+        let is_refused = |wanted: &str| {
+            self.names.iter().any(|&(flag, name)| flag & self.flags != 0 && name.contains(wanted))
+        };
+        f.write_str(if is_refused("USE_HOST_PTR") {
+            "; to use the host's memory in place, pass `Contents::in_place`"
+        } else if is_refused("CONTENT_UNDEFINED") {
+            "; to overwrite a buffer without fetching it, call `Queue::map_buffer_invalidate`"
+        } else {
+            "; the raw command in the object's `api()` takes any flags"
+        })
     }
 }

@@ -57,7 +57,7 @@ impl Adopt for Kernel {
     #[inline]
     fn derive(&self, handle: Owned<sys::_cl_kernel>) -> Result<Self> {
         let copy = self.sibling(handle);
-        copy.held.copy_from(&self.held, self.handle.driver.call("clCloneKernel"))?;
+        copy.held.copy_from(&self.held, self.handle.begin("clCloneKernel"))?;
         Ok(copy)
     }
 }
@@ -84,9 +84,9 @@ impl Kernel {
     /// releases that, they are freed when other kernels are next made or dropped.
     #[inline]
     pub fn into_raw(self) -> *mut sys::_cl_kernel {
-        let reference = ManuallyDrop::new(self.handle.clone());
+        let reference = self.handle.retain_raw();
         self.held.set_exported(&self.handle, true);
-        reference.raw
+        reference
     }
 
     /// Takes over one reference to `raw`. Null is an error.
@@ -99,7 +99,7 @@ impl Kernel {
     #[inline]
     pub unsafe fn from_raw(platform: &Platform, raw: *mut sys::_cl_kernel) -> Result<Self> {
         // SAFETY: as the caller promises.
-        Self::imported(unsafe { Owned::new(platform.handle.driver.call("from_raw"), raw)? })
+        Self::imported(unsafe { Owned::new(platform.handle.begin("from_raw"), raw)? })
     }
 
     /// Adds a reference to `raw`; the caller keeps its own. Null is an error.
@@ -116,7 +116,7 @@ impl Kernel {
         platform: &Platform,
         raw: *mut sys::_cl_kernel,
     ) -> Result<Self> {
-        let call = platform.handle.driver.call("from_raw_retained");
+        let call = platform.handle.begin("from_raw_retained");
         // SAFETY: as the caller promises.
         Self::imported(unsafe { Owned::retained(call, raw)? })
     }
@@ -300,7 +300,7 @@ impl Kernel {
             None => ParameterKind::Buffer,
         };
         self.expect(index, kind, trusted)?;
-        let call = self.handle.driver.call("clSetKernelArg");
+        let call = self.handle.begin("clSetKernelArg");
         let handle = object.handle();
         // PoCL accepts an object of another context, and then uses it on the wrong device.
         if !ptr::eq(handle.driver, call.driver)

@@ -20,9 +20,7 @@ pub(super) struct Driver {
     pub(super) api: Api,
     pub(super) platform: *mut sys::_cl_platform_id,
     pub(super) support: Support,
-    /// An entry for each live [`Queue`].
-    pub(super) queues: Mutex<Vec<usize>>,
-    pub(super) releases: Releases,
+    families: Families,
 }
 
 // SAFETY: a platform's handle is valid on every thread.
@@ -69,7 +67,7 @@ impl OpenCl {
     }
 
     #[inline]
-    pub(super) fn once(cache: &Mutex<Option<Self>>, open: fn() -> Result<Self>) -> Result<Self> {
+    fn once(cache: &Mutex<Option<Self>>, open: fn() -> Result<Self>) -> Result<Self> {
         let mut cache = lock(cache);
         let library = cache.map_or_else(open, Ok)?;
         *cache = Some(library);
@@ -168,7 +166,7 @@ impl Driver {
     }
 
     #[inline]
-    pub(super) unsafe fn new(library: &Api, platform: sys::cl_platform_id) -> Self {
+    unsafe fn new(library: &Api, platform: sys::cl_platform_id) -> Self {
         // SAFETY: the caller vouches for the platform.
         let support = unsafe { Support::of(library, platform) };
         let mut api = library.clone();
@@ -190,18 +188,22 @@ impl Driver {
             };
             support.restrict(&mut api);
         }
-        let (queues, releases) = Default::default();
-        Self { api, platform, support, queues, releases }
+        Self { api, platform, support, families: Families::default() }
     }
 
     #[inline]
     pub(super) fn call(&'static self, command: &'static str) -> Call {
-        Call { driver: self, command, queue: ptr::null_mut() }
+        Call::new(self, self.families.of_platform(), command, ptr::null_mut())
+    }
+
+    #[inline]
+    pub(super) fn families(&self) -> &Families {
+        &self.families
     }
 
     #[inline]
     pub(super) fn platform(&'static self) -> Platform {
-        Platform { handle: Owned { raw: self.platform, driver: self } }
+        Platform { handle: Owned::of_platform(self) }
     }
 }
 

@@ -138,7 +138,7 @@ impl Program {
     #[doc(alias = "CL_PROGRAM_BINARIES")]
     #[inline]
     pub fn binaries(&self) -> Result<Vec<Vec<u8>>> {
-        let call = self.handle.driver.call("clGetProgramInfo");
+        let call = self.handle.begin("clGetProgramInfo");
         call.may_block()?;
         let _no_builds = ProgramInUse::begin(self, Activity::ReadingBinaries);
         let sizes = self.binary_sizes()?;

@@ -10,8 +10,8 @@ pub(super) struct PropertyList {
     entries: Vec<(u64, Vec<u64>)>,
     /// A zero within a list would end it early, and the driver would read values as keys.
     has_early_end: bool,
-    /// The flags among its values that safe code may not pass.
-    harmful_flags: u64,
+    /// Why the list is refused, if its values have flags that safe code may not pass.
+    refusal: Option<String>,
 }
 
 impl PropertyList {
@@ -29,8 +29,10 @@ impl PropertyList {
     }
 
     #[inline]
-    pub(super) fn set_flags(&mut self, key: u64, flags: u64, harmless: u64) {
-        self.harmful_flags |= flags & !harmless;
+    pub(super) fn set_flags(&mut self, key: u64, flags: u64, harmless: u64, names: &[(u64, &str)]) {
+        if flags & !harmless != 0 {
+            self.refusal = Some(HarmfulFlags { flags: flags & !harmless, names }.to_string());
+        }
         self.set(key, Vec::from([flags]));
     }
 
@@ -42,7 +44,9 @@ impl PropertyList {
         word: fn(u64) -> W,
     ) -> Result<Vec<W>> {
         call.require(!self.has_early_end, "a list within the properties contains a zero")?;
-        call.flags(self.harmful_flags, 0)?;
+        if let Some(why) = &self.refusal {
+            return Err(call.refusal(why));
+        }
         let mut words = Vec::new();
         if let Some(key) =
             platform_key.filter(|key| self.entries.iter().all(|entry| entry.0 != *key))

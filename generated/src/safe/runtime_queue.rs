@@ -14,10 +14,14 @@ object!(Queue, sys::_cl_command_queue);
 raw_ownership!(Queue, sys::_cl_command_queue,);
 object_reply!(Queue, sys::_cl_command_queue);
 
+/// How many [`Queue`] values there are for each queue of a context, by its address.
+#[derive(Default)]
+pub(super) struct LiveQueues(Mutex<NumberMap<usize>>);
+
 impl Queue {
     #[inline]
     fn register(handle: Owned<sys::_cl_command_queue>) -> Self {
-        lock(&handle.driver.queues).push(handle.raw as usize);
+        *lock(&handle.family().queues().0).entry(handle.raw as usize).or_default() += 1;
         Self { handle }
     }
 
@@ -33,15 +37,23 @@ impl Queue {
         self.properties().is_ok_and(|properties| !properties.contains(any_order))
     }
 
-    /// For a handle whose source does not keep the queue alive, as an event does not.
+    /// The queue that a query of `source` has named, which `source` does not keep alive.
     #[inline]
-    pub(super) fn if_alive(call: Call, raw: sys::cl_command_queue) -> Result<Option<Self>> {
-        let queues = lock(&call.driver.queues);
+    pub(super) fn if_alive(
+        source: &impl Object,
+        raw: sys::cl_command_queue,
+    ) -> Result<Option<Self>> {
+        let source = source.handle();
+        let call = source.begin("clRetainCommandQueue");
+        let counts = lock(&source.family().queues().0);
+        if !counts.contains_key(&(raw as usize)) {
+            return Ok(None);
+        }
         // SAFETY: a `Queue` has this handle, and cannot be dropped while the lock is held.
-        let handle =
-            queues.contains(&(raw as usize)).then(|| unsafe { Owned::retained(call, raw) });
-        drop(queues);
-        Ok(handle.transpose()?.map(Self::register))
+        call.check(unsafe { source.driver.api.clRetainCommandQueue(raw) })?;
+        drop(counts);
+        // SAFETY: that reference is ours, and the queue is of the same context as `source`.
+        Ok(Some(Self::register(unsafe { source.sibling(raw) })))
     }
 }
 
@@ -62,14 +74,44 @@ impl Clone for Queue {
 impl Drop for Queue {
     #[inline]
     fn drop(&mut self) {
-        // A release would have flushed it.
-        if self.handle.driver.releases.are_held() {
+        let family = self.handle.family();
+        // The release would have flushed it, but is held back.
+        if family.unset_events().is_any_waited_for() {
             let _ = self.flush();
         }
-        let mut queues = lock(&self.handle.driver.queues);
-        if let Some(position) = queues.iter().rposition(|&raw| raw == self.handle.raw as usize) {
-            queues.swap_remove(position);
+        let address = self.handle.raw as usize;
+        let mut counts = lock(&family.queues().0);
+        match counts.get_mut(&address) {
+            Some(count @ 2..) => *count -= 1,
+            _ => _ = remove_and_shrink(&mut counts, address),
         }
+    }
+}
+
+impl Device {
+    /// Refuses an on-device queue if the device has none. PoCL 3 would end the process.
+    #[inline]
+    pub(super) fn check_queue_flags(&self, call: Call, flags: u64) -> Result<()> {
+        /// `CL_QUEUE_ON_DEVICE`, whose number can be passed whichever version was selected.
+        const ON_DEVICE: u64 = 1 << 2;
+        /// `CL_DEVICE_MAX_ON_DEVICE_QUEUES`.
+        const MAX_ON_DEVICE_QUEUES: u32 = 0x1051;
+        // SAFETY: this is the type of the query's result.
+        let limit = || unsafe { self.typed_info::<u32>(MAX_ON_DEVICE_QUEUES) };
+        if flags & ON_DEVICE == 0 || limit().is_ok_and(|limit| limit > 0) {
+            return Ok(());
+        }
+        Err(call
+            .refusal(format_args!("{self:?} has no on-device queues; leave out ON_DEVICE"))
+            .with_code(ErrorCode::INVALID_QUEUE_PROPERTIES))
+    }
+
+    /// The same for a terminated list of keys and values.
+    #[inline]
+    pub(super) fn check_queue_properties(&self, call: Call, list: &[u64]) -> Result<()> {
+        let key = u64::from(sys::CL_QUEUE_PROPERTIES);
+        let flags = list.chunks_exact(2).filter(|pair| pair[0] == key);
+        self.check_queue_flags(call, flags.fold(0, |all, pair| all | pair[1]))
     }
 }
 

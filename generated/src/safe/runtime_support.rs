@@ -8,6 +8,8 @@ pub(super) struct Support {
     pub(super) version: Version,
     /// What the platform lists, or each of its devices does, each with its revision or else 0.0.0.
     extensions: Vec<NameVersion>,
+    is_pocl: bool,
+    loses_failed_commands: bool,
 }
 
 /// A query command with its object filled in.
@@ -26,8 +28,9 @@ impl Support {
         unsafe {
             let ask: AskAbout<'_> =
                 &|name, size, value, len| api.clGetPlatformInfo(platform, name, size, value, len);
-            let version = Self::parse_version(&Self::text(ask, sys::CL_PLATFORM_VERSION));
-            let version = version.unwrap_or(Version::new(1, 0, 0));
+            let version_text = Self::text(ask, sys::CL_PLATFORM_VERSION);
+            let version = Self::parse_version(&version_text).unwrap_or(Version::new(1, 0, 0));
+            let pocl_release = Self::parse_pocl_release(&version_text);
             let of_platform =
                 Self::listed(ask, sys::CL_PLATFORM_EXTENSIONS, Self::PLATFORM_REVISIONS);
 
@@ -44,8 +47,32 @@ impl Support {
                     Self::DEVICE_REVISIONS,
                 ));
             }
-            Self { version, extensions: Self::common(&of_platform, &of_devices) }
+            Self {
+                version,
+                extensions: Self::common(&of_platform, &of_devices),
+                is_pocl: pocl_release.is_some(),
+                loses_failed_commands: pocl_release.is_some_and(|release| release < 7),
+            }
         }
+    }
+
+    /// Reads the 3 of `OpenCL 2.0 PoCL 3.1 anything`.
+    #[inline]
+    fn parse_pocl_release(text: &str) -> Option<u32> {
+        let mut words = text.split(' ').skip(2);
+        words.next().filter(|name| name.eq_ignore_ascii_case("pocl"))?;
+        words.next()?.split('.').next()?.parse().ok()
+    }
+
+    #[inline]
+    pub(super) fn is_pocl(&self) -> bool {
+        self.is_pocl
+    }
+
+    /// Whether the driver has the faults that [`WatchedCommands`] makes up for.
+    #[inline]
+    pub(super) fn loses_failed_commands(&self) -> bool {
+        self.loses_failed_commands
     }
 
     /// To call an extension's command for a device that lacks it is undefined.

@@ -22,13 +22,12 @@ impl<'a> Emitter<'_, 'a> {
 
         let selector = self.constant(c_name, query.c_type(shim.selector().unwrap_or(0)));
         let typed = ident(&Variant::Typed.affix().apply(&shim.name));
-        let (reply, call) =
-            (quote!(self.#typed(#(#names,)* #selector)), quote!(self.handle.driver.call(#command)));
+        let reply = quote!(asked_for(#c_name, self.#typed(#(#names,)* #selector)));
         let (body, remark) = match getter.wrap {
             Wrap::None => (reply, ""),
-            Wrap::Relative => (quote!(self.relative(#call, #reply?)), ""),
+            Wrap::Relative => (quote!(self.relative(self.handle.begin(#command), #reply?)), ""),
             Wrap::Weak => (
-                quote!(Queue::if_alive(#call, #reply?)),
+                quote!(Queue::if_alive(self, #reply?)),
                 " It is `None` too if each `Queue` for it has been dropped.",
             ),
         };

@@ -205,7 +205,10 @@ impl Method<'_, '_> {
             self.shim.is_safe && self.c_type(at).name().is_some_and(|ty| harmless.contains_key(ty));
         let argument = match value {
             Value::Wrapped(_) if is_checked => {
-                self.run(Stage::Convert, quote!(let #name = call.flags(#name.0, #ty::HARMLESS)?;));
+                self.run(
+                    Stage::Convert,
+                    quote!(let #name = call.flags(#name.0, #ty::HARMLESS, #ty::NAMES)?;),
+                );
                 quote!(#name)
             }
             Value::Wrapped(_) => quote!(#name.0),
@@ -297,10 +300,17 @@ impl Method<'_, '_> {
             }
         };
         self.input(at, &Local::Callback.ident(), ty);
-        self.run(Stage::Prepare, quote!(let callback = Registered::once(#registered);));
+        let (register, keep) = match self.shim.shape.receiver {
+            Class::Event => (
+                quote!(self.register_callback(#registered)?),
+                quote!(self.keep_callback(callback);),
+            ),
+            _ => (quote!(Registered::once(#registered)), quote!(callback.keep();)),
+        };
+        self.run(Stage::Prepare, quote!(let callback = #register;));
         self.pass(at, quote!(Some(#trampoline)));
         self.pass(user_data, quote!(callback.user_data()));
-        self.on_success.extend(quote!(callback.keep();));
+        self.on_success.extend(keep);
     }
 
     fn nd_range(

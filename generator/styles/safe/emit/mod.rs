@@ -10,6 +10,7 @@ mod mapping;
 mod memory;
 mod method;
 mod program;
+mod queue;
 mod runtime;
 mod shim;
 mod soundness;

@@ -95,6 +95,7 @@ impl Method<'_, '_> {
         }
         self.keep_apart();
         self.follow_earlier_commands();
+        self.check_new_queue();
         let c_name = &command.name;
         let field = names::method(c_name);
         let preamble = self.preamble();
@@ -129,7 +130,8 @@ impl Method<'_, '_> {
             }
             _ => {
                 let binding = mentions(quote!(#preamble #code), "call").then(|| quote!(let call =));
-                quote!(let api = self.api(); #binding self.handle.call(#c_name, api.#field.is_some())?; #preamble #code)
+                let detour = self.detour_for_event();
+                quote!(#detour let api = self.api(); #binding self.handle.call(#c_name, api.#field.is_some())?; #preamble #code)
             }
         };
         quote!(#head(#receiver, #(#names: #types),*) -> #result { #body })
@@ -145,30 +147,31 @@ impl Method<'_, '_> {
                 plan.inputs.api.constants.get(name).map_or(&[][..], |constant| &constant.types);
             types.iter().any(|ty| self.c_type(selector).name() == Some(ty))
         };
-        let refusals = plan
-            .inputs
-            .rules
-            .queries
-            .runtime
-            .iter()
-            .filter(|(name, _)| is_own(name))
-            .map(|(name, method)| {
-                // By its value: the constant may not be selected, and yet its number can be passed.
-                let value = plan
-                    .inputs
-                    .api
-                    .constants
-                    .get(name)
-                    .and_then(|c| c.value.integer(DataModel::Lp64));
-                let value: TokenStream =
-                    format!("{:#X}", value.unwrap_or(0)).parse().unwrap_or_default();
-                let advice = format!("for {name}, call {method}");
-                quote!(self.handle.driver.call(#c_name).require(#parameter != #value, #advice)?;)
-            });
+        let refusals =
+            plan.inputs.rules.queries.runtime.iter().filter(|(name, _)| is_own(name)).map(
+                |(name, method)| {
+                    // By its value: the constant may not be selected, and yet its number can be passed.
+                    let value = plan
+                        .inputs
+                        .api
+                        .constants
+                        .get(name)
+                        .and_then(|c| c.value.integer(DataModel::Lp64));
+                    let value: TokenStream =
+                        format!("{:#X}", value.unwrap_or(0)).parse().unwrap_or_default();
+                    let advice = format!("for {name}, call {method}");
+                    quote!(self.handle.begin(#c_name).require(#parameter != #value, #advice)?;)
+                },
+            );
         let (typed, (names, _)) =
             (ident(&Variant::Typed.affix().apply(&self.shim.name)), self.parameters());
         let why = safety("a reply of any type can be read as bytes.");
-        quote!(#(#refusals)* #why unsafe { self.#typed(#(#names),*) })
+        quote! {
+            #(#refusals)*
+            #why
+            let result = unsafe { self.#typed(#(#names),*) };
+            result.map_err(|error| error.in_numbered_query(&#parameter))
+        }
     }
 }
 

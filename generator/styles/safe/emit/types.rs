@@ -183,7 +183,10 @@ impl<'a> Emitter<'_, 'a> {
             }
             value @ Value::Wrapped(name) if self.has_harmful_flags(name) => {
                 let ty = self.value_type(value);
-                (quote!(value: #ty), quote!(self.0.set_flags(#constant, value.0, #ty::HARMLESS);))
+                (
+                    quote!(value: #ty),
+                    quote!(self.0.set_flags(#constant, value.0, #ty::HARMLESS, #ty::NAMES);),
+                )
             }
             value => {
                 let (ty, word) = (self.value_type(value), word(value));
