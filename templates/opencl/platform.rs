@@ -210,11 +210,6 @@ impl Driver {
     }
 
     #[inline]
-    pub(super) fn call(&'static self, command: &'static str) -> Call {
-        Call::new(self, self.families.of_platform(), command, ptr::null_mut())
-    }
-
-    #[inline]
     pub(super) fn families(&self) -> &Families {
         &self.families
     }

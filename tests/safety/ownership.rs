@@ -54,7 +54,7 @@ fn a_handle_from_a_query_is_retained() {
         assert_eq!(f.stub.references(program.as_raw()), 1);
         assert_eq!(f.stub.references(parent.as_raw()), 1);
         assert_eq!(f.stub.references(queried_context.as_raw()), 1);
-        assert_eq!(f.stub.references(devices[0].as_raw()), 1);
+        assert_eq!(f.stub.references(devices[0].as_raw()), 2, "the context has one of its own");
         Ok(())
     });
 }

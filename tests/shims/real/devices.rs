@@ -47,7 +47,10 @@ fn any_query_can_be_asked_for_its_bytes() -> Result<()> {
     assert_eq!(decoded::<usize>(queue.info_bytes(sys::CL_QUEUE_DEVICE)?), device.as_raw().addr());
 
     let error = device.info_bytes(0x7fff_0000).unwrap_err();
-    assert_eq!(error.to_string(), "clGetDeviceInfo failed with CL_INVALID_VALUE (-30)");
+    assert_eq!(
+        error.to_string(),
+        "clGetDeviceInfo failed with CL_INVALID_VALUE (-30): the query was 0x7FFF0000"
+    );
     Ok(())
 }
 
