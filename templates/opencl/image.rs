@@ -328,7 +328,7 @@ memory_kind!(Image);
 impl Image {
     #[inline]
     fn new(mem: Mem, shape: Shape, format: ImageFormat, pitch: Pitch) -> Result<Self> {
-        let call = mem.handle().driver.call("clGetImageInfo");
+        let call = mem.handle().begin("clGetImageInfo");
         let image = Self { mem, shape, pixel_size: format.checked_pixel_size(call)?, pitch };
         if image.element_size()? != image.pixel_size {
             return Err(Error::malformed(call.command, "the pixels have an unexpected size"));
@@ -417,7 +417,7 @@ impl TryFrom<Mem> for Image {
         let shape = ImageDesc::new_2d(0, 0).shape;
         let image = Self { mem, shape, pixel_size: 0, pitch: Pitch::PACKED };
         let kind = image.mem_type()?;
-        let call = image.handle().driver.call("clGetImageInfo");
+        let call = image.handle().begin("clGetImageInfo");
         call.require(kind != MemObjectType::BUFFER, "the object is not an image")?;
         let [width, height, depth] = [image.width()?, image.height()?, image.depth()?];
         let shape = match kind {
@@ -466,7 +466,7 @@ impl Context {
         desc: ImageDesc<'_>,
         pixels: &[T],
     ) -> Result<Image> {
-        let bytes = self.handle.driver.call("clCreateImage").bytes_of(pixels)?;
+        let bytes = self.handle.begin("clCreateImage").bytes_of(pixels)?;
         self.create_image(MemFlags::empty(), format, desc, Some(bytes))
     }
 
@@ -481,7 +481,7 @@ impl Context {
 impl Queue {
     /// Reads a whole image into a new vector, with no gaps.
     pub fn read_image_to_vec<T: Pod>(&self, image: &Image, wait_list: &[&Event]) -> Result<Vec<T>> {
-        let call = self.handle.driver.call("clEnqueueReadImage");
+        let call = self.handle.begin("clEnqueueReadImage");
         let len = image.packed_size(call, image.extent())?.div_ceil(call.bytes::<T>(1)?);
         // SAFETY: any bytes are a valid `T`.
         let Some(mut pixels) = (unsafe { zeroed_vec(len) }) else {

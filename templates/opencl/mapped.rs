@@ -289,7 +289,7 @@ impl Mapped {
         let count = wait_list.len() as u32;
         let code = (unmap.enqueue)(&queue, self.start, count, list_pointer(wait_list), &mut event);
         // SAFETY: the command has created the event.
-        let event = unsafe { queue.handle.driver.call(unmap.command).enqueued(code, event, &[]) };
+        let event = unsafe { queue.handle.begin(unmap.command).enqueued(code, event, &[]) };
         if event.is_ok() || has_failed {
             let view = ManuallyDrop::into_inner(view);
             if may_be_running {
@@ -306,7 +306,7 @@ impl Mapped {
     #[inline]
     fn abandon(&mut self) {
         let reserved = self.reserved.take();
-        match self.event.share(self.event.handle.driver.call("clRetainEvent")) {
+        match self.event.share(self.event.handle.begin("clRetainEvent")) {
             Ok(event) => {
                 let later = Self { event, stage: MapStage::Abandoned, reserved, ..*self };
                 self.event.outlive(Arc::new(later));

@@ -177,7 +177,7 @@ impl<T: Pod, G> Invalidated<T, G> {
 
     /// Copies `elements`, of which there must be just enough, with no gaps between their rows.
     pub fn copy_from(mut self, elements: &[T]) -> Result<G> {
-        let call = self.mapped.event().handle.driver.call("copy_from");
+        let call = self.mapped.event().handle.begin("copy_from");
         call.same_length(self.len(), elements.len())?;
         let sources = elements.chunks(self.row_len());
         for (row, source) in self.rows_uninit().zip(sources) {
@@ -267,7 +267,7 @@ impl<G> PendingMapping<G> {
 
     #[inline]
     fn call(&self) -> Call {
-        self.event().handle.driver.call(self.command)
+        self.event().handle.begin(self.command)
     }
 
     /// `outcome` is that of the map's event.

@@ -54,7 +54,7 @@ impl Mem {
     /// Wraps an object that was made from `area` of this one.
     #[inline]
     pub(super) fn child(&self, handle: Owned<sys::_cl_mem>, area: Area) -> Result<Self> {
-        let parent = self.share(self.handle.driver.call("clRetainMemObject"))?;
+        let parent = self.share(self.handle.begin("clRetainMemObject"))?;
         let within = |place: &Range<usize>| {
             place.start + area.start()..place.start.saturating_add(area.end())
         };

@@ -45,7 +45,12 @@ impl Queue {
             )?;
         let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
-        let flags = call.flags(flags.0, MemMigrationFlagsExt::HARMLESS)?;
+        let flags = call
+            .flags(
+                flags.0,
+                MemMigrationFlagsExt::HARMLESS,
+                MemMigrationFlagsExt::NAMES,
+            )?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();

@@ -137,7 +137,12 @@ impl Image {
     #[inline]
     pub fn dx9_plane_intel(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_image_info(sys::CL_IMAGE_DX9_PLANE_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_IMAGE_DX9_PLANE_INTEL",
+                self.typed_image_info(sys::CL_IMAGE_DX9_PLANE_INTEL),
+            )
+        }
     }
 }
 
@@ -149,7 +154,12 @@ impl Mem {
     #[inline]
     pub fn dx9_resource_intel(&self) -> Result<*mut c_void> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_MEM_DX9_RESOURCE_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_MEM_DX9_RESOURCE_INTEL",
+                self.typed_info(sys::CL_MEM_DX9_RESOURCE_INTEL),
+            )
+        }
     }
 
     /// Asks for `CL_MEM_DX9_SHARED_HANDLE_INTEL`.
@@ -159,7 +169,12 @@ impl Mem {
     #[inline]
     pub fn dx9_shared_handle_intel(&self) -> Result<*mut c_void> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_MEM_DX9_SHARED_HANDLE_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_MEM_DX9_SHARED_HANDLE_INTEL",
+                self.typed_info(sys::CL_MEM_DX9_SHARED_HANDLE_INTEL),
+            )
+        }
     }
 }
 

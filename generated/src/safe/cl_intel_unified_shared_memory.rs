@@ -239,7 +239,8 @@ impl Context {
         param_name: sys::cl_mem_info_intel,
     ) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_mem_alloc_info_intel(ptr_, param_name) }
+        let result = unsafe { self.typed_mem_alloc_info_intel(ptr_, param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_MEM_ALLOC_FLAGS_INTEL`.
@@ -253,9 +254,13 @@ impl Context {
     ) -> Result<MemAllocFlagsIntel> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_mem_alloc_info_intel(
-                ptr_,
-                sys::CL_MEM_ALLOC_FLAGS_INTEL as sys::cl_mem_info_intel,
+            asked_for(
+                "CL_MEM_ALLOC_FLAGS_INTEL",
+                self
+                    .typed_mem_alloc_info_intel(
+                        ptr_,
+                        sys::CL_MEM_ALLOC_FLAGS_INTEL as sys::cl_mem_info_intel,
+                    ),
             )
         }
     }
@@ -270,7 +275,12 @@ impl Context {
         ptr_: &Usm<T>,
     ) -> Result<UnifiedSharedMemoryTypeIntel> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_mem_alloc_info_intel(ptr_, sys::CL_MEM_ALLOC_TYPE_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_MEM_ALLOC_TYPE_INTEL",
+                self.typed_mem_alloc_info_intel(ptr_, sys::CL_MEM_ALLOC_TYPE_INTEL),
+            )
+        }
     }
 
     /// Asks for `CL_MEM_ALLOC_BASE_PTR_INTEL`.
@@ -284,7 +294,10 @@ impl Context {
     ) -> Result<*mut c_void> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_mem_alloc_info_intel(ptr_, sys::CL_MEM_ALLOC_BASE_PTR_INTEL)
+            asked_for(
+                "CL_MEM_ALLOC_BASE_PTR_INTEL",
+                self.typed_mem_alloc_info_intel(ptr_, sys::CL_MEM_ALLOC_BASE_PTR_INTEL),
+            )
         }
     }
 
@@ -295,7 +308,12 @@ impl Context {
     #[inline]
     pub fn mem_alloc_size_intel<T: Pod>(&self, ptr_: &Usm<T>) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_mem_alloc_info_intel(ptr_, sys::CL_MEM_ALLOC_SIZE_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_MEM_ALLOC_SIZE_INTEL",
+                self.typed_mem_alloc_info_intel(ptr_, sys::CL_MEM_ALLOC_SIZE_INTEL),
+            )
+        }
     }
 
     /// Asks for `CL_MEM_ALLOC_DEVICE_INTEL`.
@@ -308,7 +326,12 @@ impl Context {
         ptr_: &Usm<T>,
     ) -> Result<Option<Device>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_mem_alloc_info_intel(ptr_, sys::CL_MEM_ALLOC_DEVICE_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_MEM_ALLOC_DEVICE_INTEL",
+                self.typed_mem_alloc_info_intel(ptr_, sys::CL_MEM_ALLOC_DEVICE_INTEL),
+            )
+        }
     }
 }
 
@@ -322,7 +345,12 @@ impl Device {
         &self,
     ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL",
+                self.typed_info(sys::CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL`.
@@ -334,7 +362,12 @@ impl Device {
         &self,
     ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL",
+                self.typed_info(sys::CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL`.
@@ -347,7 +380,13 @@ impl Device {
     ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_info(sys::CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL)
+            asked_for(
+                "CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL",
+                self
+                    .typed_info(
+                        sys::CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
+                    ),
+            )
         }
     }
 
@@ -361,7 +400,13 @@ impl Device {
     ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_info(sys::CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL)
+            asked_for(
+                "CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL",
+                self
+                    .typed_info(
+                        sys::CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
+                    ),
+            )
         }
     }
 
@@ -374,7 +419,12 @@ impl Device {
         &self,
     ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL",
+                self.typed_info(sys::CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL),
+            )
+        }
     }
 }
 
@@ -646,7 +696,8 @@ impl Queue {
             .handle
             .call("clEnqueueMigrateMemINTEL", api.clEnqueueMigrateMemINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let flags = call.flags(flags.0, MemMigrationFlags::HARMLESS)?;
+        let flags = call
+            .flags(flags.0, MemMigrationFlags::HARMLESS, MemMigrationFlags::NAMES)?;
         let area_of_ptr_ = ptr_.locate(call, &self.context()?, range)?;
         let using_ptr_ = ptr_.write_access(call, area_of_ptr_)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_ptr_])?;

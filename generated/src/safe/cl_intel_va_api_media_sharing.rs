@@ -111,7 +111,12 @@ impl Image {
     #[inline]
     pub fn va_api_plane_intel(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_image_info(sys::CL_IMAGE_VA_API_PLANE_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_IMAGE_VA_API_PLANE_INTEL",
+                self.typed_image_info(sys::CL_IMAGE_VA_API_PLANE_INTEL),
+            )
+        }
     }
 }
 
@@ -123,7 +128,12 @@ impl Mem {
     #[inline]
     pub fn va_api_media_surface_intel(&self) -> Result<*mut c_void> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_MEM_VA_API_MEDIA_SURFACE_INTEL) }
+        unsafe {
+            asked_for(
+                "CL_MEM_VA_API_MEDIA_SURFACE_INTEL",
+                self.typed_info(sys::CL_MEM_VA_API_MEDIA_SURFACE_INTEL),
+            )
+        }
     }
 }
 

@@ -779,7 +779,8 @@ impl CommandBufferKhr {
         param_name: sys::cl_command_buffer_info_khr,
     ) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_info(param_name) }
+        let result = unsafe { self.typed_info(param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_COMMAND_BUFFER_QUEUES_KHR`.
@@ -790,7 +791,12 @@ impl CommandBufferKhr {
     #[inline]
     pub fn queues(&self) -> Result<Vec<Queue>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_COMMAND_BUFFER_QUEUES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_COMMAND_BUFFER_QUEUES_KHR",
+                self.typed_info(sys::CL_COMMAND_BUFFER_QUEUES_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_COMMAND_BUFFER_NUM_QUEUES_KHR`.
@@ -801,7 +807,12 @@ impl CommandBufferKhr {
     #[inline]
     pub fn num_queues(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_COMMAND_BUFFER_NUM_QUEUES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_COMMAND_BUFFER_NUM_QUEUES_KHR",
+                self.typed_info(sys::CL_COMMAND_BUFFER_NUM_QUEUES_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR`.
@@ -812,7 +823,12 @@ impl CommandBufferKhr {
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR) }
+        unsafe {
+            asked_for(
+                "CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR",
+                self.typed_info(sys::CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_COMMAND_BUFFER_STATE_KHR`.
@@ -823,7 +839,12 @@ impl CommandBufferKhr {
     #[inline]
     pub fn state(&self) -> Result<CommandBufferStateKhr> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_COMMAND_BUFFER_STATE_KHR) }
+        unsafe {
+            asked_for(
+                "CL_COMMAND_BUFFER_STATE_KHR",
+                self.typed_info(sys::CL_COMMAND_BUFFER_STATE_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR`.
@@ -834,7 +855,12 @@ impl CommandBufferKhr {
     #[inline]
     pub fn properties_array(&self) -> Result<Vec<u64>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR) }
+        unsafe {
+            asked_for(
+                "CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR",
+                self.typed_info(sys::CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_COMMAND_BUFFER_CONTEXT_KHR`.
@@ -845,7 +871,12 @@ impl CommandBufferKhr {
     #[inline]
     pub fn context(&self) -> Result<Context> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_COMMAND_BUFFER_CONTEXT_KHR) }
+        unsafe {
+            asked_for(
+                "CL_COMMAND_BUFFER_CONTEXT_KHR",
+                self.typed_info(sys::CL_COMMAND_BUFFER_CONTEXT_KHR),
+            )
+        }
     }
 }
 
@@ -887,7 +918,13 @@ impl Device {
     ) -> Result<CommandQueueProperties> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_info(sys::CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR)
+            asked_for(
+                "CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR",
+                self
+                    .typed_info(
+                        sys::CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR,
+                    ),
+            )
         }
     }
 
@@ -901,7 +938,12 @@ impl Device {
         &self,
     ) -> Result<DeviceCommandBufferCapabilitiesKhr> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR",
+                self.typed_info(sys::CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR`.
@@ -915,7 +957,13 @@ impl Device {
     ) -> Result<CommandQueueProperties> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_info(sys::CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR)
+            asked_for(
+                "CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR",
+                self
+                    .typed_info(
+                        sys::CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR,
+                    ),
+            )
         }
     }
 }

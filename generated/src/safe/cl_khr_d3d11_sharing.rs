@@ -163,7 +163,12 @@ impl Context {
     #[inline]
     pub fn d3d11_prefer_shared_resources_khr(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR) }
+        unsafe {
+            asked_for(
+                "CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR",
+                self.typed_info(sys::CL_CONTEXT_D3D11_PREFER_SHARED_RESOURCES_KHR),
+            )
+        }
     }
 }
 
@@ -222,7 +227,12 @@ impl Image {
     #[inline]
     pub fn d3d11_subresource_khr(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_image_info(sys::CL_IMAGE_D3D11_SUBRESOURCE_KHR) }
+        unsafe {
+            asked_for(
+                "CL_IMAGE_D3D11_SUBRESOURCE_KHR",
+                self.typed_image_info(sys::CL_IMAGE_D3D11_SUBRESOURCE_KHR),
+            )
+        }
     }
 }
 
@@ -235,7 +245,12 @@ impl Mem {
     #[inline]
     pub fn d3d11_resource_khr(&self) -> Result<*mut c_void> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_MEM_D3D11_RESOURCE_KHR) }
+        unsafe {
+            asked_for(
+                "CL_MEM_D3D11_RESOURCE_KHR",
+                self.typed_info(sys::CL_MEM_D3D11_RESOURCE_KHR),
+            )
+        }
     }
 }
 

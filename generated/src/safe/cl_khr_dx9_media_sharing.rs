@@ -144,7 +144,12 @@ impl Image {
     #[inline]
     pub fn dx9_media_plane_khr(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_image_info(sys::CL_IMAGE_DX9_MEDIA_PLANE_KHR) }
+        unsafe {
+            asked_for(
+                "CL_IMAGE_DX9_MEDIA_PLANE_KHR",
+                self.typed_image_info(sys::CL_IMAGE_DX9_MEDIA_PLANE_KHR),
+            )
+        }
     }
 }
 
@@ -157,7 +162,12 @@ impl Mem {
     #[inline]
     pub fn dx9_media_adapter_type_khr(&self) -> Result<Dx9MediaAdapterTypeKhr> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR) }
+        unsafe {
+            asked_for(
+                "CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR",
+                self.typed_info(sys::CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR),
+            )
+        }
     }
 
     /// Asks for `CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR`.
@@ -168,7 +178,12 @@ impl Mem {
     #[inline]
     pub fn dx9_media_surface_info_khr(&self) -> Result<sys::cl_dx9_surface_info_khr> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR) }
+        unsafe {
+            asked_for(
+                "CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR",
+                self.typed_info(sys::CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR),
+            )
+        }
     }
 }
 

@@ -36,7 +36,10 @@ impl Device {
     ) -> Result<Vec<ExternalMemoryHandleTypeKhr>> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_info(sys::CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR)
+            asked_for(
+                "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR",
+                self.typed_info(sys::CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR),
+            )
         }
     }
 
@@ -53,8 +56,12 @@ impl Device {
     ) -> Result<Vec<ExternalMemoryHandleTypeKhr>> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_info(
-                sys::CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR,
+            asked_for(
+                "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR",
+                self
+                    .typed_info(
+                        sys::CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR,
+                    ),
             )
         }
     }
@@ -72,7 +79,10 @@ impl Platform {
     ) -> Result<Vec<ExternalMemoryHandleTypeKhr>> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_info(sys::CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR)
+            asked_for(
+                "CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR",
+                self.typed_info(sys::CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR),
+            )
         }
     }
 }

@@ -307,7 +307,8 @@ impl Mem {
         param_name: sys::cl_gl_texture_info,
     ) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_gl_texture_info(param_name) }
+        let result = unsafe { self.typed_gl_texture_info(param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_GL_TEXTURE_TARGET`.
@@ -318,7 +319,12 @@ impl Mem {
     #[inline]
     pub fn gl_texture_target(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_gl_texture_info(sys::CL_GL_TEXTURE_TARGET) }
+        unsafe {
+            asked_for(
+                "CL_GL_TEXTURE_TARGET",
+                self.typed_gl_texture_info(sys::CL_GL_TEXTURE_TARGET),
+            )
+        }
     }
 
     /// Asks for `CL_GL_MIPMAP_LEVEL`.
@@ -329,7 +335,12 @@ impl Mem {
     #[inline]
     pub fn gl_mipmap_level(&self) -> Result<i32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_gl_texture_info(sys::CL_GL_MIPMAP_LEVEL) }
+        unsafe {
+            asked_for(
+                "CL_GL_MIPMAP_LEVEL",
+                self.typed_gl_texture_info(sys::CL_GL_MIPMAP_LEVEL),
+            )
+        }
     }
 }
 
@@ -377,7 +388,8 @@ impl Platform {
         param_name: sys::cl_gl_context_info,
     ) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_gl_context_info_khr(properties, param_name) }
+        let result = unsafe { self.typed_gl_context_info_khr(properties, param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR`.
@@ -392,9 +404,13 @@ impl Platform {
     ) -> Result<Option<Device>> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_gl_context_info_khr(
-                properties,
-                sys::CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR,
+            asked_for(
+                "CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR",
+                self
+                    .typed_gl_context_info_khr(
+                        properties,
+                        sys::CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR,
+                    ),
             )
         }
     }
@@ -411,9 +427,13 @@ impl Platform {
     ) -> Result<Vec<Device>> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_gl_context_info_khr(
-                properties,
-                sys::CL_DEVICES_FOR_GL_CONTEXT_KHR,
+            asked_for(
+                "CL_DEVICES_FOR_GL_CONTEXT_KHR",
+                self
+                    .typed_gl_context_info_khr(
+                        properties,
+                        sys::CL_DEVICES_FOR_GL_CONTEXT_KHR,
+                    ),
             )
         }
     }

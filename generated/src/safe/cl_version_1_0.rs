@@ -559,7 +559,8 @@ impl Context {
     #[inline]
     pub fn info_bytes(&self, param_name: sys::cl_context_info) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_info(param_name) }
+        let result = unsafe { self.typed_info(param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Creates a buffer from a slice, or from other `Contents`.
@@ -575,7 +576,7 @@ impl Context {
     ) -> Result<Buffer<T>> {
         let api = self.api();
         let call = self.handle.call("clCreateBuffer", api.clCreateBuffer.is_some())?;
-        let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
+        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
         let new_buffer = contents.into().prepare(call, flags)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, and the handles are live.
@@ -610,7 +611,7 @@ impl Context {
                 "clGetSupportedImageFormats",
                 api.clGetSupportedImageFormats.is_some(),
             )?;
-        let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
+        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
         // SAFETY: the list has that capacity, and the handles are live.
         unsafe {
             let list = count_then_fill(
@@ -720,7 +721,7 @@ impl Context {
     ) -> Result<Image> {
         let api = self.api();
         let call = self.handle.call("clCreateImage2D", api.clCreateImage2D.is_some())?;
-        let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
+        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
         let new_image = image_desc.prepare(call, flags, image_format, pixels)?;
         let [image_width, image_height, ..] = new_image.extent(call, 2)?;
         let mut code = 0;
@@ -757,7 +758,7 @@ impl Context {
     ) -> Result<Image> {
         let api = self.api();
         let call = self.handle.call("clCreateImage3D", api.clCreateImage3D.is_some())?;
-        let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
+        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
         let new_image = image_desc.prepare(call, flags, image_format, pixels)?;
         let [image_width, image_height, image_depth] = new_image.extent(call, 3)?;
         let mut code = 0;
@@ -797,7 +798,13 @@ impl Context {
             .handle
             .call("clCreateCommandQueue", api.clCreateCommandQueue.is_some())?;
         let raw_device = call.object(device)?;
-        let properties = call.flags(properties.0, CommandQueueProperties::HARMLESS)?;
+        let properties = call
+            .flags(
+                properties.0,
+                CommandQueueProperties::HARMLESS,
+                CommandQueueProperties::NAMES,
+            )?;
+        device.check_queue_flags(call, properties)?;
         call.may_block()?;
         let mut code = 0;
         // SAFETY: the handles are live.
@@ -846,7 +853,12 @@ impl Context {
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_CONTEXT_REFERENCE_COUNT) }
+        unsafe {
+            asked_for(
+                "CL_CONTEXT_REFERENCE_COUNT",
+                self.typed_info(sys::CL_CONTEXT_REFERENCE_COUNT),
+            )
+        }
     }
 
     /// Asks for `CL_CONTEXT_DEVICES`.
@@ -857,7 +869,9 @@ impl Context {
     #[inline]
     pub fn devices(&self) -> Result<Vec<Device>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_CONTEXT_DEVICES) }
+        unsafe {
+            asked_for("CL_CONTEXT_DEVICES", self.typed_info(sys::CL_CONTEXT_DEVICES))
+        }
     }
 
     /// Asks for `CL_CONTEXT_PROPERTIES`.
@@ -868,7 +882,12 @@ impl Context {
     #[inline]
     pub fn properties(&self) -> Result<Vec<isize>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_CONTEXT_PROPERTIES) }
+        unsafe {
+            asked_for(
+                "CL_CONTEXT_PROPERTIES",
+                self.typed_info(sys::CL_CONTEXT_PROPERTIES),
+            )
+        }
     }
 }
 
@@ -905,7 +924,8 @@ impl Device {
     #[inline]
     pub fn info_bytes(&self, param_name: sys::cl_device_info) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_info(param_name) }
+        let result = unsafe { self.typed_info(param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_DEVICE_TYPE`.
@@ -916,7 +936,7 @@ impl Device {
     #[inline]
     pub fn device_type(&self) -> Result<DeviceType> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_TYPE) }
+        unsafe { asked_for("CL_DEVICE_TYPE", self.typed_info(sys::CL_DEVICE_TYPE)) }
     }
 
     /// Asks for `CL_DEVICE_VENDOR_ID`.
@@ -927,7 +947,9 @@ impl Device {
     #[inline]
     pub fn vendor_id(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_VENDOR_ID) }
+        unsafe {
+            asked_for("CL_DEVICE_VENDOR_ID", self.typed_info(sys::CL_DEVICE_VENDOR_ID))
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_COMPUTE_UNITS`.
@@ -938,7 +960,12 @@ impl Device {
     #[inline]
     pub fn max_compute_units(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_COMPUTE_UNITS) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_COMPUTE_UNITS",
+                self.typed_info(sys::CL_DEVICE_MAX_COMPUTE_UNITS),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`.
@@ -949,7 +976,12 @@ impl Device {
     #[inline]
     pub fn max_work_item_dimensions(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS",
+                self.typed_info(sys::CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_WORK_GROUP_SIZE`.
@@ -960,7 +992,12 @@ impl Device {
     #[inline]
     pub fn max_work_group_size(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_WORK_GROUP_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_WORK_GROUP_SIZE",
+                self.typed_info(sys::CL_DEVICE_MAX_WORK_GROUP_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_WORK_ITEM_SIZES`.
@@ -972,7 +1009,12 @@ impl Device {
     #[inline]
     pub fn max_work_item_sizes(&self) -> Result<Vec<usize>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_WORK_ITEM_SIZES) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_WORK_ITEM_SIZES",
+                self.typed_info(sys::CL_DEVICE_MAX_WORK_ITEM_SIZES),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR`.
@@ -983,7 +1025,12 @@ impl Device {
     #[inline]
     pub fn preferred_vector_width_char(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR",
+                self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT`.
@@ -994,7 +1041,12 @@ impl Device {
     #[inline]
     pub fn preferred_vector_width_short(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT",
+                self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT`.
@@ -1005,7 +1057,12 @@ impl Device {
     #[inline]
     pub fn preferred_vector_width_int(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT",
+                self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG`.
@@ -1016,7 +1073,12 @@ impl Device {
     #[inline]
     pub fn preferred_vector_width_long(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG",
+                self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT`.
@@ -1027,7 +1089,12 @@ impl Device {
     #[inline]
     pub fn preferred_vector_width_float(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT",
+                self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE`.
@@ -1038,7 +1105,12 @@ impl Device {
     #[inline]
     pub fn preferred_vector_width_double(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE",
+                self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_CLOCK_FREQUENCY`.
@@ -1049,7 +1121,12 @@ impl Device {
     #[inline]
     pub fn max_clock_frequency(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_CLOCK_FREQUENCY) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_CLOCK_FREQUENCY",
+                self.typed_info(sys::CL_DEVICE_MAX_CLOCK_FREQUENCY),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_ADDRESS_BITS`.
@@ -1060,7 +1137,12 @@ impl Device {
     #[inline]
     pub fn address_bits(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_ADDRESS_BITS) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_ADDRESS_BITS",
+                self.typed_info(sys::CL_DEVICE_ADDRESS_BITS),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_READ_IMAGE_ARGS`.
@@ -1071,7 +1153,12 @@ impl Device {
     #[inline]
     pub fn max_read_image_args(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_READ_IMAGE_ARGS) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_READ_IMAGE_ARGS",
+                self.typed_info(sys::CL_DEVICE_MAX_READ_IMAGE_ARGS),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_WRITE_IMAGE_ARGS`.
@@ -1082,7 +1169,12 @@ impl Device {
     #[inline]
     pub fn max_write_image_args(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_WRITE_IMAGE_ARGS) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_WRITE_IMAGE_ARGS",
+                self.typed_info(sys::CL_DEVICE_MAX_WRITE_IMAGE_ARGS),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
@@ -1093,7 +1185,12 @@ impl Device {
     #[inline]
     pub fn max_mem_alloc_size(&self) -> Result<u64> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_MEM_ALLOC_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_MEM_ALLOC_SIZE",
+                self.typed_info(sys::CL_DEVICE_MAX_MEM_ALLOC_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_IMAGE2D_MAX_WIDTH`.
@@ -1104,7 +1201,12 @@ impl Device {
     #[inline]
     pub fn image2d_max_width(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_IMAGE2D_MAX_WIDTH) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_IMAGE2D_MAX_WIDTH",
+                self.typed_info(sys::CL_DEVICE_IMAGE2D_MAX_WIDTH),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_IMAGE2D_MAX_HEIGHT`.
@@ -1115,7 +1217,12 @@ impl Device {
     #[inline]
     pub fn image2d_max_height(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_IMAGE2D_MAX_HEIGHT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_IMAGE2D_MAX_HEIGHT",
+                self.typed_info(sys::CL_DEVICE_IMAGE2D_MAX_HEIGHT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_IMAGE3D_MAX_WIDTH`.
@@ -1126,7 +1233,12 @@ impl Device {
     #[inline]
     pub fn image3d_max_width(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_IMAGE3D_MAX_WIDTH) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_IMAGE3D_MAX_WIDTH",
+                self.typed_info(sys::CL_DEVICE_IMAGE3D_MAX_WIDTH),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_IMAGE3D_MAX_HEIGHT`.
@@ -1137,7 +1249,12 @@ impl Device {
     #[inline]
     pub fn image3d_max_height(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_IMAGE3D_MAX_HEIGHT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_IMAGE3D_MAX_HEIGHT",
+                self.typed_info(sys::CL_DEVICE_IMAGE3D_MAX_HEIGHT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_IMAGE3D_MAX_DEPTH`.
@@ -1148,7 +1265,12 @@ impl Device {
     #[inline]
     pub fn image3d_max_depth(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_IMAGE3D_MAX_DEPTH) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_IMAGE3D_MAX_DEPTH",
+                self.typed_info(sys::CL_DEVICE_IMAGE3D_MAX_DEPTH),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_IMAGE_SUPPORT`.
@@ -1159,7 +1281,12 @@ impl Device {
     #[inline]
     pub fn image_support(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_IMAGE_SUPPORT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_IMAGE_SUPPORT",
+                self.typed_info(sys::CL_DEVICE_IMAGE_SUPPORT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_PARAMETER_SIZE`.
@@ -1170,7 +1297,12 @@ impl Device {
     #[inline]
     pub fn max_parameter_size(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_PARAMETER_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_PARAMETER_SIZE",
+                self.typed_info(sys::CL_DEVICE_MAX_PARAMETER_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_SAMPLERS`.
@@ -1181,7 +1313,12 @@ impl Device {
     #[inline]
     pub fn max_samplers(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_SAMPLERS) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_SAMPLERS",
+                self.typed_info(sys::CL_DEVICE_MAX_SAMPLERS),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
@@ -1192,7 +1329,12 @@ impl Device {
     #[inline]
     pub fn mem_base_addr_align(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MEM_BASE_ADDR_ALIGN) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MEM_BASE_ADDR_ALIGN",
+                self.typed_info(sys::CL_DEVICE_MEM_BASE_ADDR_ALIGN),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE`.
@@ -1204,7 +1346,12 @@ impl Device {
     #[inline]
     pub fn min_data_type_align_size(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE",
+                self.typed_info(sys::CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_SINGLE_FP_CONFIG`.
@@ -1215,7 +1362,12 @@ impl Device {
     #[inline]
     pub fn single_fp_config(&self) -> Result<DeviceFpConfig> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SINGLE_FP_CONFIG) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SINGLE_FP_CONFIG",
+                self.typed_info(sys::CL_DEVICE_SINGLE_FP_CONFIG),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_GLOBAL_MEM_CACHE_TYPE`.
@@ -1226,7 +1378,12 @@ impl Device {
     #[inline]
     pub fn global_mem_cache_type(&self) -> Result<DeviceMemCacheType> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CACHE_TYPE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE",
+                self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CACHE_TYPE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE`.
@@ -1237,7 +1394,12 @@ impl Device {
     #[inline]
     pub fn global_mem_cacheline_size(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE",
+                self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_GLOBAL_MEM_CACHE_SIZE`.
@@ -1248,7 +1410,12 @@ impl Device {
     #[inline]
     pub fn global_mem_cache_size(&self) -> Result<u64> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CACHE_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_GLOBAL_MEM_CACHE_SIZE",
+                self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_GLOBAL_MEM_SIZE`.
@@ -1259,7 +1426,12 @@ impl Device {
     #[inline]
     pub fn global_mem_size(&self) -> Result<u64> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_GLOBAL_MEM_SIZE",
+                self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE`.
@@ -1270,7 +1442,12 @@ impl Device {
     #[inline]
     pub fn max_constant_buffer_size(&self) -> Result<u64> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE",
+                self.typed_info(sys::CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_CONSTANT_ARGS`.
@@ -1281,7 +1458,12 @@ impl Device {
     #[inline]
     pub fn max_constant_args(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_CONSTANT_ARGS) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_CONSTANT_ARGS",
+                self.typed_info(sys::CL_DEVICE_MAX_CONSTANT_ARGS),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_LOCAL_MEM_TYPE`.
@@ -1292,7 +1474,12 @@ impl Device {
     #[inline]
     pub fn local_mem_type(&self) -> Result<DeviceLocalMemType> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_LOCAL_MEM_TYPE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_LOCAL_MEM_TYPE",
+                self.typed_info(sys::CL_DEVICE_LOCAL_MEM_TYPE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_LOCAL_MEM_SIZE`.
@@ -1303,7 +1490,12 @@ impl Device {
     #[inline]
     pub fn local_mem_size(&self) -> Result<u64> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_LOCAL_MEM_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_LOCAL_MEM_SIZE",
+                self.typed_info(sys::CL_DEVICE_LOCAL_MEM_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_ERROR_CORRECTION_SUPPORT`.
@@ -1314,7 +1506,12 @@ impl Device {
     #[inline]
     pub fn error_correction_support(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_ERROR_CORRECTION_SUPPORT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_ERROR_CORRECTION_SUPPORT",
+                self.typed_info(sys::CL_DEVICE_ERROR_CORRECTION_SUPPORT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PROFILING_TIMER_RESOLUTION`.
@@ -1325,7 +1522,12 @@ impl Device {
     #[inline]
     pub fn profiling_timer_resolution(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PROFILING_TIMER_RESOLUTION) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PROFILING_TIMER_RESOLUTION",
+                self.typed_info(sys::CL_DEVICE_PROFILING_TIMER_RESOLUTION),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_ENDIAN_LITTLE`.
@@ -1336,7 +1538,12 @@ impl Device {
     #[inline]
     pub fn endian_little(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_ENDIAN_LITTLE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_ENDIAN_LITTLE",
+                self.typed_info(sys::CL_DEVICE_ENDIAN_LITTLE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_AVAILABLE`.
@@ -1347,7 +1554,9 @@ impl Device {
     #[inline]
     pub fn available(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_AVAILABLE) }
+        unsafe {
+            asked_for("CL_DEVICE_AVAILABLE", self.typed_info(sys::CL_DEVICE_AVAILABLE))
+        }
     }
 
     /// Asks for `CL_DEVICE_COMPILER_AVAILABLE`.
@@ -1358,7 +1567,12 @@ impl Device {
     #[inline]
     pub fn compiler_available(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_COMPILER_AVAILABLE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_COMPILER_AVAILABLE",
+                self.typed_info(sys::CL_DEVICE_COMPILER_AVAILABLE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_EXECUTION_CAPABILITIES`.
@@ -1369,7 +1583,12 @@ impl Device {
     #[inline]
     pub fn execution_capabilities(&self) -> Result<DeviceExecCapabilities> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_EXECUTION_CAPABILITIES) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_EXECUTION_CAPABILITIES",
+                self.typed_info(sys::CL_DEVICE_EXECUTION_CAPABILITIES),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_QUEUE_PROPERTIES`.
@@ -1381,7 +1600,12 @@ impl Device {
     #[inline]
     pub fn queue_properties(&self) -> Result<CommandQueueProperties> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_QUEUE_PROPERTIES) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_QUEUE_PROPERTIES",
+                self.typed_info(sys::CL_DEVICE_QUEUE_PROPERTIES),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_NAME`.
@@ -1392,7 +1616,7 @@ impl Device {
     #[inline]
     pub fn name(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_NAME) }
+        unsafe { asked_for("CL_DEVICE_NAME", self.typed_info(sys::CL_DEVICE_NAME)) }
     }
 
     /// Asks for `CL_DEVICE_VENDOR`.
@@ -1403,7 +1627,7 @@ impl Device {
     #[inline]
     pub fn vendor(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_VENDOR) }
+        unsafe { asked_for("CL_DEVICE_VENDOR", self.typed_info(sys::CL_DEVICE_VENDOR)) }
     }
 
     /// Asks for `CL_DRIVER_VERSION`.
@@ -1414,7 +1638,9 @@ impl Device {
     #[inline]
     pub fn driver_version(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DRIVER_VERSION) }
+        unsafe {
+            asked_for("CL_DRIVER_VERSION", self.typed_info(sys::CL_DRIVER_VERSION))
+        }
     }
 
     /// Asks for `CL_DEVICE_PROFILE`.
@@ -1425,7 +1651,9 @@ impl Device {
     #[inline]
     pub fn profile(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PROFILE) }
+        unsafe {
+            asked_for("CL_DEVICE_PROFILE", self.typed_info(sys::CL_DEVICE_PROFILE))
+        }
     }
 
     /// Asks for `CL_DEVICE_VERSION`.
@@ -1436,7 +1664,9 @@ impl Device {
     #[inline]
     pub fn version(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_VERSION) }
+        unsafe {
+            asked_for("CL_DEVICE_VERSION", self.typed_info(sys::CL_DEVICE_VERSION))
+        }
     }
 
     /// Asks for `CL_DEVICE_EXTENSIONS`.
@@ -1447,7 +1677,9 @@ impl Device {
     #[inline]
     pub fn extensions(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_EXTENSIONS) }
+        unsafe {
+            asked_for("CL_DEVICE_EXTENSIONS", self.typed_info(sys::CL_DEVICE_EXTENSIONS))
+        }
     }
 
     /// Asks for `CL_DEVICE_PLATFORM`.
@@ -1458,7 +1690,9 @@ impl Device {
     #[inline]
     pub fn platform(&self) -> Result<Platform> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PLATFORM) }
+        unsafe {
+            asked_for("CL_DEVICE_PLATFORM", self.typed_info(sys::CL_DEVICE_PLATFORM))
+        }
     }
 }
 
@@ -1770,7 +2004,8 @@ impl Event {
     #[inline]
     pub fn info_bytes(&self, param_name: sys::cl_event_info) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_info(param_name) }
+        let result = unsafe { self.typed_info(param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// `R` must be the type of the query's result.
@@ -1813,7 +2048,8 @@ impl Event {
         param_name: sys::cl_profiling_info,
     ) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_profiling_info(param_name) }
+        let result = unsafe { self.typed_profiling_info(param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_EVENT_COMMAND_QUEUE`. It is `None` too if each `Queue` for it has been
@@ -1827,8 +2063,11 @@ impl Event {
         // SAFETY: this is the type of the query's result.
         unsafe {
             Queue::if_alive(
-                self.handle.driver.call("clGetEventInfo"),
-                self.typed_info(sys::CL_EVENT_COMMAND_QUEUE)?,
+                self,
+                asked_for(
+                    "CL_EVENT_COMMAND_QUEUE",
+                    self.typed_info(sys::CL_EVENT_COMMAND_QUEUE),
+                )?,
             )
         }
     }
@@ -1841,7 +2080,12 @@ impl Event {
     #[inline]
     pub fn command_type(&self) -> Result<CommandType> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_EVENT_COMMAND_TYPE) }
+        unsafe {
+            asked_for(
+                "CL_EVENT_COMMAND_TYPE",
+                self.typed_info(sys::CL_EVENT_COMMAND_TYPE),
+            )
+        }
     }
 
     /// Asks for `CL_EVENT_REFERENCE_COUNT`.
@@ -1852,7 +2096,12 @@ impl Event {
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_EVENT_REFERENCE_COUNT) }
+        unsafe {
+            asked_for(
+                "CL_EVENT_REFERENCE_COUNT",
+                self.typed_info(sys::CL_EVENT_REFERENCE_COUNT),
+            )
+        }
     }
 
     /// Asks for `CL_EVENT_COMMAND_EXECUTION_STATUS`.
@@ -1863,7 +2112,12 @@ impl Event {
     #[inline]
     pub fn command_execution_status(&self) -> Result<ExecutionStatus> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_EVENT_COMMAND_EXECUTION_STATUS) }
+        unsafe {
+            asked_for(
+                "CL_EVENT_COMMAND_EXECUTION_STATUS",
+                self.typed_info(sys::CL_EVENT_COMMAND_EXECUTION_STATUS),
+            )
+        }
     }
 
     /// Asks for `CL_PROFILING_COMMAND_QUEUED`.
@@ -1874,7 +2128,12 @@ impl Event {
     #[inline]
     pub fn profiling_command_queued(&self) -> Result<u64> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_profiling_info(sys::CL_PROFILING_COMMAND_QUEUED) }
+        unsafe {
+            asked_for(
+                "CL_PROFILING_COMMAND_QUEUED",
+                self.typed_profiling_info(sys::CL_PROFILING_COMMAND_QUEUED),
+            )
+        }
     }
 
     /// Asks for `CL_PROFILING_COMMAND_SUBMIT`.
@@ -1885,7 +2144,12 @@ impl Event {
     #[inline]
     pub fn profiling_command_submit(&self) -> Result<u64> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_profiling_info(sys::CL_PROFILING_COMMAND_SUBMIT) }
+        unsafe {
+            asked_for(
+                "CL_PROFILING_COMMAND_SUBMIT",
+                self.typed_profiling_info(sys::CL_PROFILING_COMMAND_SUBMIT),
+            )
+        }
     }
 
     /// Asks for `CL_PROFILING_COMMAND_START`.
@@ -1896,7 +2160,12 @@ impl Event {
     #[inline]
     pub fn profiling_command_start(&self) -> Result<u64> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_profiling_info(sys::CL_PROFILING_COMMAND_START) }
+        unsafe {
+            asked_for(
+                "CL_PROFILING_COMMAND_START",
+                self.typed_profiling_info(sys::CL_PROFILING_COMMAND_START),
+            )
+        }
     }
 
     /// Asks for `CL_PROFILING_COMMAND_END`.
@@ -1907,7 +2176,12 @@ impl Event {
     #[inline]
     pub fn profiling_command_end(&self) -> Result<u64> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_profiling_info(sys::CL_PROFILING_COMMAND_END) }
+        unsafe {
+            asked_for(
+                "CL_PROFILING_COMMAND_END",
+                self.typed_profiling_info(sys::CL_PROFILING_COMMAND_END),
+            )
+        }
     }
 }
 
@@ -1968,7 +2242,8 @@ impl Image {
     #[inline]
     pub fn image_info_bytes(&self, param_name: sys::cl_image_info) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_image_info(param_name) }
+        let result = unsafe { self.typed_image_info(param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_IMAGE_FORMAT`.
@@ -1979,7 +2254,9 @@ impl Image {
     #[inline]
     pub fn format(&self) -> Result<ImageFormat> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_image_info(sys::CL_IMAGE_FORMAT) }
+        unsafe {
+            asked_for("CL_IMAGE_FORMAT", self.typed_image_info(sys::CL_IMAGE_FORMAT))
+        }
     }
 
     /// Asks for `CL_IMAGE_ELEMENT_SIZE`.
@@ -1990,7 +2267,12 @@ impl Image {
     #[inline]
     pub fn element_size(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_image_info(sys::CL_IMAGE_ELEMENT_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_IMAGE_ELEMENT_SIZE",
+                self.typed_image_info(sys::CL_IMAGE_ELEMENT_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_IMAGE_ROW_PITCH`.
@@ -2001,7 +2283,12 @@ impl Image {
     #[inline]
     pub fn row_pitch(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_image_info(sys::CL_IMAGE_ROW_PITCH) }
+        unsafe {
+            asked_for(
+                "CL_IMAGE_ROW_PITCH",
+                self.typed_image_info(sys::CL_IMAGE_ROW_PITCH),
+            )
+        }
     }
 
     /// Asks for `CL_IMAGE_SLICE_PITCH`.
@@ -2012,7 +2299,12 @@ impl Image {
     #[inline]
     pub fn slice_pitch(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_image_info(sys::CL_IMAGE_SLICE_PITCH) }
+        unsafe {
+            asked_for(
+                "CL_IMAGE_SLICE_PITCH",
+                self.typed_image_info(sys::CL_IMAGE_SLICE_PITCH),
+            )
+        }
     }
 
     /// Asks for `CL_IMAGE_WIDTH`.
@@ -2023,7 +2315,9 @@ impl Image {
     #[inline]
     pub fn width(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_image_info(sys::CL_IMAGE_WIDTH) }
+        unsafe {
+            asked_for("CL_IMAGE_WIDTH", self.typed_image_info(sys::CL_IMAGE_WIDTH))
+        }
     }
 
     /// Asks for `CL_IMAGE_HEIGHT`.
@@ -2034,7 +2328,9 @@ impl Image {
     #[inline]
     pub fn height(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_image_info(sys::CL_IMAGE_HEIGHT) }
+        unsafe {
+            asked_for("CL_IMAGE_HEIGHT", self.typed_image_info(sys::CL_IMAGE_HEIGHT))
+        }
     }
 
     /// Asks for `CL_IMAGE_DEPTH`.
@@ -2045,7 +2341,9 @@ impl Image {
     #[inline]
     pub fn depth(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_image_info(sys::CL_IMAGE_DEPTH) }
+        unsafe {
+            asked_for("CL_IMAGE_DEPTH", self.typed_image_info(sys::CL_IMAGE_DEPTH))
+        }
     }
 }
 
@@ -2082,7 +2380,8 @@ impl Kernel {
     #[inline]
     pub fn info_bytes(&self, param_name: sys::cl_kernel_info) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_info(param_name) }
+        let result = unsafe { self.typed_info(param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// `R` must be the type of the query's result.
@@ -2129,7 +2428,8 @@ impl Kernel {
         param_name: sys::cl_kernel_work_group_info,
     ) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_work_group_info(device, param_name) }
+        let result = unsafe { self.typed_work_group_info(device, param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_KERNEL_FUNCTION_NAME`.
@@ -2140,7 +2440,12 @@ impl Kernel {
     #[inline]
     pub fn function_name(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_KERNEL_FUNCTION_NAME) }
+        unsafe {
+            asked_for(
+                "CL_KERNEL_FUNCTION_NAME",
+                self.typed_info(sys::CL_KERNEL_FUNCTION_NAME),
+            )
+        }
     }
 
     /// Asks for `CL_KERNEL_NUM_ARGS`.
@@ -2151,7 +2456,9 @@ impl Kernel {
     #[inline]
     pub fn num_args(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_KERNEL_NUM_ARGS) }
+        unsafe {
+            asked_for("CL_KERNEL_NUM_ARGS", self.typed_info(sys::CL_KERNEL_NUM_ARGS))
+        }
     }
 
     /// Asks for `CL_KERNEL_REFERENCE_COUNT`.
@@ -2162,7 +2469,12 @@ impl Kernel {
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_KERNEL_REFERENCE_COUNT) }
+        unsafe {
+            asked_for(
+                "CL_KERNEL_REFERENCE_COUNT",
+                self.typed_info(sys::CL_KERNEL_REFERENCE_COUNT),
+            )
+        }
     }
 
     /// Asks for `CL_KERNEL_CONTEXT`.
@@ -2173,7 +2485,9 @@ impl Kernel {
     #[inline]
     pub fn context(&self) -> Result<Context> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_KERNEL_CONTEXT) }
+        unsafe {
+            asked_for("CL_KERNEL_CONTEXT", self.typed_info(sys::CL_KERNEL_CONTEXT))
+        }
     }
 
     /// Asks for `CL_KERNEL_PROGRAM`.
@@ -2184,7 +2498,9 @@ impl Kernel {
     #[inline]
     pub fn program(&self) -> Result<Program> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_KERNEL_PROGRAM) }
+        unsafe {
+            asked_for("CL_KERNEL_PROGRAM", self.typed_info(sys::CL_KERNEL_PROGRAM))
+        }
     }
 
     /// Asks for `CL_KERNEL_WORK_GROUP_SIZE`.
@@ -2195,7 +2511,12 @@ impl Kernel {
     #[inline]
     pub fn work_group_size(&self, device: &Device) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_work_group_info(device, sys::CL_KERNEL_WORK_GROUP_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_KERNEL_WORK_GROUP_SIZE",
+                self.typed_work_group_info(device, sys::CL_KERNEL_WORK_GROUP_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_KERNEL_COMPILE_WORK_GROUP_SIZE`.
@@ -2207,7 +2528,14 @@ impl Kernel {
     pub fn compile_work_group_size(&self, device: &Device) -> Result<[usize; 3]> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_work_group_info(device, sys::CL_KERNEL_COMPILE_WORK_GROUP_SIZE)
+            asked_for(
+                "CL_KERNEL_COMPILE_WORK_GROUP_SIZE",
+                self
+                    .typed_work_group_info(
+                        device,
+                        sys::CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
+                    ),
+            )
         }
     }
 
@@ -2219,7 +2547,12 @@ impl Kernel {
     #[inline]
     pub fn local_mem_size(&self, device: &Device) -> Result<u64> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_work_group_info(device, sys::CL_KERNEL_LOCAL_MEM_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_KERNEL_LOCAL_MEM_SIZE",
+                self.typed_work_group_info(device, sys::CL_KERNEL_LOCAL_MEM_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE`.
@@ -2231,9 +2564,13 @@ impl Kernel {
     pub fn preferred_work_group_size_multiple(&self, device: &Device) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_work_group_info(
-                device,
-                sys::CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
+            asked_for(
+                "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE",
+                self
+                    .typed_work_group_info(
+                        device,
+                        sys::CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
+                    ),
             )
         }
     }
@@ -2246,7 +2583,12 @@ impl Kernel {
     #[inline]
     pub fn private_mem_size(&self, device: &Device) -> Result<u64> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_work_group_info(device, sys::CL_KERNEL_PRIVATE_MEM_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_KERNEL_PRIVATE_MEM_SIZE",
+                self.typed_work_group_info(device, sys::CL_KERNEL_PRIVATE_MEM_SIZE),
+            )
+        }
     }
 }
 
@@ -2305,7 +2647,8 @@ impl Mem {
     #[inline]
     pub fn info_bytes(&self, param_name: sys::cl_mem_info) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_info(param_name) }
+        let result = unsafe { self.typed_info(param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_MEM_TYPE`.
@@ -2316,7 +2659,7 @@ impl Mem {
     #[inline]
     pub fn mem_type(&self) -> Result<MemObjectType> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_MEM_TYPE) }
+        unsafe { asked_for("CL_MEM_TYPE", self.typed_info(sys::CL_MEM_TYPE)) }
     }
 
     /// Asks for `CL_MEM_FLAGS`.
@@ -2327,7 +2670,7 @@ impl Mem {
     #[inline]
     pub fn flags(&self) -> Result<MemFlags> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_MEM_FLAGS) }
+        unsafe { asked_for("CL_MEM_FLAGS", self.typed_info(sys::CL_MEM_FLAGS)) }
     }
 
     /// Asks for `CL_MEM_SIZE`.
@@ -2338,7 +2681,7 @@ impl Mem {
     #[inline]
     pub fn size(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_MEM_SIZE) }
+        unsafe { asked_for("CL_MEM_SIZE", self.typed_info(sys::CL_MEM_SIZE)) }
     }
 
     /// Asks for `CL_MEM_HOST_PTR`.
@@ -2349,7 +2692,7 @@ impl Mem {
     #[inline]
     pub fn host_ptr(&self) -> Result<*mut c_void> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_MEM_HOST_PTR) }
+        unsafe { asked_for("CL_MEM_HOST_PTR", self.typed_info(sys::CL_MEM_HOST_PTR)) }
     }
 
     /// Asks for `CL_MEM_MAP_COUNT`.
@@ -2360,7 +2703,7 @@ impl Mem {
     #[inline]
     pub fn map_count(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_MEM_MAP_COUNT) }
+        unsafe { asked_for("CL_MEM_MAP_COUNT", self.typed_info(sys::CL_MEM_MAP_COUNT)) }
     }
 
     /// Asks for `CL_MEM_REFERENCE_COUNT`.
@@ -2371,7 +2714,12 @@ impl Mem {
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_MEM_REFERENCE_COUNT) }
+        unsafe {
+            asked_for(
+                "CL_MEM_REFERENCE_COUNT",
+                self.typed_info(sys::CL_MEM_REFERENCE_COUNT),
+            )
+        }
     }
 
     /// Asks for `CL_MEM_CONTEXT`.
@@ -2382,7 +2730,7 @@ impl Mem {
     #[inline]
     pub fn context(&self) -> Result<Context> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_MEM_CONTEXT) }
+        unsafe { asked_for("CL_MEM_CONTEXT", self.typed_info(sys::CL_MEM_CONTEXT)) }
     }
 }
 
@@ -2464,7 +2812,8 @@ impl Platform {
     #[inline]
     pub fn info_bytes(&self, param_name: sys::cl_platform_info) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_info(param_name) }
+        let result = unsafe { self.typed_info(param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Lists the devices of a kind.
@@ -2638,7 +2987,9 @@ impl Platform {
     #[inline]
     pub fn profile(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PLATFORM_PROFILE) }
+        unsafe {
+            asked_for("CL_PLATFORM_PROFILE", self.typed_info(sys::CL_PLATFORM_PROFILE))
+        }
     }
 
     /// Asks for `CL_PLATFORM_VERSION`.
@@ -2649,7 +3000,9 @@ impl Platform {
     #[inline]
     pub fn version(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PLATFORM_VERSION) }
+        unsafe {
+            asked_for("CL_PLATFORM_VERSION", self.typed_info(sys::CL_PLATFORM_VERSION))
+        }
     }
 
     /// Asks for `CL_PLATFORM_NAME`.
@@ -2660,7 +3013,7 @@ impl Platform {
     #[inline]
     pub fn name(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PLATFORM_NAME) }
+        unsafe { asked_for("CL_PLATFORM_NAME", self.typed_info(sys::CL_PLATFORM_NAME)) }
     }
 
     /// Asks for `CL_PLATFORM_VENDOR`.
@@ -2671,7 +3024,9 @@ impl Platform {
     #[inline]
     pub fn vendor(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PLATFORM_VENDOR) }
+        unsafe {
+            asked_for("CL_PLATFORM_VENDOR", self.typed_info(sys::CL_PLATFORM_VENDOR))
+        }
     }
 
     /// Asks for `CL_PLATFORM_EXTENSIONS`.
@@ -2682,7 +3037,12 @@ impl Platform {
     #[inline]
     pub fn extensions(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PLATFORM_EXTENSIONS) }
+        unsafe {
+            asked_for(
+                "CL_PLATFORM_EXTENSIONS",
+                self.typed_info(sys::CL_PLATFORM_EXTENSIONS),
+            )
+        }
     }
 }
 
@@ -2752,14 +3112,14 @@ impl Program {
     #[inline]
     pub fn info_bytes(&self, param_name: sys::cl_program_info) -> Result<Vec<u8>> {
         self.handle
-            .driver
-            .call("clGetProgramInfo")
+            .begin("clGetProgramInfo")
             .require(
                 param_name != 0x1166,
                 "for CL_PROGRAM_BINARIES, call Program::binaries",
             )?;
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_info(param_name) }
+        let result = unsafe { self.typed_info(param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// `R` must be the type of the query's result.
@@ -2806,7 +3166,8 @@ impl Program {
         param_name: sys::cl_program_build_info,
     ) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_build_info(device, param_name) }
+        let result = unsafe { self.typed_build_info(device, param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Creates the kernel of this name from a built program.
@@ -2860,7 +3221,12 @@ impl Program {
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PROGRAM_REFERENCE_COUNT) }
+        unsafe {
+            asked_for(
+                "CL_PROGRAM_REFERENCE_COUNT",
+                self.typed_info(sys::CL_PROGRAM_REFERENCE_COUNT),
+            )
+        }
     }
 
     /// Asks for `CL_PROGRAM_CONTEXT`.
@@ -2871,7 +3237,9 @@ impl Program {
     #[inline]
     pub fn context(&self) -> Result<Context> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PROGRAM_CONTEXT) }
+        unsafe {
+            asked_for("CL_PROGRAM_CONTEXT", self.typed_info(sys::CL_PROGRAM_CONTEXT))
+        }
     }
 
     /// Asks for `CL_PROGRAM_NUM_DEVICES`.
@@ -2882,7 +3250,12 @@ impl Program {
     #[inline]
     pub fn num_devices(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PROGRAM_NUM_DEVICES) }
+        unsafe {
+            asked_for(
+                "CL_PROGRAM_NUM_DEVICES",
+                self.typed_info(sys::CL_PROGRAM_NUM_DEVICES),
+            )
+        }
     }
 
     /// Asks for `CL_PROGRAM_DEVICES`.
@@ -2893,7 +3266,9 @@ impl Program {
     #[inline]
     pub fn devices(&self) -> Result<Vec<Device>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PROGRAM_DEVICES) }
+        unsafe {
+            asked_for("CL_PROGRAM_DEVICES", self.typed_info(sys::CL_PROGRAM_DEVICES))
+        }
     }
 
     /// Asks for `CL_PROGRAM_SOURCE`.
@@ -2904,7 +3279,9 @@ impl Program {
     #[inline]
     pub fn source(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PROGRAM_SOURCE) }
+        unsafe {
+            asked_for("CL_PROGRAM_SOURCE", self.typed_info(sys::CL_PROGRAM_SOURCE))
+        }
     }
 
     /// Asks for `CL_PROGRAM_BINARY_SIZES`.
@@ -2915,7 +3292,12 @@ impl Program {
     #[inline]
     pub fn binary_sizes(&self) -> Result<Vec<usize>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PROGRAM_BINARY_SIZES) }
+        unsafe {
+            asked_for(
+                "CL_PROGRAM_BINARY_SIZES",
+                self.typed_info(sys::CL_PROGRAM_BINARY_SIZES),
+            )
+        }
     }
 
     /// Asks for `CL_PROGRAM_BUILD_STATUS`.
@@ -2926,7 +3308,12 @@ impl Program {
     #[inline]
     pub fn build_status(&self, device: &Device) -> Result<BuildStatus> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_build_info(device, sys::CL_PROGRAM_BUILD_STATUS) }
+        unsafe {
+            asked_for(
+                "CL_PROGRAM_BUILD_STATUS",
+                self.typed_build_info(device, sys::CL_PROGRAM_BUILD_STATUS),
+            )
+        }
     }
 
     /// Asks for `CL_PROGRAM_BUILD_OPTIONS`.
@@ -2937,7 +3324,12 @@ impl Program {
     #[inline]
     pub fn build_options(&self, device: &Device) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_build_info(device, sys::CL_PROGRAM_BUILD_OPTIONS) }
+        unsafe {
+            asked_for(
+                "CL_PROGRAM_BUILD_OPTIONS",
+                self.typed_build_info(device, sys::CL_PROGRAM_BUILD_OPTIONS),
+            )
+        }
     }
 
     /// Asks for `CL_PROGRAM_BUILD_LOG`.
@@ -2948,7 +3340,12 @@ impl Program {
     #[inline]
     pub fn build_log(&self, device: &Device) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_build_info(device, sys::CL_PROGRAM_BUILD_LOG) }
+        unsafe {
+            asked_for(
+                "CL_PROGRAM_BUILD_LOG",
+                self.typed_build_info(device, sys::CL_PROGRAM_BUILD_LOG),
+            )
+        }
     }
 }
 
@@ -2990,7 +3387,8 @@ impl Queue {
     #[inline]
     pub fn info_bytes(&self, param_name: sys::cl_command_queue_info) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_info(param_name) }
+        let result = unsafe { self.typed_info(param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Submits the queue's commands to the device, without waiting for them.
@@ -4523,6 +4921,10 @@ impl Queue {
         range: impl Into<NdRange<N>>,
         wait_list: &[&Event],
     ) -> Result<()> {
+        if self.handle.needs_every_event() {
+            // SAFETY: as the caller promises.
+            return unsafe { self.nd_range_kernel(kernel, range, wait_list) }.map(drop);
+        }
         let api = self.api();
         let call = self
             .handle
@@ -4735,7 +5137,7 @@ impl Queue {
     #[inline]
     pub fn context(&self) -> Result<Context> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_QUEUE_CONTEXT) }
+        unsafe { asked_for("CL_QUEUE_CONTEXT", self.typed_info(sys::CL_QUEUE_CONTEXT)) }
     }
 
     /// Asks for `CL_QUEUE_DEVICE`.
@@ -4746,7 +5148,7 @@ impl Queue {
     #[inline]
     pub fn device(&self) -> Result<Device> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_QUEUE_DEVICE) }
+        unsafe { asked_for("CL_QUEUE_DEVICE", self.typed_info(sys::CL_QUEUE_DEVICE)) }
     }
 
     /// Asks for `CL_QUEUE_REFERENCE_COUNT`.
@@ -4757,7 +5159,12 @@ impl Queue {
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_QUEUE_REFERENCE_COUNT) }
+        unsafe {
+            asked_for(
+                "CL_QUEUE_REFERENCE_COUNT",
+                self.typed_info(sys::CL_QUEUE_REFERENCE_COUNT),
+            )
+        }
     }
 
     /// Asks for `CL_QUEUE_PROPERTIES`.
@@ -4768,7 +5175,9 @@ impl Queue {
     #[inline]
     pub fn properties(&self) -> Result<CommandQueueProperties> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_QUEUE_PROPERTIES) }
+        unsafe {
+            asked_for("CL_QUEUE_PROPERTIES", self.typed_info(sys::CL_QUEUE_PROPERTIES))
+        }
     }
 }
 
@@ -4782,6 +5191,7 @@ impl QueueProperties {
                 sys::CL_QUEUE_PROPERTIES as u64,
                 value.0,
                 CommandQueueProperties::HARMLESS,
+                CommandQueueProperties::NAMES,
             );
         self
     }
@@ -4797,6 +5207,7 @@ impl QueuePropertiesKhr {
                 sys::CL_QUEUE_PROPERTIES as u64,
                 value.0,
                 CommandQueueProperties::HARMLESS,
+                CommandQueueProperties::NAMES,
             );
         self
     }
@@ -4838,7 +5249,8 @@ impl Sampler {
     #[inline]
     pub fn info_bytes(&self, param_name: sys::cl_sampler_info) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_info(param_name) }
+        let result = unsafe { self.typed_info(param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_SAMPLER_REFERENCE_COUNT`.
@@ -4849,7 +5261,12 @@ impl Sampler {
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_SAMPLER_REFERENCE_COUNT) }
+        unsafe {
+            asked_for(
+                "CL_SAMPLER_REFERENCE_COUNT",
+                self.typed_info(sys::CL_SAMPLER_REFERENCE_COUNT),
+            )
+        }
     }
 
     /// Asks for `CL_SAMPLER_CONTEXT`.
@@ -4860,7 +5277,9 @@ impl Sampler {
     #[inline]
     pub fn context(&self) -> Result<Context> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_SAMPLER_CONTEXT) }
+        unsafe {
+            asked_for("CL_SAMPLER_CONTEXT", self.typed_info(sys::CL_SAMPLER_CONTEXT))
+        }
     }
 
     /// Asks for `CL_SAMPLER_NORMALIZED_COORDS`.
@@ -4871,7 +5290,12 @@ impl Sampler {
     #[inline]
     pub fn normalized_coords(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_SAMPLER_NORMALIZED_COORDS) }
+        unsafe {
+            asked_for(
+                "CL_SAMPLER_NORMALIZED_COORDS",
+                self.typed_info(sys::CL_SAMPLER_NORMALIZED_COORDS),
+            )
+        }
     }
 
     /// Asks for `CL_SAMPLER_ADDRESSING_MODE`.
@@ -4882,7 +5306,12 @@ impl Sampler {
     #[inline]
     pub fn addressing_mode(&self) -> Result<AddressingMode> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_SAMPLER_ADDRESSING_MODE) }
+        unsafe {
+            asked_for(
+                "CL_SAMPLER_ADDRESSING_MODE",
+                self.typed_info(sys::CL_SAMPLER_ADDRESSING_MODE),
+            )
+        }
     }
 
     /// Asks for `CL_SAMPLER_FILTER_MODE`.
@@ -4893,7 +5322,12 @@ impl Sampler {
     #[inline]
     pub fn filter_mode(&self) -> Result<FilterMode> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_SAMPLER_FILTER_MODE) }
+        unsafe {
+            asked_for(
+                "CL_SAMPLER_FILTER_MODE",
+                self.typed_info(sys::CL_SAMPLER_FILTER_MODE),
+            )
+        }
     }
 }
 

@@ -34,7 +34,7 @@ impl<T: Pod> Buffer<T> {
         let call = self
             .handle
             .call("clCreateSubBuffer", api.clCreateSubBuffer.is_some())?;
-        let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
+        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
         let (buffer_create_type, buffer_create_info) = self.region(call, range)?;
         let mut code = 0;
         // SAFETY: the bounds were checked, and the handles are live.
@@ -103,7 +103,12 @@ impl Context {
     #[inline]
     pub fn num_devices(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_CONTEXT_NUM_DEVICES) }
+        unsafe {
+            asked_for(
+                "CL_CONTEXT_NUM_DEVICES",
+                self.typed_info(sys::CL_CONTEXT_NUM_DEVICES),
+            )
+        }
     }
 }
 
@@ -116,7 +121,12 @@ impl Device {
     #[inline]
     pub fn preferred_vector_width_half(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF",
+                self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_HOST_UNIFIED_MEMORY`.
@@ -127,7 +137,12 @@ impl Device {
     #[inline]
     pub fn host_unified_memory(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_HOST_UNIFIED_MEMORY) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_HOST_UNIFIED_MEMORY",
+                self.typed_info(sys::CL_DEVICE_HOST_UNIFIED_MEMORY),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR`.
@@ -138,7 +153,12 @@ impl Device {
     #[inline]
     pub fn native_vector_width_char(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR",
+                self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT`.
@@ -149,7 +169,12 @@ impl Device {
     #[inline]
     pub fn native_vector_width_short(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT",
+                self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_NATIVE_VECTOR_WIDTH_INT`.
@@ -160,7 +185,12 @@ impl Device {
     #[inline]
     pub fn native_vector_width_int(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_INT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_NATIVE_VECTOR_WIDTH_INT",
+                self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_INT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG`.
@@ -171,7 +201,12 @@ impl Device {
     #[inline]
     pub fn native_vector_width_long(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG",
+                self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT`.
@@ -182,7 +217,12 @@ impl Device {
     #[inline]
     pub fn native_vector_width_float(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT",
+                self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE`.
@@ -193,7 +233,12 @@ impl Device {
     #[inline]
     pub fn native_vector_width_double(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE",
+                self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF`.
@@ -204,7 +249,12 @@ impl Device {
     #[inline]
     pub fn native_vector_width_half(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF",
+                self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_OPENCL_C_VERSION`.
@@ -216,7 +266,12 @@ impl Device {
     #[inline]
     pub fn opencl_c_version(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_OPENCL_C_VERSION) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_OPENCL_C_VERSION",
+                self.typed_info(sys::CL_DEVICE_OPENCL_C_VERSION),
+            )
+        }
     }
 }
 
@@ -260,7 +315,8 @@ impl Event {
         let call = self
             .handle
             .call("clSetEventCallback", api.clSetEventCallback.is_some())?;
-        let callback = Registered::once(|status| callback(ExecutionStatus(status)));
+        let callback = self
+            .register_callback(|status| callback(ExecutionStatus(status)))?;
         // SAFETY: the closure is found by number and runs at most once, and the handles are live.
         let code = unsafe {
             api.clSetEventCallback(
@@ -271,7 +327,7 @@ impl Event {
             )
         };
         call.check(code)?;
-        callback.keep();
+        self.keep_callback(callback);
         Ok(())
     }
 
@@ -283,7 +339,7 @@ impl Event {
     #[inline]
     pub fn context(&self) -> Result<Context> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_EVENT_CONTEXT) }
+        unsafe { asked_for("CL_EVENT_CONTEXT", self.typed_info(sys::CL_EVENT_CONTEXT)) }
     }
 }
 
@@ -329,8 +385,11 @@ impl Mem {
         // SAFETY: this is the type of the query's result.
         unsafe {
             self.relative(
-                self.handle.driver.call("clGetMemObjectInfo"),
-                self.typed_info(sys::CL_MEM_ASSOCIATED_MEMOBJECT)?,
+                self.handle.begin("clGetMemObjectInfo"),
+                asked_for(
+                    "CL_MEM_ASSOCIATED_MEMOBJECT",
+                    self.typed_info(sys::CL_MEM_ASSOCIATED_MEMOBJECT),
+                )?,
             )
         }
     }
@@ -343,7 +402,7 @@ impl Mem {
     #[inline]
     pub fn offset(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_MEM_OFFSET) }
+        unsafe { asked_for("CL_MEM_OFFSET", self.typed_info(sys::CL_MEM_OFFSET)) }
     }
 }
 

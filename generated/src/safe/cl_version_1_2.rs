@@ -91,7 +91,7 @@ impl Context {
     ) -> Result<Image> {
         let api = self.api();
         let call = self.handle.call("clCreateImage", api.clCreateImage.is_some())?;
-        let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
+        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
         let new_image = image_desc.prepare(call, flags, image_format, pixels)?;
         let image_desc = new_image.desc().to_raw(call)?;
         let mut code = 0;
@@ -238,7 +238,12 @@ impl Device {
     #[inline]
     pub fn double_fp_config(&self) -> Result<DeviceFpConfig> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_DOUBLE_FP_CONFIG) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_DOUBLE_FP_CONFIG",
+                self.typed_info(sys::CL_DEVICE_DOUBLE_FP_CONFIG),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_LINKER_AVAILABLE`.
@@ -249,7 +254,12 @@ impl Device {
     #[inline]
     pub fn linker_available(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_LINKER_AVAILABLE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_LINKER_AVAILABLE",
+                self.typed_info(sys::CL_DEVICE_LINKER_AVAILABLE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_BUILT_IN_KERNELS`.
@@ -260,7 +270,12 @@ impl Device {
     #[inline]
     pub fn built_in_kernels(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_BUILT_IN_KERNELS) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_BUILT_IN_KERNELS",
+                self.typed_info(sys::CL_DEVICE_BUILT_IN_KERNELS),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_IMAGE_MAX_BUFFER_SIZE`.
@@ -271,7 +286,12 @@ impl Device {
     #[inline]
     pub fn image_max_buffer_size(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_IMAGE_MAX_BUFFER_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_IMAGE_MAX_BUFFER_SIZE",
+                self.typed_info(sys::CL_DEVICE_IMAGE_MAX_BUFFER_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_IMAGE_MAX_ARRAY_SIZE`.
@@ -282,7 +302,12 @@ impl Device {
     #[inline]
     pub fn image_max_array_size(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_IMAGE_MAX_ARRAY_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_IMAGE_MAX_ARRAY_SIZE",
+                self.typed_info(sys::CL_DEVICE_IMAGE_MAX_ARRAY_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PARENT_DEVICE`.
@@ -293,7 +318,12 @@ impl Device {
     #[inline]
     pub fn parent_device(&self) -> Result<Option<Device>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PARENT_DEVICE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PARENT_DEVICE",
+                self.typed_info(sys::CL_DEVICE_PARENT_DEVICE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PARTITION_MAX_SUB_DEVICES`.
@@ -304,7 +334,12 @@ impl Device {
     #[inline]
     pub fn partition_max_sub_devices(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PARTITION_MAX_SUB_DEVICES) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PARTITION_MAX_SUB_DEVICES",
+                self.typed_info(sys::CL_DEVICE_PARTITION_MAX_SUB_DEVICES),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PARTITION_PROPERTIES`.
@@ -315,7 +350,12 @@ impl Device {
     #[inline]
     pub fn partition_properties(&self) -> Result<Vec<DevicePartitionKind>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PARTITION_PROPERTIES) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PARTITION_PROPERTIES",
+                self.typed_info(sys::CL_DEVICE_PARTITION_PROPERTIES),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PARTITION_AFFINITY_DOMAIN`.
@@ -326,7 +366,12 @@ impl Device {
     #[inline]
     pub fn partition_affinity_domain(&self) -> Result<DeviceAffinityDomain> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PARTITION_AFFINITY_DOMAIN) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PARTITION_AFFINITY_DOMAIN",
+                self.typed_info(sys::CL_DEVICE_PARTITION_AFFINITY_DOMAIN),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PARTITION_TYPE`.
@@ -337,7 +382,12 @@ impl Device {
     #[inline]
     pub fn partition_type(&self) -> Result<Vec<isize>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PARTITION_TYPE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PARTITION_TYPE",
+                self.typed_info(sys::CL_DEVICE_PARTITION_TYPE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_REFERENCE_COUNT`.
@@ -348,7 +398,12 @@ impl Device {
     #[inline]
     pub fn reference_count(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_REFERENCE_COUNT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_REFERENCE_COUNT",
+                self.typed_info(sys::CL_DEVICE_REFERENCE_COUNT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PREFERRED_INTEROP_USER_SYNC`.
@@ -359,7 +414,12 @@ impl Device {
     #[inline]
     pub fn preferred_interop_user_sync(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_INTEROP_USER_SYNC) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PREFERRED_INTEROP_USER_SYNC",
+                self.typed_info(sys::CL_DEVICE_PREFERRED_INTEROP_USER_SYNC),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PRINTF_BUFFER_SIZE`.
@@ -370,7 +430,12 @@ impl Device {
     #[inline]
     pub fn printf_buffer_size(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PRINTF_BUFFER_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PRINTF_BUFFER_SIZE",
+                self.typed_info(sys::CL_DEVICE_PRINTF_BUFFER_SIZE),
+            )
+        }
     }
 }
 
@@ -483,7 +548,12 @@ impl Image {
     #[inline]
     pub fn array_size(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_image_info(sys::CL_IMAGE_ARRAY_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_IMAGE_ARRAY_SIZE",
+                self.typed_image_info(sys::CL_IMAGE_ARRAY_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_IMAGE_BUFFER`.
@@ -497,8 +567,11 @@ impl Image {
         // SAFETY: this is the type of the query's result.
         unsafe {
             self.relative(
-                self.handle.driver.call("clGetImageInfo"),
-                self.typed_image_info(sys::CL_IMAGE_BUFFER)?,
+                self.handle.begin("clGetImageInfo"),
+                asked_for(
+                    "CL_IMAGE_BUFFER",
+                    self.typed_image_info(sys::CL_IMAGE_BUFFER),
+                )?,
             )
         }
     }
@@ -511,7 +584,12 @@ impl Image {
     #[inline]
     pub fn num_mip_levels(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_image_info(sys::CL_IMAGE_NUM_MIP_LEVELS) }
+        unsafe {
+            asked_for(
+                "CL_IMAGE_NUM_MIP_LEVELS",
+                self.typed_image_info(sys::CL_IMAGE_NUM_MIP_LEVELS),
+            )
+        }
     }
 
     /// Asks for `CL_IMAGE_NUM_SAMPLES`.
@@ -522,7 +600,12 @@ impl Image {
     #[inline]
     pub fn num_samples(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_image_info(sys::CL_IMAGE_NUM_SAMPLES) }
+        unsafe {
+            asked_for(
+                "CL_IMAGE_NUM_SAMPLES",
+                self.typed_image_info(sys::CL_IMAGE_NUM_SAMPLES),
+            )
+        }
     }
 }
 
@@ -570,7 +653,8 @@ impl Kernel {
         param_name: sys::cl_kernel_arg_info,
     ) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_arg_info(arg_index, param_name) }
+        let result = unsafe { self.typed_arg_info(arg_index, param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_KERNEL_ATTRIBUTES`.
@@ -581,7 +665,9 @@ impl Kernel {
     #[inline]
     pub fn attributes(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_KERNEL_ATTRIBUTES) }
+        unsafe {
+            asked_for("CL_KERNEL_ATTRIBUTES", self.typed_info(sys::CL_KERNEL_ATTRIBUTES))
+        }
     }
 
     /// Asks for `CL_KERNEL_ARG_ADDRESS_QUALIFIER`.
@@ -595,7 +681,12 @@ impl Kernel {
         arg_index: u32,
     ) -> Result<KernelArgAddressQualifier> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_ADDRESS_QUALIFIER) }
+        unsafe {
+            asked_for(
+                "CL_KERNEL_ARG_ADDRESS_QUALIFIER",
+                self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_ADDRESS_QUALIFIER),
+            )
+        }
     }
 
     /// Asks for `CL_KERNEL_ARG_ACCESS_QUALIFIER`.
@@ -609,7 +700,12 @@ impl Kernel {
         arg_index: u32,
     ) -> Result<KernelArgAccessQualifier> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_ACCESS_QUALIFIER) }
+        unsafe {
+            asked_for(
+                "CL_KERNEL_ARG_ACCESS_QUALIFIER",
+                self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_ACCESS_QUALIFIER),
+            )
+        }
     }
 
     /// Asks for `CL_KERNEL_ARG_TYPE_NAME`.
@@ -620,7 +716,12 @@ impl Kernel {
     #[inline]
     pub fn arg_type_name(&self, arg_index: u32) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_TYPE_NAME) }
+        unsafe {
+            asked_for(
+                "CL_KERNEL_ARG_TYPE_NAME",
+                self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_TYPE_NAME),
+            )
+        }
     }
 
     /// Asks for `CL_KERNEL_ARG_TYPE_QUALIFIER`.
@@ -631,7 +732,12 @@ impl Kernel {
     #[inline]
     pub fn arg_type_qualifier(&self, arg_index: u32) -> Result<KernelArgTypeQualifier> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_TYPE_QUALIFIER) }
+        unsafe {
+            asked_for(
+                "CL_KERNEL_ARG_TYPE_QUALIFIER",
+                self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_TYPE_QUALIFIER),
+            )
+        }
     }
 
     /// Asks for `CL_KERNEL_ARG_NAME`.
@@ -642,7 +748,12 @@ impl Kernel {
     #[inline]
     pub fn arg_name(&self, arg_index: u32) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_NAME) }
+        unsafe {
+            asked_for(
+                "CL_KERNEL_ARG_NAME",
+                self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_NAME),
+            )
+        }
     }
 
     /// Asks for `CL_KERNEL_GLOBAL_WORK_SIZE`.
@@ -653,7 +764,12 @@ impl Kernel {
     #[inline]
     pub fn global_work_size(&self, device: &Device) -> Result<[usize; 3]> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_work_group_info(device, sys::CL_KERNEL_GLOBAL_WORK_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_KERNEL_GLOBAL_WORK_SIZE",
+                self.typed_work_group_info(device, sys::CL_KERNEL_GLOBAL_WORK_SIZE),
+            )
+        }
     }
 }
 
@@ -892,7 +1008,12 @@ impl Program {
     #[inline]
     pub fn num_kernels(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PROGRAM_NUM_KERNELS) }
+        unsafe {
+            asked_for(
+                "CL_PROGRAM_NUM_KERNELS",
+                self.typed_info(sys::CL_PROGRAM_NUM_KERNELS),
+            )
+        }
     }
 
     /// Asks for `CL_PROGRAM_KERNEL_NAMES`.
@@ -903,7 +1024,12 @@ impl Program {
     #[inline]
     pub fn kernel_names(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PROGRAM_KERNEL_NAMES) }
+        unsafe {
+            asked_for(
+                "CL_PROGRAM_KERNEL_NAMES",
+                self.typed_info(sys::CL_PROGRAM_KERNEL_NAMES),
+            )
+        }
     }
 
     /// Asks for `CL_PROGRAM_BINARY_TYPE`.
@@ -914,7 +1040,12 @@ impl Program {
     #[inline]
     pub fn binary_type(&self, device: &Device) -> Result<ProgramBinaryType> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_build_info(device, sys::CL_PROGRAM_BINARY_TYPE) }
+        unsafe {
+            asked_for(
+                "CL_PROGRAM_BINARY_TYPE",
+                self.typed_build_info(device, sys::CL_PROGRAM_BINARY_TYPE),
+            )
+        }
     }
 }
 
@@ -1041,7 +1172,8 @@ impl Queue {
             )?;
         let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
-        let flags = call.flags(flags.0, MemMigrationFlags::HARMLESS)?;
+        let flags = call
+            .flags(flags.0, MemMigrationFlags::HARMLESS, MemMigrationFlags::NAMES)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();

@@ -118,6 +118,7 @@ impl Context {
             )?;
         let properties = properties.terminated(call)?;
         let raw_device = call.object(device)?;
+        device.check_queue_properties(call, &properties)?;
         call.may_block()?;
         let mut code = 0;
         // SAFETY: the properties are terminated, and the handles are live.
@@ -149,7 +150,7 @@ impl Context {
         let api = self.api();
         let call = self.handle.call("clCreatePipe", api.clCreatePipe.is_some())?;
         let properties = properties.terminated(call)?;
-        let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
+        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
         let mut code = 0;
         // SAFETY: the properties are terminated, and the handles are live.
         let result = unsafe {
@@ -182,7 +183,7 @@ impl Context {
     ) -> Result<Uninit<T, SvmKind>> {
         let api = self.api();
         let call = self.handle.call("clSVMAlloc", api.clSVMAlloc.is_some())?;
-        let flags = call.flags(flags.0, SvmMemFlags::HARMLESS)?;
+        let flags = call.flags(flags.0, SvmMemFlags::HARMLESS, SvmMemFlags::NAMES)?;
         let request = AllocationRequest::new::<T>(call, len)?;
         // SAFETY: the handles are live.
         let result = unsafe {
@@ -238,7 +239,12 @@ impl Device {
     #[inline]
     pub fn queue_on_host_properties(&self) -> Result<CommandQueueProperties> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_QUEUE_ON_HOST_PROPERTIES) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES",
+                self.typed_info(sys::CL_DEVICE_QUEUE_ON_HOST_PROPERTIES),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_IMAGE_PITCH_ALIGNMENT`.
@@ -249,7 +255,12 @@ impl Device {
     #[inline]
     pub fn image_pitch_alignment(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_IMAGE_PITCH_ALIGNMENT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_IMAGE_PITCH_ALIGNMENT",
+                self.typed_info(sys::CL_DEVICE_IMAGE_PITCH_ALIGNMENT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT`.
@@ -260,7 +271,12 @@ impl Device {
     #[inline]
     pub fn image_base_address_alignment(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT",
+                self.typed_info(sys::CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS`.
@@ -271,7 +287,12 @@ impl Device {
     #[inline]
     pub fn max_read_write_image_args(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS",
+                self.typed_info(sys::CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE`.
@@ -282,7 +303,12 @@ impl Device {
     #[inline]
     pub fn max_global_variable_size(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE",
+                self.typed_info(sys::CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES`.
@@ -293,7 +319,12 @@ impl Device {
     #[inline]
     pub fn queue_on_device_properties(&self) -> Result<CommandQueueProperties> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES",
+                self.typed_info(sys::CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE`.
@@ -304,7 +335,12 @@ impl Device {
     #[inline]
     pub fn queue_on_device_preferred_size(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE",
+                self.typed_info(sys::CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE`.
@@ -315,7 +351,12 @@ impl Device {
     #[inline]
     pub fn queue_on_device_max_size(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE",
+                self.typed_info(sys::CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_ON_DEVICE_QUEUES`.
@@ -326,7 +367,12 @@ impl Device {
     #[inline]
     pub fn max_on_device_queues(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_ON_DEVICE_QUEUES) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_ON_DEVICE_QUEUES",
+                self.typed_info(sys::CL_DEVICE_MAX_ON_DEVICE_QUEUES),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_ON_DEVICE_EVENTS`.
@@ -337,7 +383,12 @@ impl Device {
     #[inline]
     pub fn max_on_device_events(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_ON_DEVICE_EVENTS) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_ON_DEVICE_EVENTS",
+                self.typed_info(sys::CL_DEVICE_MAX_ON_DEVICE_EVENTS),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_SVM_CAPABILITIES`.
@@ -348,7 +399,12 @@ impl Device {
     #[inline]
     pub fn svm_capabilities(&self) -> Result<DeviceSvmCapabilities> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SVM_CAPABILITIES) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SVM_CAPABILITIES",
+                self.typed_info(sys::CL_DEVICE_SVM_CAPABILITIES),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE`.
@@ -359,7 +415,12 @@ impl Device {
     #[inline]
     pub fn global_variable_preferred_total_size(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE",
+                self.typed_info(sys::CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_PIPE_ARGS`.
@@ -370,7 +431,12 @@ impl Device {
     #[inline]
     pub fn max_pipe_args(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_PIPE_ARGS) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_PIPE_ARGS",
+                self.typed_info(sys::CL_DEVICE_MAX_PIPE_ARGS),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS`.
@@ -381,7 +447,12 @@ impl Device {
     #[inline]
     pub fn pipe_max_active_reservations(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS",
+                self.typed_info(sys::CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PIPE_MAX_PACKET_SIZE`.
@@ -392,7 +463,12 @@ impl Device {
     #[inline]
     pub fn pipe_max_packet_size(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PIPE_MAX_PACKET_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PIPE_MAX_PACKET_SIZE",
+                self.typed_info(sys::CL_DEVICE_PIPE_MAX_PACKET_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT`.
@@ -403,7 +479,12 @@ impl Device {
     #[inline]
     pub fn preferred_platform_atomic_alignment(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT",
+                self.typed_info(sys::CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT`.
@@ -414,7 +495,12 @@ impl Device {
     #[inline]
     pub fn preferred_global_atomic_alignment(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT",
+                self.typed_info(sys::CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT`.
@@ -425,7 +511,12 @@ impl Device {
     #[inline]
     pub fn preferred_local_atomic_alignment(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT",
+                self.typed_info(sys::CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT),
+            )
+        }
     }
 }
 
@@ -466,7 +557,12 @@ impl Event {
     #[inline]
     pub fn profiling_command_complete(&self) -> Result<u64> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_profiling_info(sys::CL_PROFILING_COMMAND_COMPLETE) }
+        unsafe {
+            asked_for(
+                "CL_PROFILING_COMMAND_COMPLETE",
+                self.typed_profiling_info(sys::CL_PROFILING_COMMAND_COMPLETE),
+            )
+        }
     }
 }
 
@@ -520,7 +616,12 @@ impl Mem {
     #[inline]
     pub fn uses_svm_pointer(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_MEM_USES_SVM_POINTER) }
+        unsafe {
+            asked_for(
+                "CL_MEM_USES_SVM_POINTER",
+                self.typed_info(sys::CL_MEM_USES_SVM_POINTER),
+            )
+        }
     }
 }
 
@@ -573,7 +674,8 @@ impl Pipe {
     #[inline]
     pub fn pipe_info_bytes(&self, param_name: sys::cl_pipe_info) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_pipe_info(param_name) }
+        let result = unsafe { self.typed_pipe_info(param_name) };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_PIPE_PACKET_SIZE`.
@@ -584,7 +686,12 @@ impl Pipe {
     #[inline]
     pub fn packet_size(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_pipe_info(sys::CL_PIPE_PACKET_SIZE) }
+        unsafe {
+            asked_for(
+                "CL_PIPE_PACKET_SIZE",
+                self.typed_pipe_info(sys::CL_PIPE_PACKET_SIZE),
+            )
+        }
     }
 
     /// Asks for `CL_PIPE_MAX_PACKETS`.
@@ -595,7 +702,12 @@ impl Pipe {
     #[inline]
     pub fn max_packets(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_pipe_info(sys::CL_PIPE_MAX_PACKETS) }
+        unsafe {
+            asked_for(
+                "CL_PIPE_MAX_PACKETS",
+                self.typed_pipe_info(sys::CL_PIPE_MAX_PACKETS),
+            )
+        }
     }
 }
 
@@ -609,9 +721,13 @@ impl Program {
     pub fn build_global_variable_total_size(&self, device: &Device) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_build_info(
-                device,
-                sys::CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
+            asked_for(
+                "CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE",
+                self
+                    .typed_build_info(
+                        device,
+                        sys::CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
+                    ),
             )
         }
     }
@@ -1084,7 +1200,7 @@ impl Queue {
     #[inline]
     pub fn size(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_QUEUE_SIZE) }
+        unsafe { asked_for("CL_QUEUE_SIZE", self.typed_info(sys::CL_QUEUE_SIZE)) }
     }
 }
 

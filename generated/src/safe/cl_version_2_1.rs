@@ -122,7 +122,9 @@ impl Device {
     #[inline]
     pub fn il_version(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_IL_VERSION) }
+        unsafe {
+            asked_for("CL_DEVICE_IL_VERSION", self.typed_info(sys::CL_DEVICE_IL_VERSION))
+        }
     }
 
     /// Asks for `CL_DEVICE_MAX_NUM_SUB_GROUPS`.
@@ -133,7 +135,12 @@ impl Device {
     #[inline]
     pub fn max_num_sub_groups(&self) -> Result<u32> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_MAX_NUM_SUB_GROUPS) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_MAX_NUM_SUB_GROUPS",
+                self.typed_info(sys::CL_DEVICE_MAX_NUM_SUB_GROUPS),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS`.
@@ -144,7 +151,12 @@ impl Device {
     #[inline]
     pub fn sub_group_independent_forward_progress(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS",
+                self.typed_info(sys::CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS),
+            )
+        }
     }
 }
 
@@ -213,7 +225,10 @@ impl Kernel {
         param_name: sys::cl_kernel_sub_group_info,
     ) -> Result<Vec<u8>> {
         // SAFETY: a reply of any type can be read as bytes.
-        unsafe { self.typed_sub_group_info(device, input_value, param_name) }
+        let result = unsafe {
+            self.typed_sub_group_info(device, input_value, param_name)
+        };
+        result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
     /// Asks for `CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT`.
@@ -229,10 +244,14 @@ impl Kernel {
     ) -> Result<[usize; 3]> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_sub_group_info(
-                device,
-                input_value,
-                sys::CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT,
+            asked_for(
+                "CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT",
+                self
+                    .typed_sub_group_info(
+                        device,
+                        input_value,
+                        sys::CL_KERNEL_LOCAL_SIZE_FOR_SUB_GROUP_COUNT,
+                    ),
             )
         }
     }
@@ -250,10 +269,14 @@ impl Kernel {
     ) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_sub_group_info(
-                device,
-                input_value,
-                sys::CL_KERNEL_MAX_NUM_SUB_GROUPS,
+            asked_for(
+                "CL_KERNEL_MAX_NUM_SUB_GROUPS",
+                self
+                    .typed_sub_group_info(
+                        device,
+                        input_value,
+                        sys::CL_KERNEL_MAX_NUM_SUB_GROUPS,
+                    ),
             )
         }
     }
@@ -271,10 +294,14 @@ impl Kernel {
     ) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_sub_group_info(
-                device,
-                input_value,
-                sys::CL_KERNEL_COMPILE_NUM_SUB_GROUPS,
+            asked_for(
+                "CL_KERNEL_COMPILE_NUM_SUB_GROUPS",
+                self
+                    .typed_sub_group_info(
+                        device,
+                        input_value,
+                        sys::CL_KERNEL_COMPILE_NUM_SUB_GROUPS,
+                    ),
             )
         }
     }
@@ -292,10 +319,14 @@ impl Kernel {
     ) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_sub_group_info(
-                device,
-                input_value,
-                sys::CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
+            asked_for(
+                "CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE",
+                self
+                    .typed_sub_group_info(
+                        device,
+                        input_value,
+                        sys::CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE,
+                    ),
             )
         }
     }
@@ -313,10 +344,14 @@ impl Kernel {
     ) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_sub_group_info(
-                device,
-                input_value,
-                sys::CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE,
+            asked_for(
+                "CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE",
+                self
+                    .typed_sub_group_info(
+                        device,
+                        input_value,
+                        sys::CL_KERNEL_SUB_GROUP_COUNT_FOR_NDRANGE,
+                    ),
             )
         }
     }
@@ -331,7 +366,12 @@ impl Platform {
     #[inline]
     pub fn host_timer_resolution(&self) -> Result<u64> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PLATFORM_HOST_TIMER_RESOLUTION) }
+        unsafe {
+            asked_for(
+                "CL_PLATFORM_HOST_TIMER_RESOLUTION",
+                self.typed_info(sys::CL_PLATFORM_HOST_TIMER_RESOLUTION),
+            )
+        }
     }
 }
 
@@ -344,7 +384,7 @@ impl Program {
     #[inline]
     pub fn il(&self) -> Result<Vec<u8>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PROGRAM_IL) }
+        unsafe { asked_for("CL_PROGRAM_IL", self.typed_info(sys::CL_PROGRAM_IL)) }
     }
 }
 
@@ -366,7 +406,8 @@ impl Queue {
             .handle
             .call("clEnqueueSVMMigrateMem", api.clEnqueueSVMMigrateMem.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let flags = call.flags(flags.0, MemMigrationFlags::HARMLESS)?;
+        let flags = call
+            .flags(flags.0, MemMigrationFlags::HARMLESS, MemMigrationFlags::NAMES)?;
         let num_svm_pointers = call.count(svm_pointers.len())?;
         let (raw_svm_pointers, using_svm_pointers) = locate_all(
             call,
@@ -403,8 +444,11 @@ impl Queue {
         // SAFETY: this is the type of the query's result.
         unsafe {
             Queue::if_alive(
-                self.handle.driver.call("clGetCommandQueueInfo"),
-                self.typed_info(sys::CL_QUEUE_DEVICE_DEFAULT)?,
+                self,
+                asked_for(
+                    "CL_QUEUE_DEVICE_DEFAULT",
+                    self.typed_info(sys::CL_QUEUE_DEVICE_DEFAULT),
+                )?,
             )
         }
     }

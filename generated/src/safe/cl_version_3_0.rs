@@ -91,7 +91,7 @@ impl Context {
                 api.clCreateBufferWithProperties.is_some(),
             )?;
         let properties = properties.terminated(call)?;
-        let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
+        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
         let new_buffer = contents.into().prepare(call, flags)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, the properties are terminated, and the handles
@@ -132,7 +132,7 @@ impl Context {
                 api.clCreateImageWithProperties.is_some(),
             )?;
         let properties = properties.terminated(call)?;
-        let flags = call.flags(flags.0, MemFlags::HARMLESS)?;
+        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
         let new_image = image_desc.prepare(call, flags, image_format, pixels)?;
         let image_desc = new_image.desc().to_raw(call)?;
         let mut code = 0;
@@ -163,7 +163,12 @@ impl Device {
     #[inline]
     pub fn numeric_version(&self) -> Result<Version> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_NUMERIC_VERSION) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_NUMERIC_VERSION",
+                self.typed_info(sys::CL_DEVICE_NUMERIC_VERSION),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_EXTENSIONS_WITH_VERSION`.
@@ -174,7 +179,12 @@ impl Device {
     #[inline]
     pub fn extensions_with_version(&self) -> Result<Vec<NameVersion>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_EXTENSIONS_WITH_VERSION) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_EXTENSIONS_WITH_VERSION",
+                self.typed_info(sys::CL_DEVICE_EXTENSIONS_WITH_VERSION),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_ILS_WITH_VERSION`.
@@ -185,7 +195,12 @@ impl Device {
     #[inline]
     pub fn ils_with_version(&self) -> Result<Vec<NameVersion>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_ILS_WITH_VERSION) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_ILS_WITH_VERSION",
+                self.typed_info(sys::CL_DEVICE_ILS_WITH_VERSION),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION`.
@@ -196,7 +211,12 @@ impl Device {
     #[inline]
     pub fn built_in_kernels_with_version(&self) -> Result<Vec<NameVersion>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION",
+                self.typed_info(sys::CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES`.
@@ -207,7 +227,12 @@ impl Device {
     #[inline]
     pub fn atomic_memory_capabilities(&self) -> Result<DeviceAtomicCapabilities> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES",
+                self.typed_info(sys::CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_ATOMIC_FENCE_CAPABILITIES`.
@@ -218,7 +243,12 @@ impl Device {
     #[inline]
     pub fn atomic_fence_capabilities(&self) -> Result<DeviceAtomicCapabilities> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_ATOMIC_FENCE_CAPABILITIES) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES",
+                self.typed_info(sys::CL_DEVICE_ATOMIC_FENCE_CAPABILITIES),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT`.
@@ -229,7 +259,12 @@ impl Device {
     #[inline]
     pub fn non_uniform_work_group_support(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT",
+                self.typed_info(sys::CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_OPENCL_C_ALL_VERSIONS`.
@@ -240,7 +275,12 @@ impl Device {
     #[inline]
     pub fn opencl_c_all_versions(&self) -> Result<Vec<NameVersion>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_OPENCL_C_ALL_VERSIONS) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_OPENCL_C_ALL_VERSIONS",
+                self.typed_info(sys::CL_DEVICE_OPENCL_C_ALL_VERSIONS),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE`.
@@ -251,7 +291,12 @@ impl Device {
     #[inline]
     pub fn preferred_work_group_size_multiple(&self) -> Result<usize> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE",
+                self.typed_info(sys::CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT`.
@@ -263,7 +308,10 @@ impl Device {
     pub fn work_group_collective_functions_support(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
         unsafe {
-            self.typed_info(sys::CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT)
+            asked_for(
+                "CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT",
+                self.typed_info(sys::CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT),
+            )
         }
     }
 
@@ -275,7 +323,12 @@ impl Device {
     #[inline]
     pub fn generic_address_space_support(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT",
+                self.typed_info(sys::CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_OPENCL_C_FEATURES`.
@@ -286,7 +339,12 @@ impl Device {
     #[inline]
     pub fn opencl_c_features(&self) -> Result<Vec<NameVersion>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_OPENCL_C_FEATURES) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_OPENCL_C_FEATURES",
+                self.typed_info(sys::CL_DEVICE_OPENCL_C_FEATURES),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES`.
@@ -297,7 +355,12 @@ impl Device {
     #[inline]
     pub fn device_enqueue_capabilities(&self) -> Result<DeviceEnqueueCapabilities> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES",
+                self.typed_info(sys::CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_PIPE_SUPPORT`.
@@ -308,7 +371,12 @@ impl Device {
     #[inline]
     pub fn pipe_support(&self) -> Result<bool> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_PIPE_SUPPORT) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_PIPE_SUPPORT",
+                self.typed_info(sys::CL_DEVICE_PIPE_SUPPORT),
+            )
+        }
     }
 
     /// Asks for `CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED`.
@@ -319,7 +387,12 @@ impl Device {
     #[inline]
     pub fn latest_conformance_version_passed(&self) -> Result<String> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED) }
+        unsafe {
+            asked_for(
+                "CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED",
+                self.typed_info(sys::CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED),
+            )
+        }
     }
 }
 
@@ -374,7 +447,9 @@ impl Mem {
     #[inline]
     pub fn properties(&self) -> Result<Vec<u64>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_MEM_PROPERTIES) }
+        unsafe {
+            asked_for("CL_MEM_PROPERTIES", self.typed_info(sys::CL_MEM_PROPERTIES))
+        }
     }
 }
 
@@ -387,7 +462,12 @@ impl Pipe {
     #[inline]
     pub fn properties(&self) -> Result<Vec<isize>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_pipe_info(sys::CL_PIPE_PROPERTIES) }
+        unsafe {
+            asked_for(
+                "CL_PIPE_PROPERTIES",
+                self.typed_pipe_info(sys::CL_PIPE_PROPERTIES),
+            )
+        }
     }
 }
 
@@ -400,7 +480,12 @@ impl Platform {
     #[inline]
     pub fn numeric_version(&self) -> Result<Version> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PLATFORM_NUMERIC_VERSION) }
+        unsafe {
+            asked_for(
+                "CL_PLATFORM_NUMERIC_VERSION",
+                self.typed_info(sys::CL_PLATFORM_NUMERIC_VERSION),
+            )
+        }
     }
 
     /// Asks for `CL_PLATFORM_EXTENSIONS_WITH_VERSION`.
@@ -411,7 +496,12 @@ impl Platform {
     #[inline]
     pub fn extensions_with_version(&self) -> Result<Vec<NameVersion>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION) }
+        unsafe {
+            asked_for(
+                "CL_PLATFORM_EXTENSIONS_WITH_VERSION",
+                self.typed_info(sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION),
+            )
+        }
     }
 }
 
@@ -424,7 +514,12 @@ impl Queue {
     #[inline]
     pub fn properties_array(&self) -> Result<Vec<u64>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_QUEUE_PROPERTIES_ARRAY) }
+        unsafe {
+            asked_for(
+                "CL_QUEUE_PROPERTIES_ARRAY",
+                self.typed_info(sys::CL_QUEUE_PROPERTIES_ARRAY),
+            )
+        }
     }
 }
 
@@ -437,6 +532,11 @@ impl Sampler {
     #[inline]
     pub fn properties(&self) -> Result<Vec<u64>> {
         // SAFETY: this is the type of the query's result.
-        unsafe { self.typed_info(sys::CL_SAMPLER_PROPERTIES) }
+        unsafe {
+            asked_for(
+                "CL_SAMPLER_PROPERTIES",
+                self.typed_info(sys::CL_SAMPLER_PROPERTIES),
+            )
+        }
     }
 }

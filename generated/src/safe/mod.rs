@@ -14,13 +14,19 @@
 mod runtime_lists;
 #[macro_use]
 mod runtime_values;
+mod runtime_number_map;
+mod runtime_closures;
 mod runtime_error;
 #[macro_use]
 mod runtime_query;
 mod runtime_version;
 #[macro_use]
 mod runtime_object;
+mod runtime_family;
+#[macro_use]
+mod runtime_parents;
 mod runtime_call;
+mod runtime_wait_list;
 mod runtime_platform;
 mod runtime_support;
 #[macro_use]
@@ -29,6 +35,8 @@ mod runtime_callback;
 mod runtime_event;
 mod runtime_future;
 mod runtime_user_event;
+mod runtime_unset_events;
+mod runtime_watched_commands;
 mod runtime_queue;
 mod runtime_area;
 mod runtime_bounds;
@@ -88,11 +96,16 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 pub use self::runtime_lists::*;
 pub use self::runtime_values::*;
+pub use self::runtime_number_map::*;
+pub use self::runtime_closures::*;
 pub use self::runtime_error::*;
 pub use self::runtime_query::*;
 pub use self::runtime_version::*;
 pub use self::runtime_object::*;
+pub use self::runtime_family::*;
+pub use self::runtime_parents::*;
 pub use self::runtime_call::*;
+pub use self::runtime_wait_list::*;
 pub use self::runtime_platform::*;
 pub use self::runtime_support::*;
 pub use self::runtime_properties::*;
@@ -100,6 +113,8 @@ pub use self::runtime_callback::*;
 pub use self::runtime_event::*;
 pub use self::runtime_future::*;
 pub use self::runtime_user_event::*;
+pub use self::runtime_unset_events::*;
+pub use self::runtime_watched_commands::*;
 pub use self::runtime_queue::*;
 pub use self::runtime_area::*;
 pub use self::runtime_bounds::*;

@@ -82,7 +82,7 @@ impl<T: Pod> TryFrom<Mem> for Buffer<T> {
     type Error = Error;
 
     fn try_from(mem: Mem) -> Result<Self> {
-        let call = mem.handle().driver.call("clGetMemObjectInfo");
+        let call = mem.handle().begin("clGetMemObjectInfo");
         call.require(mem.mem_type()? == MemObjectType::BUFFER, "the object is not a buffer")?;
         let capacity = mem.size()?;
         Ok(Self::new(mem, capacity))

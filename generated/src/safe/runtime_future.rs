@@ -40,10 +40,9 @@ impl Future for Completion {
 
     #[inline]
     fn poll(mut self: Pin<&mut Self>, context: &mut task::Context<'_>) -> task::Poll<Result<()>> {
-        // An executor may poll from within the callback that woke it, where nothing may wait.
-        if self.event.is_settled() {
-            let status = self.event.command_execution_status()?;
-            return task::Poll::Ready(check("clWaitForEvents", status.0));
+        let call = self.event.handle.begin("clWaitForEvents");
+        if let Ok(Some(status)) = self.event.final_status(call) {
+            return task::Poll::Ready(outcome_of(call.command, status));
         }
         let signal = self.signal.clone().map_or_else(|| self.subscribe(), Ok)?;
         self.signal = Some(Arc::clone(&signal));

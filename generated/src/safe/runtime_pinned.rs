@@ -23,7 +23,7 @@ unsafe impl<T: Sync> Sync for Pinned<T> {}
 impl Queue {
     /// Allocates pinned memory, of `len` zeros. It waits for the queue's earlier commands.
     pub fn zeroed_pinned<T: Pod>(&self, len: usize) -> Result<Pinned<T>> {
-        let size = self.handle.driver.call("clCreateBuffer").bytes::<T>(len)?;
+        let size = self.handle.begin("clCreateBuffer").bytes::<T>(len)?;
         let mapped = self.map_new_host_buffer(size, align_of::<T>())?;
         let start = mapped.elements::<u8>().cast::<u8>();
         let start = start.wrapping_add((start as usize).wrapping_neg() % align_of::<T>());
@@ -41,7 +41,7 @@ impl Queue {
     /// Zeros, with room for `size` bytes at `alignment` wherever the driver maps them.
     #[inline]
     fn map_new_host_buffer(&self, size: usize, alignment: usize) -> Result<Mapped> {
-        let call = self.handle.driver.call("clCreateBuffer");
+        let call = self.handle.begin("clCreateBuffer");
         call.require(size > 0, "pinned memory cannot be empty")?;
         // SAFETY: all of the buffer is zeroed below, and no handle to it is given out.
         let contents = unsafe { Contents::<u8>::uninit(call.sum(size, alignment - 1)?) };

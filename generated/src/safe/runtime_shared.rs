@@ -55,7 +55,7 @@ impl<T: Pod, K> Shared<T, K> {
 
     /// The same memory as elements of another type, as many as fit. It must be aligned for them.
     pub fn view_as<U: Pod>(&self) -> Result<Shared<U, K>> {
-        let call = self.allocation.context().handle.driver.call("view_as");
+        let call = self.allocation.context().handle.begin("view_as");
         Shared::new(call, Arc::clone(&self.allocation))
     }
 

@@ -96,7 +96,7 @@ impl<M: 'static> Running<M> {
         self,
         callback: impl FnOnce(Result<M, FailedTransfer<M>>) + Send + 'static,
     ) -> Result<()> {
-        let event = self.event.share(self.event.handle.driver.call("clRetainEvent"))?;
+        let event = self.event.share(self.event.handle.begin("clRetainEvent"))?;
         event.on_complete(move |outcome| callback(self.finish(outcome)))
     }
 

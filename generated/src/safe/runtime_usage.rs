@@ -171,7 +171,7 @@ impl Usage {
     /// Notes a command. If the driver gives no reference to its event, this waits for it instead.
     #[inline]
     fn record(&self, event: &Event, claim: Claim, unmaps_on: Option<&Queue>) {
-        let Ok(event) = event.share(event.handle.driver.call("clRetainEvent")) else {
+        let Ok(event) = event.share(event.handle.begin("clRetainEvent")) else {
             if !event.settle() {
                 lock(&self.0).is_lost = true;
             }

@@ -36,7 +36,7 @@ impl<T: Pod> Usm<T> {
 
     fn lend(&self, range: impl RangeBounds<usize>, writes: bool) -> Result<UsmView<'_, T>> {
         let context = self.allocation().context();
-        let call = context.handle.driver.call("clGetMemAllocInfoINTEL");
+        let call = context.handle.begin("clGetMemAllocInfoINTEL");
         let is_visible = matches!(
             context.mem_alloc_type_intel(self)?.0,
             sys::CL_MEM_TYPE_HOST_INTEL | sys::CL_MEM_TYPE_SHARED_INTEL

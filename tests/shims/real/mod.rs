@@ -15,7 +15,7 @@ mod images;
 mod kernels;
 mod mappings;
 mod programs;
-mod signatures;
 mod sharing;
+mod signatures;
 mod streaming;
 mod svm;
