@@ -23,7 +23,7 @@ impl MapMode {
         match self {
             Self::Read => MapFlags::READ,
             #[cfg(selected = "CL_MAP_WRITE_INVALIDATE_REGION")]
-            Self::Invalidate if _queue.handle.driver.support.has_version(1, 2) => {
+            Self::Invalidate if _queue.handle.driver().support().has_version(1, 2) => {
                 MapFlags::WRITE_INVALIDATE_REGION
             }
             // This flag alone also gives the host the latest contents.
@@ -101,7 +101,7 @@ impl Reserved {
         // SAFETY: as the caller promises.
         let mut mapped = unsafe { self.guard(call, code, event, start)? };
         if start.is_null() {
-            return Err(Error::malformed(call.command, "the address is null"));
+            return Err(Error::malformed(call.command(), "the address is null"));
         }
         mapped.layout = layout?;
         mapped.check_elements(call, size_of::<T>(), align_of::<T>())?;

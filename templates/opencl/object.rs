@@ -11,8 +11,8 @@ pub(super) trait Counted: Sized + 'static {
 /// One reference to a driver's object, with what that object needs to stay usable.
 pub(super) struct Owned<C: Counted> {
     /// It is never null.
-    pub(super) raw: *mut C,
-    pub(super) driver: &'static Driver,
+    raw: *mut C,
+    driver: &'static Driver,
     parents: Option<Parents>,
     family: Arc<Family>,
 }
@@ -26,7 +26,7 @@ impl Owned<sys::_cl_platform_id> {
     #[inline]
     pub(super) fn of_platform(driver: &'static Driver) -> Self {
         let family = Arc::clone(driver.families().of_platform());
-        Self { raw: driver.platform, driver, parents: None, family }
+        Self { raw: driver.raw_platform(), driver, parents: None, family }
     }
 }
 
@@ -41,9 +41,9 @@ impl<C: Counted> Owned<C> {
     #[inline]
     pub(super) unsafe fn new(call: Call, raw: *mut C) -> Result<Self> {
         if raw.is_null() {
-            return Err(Error::malformed(call.command, "the handle is null"));
+            return Err(Error::malformed(call.command(), "the handle is null"));
         }
-        let driver = call.driver;
+        let driver = call.driver();
         // SAFETY: as the caller promises.
         let (family_of_call, object) = unsafe { (call.family(), AnyObject::new(call, raw)) };
         if Self::points_to::<sys::_cl_device_id>() {
@@ -94,7 +94,7 @@ impl<C: Counted> Owned<C> {
         // SAFETY: as the caller promises.
         unsafe {
             if !raw.is_null() {
-                call.check(C::retain(&call.driver.api, raw))?;
+                call.check(C::retain(call.driver().api(), raw))?;
             }
             Self::new(call, raw)
         }
@@ -105,7 +105,7 @@ impl<C: Counted> Owned<C> {
     pub(super) fn share(&self, call: Call) -> Result<Self> {
         // SAFETY: `self` keeps the object alive, and the new reference is the copy's.
         unsafe {
-            call.check(C::retain(&self.driver.api, self.raw))?;
+            call.check(C::retain(self.driver.api(), self.raw))?;
             Ok(self.copy())
         }
     }
@@ -138,7 +138,7 @@ impl<C: Counted> Owned<C> {
     #[inline]
     pub(super) fn retain_raw(&self) -> *mut C {
         // SAFETY: `self` keeps the object alive.
-        match unsafe { C::retain(&self.driver.api, self.raw) } {
+        match unsafe { C::retain(self.driver.api(), self.raw) } {
             0 => self.raw,
             code => retain_failed(code),
         }
@@ -155,7 +155,7 @@ impl<C: Counted> Owned<C> {
             return self.release_later();
         }
         // SAFETY: as the caller promises.
-        unsafe { C::release(&self.driver.api, self.raw) }
+        unsafe { C::release(self.driver.api(), self.raw) }
     }
 
     #[cold]
@@ -175,6 +175,22 @@ impl<C: Counted> Owned<C> {
     }
 
     #[inline]
+    pub(super) fn raw(&self) -> *mut C {
+        self.raw
+    }
+
+    /// For a command that takes the address of a handle.
+    #[inline]
+    pub(super) fn raw_ref(&self) -> &*mut C {
+        &self.raw
+    }
+
+    #[inline]
+    pub(super) fn driver(&self) -> &'static Driver {
+        self.driver
+    }
+
+    #[inline]
     pub(super) fn family(&self) -> &Arc<Family> {
         &self.family
     }
@@ -187,7 +203,7 @@ impl<C: Counted> Owned<C> {
     /// Whether a command must be enqueued with an event, so that it can be watched.
     #[inline]
     pub(super) fn needs_every_event(&self) -> bool {
-        self.driver.support.loses_failed_commands()
+        self.driver.support().loses_failed_commands()
     }
 
     /// Whether both objects belong to one context.
@@ -221,7 +237,7 @@ impl<C: Counted> Owned<C> {
         if Self::points_to::<sys::_cl_device_id>() {
             // SAFETY: it is a live device, and the query protocol gives the room that it names.
             let ask = |capacity, out, written: &mut usize| unsafe {
-                let api = &self.driver.api;
+                let api = self.driver.api();
                 api.clGetDeviceInfo(self.raw.cast(), sys::CL_DEVICE_NAME, capacity, out, written)
             };
             if let Ok(own_name) = fetch_text("clGetDeviceInfo", &ask) {
@@ -294,7 +310,7 @@ impl<C: Counted> Drop for Release<C> {
     #[inline]
     fn drop(&mut self) {
         // SAFETY: this gives up the reference that `self` is.
-        unsafe { C::release(&self.driver.api, self.raw) }
+        unsafe { C::release(self.driver.api(), self.raw) }
     }
 }
 
@@ -342,13 +358,13 @@ macro_rules! object_without_debug {
             /// The raw handle, which is valid while `self` lives.
             #[inline]
             pub fn as_raw(&self) -> *mut $target {
-                self.handle.raw
+                self.handle.raw()
             }
 
             /// The raw commands of this object's platform, less those it does not support.
             #[inline]
             pub fn api(&self) -> &'static Api {
-                &self.handle.driver.api
+                self.handle.driver().api()
             }
         }
 
@@ -369,7 +385,7 @@ macro_rules! object_without_debug {
         impl PartialEq for $name {
             #[inline]
             fn eq(&self, other: &Self) -> bool {
-                ptr::eq(self.handle.raw, other.handle.raw)
+                ptr::eq(self.handle.raw(), other.handle.raw())
             }
         }
 
@@ -378,7 +394,7 @@ macro_rules! object_without_debug {
         impl std::hash::Hash for $name {
             #[inline]
             fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
-                ptr::hash(self.handle.raw, state);
+                ptr::hash(self.handle.raw(), state);
             }
         }
     };

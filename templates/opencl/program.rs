@@ -119,7 +119,7 @@ impl Program {
     /// if the build asks again, and nothing else tells its images and samplers from values.
     #[inline]
     pub(super) fn options_for_build(&self, options: &str) -> String {
-        let can_ask = self.handle.driver.support.has_version(1, 2);
+        let can_ask = self.handle.driver().support().has_version(1, 2);
         let is_binary = || self.source().is_ok_and(|source| source.is_empty());
         if can_ask && !options.contains(ARGUMENT_INFO_OPTION) && is_binary() {
             with_argument_info(options)
@@ -259,7 +259,7 @@ impl Context {
     #[inline]
     pub fn build_source(&self, source: &str, options: &str) -> Result<Program> {
         let program = self.create_program_with_source(&[source])?;
-        match self.handle.driver.support.has_version(1, 2) {
+        match self.handle.driver().support().has_version(1, 2) {
             true => program.build(&[], &with_argument_info(options))?,
             false => program.build(&[], options)?,
         }

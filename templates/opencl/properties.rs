@@ -49,7 +49,7 @@ impl PropertyList {
         if let Some(key) =
             platform_key.filter(|key| self.entries.iter().all(|entry| entry.0 != *key))
         {
-            words.extend([word(key), word(call.driver.platform as usize as u64)]);
+            words.extend([word(key), word(call.driver().raw_platform() as usize as u64)]);
         }
         for (key, value) in &self.entries {
             words.push(word(*key));

@@ -66,7 +66,7 @@ impl UserEvent {
     fn finish(&self, status: sys::cl_int) {
         let family = self.handle.family();
         let set = family.unset_events().remove(self);
-        if status < 0 && self.handle.driver.support.loses_failed_commands() {
+        if status < 0 && self.handle.driver().support().loses_failed_commands() {
             set.callbacks.iter().for_each(|callback| callback.run(status));
             if set.was_waited_for {
                 family.watched_commands().review();

@@ -122,7 +122,7 @@ impl<C> Handles<C> {
         #[cfg(all(selected = "clCreateUserEvent", selected = "clSetUserEventStatus"))]
         #[cfg(selected = "CL_EVENT_CONTEXT")]
         if family.unset_events().has_any_failed()
-            && event.handle.driver.support.is_pocl()
+            && event.handle.driver().support().is_pocl()
             && event.command_execution_status()?.0 < 0
         {
             let stand_in = event.context()?.create_user_event()?;
@@ -148,12 +148,12 @@ impl Call {
         for object in objects {
             self.object(*object)?;
             // The receiver may have no context, and the objects must still agree with each other.
-            objects[0].handle().begin(self.command).object(*object)?;
+            objects[0].handle().begin(self.command()).object(*object)?;
         }
         for object in objects {
             let raw = match object.as_event().filter(|_| self.is_within_context()) {
                 Some(event) => handles.wait_for(event)?.cast(),
-                None => object.handle().raw,
+                None => object.handle().raw(),
             };
             handles.list.push(raw);
         }

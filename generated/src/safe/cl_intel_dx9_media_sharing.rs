@@ -211,7 +211,7 @@ impl Platform {
         // safety section.
         unsafe {
             let list = count_then_fill(
-                call.command,
+                call.command(),
                 sys::CL_DEVICE_NOT_FOUND,
                 &|capacity, out, written| {
                     api

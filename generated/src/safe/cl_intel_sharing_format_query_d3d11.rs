@@ -32,7 +32,7 @@ impl Context {
         // safety section.
         unsafe {
             let list = count_then_fill(
-                call.command,
+                call.command(),
                 0,
                 &|capacity, out, written| {
                     api

@@ -615,7 +615,7 @@ impl Context {
         // SAFETY: the list has that capacity, and the handles are live.
         unsafe {
             let list = count_then_fill(
-                call.command,
+                call.command(),
                 0,
                 &|capacity, out: *mut ImageFormat, written| {
                     api
@@ -2830,7 +2830,7 @@ impl Platform {
         // SAFETY: the list has that capacity, and the handles are live.
         unsafe {
             let list = count_then_fill(
-                call.command,
+                call.command(),
                 sys::CL_DEVICE_NOT_FOUND,
                 &|capacity, out, written| {
                     api
@@ -3203,7 +3203,7 @@ impl Program {
         // SAFETY: the list has that capacity and its objects are ours, and the handles are live.
         unsafe {
             let list = count_then_fill(
-                call.command,
+                call.command(),
                 0,
                 &|capacity, out, written| {
                     api.clCreateKernelsInProgram(self.as_raw(), capacity, out, written)

@@ -213,7 +213,7 @@ impl Device {
         // terminated, and the handles are live.
         unsafe {
             let list = count_then_fill(
-                call.command,
+                call.command(),
                 0,
                 &|capacity, out, written| {
                     api

@@ -128,7 +128,7 @@ impl Allocation {
         request: AllocationRequest,
     ) -> Result<Self> {
         if base.is_null() {
-            let error = Error::driver(call.command, ErrorCode::OUT_OF_RESOURCES.0);
+            let error = Error::driver(call.command(), ErrorCode::OUT_OF_RESOURCES.0);
             return Err(error.explained(format_args!(
                 "it gave no memory for {} bytes; the device may lack the room, this kind of \
                  memory, or the alignment",
@@ -189,12 +189,12 @@ impl Allocation {
     /// The right to enqueue a command. To another device, the address would be a stray pointer.
     #[inline]
     pub(super) fn access(&self, call: Call, claim: Claim) -> Result<Access<'_>> {
-        if let Some(own) = self.block.device.as_ref().filter(|_| !call.queue.is_null()) {
+        if let Some(own) = self.block.device.as_ref().filter(|_| !call.queue().is_null()) {
             // SAFETY: the queue is the receiver of the call, and this query gives a device.
             let device = unsafe {
                 sys::cl_device_id::fetch(call, |capacity, out, written: &mut usize| {
-                    let (api, name) = (&call.driver.api, sys::CL_QUEUE_DEVICE);
-                    api.clGetCommandQueueInfo(call.queue, name, capacity, out, written)
+                    let (api, name) = (call.driver().api(), sys::CL_QUEUE_DEVICE);
+                    api.clGetCommandQueueInfo(call.queue(), name, capacity, out, written)
                 })?
             };
             call.require(device == own.as_raw(), "the memory is another device's")?;

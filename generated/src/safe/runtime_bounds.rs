@@ -7,7 +7,7 @@ use super::*;
 impl Call {
     #[inline]
     pub(super) fn no_overflow(self, value: Option<usize>) -> Result<usize> {
-        value.ok_or_else(|| Error::refused(self.command, "a size overflows"))
+        value.ok_or_else(|| Error::refused(self.command(), "a size overflows"))
     }
 
     #[inline]

@@ -8,10 +8,9 @@ use super::*;
 /// carry. It must not be kept beyond the object that it was begun from.
 #[derive(Clone, Copy)]
 pub(super) struct Call {
-    pub(super) driver: &'static Driver,
-    pub(super) command: &'static str,
-    /// The queue that it is a method of, or null.
-    pub(super) queue: sys::cl_command_queue,
+    driver: &'static Driver,
+    command: &'static str,
+    queue: sys::cl_command_queue,
     /// That of the object that it was begun from. Only [`Self::family`] follows the pointer.
     family: *const Family,
 }
@@ -25,6 +24,22 @@ impl Call {
         queue: sys::cl_command_queue,
     ) -> Self {
         Self { driver, command, queue, family: Arc::as_ptr(family) }
+    }
+
+    #[inline]
+    pub(super) fn driver(self) -> &'static Driver {
+        self.driver
+    }
+
+    #[inline]
+    pub(super) fn command(self) -> &'static str {
+        self.command
+    }
+
+    /// The queue that the call is a method of, or null.
+    #[inline]
+    pub(super) fn queue(self) -> sys::cl_command_queue {
+        self.queue
     }
 
     /// # Safety
@@ -84,12 +99,16 @@ impl Call {
         let handle = object.handle();
         if !ptr::eq(Arc::as_ptr(handle.family()), self.family) {
             let has_other_context = self.is_within_context() && handle.family().has_context();
-            if has_other_context || !ptr::eq(handle.driver, self.driver) {
-                let is_same_platform = ptr::eq(handle.driver, self.driver);
-                return Err(foreign_object::<O>(self.command, handle.raw.cast(), is_same_platform));
+            if has_other_context || !ptr::eq(handle.driver(), self.driver) {
+                let is_same_platform = ptr::eq(handle.driver(), self.driver);
+                return Err(foreign_object::<O>(
+                    self.command,
+                    handle.raw().cast(),
+                    is_same_platform,
+                ));
             }
         }
-        Ok(handle.raw)
+        Ok(handle.raw())
     }
 
     #[inline]

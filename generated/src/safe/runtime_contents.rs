@@ -170,7 +170,7 @@ impl HostData {
 
 #[inline]
 fn can_fill_buffers(_call: Call) -> bool {
-    if _call.driver.api.clEnqueueFillBuffer.is_some() {
+    if _call.driver.api().clEnqueueFillBuffer.is_some() {
         return true;
     }
     false
@@ -198,5 +198,5 @@ pub(super) fn fill_on_device(mem: &Mem, fill: &dyn Fn(&Queue) -> Result<Event>) 
 pub(super) fn zero_bytes(call: Call, size: usize) -> Result<Vec<u8>> {
     // SAFETY: zero is a `u8`.
     let zeros = unsafe { zeroed_vec(size) };
-    zeros.ok_or_else(|| Error::out_of_memory(call.command, ErrorKind::Refused))
+    zeros.ok_or_else(|| Error::out_of_memory(call.command(), ErrorKind::Refused))
 }

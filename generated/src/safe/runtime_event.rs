@@ -97,14 +97,16 @@ impl Event {
     #[inline]
     pub(super) fn wait_for(&self, call: Call) -> Result<()> {
         if let Some(status) = self.final_status(call)? {
-            return outcome_of(call.command, status);
+            return outcome_of(call.command(), status);
         }
         call.may_block()?;
         let code = self.synchronise();
         // Drivers differ in what a wait for a failed command returns, so the status comes first.
         match (self.command_execution_status()?.0, code) {
-            (status @ ..0, _) | (0, status @ (0 | TERMINATED)) => outcome_of(call.command, status),
-            (_, 0) => Err(Error::malformed(call.command, "the wait ended before the command")),
+            (status @ ..0, _) | (0, status @ (0 | TERMINATED)) => {
+                outcome_of(call.command(), status)
+            }
+            (_, 0) => Err(Error::malformed(call.command(), "the wait ended before the command")),
             _ => call.check(code),
         }
     }
@@ -130,7 +132,7 @@ impl Event {
             }
             0 => match self.synchronise() {
                 status @ (0 | TERMINATED) => Ok(Some(status)),
-                code => Err(Error::driver(call.command, code)),
+                code => Err(Error::driver(call.command(), code)),
             },
             status => Ok(Some(status)),
         }
@@ -143,7 +145,7 @@ impl Event {
         closure: impl FnOnce(sys::cl_int) + Send + 'static,
     ) -> Result<Registered> {
         // PoCL reports the status that the callback was set for, even if the command has failed.
-        let event_to_ask = match self.handle.driver.support.is_pocl() {
+        let event_to_ask = match self.handle.driver().support().is_pocl() {
             true => Some(Self { handle: self.handle.share_without_family()? }),
             false => None,
         };
@@ -163,7 +165,7 @@ impl Event {
     #[inline]
     pub(super) fn keep_callback(&self, callback: Registered) {
         let callback = callback.keep();
-        if !self.handle.driver.support.loses_failed_commands() {
+        if !self.handle.driver().support().loses_failed_commands() {
             return;
         }
         let family = self.handle.family();
@@ -189,7 +191,7 @@ impl Event {
     #[inline]
     fn synchronise(&self) -> sys::cl_int {
         // SAFETY: the list is one live event.
-        unsafe { self.api().clWaitForEvents(1, &self.handle.raw) }
+        unsafe { self.api().clWaitForEvents(1, self.handle.raw_ref()) }
     }
 
     #[inline]

@@ -154,14 +154,15 @@ impl Drop for Family {
             let callback = Registered::once(|_| drop(kept));
             let user_data = callback.user_data();
             // SAFETY: the context is live, and the closure is found by number.
-            if unsafe { driver.api.clSetContextDestructorCallback(raw, Some(call_once), user_data) }
-                == 0
+            if unsafe {
+                driver.api().clSetContextDestructorCallback(raw, Some(call_once), user_data)
+            } == 0
             {
                 callback.keep();
             }
         }
         // SAFETY: this gives up the family's reference.
-        unsafe { driver.api.clReleaseContext(raw) };
+        unsafe { driver.api().clReleaseContext(raw) };
         drop(sub_devices);
     }
 }

@@ -42,7 +42,7 @@ impl Future for Completion {
     fn poll(mut self: Pin<&mut Self>, context: &mut task::Context<'_>) -> task::Poll<Result<()>> {
         let call = self.event.handle.begin("clWaitForEvents");
         if let Ok(Some(status)) = self.event.final_status(call) {
-            return task::Poll::Ready(outcome_of(call.command, status));
+            return task::Poll::Ready(outcome_of(call.command(), status));
         }
         let signal = self.signal.clone().map_or_else(|| self.subscribe(), Ok)?;
         self.signal = Some(Arc::clone(&signal));

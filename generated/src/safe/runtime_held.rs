@@ -77,7 +77,7 @@ impl HeldArguments {
         release_abandoned();
         let entry = Entry::new(count);
         let slots = Arc::clone(&entry.slots);
-        let _outdated = lock(&KERNELS).by_address.insert(kernel.raw as usize, entry);
+        let _outdated = lock(&KERNELS).by_address.insert(kernel.raw() as usize, entry);
         Self(slots)
     }
 
@@ -85,7 +85,7 @@ impl HeldArguments {
     #[inline]
     pub(super) fn of_imported(kernel: &Owned<sys::_cl_kernel>, count: usize) -> Self {
         let mut kernels = lock(&KERNELS);
-        let entry = kernels.by_address.entry(kernel.raw as usize);
+        let entry = kernels.by_address.entry(kernel.raw() as usize);
         let entry = entry.and_modify(|entry| entry.wrappers += 1);
         let entry = entry.or_insert_with(|| Entry::new(count));
         let arguments = Self(Arc::clone(&entry.slots));
@@ -109,7 +109,7 @@ impl HeldArguments {
     #[inline]
     pub(super) fn leave(&self, kernel: &Owned<sys::_cl_kernel>) {
         release_abandoned();
-        let address = kernel.raw as usize;
+        let address = kernel.raw() as usize;
         let mut kernels = lock(&KERNELS);
         let Some(entry) = kernels.entry(kernel, self) else { return };
         let mut watcher = None;
@@ -201,7 +201,7 @@ impl Kernels {
         kernel: &Owned<sys::_cl_kernel>,
         arguments: &HeldArguments,
     ) -> Option<&mut Entry> {
-        let entry = self.by_address.get_mut(&(kernel.raw as usize))?;
+        let entry = self.by_address.get_mut(&(kernel.raw() as usize))?;
         Arc::ptr_eq(&entry.slots, &arguments.0).then_some(entry)
     }
 
@@ -239,11 +239,17 @@ fn release_abandoned() {
 /// A count of one cannot change under its owner. A driver that gives no count is taken to have more.
 #[inline]
 fn is_only_reference(kernel: &Owned<sys::_cl_kernel>) -> bool {
-    let api = &kernel.driver.api;
+    let api = kernel.driver().api();
     // SAFETY: the kernel is live, and this query gives a `cl_uint`.
     let count = unsafe {
         u32::fetch(kernel.begin("clGetKernelInfo"), |capacity, out, written: &mut usize| {
-            api.clGetKernelInfo(kernel.raw, sys::CL_KERNEL_REFERENCE_COUNT, capacity, out, written)
+            api.clGetKernelInfo(
+                kernel.raw(),
+                sys::CL_KERNEL_REFERENCE_COUNT,
+                capacity,
+                out,
+                written,
+            )
         })
     };
     matches!(count, Ok(1))

@@ -26,7 +26,8 @@ impl ImageFormat {
 
     #[inline]
     fn checked_pixel_size(self, call: Call) -> Result<usize> {
-        let unknown = || Error::refused(call.command, "the size of the format's pixels is unknown");
+        let unknown =
+            || Error::refused(call.command(), "the size of the format's pixels is unknown");
         self.pixel_size().ok_or_else(unknown)
     }
 }
@@ -214,7 +215,7 @@ impl<'a> ImageDesc<'a> {
 
 #[inline]
 fn can_fill_images(_call: Call) -> bool {
-    if _call.driver.api.clEnqueueFillImage.is_some() {
+    if _call.driver.api().clEnqueueFillImage.is_some() {
         return true;
     }
     false
@@ -288,7 +289,7 @@ impl Image {
         let call = mem.handle().begin("clGetImageInfo");
         let image = Self { mem, shape, pixel_size: format.checked_pixel_size(call)?, pitch };
         if image.element_size()? != image.pixel_size {
-            return Err(Error::malformed(call.command, "the pixels have an unexpected size"));
+            return Err(Error::malformed(call.command(), "the pixels have an unexpected size"));
         }
         Ok(image)
     }
@@ -436,7 +437,7 @@ impl Queue {
         let len = image.packed_size(call, image.extent())?.div_ceil(call.bytes::<T>(1)?);
         // SAFETY: any bytes are a valid `T`.
         let Some(mut pixels) = (unsafe { zeroed_vec(len) }) else {
-            return Err(Error::out_of_memory(call.command, ErrorKind::Refused));
+            return Err(Error::out_of_memory(call.command(), ErrorKind::Refused));
         };
         self.read_image(image, [0; 3], image.extent(), Pitch::PACKED, &mut pixels, wait_list)?;
         Ok(pixels)

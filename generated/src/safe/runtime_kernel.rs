@@ -73,7 +73,7 @@ impl fmt::Debug for Kernel {
     #[inline]
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = self.function_name().unwrap_or_default();
-        f.debug_tuple("Kernel").field(&name).field(&self.handle.raw).finish()
+        f.debug_tuple("Kernel").field(&name).field(&self.handle.raw()).finish()
     }
 }
 
@@ -269,7 +269,7 @@ impl Kernel {
         kind: Option<ParameterKind>,
         trusted: bool,
     ) -> Result<()> {
-        let raw = &object.handle().raw;
+        let raw = object.handle().raw_ref();
         if self.holds_handle(index, object) {
             // SAFETY: this object has been accepted for this parameter.
             unsafe { self.set_raw(index, size_of_val(raw), ptr::from_ref(raw).cast()) }
@@ -281,7 +281,7 @@ impl Kernel {
 
     #[inline]
     pub(super) fn holds_handle(&self, index: u32, object: &impl HandleArgument) -> bool {
-        self.held.holds(index, object.handle().raw as usize)
+        self.held.holds(index, object.handle().raw() as usize)
     }
 
     #[inline(never)]
@@ -303,15 +303,17 @@ impl Kernel {
         let call = self.handle.begin("clSetKernelArg");
         let handle = object.handle();
         // PoCL accepts an object of another context, and then uses it on the wrong device.
-        if !ptr::eq(handle.driver, call.driver)
+        if !ptr::eq(handle.driver(), call.driver())
             || object.raw_context(call)? as usize != self.context
         {
-            return Err(self.foreign_argument(call.command, index));
+            return Err(self.foreign_argument(call.command(), index));
         }
         let held = object.held(call)?;
         // SAFETY: the object is live, and of the parameter's kind and the kernel's context.
-        unsafe { self.set_raw(index, size_of_val(&handle.raw), (&raw const handle.raw).cast())? };
-        self.held.hold(index, handle.raw as usize, held);
+        unsafe {
+            self.set_raw(index, size_of_val(&handle.raw()), ptr::from_ref(handle.raw_ref()).cast())?
+        };
+        self.held.hold(index, handle.raw() as usize, held);
         Ok(())
     }
 
@@ -480,7 +482,7 @@ impl Kernel {
         let has_declaration = parameter.is_some_and(|it| it.declaration.is_some());
         let complaint = match parameter.map(|it| it.probed_kind.unwrap_or(it.kind)) {
             Some(ParameterKind::Unknown) | None => {
-                let can_ask = self.handle.driver.support.has_version(1, 2)
+                let can_ask = self.handle.driver().support().has_version(1, 2)
                     && !has_declaration
                     && matches!(self.was_built_for_argument_info(), Ok(false));
                 let advice = match can_ask {

@@ -22,7 +22,7 @@ impl MapMode {
     pub(super) fn flags(self, _queue: &Queue, is_write_only: bool) -> MapFlags {
         match self {
             Self::Read => MapFlags::READ,
-            Self::Invalidate if _queue.handle.driver.support.has_version(1, 2) => {
+            Self::Invalidate if _queue.handle.driver().support().has_version(1, 2) => {
                 MapFlags::WRITE_INVALIDATE_REGION
             }
             // This flag alone also gives the host the latest contents.
@@ -100,7 +100,7 @@ impl Reserved {
         // SAFETY: as the caller promises.
         let mut mapped = unsafe { self.guard(call, code, event, start)? };
         if start.is_null() {
-            return Err(Error::malformed(call.command, "the address is null"));
+            return Err(Error::malformed(call.command(), "the address is null"));
         }
         mapped.layout = layout?;
         mapped.check_elements(call, size_of::<T>(), align_of::<T>())?;

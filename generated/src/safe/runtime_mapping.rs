@@ -234,7 +234,7 @@ impl Mapped {
     /// After a map that did not block. `G` must suit the elements and the mode.
     #[inline]
     pub(super) unsafe fn pending<G: Guard>(self, call: Call) -> PendingMapping<G> {
-        PendingMapping { mapped: self, command: call.command, wrap: G::wrap }
+        PendingMapping { mapped: self, command: call.command(), wrap: G::wrap }
     }
 }
 

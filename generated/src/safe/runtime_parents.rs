@@ -21,7 +21,7 @@ pub(super) struct AnyObject {
 /// Asks one query of an [`AnyObject`].
 macro_rules! ask {
     ($object:ident, $api:ident.$command:ident($name:expr)) => {{
-        let $api = &$object.call.driver.api;
+        let $api = $object.call.driver().api();
         let ask = |capacity, out, written: &mut usize| {
             // SAFETY: the object is live and of this command's kind.
             unsafe { $api.$command($object.raw.cast(), $name, capacity, out, written) }
@@ -101,7 +101,7 @@ impl AnyObject {
             let program = ask!(self, api.clGetKernelInfo(sys::CL_KERNEL_PROGRAM))?;
             return Ok(program.map(erase::<Owned<sys::_cl_program>>));
         }
-        if self.is::<sys::_cl_device_id>() && self.call.driver.support.has_version(1, 2) {
+        if self.is::<sys::_cl_device_id>() && self.call.driver().support().has_version(1, 2) {
             let parent: Option<Option<Device>> =
                 ask!(self, api.clGetDeviceInfo(sys::CL_DEVICE_PARENT_DEVICE))?;
             return Ok(parent.flatten().map(erase));

@@ -17,9 +17,9 @@ struct Library {
 /// What is known of a platform. It is never freed, as the library is never unloaded.
 pub(super) struct Driver {
     /// Without the commands that the platform does not support.
-    pub(super) api: Api,
-    pub(super) platform: *mut sys::_cl_platform_id,
-    pub(super) support: Support,
+    api: Api,
+    platform: *mut sys::_cl_platform_id,
+    support: Support,
     families: Families,
 }
 
@@ -192,6 +192,21 @@ impl Driver {
     }
 
     #[inline]
+    pub(super) fn api(&self) -> &Api {
+        &self.api
+    }
+
+    #[inline]
+    pub(super) fn support(&self) -> &Support {
+        &self.support
+    }
+
+    #[inline]
+    pub(super) fn raw_platform(&self) -> sys::cl_platform_id {
+        self.platform
+    }
+
+    #[inline]
     pub(super) fn families(&self) -> &Families {
         &self.families
     }
@@ -216,7 +231,7 @@ impl Decode for Platform {
 
     #[inline]
     unsafe fn decode(call: Call, _: Self::Raw) -> Result<Self> {
-        Ok(call.driver.platform())
+        Ok(call.driver().platform())
     }
 }
 
@@ -235,13 +250,13 @@ impl Platform {
     /// The version of OpenCL that the platform reports.
     #[inline]
     pub fn api_version(&self) -> Version {
-        self.handle.driver.support.version
+        self.handle.driver().support.version
     }
 
     /// Whether the platform, or each of its devices, lists the extension. Its commands need that.
     #[inline]
     pub fn has_extension(&self, name: &str) -> bool {
-        self.handle.driver.support.revisions(name).next().is_some()
+        self.handle.driver().support.revisions(name).next().is_some()
     }
 }
 

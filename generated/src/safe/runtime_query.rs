@@ -45,7 +45,7 @@ impl<T: Decode> Reply for T {
         call.check(ask(capacity, (&raw mut raw).cast(), &mut written))?;
         // Some drivers answer a 64-bit query with 32 bits.
         if written != capacity && !(capacity == 8 && written == 4 && T::widens(raw)) {
-            return Err(Error::malformed(call.command, "the reply has the wrong size"));
+            return Err(Error::malformed(call.command(), "the reply has the wrong size"));
         }
         // SAFETY: the caller vouches for the type.
         unsafe { T::decode(call, raw) }
@@ -55,7 +55,7 @@ impl<T: Decode> Reply for T {
 impl<T: Decode> Reply for Vec<T> {
     unsafe fn fetch(call: Call, ask: impl Ask) -> Result<Self> {
         // SAFETY: any bytes are a valid `Raw`.
-        let list = unsafe { fetch_list::<T::Raw>(call.command, &ask)? };
+        let list = unsafe { fetch_list::<T::Raw>(call.command(), &ask)? };
         let mut decoded = Vec::with_capacity(list.len());
         for raw in list {
             // SAFETY: the caller vouches for the type.
@@ -68,7 +68,7 @@ impl<T: Decode> Reply for Vec<T> {
 impl Reply for String {
     #[inline]
     unsafe fn fetch(call: Call, ask: impl Ask) -> Result<Self> {
-        fetch_text(call.command, &ask)
+        fetch_text(call.command(), &ask)
     }
 }
 
@@ -215,7 +215,7 @@ impl Decode for StaticText {
     #[inline]
     unsafe fn decode(call: Call, raw: *const c_char) -> Result<Self> {
         if raw.is_null() {
-            return Err(Error::malformed(call.command, "a string is null"));
+            return Err(Error::malformed(call.command(), "a string is null"));
         }
         // SAFETY: as the caller promises.
         Ok(Self(reply_text(unsafe { CStr::from_ptr(raw) }.to_bytes())))

@@ -21,7 +21,7 @@ pub(super) struct LiveQueues(Mutex<NumberMap<usize>>);
 impl Queue {
     #[inline]
     fn register(handle: Owned<sys::_cl_command_queue>) -> Self {
-        *lock(&handle.family().queues().0).entry(handle.raw as usize).or_default() += 1;
+        *lock(&handle.family().queues().0).entry(handle.raw() as usize).or_default() += 1;
         Self { handle }
     }
 
@@ -50,7 +50,7 @@ impl Queue {
             return Ok(None);
         }
         // SAFETY: a `Queue` has this handle, and cannot be dropped while the lock is held.
-        call.check(unsafe { source.driver.api.clRetainCommandQueue(raw) })?;
+        call.check(unsafe { source.driver().api().clRetainCommandQueue(raw) })?;
         drop(counts);
         // SAFETY: that reference is ours, and the queue is of the same context as `source`.
         Ok(Some(Self::register(unsafe { source.sibling(raw) })))
@@ -79,7 +79,7 @@ impl Drop for Queue {
         if family.unset_events().is_any_waited_for() {
             let _ = self.flush();
         }
-        let address = self.handle.raw as usize;
+        let address = self.handle.raw() as usize;
         let mut counts = lock(&family.queues().0);
         match counts.get_mut(&address) {
             Some(count @ 2..) => *count -= 1,
@@ -119,13 +119,13 @@ impl Context {
     /// Creates a context for one device.
     #[inline]
     pub fn new(device: &Device) -> Result<Self> {
-        device.handle.driver.platform().create_context(&ContextProperties::new(), &[device], None)
+        device.handle.driver().platform().create_context(&ContextProperties::new(), &[device], None)
     }
 
     /// The platform that the context belongs to.
     #[inline]
     pub fn platform(&self) -> Platform {
-        self.handle.driver.platform()
+        self.handle.driver().platform()
     }
 
     /// Creates an in-order queue, with any version of OpenCL.

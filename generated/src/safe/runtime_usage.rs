@@ -74,7 +74,7 @@ impl Claim {
 #[cold]
 #[inline]
 fn in_use(call: Call, detail: &str) -> Error {
-    Error::new(ErrorKind::InUse, call.command, ErrorCode::INVALID_OPERATION, detail)
+    Error::new(ErrorKind::InUse, call.command(), ErrorCode::INVALID_OPERATION, detail)
 }
 
 /// An enqueued command that may not have finished.
@@ -140,7 +140,7 @@ impl Usage {
         users.calls.push(claim);
         let mut earlier = Vec::new();
         for unmap in &users.unmaps {
-            let is_ordered = unmap.in_order_queue == Some(call.queue as usize);
+            let is_ordered = unmap.in_order_queue == Some(call.queue() as usize);
             if !is_ordered && claim.conflicts_with(&unmap.claim) {
                 earlier.push(Arc::clone(unmap));
             }
@@ -276,6 +276,7 @@ impl Call {
             if !command.has_finished(Event::is_settled) {
                 // Another queue can wait only for a command that has been submitted.
                 command.event.submit()?;
+                command.event.watch_if_needed();
                 joined.push(command.event.as_raw());
             }
             Ok(())

@@ -121,7 +121,7 @@ impl<C> Handles<C> {
         let family = event.handle.family();
         // Behind an event that has failed already, PoCL 3 never ends a command and PoCL 7 runs it.
         if family.unset_events().has_any_failed()
-            && event.handle.driver.support.is_pocl()
+            && event.handle.driver().support().is_pocl()
             && event.command_execution_status()?.0 < 0
         {
             let stand_in = event.context()?.create_user_event()?;
@@ -146,12 +146,12 @@ impl Call {
         for object in objects {
             self.object(*object)?;
             // The receiver may have no context, and the objects must still agree with each other.
-            objects[0].handle().begin(self.command).object(*object)?;
+            objects[0].handle().begin(self.command()).object(*object)?;
         }
         for object in objects {
             let raw = match object.as_event().filter(|_| self.is_within_context()) {
                 Some(event) => handles.wait_for(event)?.cast(),
-                None => object.handle().raw,
+                None => object.handle().raw(),
             };
             handles.list.push(raw);
         }

@@ -93,7 +93,7 @@ impl Method<'_, '_> {
         let code = quote! {
             #why
             unsafe {
-                let list = count_then_fill(call.command, #empty, &|capacity, #out, written| #invocation)?;
+                let list = count_then_fill(call.command(), #empty, &|capacity, #out, written| #invocation)?;
                 #wrapped
             }
         };
