@@ -170,7 +170,7 @@ impl HostData {
 
 #[inline]
 fn can_fill_buffers(_call: Call) -> bool {
-    if _call.driver.api().clEnqueueFillBuffer.is_some() {
+    if _call.driver().api().clEnqueueFillBuffer.is_some() {
         return true;
     }
     false

@@ -215,7 +215,7 @@ impl<'a> ImageDesc<'a> {
 
 #[inline]
 fn can_fill_images(_call: Call) -> bool {
-    if _call.driver.api().clEnqueueFillImage.is_some() {
+    if _call.driver().api().clEnqueueFillImage.is_some() {
         return true;
     }
     false

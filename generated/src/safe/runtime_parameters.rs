@@ -134,7 +134,8 @@ impl Probe {
         let zeros = vec![0u64; size.div_ceil(size_of::<u64>())];
         let bytes = if has_bytes { zeros.as_ptr().cast() } else { ptr::null() };
         // SAFETY: there are `size` bytes or none, and a null handle is not followed.
-        let code = unsafe { self.0.driver.api().clSetKernelArg(self.0.raw, index, size, bytes) };
+        let code =
+            unsafe { self.0.driver().api().clSetKernelArg(self.0.raw(), index, size, bytes) };
         match ErrorCode(code) {
             ErrorCode::OUT_OF_HOST_MEMORY | ErrorCode::OUT_OF_RESOURCES => {
                 Err(Error::driver("clSetKernelArg", code))
