@@ -219,8 +219,9 @@ fn a_copy_between_aliases_of_one_allocation() {
         let (first, wide, second) = (part(0..256)?, part(0..512)?, part(256..512)?);
         f.queue.copy_buffer(&first, &second, 0, 0, 256, &[])?;
         f.queue.copy_buffer(&whole, &whole, 0, 256, 256, &[])?;
-        for (from, to) in [(&whole, &first), (&wide, &second)] {
-            f.refuses("clEnqueueCopyBuffer", || f.queue.copy_buffer(from, to, 0, 1, 8, &[]));
+        for (from, to, offset) in [(&whole, &first, 0), (&wide, &second, 256)] {
+            f.refuses("clEnqueueCopyBuffer", || f.queue.copy_buffer(from, to, offset, 7, 8, &[]));
+            f.queue.copy_buffer(from, to, offset, 8, 8, &[])?;
         }
         let image = f.context.zeroed_image(RGBA8, ImageDesc::new_2d(4, 4).over(&first))?;
         f.refuses("clEnqueueCopyImageToBuffer", || {

@@ -71,6 +71,8 @@ cases! {
         wrong "" right "unsafe" because E0133 "uninit";
     uninitialised_fresh_svm: "queue.svm_map(&context.svm_alloc::<u8>(SvmMemFlags::empty(), 4, 0)?$, .., &[])?;"
         wrong "" right ".zeroed(&queue)?" because E0308 "Uninit";
+    uninitialised_an_invalidated_mapping: "queue.map_buffer_invalidate(&buffer, .., &[])?$[0];"
+        wrong "" right ".zeroed()" because E0608 "Invalidated";
     uninitialised_svm_taken_on_trust:
         "let fresh = context.svm_alloc::<u8>(SvmMemFlags::empty(), 4, 0)?; ${ fresh.assume_init() };"
         wrong "" right "unsafe" because E0133 "assume_init";
@@ -81,6 +83,14 @@ cases! {
     lifetimes_dropping_the_target_of_a_non_blocking_read:
         "let target = vec![0; 4]; let read = queue.read_buffer_async(&buffer, 0, target, &[])?; drop($);"
         wrong "target" right "read" because E0382 "target";
+    lifetimes_a_borrowed_slice_as_owned_memory:
+        "let mut target = [0; 4]; queue.read_buffer_owned(&buffer, 0, $target, &[]).wait()?;"
+        wrong "&mut " right "" because E0597 "target";
+    lifetimes_a_read_into_memory_that_others_share:
+        "queue.$(&buffer, 0, std::sync::Arc::<[u32]>::from([0]), &[]).wait()?;"
+        wrong "read_buffer_owned" right "write_buffer_owned" because E0277 "AsMut";
+    lifetimes_a_read_that_only_borrows: "${ queue.read_buffer_borrowed(&buffer, 0, &mut [0], &[])? };"
+        wrong "" right "unsafe" because E0133 "read_buffer_borrowed";
     lifetimes_a_mapping_after_unmap:
         "let mapping = queue.map_buffer(&buffer, .., &[])?; mapping.unmap()?; $.len();"
         wrong "mapping" right "buffer" because E0382 "mapping";

@@ -60,6 +60,10 @@ pub fn khronos_registry(tag: &str) -> PathBuf {
 struct SafeGuide;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/memory.md")]
+struct MemoryGuide;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../docs/launching.md")]
 struct LaunchingGuide;
 

@@ -124,6 +124,14 @@ fn the_tour_visits_all_that_the_device_has() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn the_stream_checks_its_frames() {
+    let output = Command::new(example("stream", "safe")).arg("5").succeeds().stdout;
+    assert!(output.contains(": 5 frames, "), "{output}");
+    let source = include_str!("../../../generated/examples/stream.rs");
+    assert_eq!(source.matches("unsafe").count(), 1, "only the launch is unsafe");
+}
+
 /// CI sees to it that the file is formatted.
 #[test]
 fn the_tour_is_short() {
