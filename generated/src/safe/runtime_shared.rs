@@ -213,7 +213,7 @@ impl<T: Pod, K> Uninit<T, K> {
         let mut event = ptr::null_mut();
         let code = enqueue(self.0.start_of(area), area.size(), &mut event);
         // SAFETY: on success, the event is this command's own.
-        unsafe { call.enqueued(code, event, &[&access])? }.wait_for(call)?;
+        unsafe { call.finished(code, event, &[&access])? };
         drop(access);
         Ok(self.0)
     }
