@@ -26,6 +26,7 @@ mod annotate;
 mod builder;
 #[cfg(feature = "cli")]
 mod cli;
+mod contract;
 mod diagnostic;
 #[cfg(feature = "cli")]
 mod diff;
@@ -60,5 +61,8 @@ pub mod internals {
 
     #[cfg(feature = "cli")]
     expose!(cli, diff, report);
-    expose!(annotate, diagnostic, ir, layout, opencl, read, rust, select, stored, styles, write);
+    expose!(
+        annotate, contract, diagnostic, ir, layout, opencl, read, rust, select, stored, styles,
+        write
+    );
 }

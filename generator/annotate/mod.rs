@@ -1,6 +1,7 @@
 //! Applies what a registry does not say. The facts are data, under `registry/annotations`.
 
 mod constants;
+pub mod contract_schema;
 mod facts;
 mod files;
 mod macros;

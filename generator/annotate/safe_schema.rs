@@ -4,11 +4,19 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
+use super::contract_schema::{Failure, StatedFacts};
 use super::word::Word;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Safe {
+    /// The first paragraphs of the module's docs.
+    pub introduction: Option<String>,
+    /// The word that C names start with, and that Rust names leave out.
+    pub prefix: Option<String>,
+    /// The words that end the names of extensions' items, such as `khr`.
+    pub vendors: Vec<String>,
+    pub typedefs: Typedefs,
     /// Extensions of the library itself, which no platform lists.
     pub unlisted_extensions: Vec<Word>,
     /// The Rust name of a type or of a flag, where the one made from its C name will not do.
@@ -24,6 +32,20 @@ pub struct Safe {
     pub pixels: Pixels,
     pub queries: Queries,
     pub commands: IndexMap<Word, CommandRule>,
+}
+
+/// What the typedefs of integers become.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Typedefs {
+    /// Each typedef of this one is a set of flags.
+    pub flags: Option<Word>,
+    /// Each typedef of this one is a list of properties.
+    pub properties: Option<Word>,
+    /// These stay numbers, whatever constants they get.
+    pub numbers: Vec<Word>,
+    /// These are enumerations, wherever their constants come from.
+    pub enumerations: Vec<Word>,
 }
 
 #[derive(Default, Deserialize)]
@@ -63,6 +85,8 @@ pub struct AllocatorRule {
     pub free: Word,
     pub copy: Word,
     pub set_argument: Word,
+    /// Without it, the memory cannot be mapped.
+    pub unmap: Option<Word>,
 }
 
 /// The size of a pixel is its channels times their size, unless its type is packed.
@@ -81,7 +105,7 @@ pub struct Queries {
     pub types: IndexMap<Word, Vec<Word>>,
     /// Their handle may be null.
     pub optional: Vec<Word>,
-    /// Their queue may be gone.
+    /// They return a queue, which the driver may have destroyed since it was last used.
     pub weak: Vec<Word>,
     /// The driver reads their buffer, so the runtime answers them, through the method named.
     pub runtime: IndexMap<Word, String>,
@@ -92,7 +116,7 @@ pub struct Queries {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct CommandRule {
-    /// The fingerprints of the signatures that were reviewed.
+    /// The fingerprints of the contracts that were reviewed.
     pub reviewed: Vec<String>,
     pub summary: Option<Spanned<String>>,
     /// The method's name.
@@ -122,6 +146,12 @@ pub struct CommandRule {
     pub blocks: bool,
     /// It builds a program, and its errors carry the log.
     pub builds: bool,
+    /// Facts about its parameters, by name.
+    pub parameters: IndexMap<Word, StatedFacts>,
+    pub result: StatedFacts,
+    pub failure: Option<Failure>,
+    /// A second shim, with a name and a contract of its own. The first can then stay as it is.
+    pub also: Option<Box<CommandRule>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]

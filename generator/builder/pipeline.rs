@@ -1,8 +1,9 @@
-//! Runs the passes: read, annotate, select, plan, emit and render.
+//! Runs the passes: read, annotate, select, contract, styles and render.
 
 use super::{Bindings, Builder, Destination, Style, files};
 use crate::annotate::tailoring::tailor;
 use crate::annotate::{Annotated, SpecFacts, annotate};
+use crate::contract::Contracts;
 use crate::diagnostic::{Error, Note, NoteKind, Result};
 use crate::ir::{Api, Excerpts, Item, TypeDef, TypeKind};
 use crate::opencl;
@@ -40,6 +41,10 @@ impl Builder {
         names::check_collisions(&selection)?;
         note_undefined_types(&selection, &mut notes);
 
+        let contracts = match self.has(Style::Safe) {
+            true => Contracts::new(&annotated, &opencl::Conventions, &mut notes)?,
+            false => Contracts::default(),
+        };
         let options = Options {
             has_features: matches!(self.destination, Destination::Crate(_)),
             has_linked: self.has(Style::Static),
@@ -55,6 +60,7 @@ impl Builder {
         let input = Input {
             annotated: &annotated,
             selection: &selection,
+            contracts: &contracts,
             queries: &queries,
             runtime: &runtime,
         };

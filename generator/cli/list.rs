@@ -1,6 +1,7 @@
 //! `clbind list`.
 
-use super::{Outcome, RegistryArgument, print};
+use super::registry::RegistryArguments;
+use super::{Outcome, print};
 use crate::diagnostic::Result;
 use crate::show::list;
 
@@ -17,7 +18,7 @@ pub struct Arguments {
     /// What to list
     what: What,
     #[command(flatten)]
-    registry: RegistryArgument,
+    registry: RegistryArguments,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -28,7 +29,7 @@ enum What {
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
-    let api = arguments.registry.read()?;
+    let api = arguments.registry.read()?.0.api;
     print(&match arguments.what {
         What::Versions => list::versions(&api),
         What::Extensions => list::extensions(&api),

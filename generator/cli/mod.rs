@@ -7,16 +7,15 @@ mod generate;
 mod import;
 mod list;
 mod output;
+mod registry;
 mod show;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 
 use crate::diagnostic::Result;
-use crate::ir::Api;
-use crate::read;
+
 pub use console::{print, print_changes, print_error, print_notes, print_status, print_styled};
 
 /// A third of the time of `generate` goes to the system's allocator, for syn's many small boxes.
@@ -59,23 +58,6 @@ impl Command {
             Self::Import(arguments) => import::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),
         }
-    }
-}
-
-/// The API that `show` and `list` look at.
-#[derive(clap::Args)]
-struct RegistryArgument {
-    /// A cl.xml or a snapshot [default: the embedded snapshot]
-    #[arg(long, value_name = "FILE")]
-    registry: Option<PathBuf>,
-}
-
-impl RegistryArgument {
-    fn read(&self) -> Result<Api> {
-        let Some(path) = &self.registry else { return read::embedded() };
-        let reading = read::file(path)?;
-        print_notes(&reading.notes);
-        Ok(reading.api)
     }
 }
 

@@ -1,12 +1,13 @@
 //! `clbind show`.
 
-use super::{Outcome, RegistryArgument, print_styled};
+use super::registry::RegistryArguments;
+use super::{Outcome, print_styled};
 use crate::diagnostic::Result;
 use crate::show;
 
 const EXAMPLES: &str = "\
 Examples:
-  clbind show clCreateBuffer      In C, in each style, and why its shim is safe or not
+  clbind show clCreateBuffer      Its contract, each style, and why its shim is safe or not
   clbind show cl_khr_semaphore    What an extension needs and provides
   clbind show -54                 The constants with this value
   clbind show 0x1002";
@@ -19,10 +20,11 @@ pub struct Arguments {
     #[arg(value_name = "NAME|NUMBER", allow_hyphen_values = true)]
     name: String,
     #[command(flatten)]
-    registry: RegistryArgument,
+    registry: RegistryArguments,
 }
 
 pub fn run(arguments: Arguments) -> Result<Outcome> {
-    print_styled(&show::describe(arguments.registry.read()?, arguments.name.trim())?)?;
+    let (annotated, notes) = arguments.registry.read()?;
+    print_styled(&show::describe(&annotated, &notes, arguments.name.trim())?)?;
     Ok(Outcome::Success)
 }

@@ -107,6 +107,8 @@ pub enum NoteKind {
     Assumed,
     UnreviewedCommand,
     RevokedReview,
+    /// A command that is reviewed, and whose shim is unsafe all the same.
+    StillUnsafe,
     UntypedConstant,
     UntypedQuery,
     /// An annotation that matches nothing.

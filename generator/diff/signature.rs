@@ -83,7 +83,7 @@ fn label(parameters: &[Parameter], at: usize) -> String {
 }
 
 fn declared(api: &Api, parameters: &[Parameter], at: usize) -> String {
-    let Parameter { name, ty } = &parameters[at];
+    let Parameter { name, ty, .. } = &parameters[at];
     let declaration = api.c_declarator(ty, name.as_deref().unwrap_or(""));
     format!("parameter {}, {}", at + 1, code(declaration))
 }

@@ -66,6 +66,16 @@ impl Api {
         }
     }
 
+    /// Whether `name` is a typedef of `base`, directly or not.
+    pub fn is_alias_of(&self, name: &str, base: &str) -> bool {
+        match self.types.get(name).map(|definition| &definition.kind) {
+            Some(TypeKind::Alias(Type::Named(target))) => {
+                target == base || self.is_alias_of(target, base)
+            }
+            _ => false,
+        }
+    }
+
     /// The signature of the function that `ty` points to, through any typedefs.
     pub fn callback<'a>(&'a self, ty: &'a Type) -> Option<&'a Signature> {
         let Type::Pointer { to, .. } = self.resolve(ty) else { return None };

@@ -230,6 +230,18 @@ pub struct Parameter {
     pub name: Option<String>,
     #[serde(rename = "type")]
     pub ty: Type,
+    /// The registry's `len` attribute, which says how much a pointer points to.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub len: Option<String>,
+    /// The registry says that it may be null.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub optional: bool,
+}
+
+impl Parameter {
+    pub fn new(name: Option<String>, ty: Type) -> Self {
+        Self { name, ty, len: None, optional: false }
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]

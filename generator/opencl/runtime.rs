@@ -18,6 +18,7 @@ const TEMPLATES: &[TemplateFile] = template_files![
     "opencl/parents.rs",
     "opencl/call.rs",
     "opencl/wait_list.rs",
+    "opencl/results.rs",
     "opencl/platform.rs",
     "opencl/support.rs",
     "opencl/properties.rs",

@@ -116,10 +116,8 @@ impl<'a> Context<'a> {
             None => ("unassigned".to_owned(), "Items of no version or extension".to_owned()),
         };
         Part {
-            file_stem,
-            title,
             feature: section.is_experimental().then_some(EXPERIMENTAL_FEATURE),
-            code,
+            ..Part::new(file_stem, title, code)
         }
     }
 

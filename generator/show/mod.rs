@@ -6,9 +6,10 @@ mod outline;
 
 use anstyle::Style;
 
+use crate::annotate::Annotated;
 use crate::annotate::queries::QueryTypes;
-use crate::annotate::{Annotated, AnnotationFile, annotate};
-use crate::diagnostic::{Error, NoteKind, Origin, Result, printable};
+use crate::contract::{Contracts, Parameters, fingerprint};
+use crate::diagnostic::{Error, Note, NoteKind, Origin, Result, printable};
 use crate::diff::{Side, Subject, deprecation_text, facts};
 use crate::ir::{Api, Item, Provider, Type};
 use crate::rust::render::Code;
@@ -17,10 +18,7 @@ use crate::select::{Request, select};
 use crate::styles::{Input, STYLES};
 
 /// What `name` is: an item, a version, an extension, or the value of some constants.
-pub fn describe(api: Api, name: &str) -> Result<String> {
-    let files = AnnotationFile::built_in(&api, true)?;
-    let mut notes = Vec::new();
-    let annotated = annotate(api, files, &mut notes)?;
+pub fn describe(annotated: &Annotated, notes: &[Note], name: &str) -> Result<String> {
     let api = &annotated.api;
     if number::is_number(name) {
         return number::constants(api, name);
@@ -30,12 +28,10 @@ pub fn describe(api: Api, name: &str) -> Result<String> {
     let mut pages = Vec::new();
     // A header may have both `struct stat` and `stat()`.
     for item in api.items().filter(|item| item.name() == name) {
-        pages.push(item_page(&annotated, item)?.0);
+        pages.push(item_page(annotated, item)?.0);
     }
     pages.extend(
-        api.providers()
-            .filter(|own| own.name() == name)
-            .map(|own| provider_page(&annotated, own).0),
+        api.providers().filter(|own| own.name() == name).map(|own| provider_page(annotated, own).0),
     );
     if !pages.is_empty() {
         return Ok(pages.join("\n"));
@@ -112,8 +108,18 @@ fn item_page(annotated: &Annotated, item: Item<'_>) -> Result<Page> {
         return Ok(page);
     }
     let queries = QueryTypes::embedded()?;
+    let contracts = Contracts::new(annotated, &crate::opencl::Conventions, &mut Vec::new())?;
     let runtime = crate::opencl::runtime()?;
-    let input = Input { annotated, selection: &selection, queries: &queries, runtime: &runtime };
+    let input = Input {
+        annotated,
+        selection: &selection,
+        contracts: &contracts,
+        queries: &queries,
+        runtime: &runtime,
+    };
+    if let Item::Command(command) = item {
+        add_contracts(&mut page, &contracts, Parameters { api, command });
+    }
     for style in STYLES {
         match (style.plan)(&input, &mut Vec::new()) {
             Ok(plan) => {
@@ -122,11 +128,24 @@ fn item_page(annotated: &Annotated, item: Item<'_>) -> Result<Page> {
                     .iter()
                     .for_each(|remark| page.add(&remark.heading, &remark.text));
             }
-            Err(_) if annotated.files.iter().all(|file| file.tables.safe.is_none()) => {}
+            Err(_) if contracts.conventions().is_none() => {}
             Err(cause) => page.add(style.title, &format!("Not for this registry: {cause}")),
         }
     }
     Ok(page)
+}
+
+fn add_contracts(page: &mut Page, contracts: &Contracts<'_>, parameters: Parameters<'_>) {
+    let first = contracts.get(&parameters.command.name);
+    let second = first.and_then(|entry| entry.also.as_deref());
+    for (heading, entry) in [("Contract", first), ("Contract of its second shim", second)] {
+        let Some(entry) = entry else { continue };
+        let fingerprint = fingerprint(parameters.api, parameters.command, &entry.contract);
+        page.add(
+            &format!("{heading} (fingerprint {fingerprint})"),
+            &entry.contract.table(parameters),
+        );
+    }
 }
 
 fn provider_line(provider: Provider<'_>) -> String {

@@ -9,6 +9,7 @@ mod trace;
 
 use crate::annotate::Annotated;
 use crate::annotate::queries::QueryTypes;
+use crate::contract::Contracts;
 use crate::diagnostic::{Note, Result};
 use crate::ir::Item;
 use crate::rust::Context;
@@ -42,6 +43,7 @@ pub struct Dependency {
 pub struct Input<'a> {
     pub annotated: &'a Annotated,
     pub selection: &'a Selection<'a>,
+    pub contracts: &'a Contracts<'a>,
     pub queries: &'a QueryTypes,
     pub runtime: &'a safe::runtime::Runtime,
 }

@@ -5,8 +5,8 @@ use quote::{format_ident, quote};
 
 use super::trace;
 use crate::ir::{Command, Item, Signature, Type, TypeKind};
-use crate::rust::render::{Code, Docs, Members};
-use crate::rust::{Context, Route, c_string, names};
+use crate::rust::render::{Code, Docs, Members, Module, Part};
+use crate::rust::{Context, Options, Route, c_string, names};
 
 pub struct Table<'a> {
     pub context: &'a Context<'a>,
@@ -128,14 +128,44 @@ impl Table<'_> {
         quote!(Self { #(#fields)* })
     }
 
+    /// Whether both tables have the command, and the output has files that both can include.
+    fn is_shared(&self, command: &Command) -> bool {
+        let Options { has_features: is_crate, has_linked, has_loader, .. } = self.context.options;
+        is_crate && has_linked && has_loader && self.context.route(command) == Route::PerPlatform
+    }
+
+    /// Adds the methods that both tables have. A crate holds them once, in a folder of their own.
+    pub fn add_shared_methods(&self, module: &mut Module) {
+        let alias = "ExtensionTable";
+        let parts = self.context.parts(|section| {
+            self.methods(alias, section.commands().filter(|command| self.is_shared(command)))
+        });
+        if !parts.is_empty() {
+            let name = self.name;
+            module.head.verbatim(&format!(
+                "// The files in `extensions/` serve both `linked` and `loader`, which give the table this name.\n\
+                 use self::{name} as {alias};"
+            ));
+        }
+        module.parts.extend(
+            parts.into_iter().map(|part| Part { shared_folder: Some("extensions"), ..part }),
+        );
+    }
+
+    /// The methods for those of `commands` that are not shared.
+    pub fn own_methods<'c>(&self, commands: impl Iterator<Item = &'c Command>) -> Code {
+        self.methods(self.name, commands.filter(|command| !self.is_shared(command)))
+    }
+
     /// An `impl` with a method for each of `commands`, or nothing if there is none.
-    pub fn methods<'c>(&self, commands: impl Iterator<Item = &'c Command>) -> Code {
+    fn methods<'c>(&self, name: &str, commands: impl Iterator<Item = &'c Command>) -> Code {
         let mut members = Members::new();
         for command in commands.filter(|command| has_method(Item::Command(command))) {
             self.add_method(command, &mut members);
         }
-        let (mut code, name) = (Code::new(), self.ident());
+        let mut code = Code::new();
         if !members.is_empty() {
+            let name = format_ident!("{name}");
             code.block(&Docs::none(), quote!(impl #name), members);
         }
         code

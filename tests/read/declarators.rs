@@ -34,9 +34,8 @@ pub fn object(random: &mut Rng, depth: usize) -> Type {
 
 pub fn signature(random: &mut Rng, depth: usize) -> Signature {
     let parameters: Vec<_> = (0..random.usize(..4))
-        .map(|index| Parameter {
-            name: random.bool().then(|| format!("p{index}")),
-            ty: scalar(random, depth),
+        .map(|index| {
+            Parameter::new(random.bool().then(|| format!("p{index}")), scalar(random, depth))
         })
         .collect();
     let variadic = !parameters.is_empty() && random.usize(..5) == 0;

@@ -21,7 +21,7 @@ fn parameters<'a>(api: &'a mut Api, command: &str) -> &'a mut Vec<Parameter> {
 }
 
 fn add_parameter(api: &mut Api, command: &str) {
-    let parameter = Parameter { name: Some("urgency".to_owned()), ty: Type::named("cl_uint") };
+    let parameter = Parameter::new(Some("urgency".to_owned()), Type::named("cl_uint"));
     parameters(api, command).insert(1, parameter);
 }
 
@@ -87,7 +87,10 @@ fn what_is_built_on_a_changed_command_goes_and_the_rest_compiles() {
 #[test]
 fn a_change_under_the_runtime_is_an_error_that_says_what_to_do() {
     let error = after(|api| add_parameter(api, "clGetDeviceInfo")).unwrap_err().to_string();
-    assert!(error.contains("built on `clGetDeviceInfo`, whose signature has changed"), "{error}");
+    assert!(
+        error.contains("built on `clGetDeviceInfo`, whose signature or contract has"),
+        "{error}"
+    );
     assert!(error.contains("under [safe.commands.clGetDeviceInfo]"), "{error}");
 }
 

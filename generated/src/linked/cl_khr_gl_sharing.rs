@@ -192,39 +192,3 @@ unsafe extern "system" {
         errcode_ret: *mut cl_int,
     ) -> cl_mem;
 }
-
-impl Extensions {
-    /// From `cl_khr_gl_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetGLContextInfoKHR.html)
-    ///
-    /// ```c
-    /// cl_int clGetGLContextInfoKHR(
-    ///     const cl_context_properties *properties,
-    ///     cl_gl_context_info param_name,
-    ///     size_t param_value_size,
-    ///     void *param_value,
-    ///     size_t *param_value_size_ret);
-    /// ```
-    #[inline]
-    pub unsafe fn clGetGLContextInfoKHR(
-        &self,
-        properties: *const cl_context_properties,
-        param_name: cl_gl_context_info,
-        param_value_size: usize,
-        param_value: *mut c_void,
-        param_value_size_ret: *mut usize,
-    ) -> cl_int {
-        let Some(function) = self.clGetGLContextInfoKHR else {
-            return CL_INVALID_OPERATION;
-        };
-        unsafe {
-            function(
-                properties,
-                param_name,
-                param_value_size,
-                param_value,
-                param_value_size_ret,
-            )
-        }
-    }
-}

@@ -10,9 +10,9 @@ impl Platform {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clLogMessagesToSystemLogAPPLE` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes was read from the C
-    /// declaration alone, and must hold. Memory that it creates must be initialised before it
-    /// is read, and be reachable in no other way while it is mapped.
+    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
+    /// review, and must hold. Memory that it creates must be initialised before it is read, and
+    /// be reachable in no other way while it is mapped.
     ///
     /// Nothing checks `private_info`, `user_data`. Each must be as
     /// `clLogMessagesToSystemLogAPPLE` requires, for as long as the driver uses it.
@@ -52,9 +52,9 @@ impl Platform {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clLogMessagesToStdoutAPPLE` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes was read from the C
-    /// declaration alone, and must hold. Memory that it creates must be initialised before it
-    /// is read, and be reachable in no other way while it is mapped.
+    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
+    /// review, and must hold. Memory that it creates must be initialised before it is read, and
+    /// be reachable in no other way while it is mapped.
     ///
     /// Nothing checks `private_info`, `user_data`. Each must be as `clLogMessagesToStdoutAPPLE`
     /// requires, for as long as the driver uses it.
@@ -89,9 +89,9 @@ impl Platform {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clLogMessagesToStderrAPPLE` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes was read from the C
-    /// declaration alone, and must hold. Memory that it creates must be initialised before it
-    /// is read, and be reachable in no other way while it is mapped.
+    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
+    /// review, and must hold. Memory that it creates must be initialised before it is read, and
+    /// be reachable in no other way while it is mapped.
     ///
     /// Nothing checks `private_info`, `user_data`. Each must be as `clLogMessagesToStderrAPPLE`
     /// requires, for as long as the driver uses it.

@@ -17,9 +17,9 @@ impl Context {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clImportMemoryARM` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes was read from the C declaration
-    /// alone, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
+    /// must hold. Memory that it creates must be initialised before it is read, and be
+    /// reachable in no other way while it is mapped.
     ///
     /// Nothing checks `memory`. Each must be as `clImportMemoryARM` requires, for as long as
     /// the driver uses it.

@@ -16,9 +16,9 @@ impl Platform {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clCancelCommandsIMG` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes was read from the C declaration
-    /// alone, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
+    /// must hold. Memory that it creates must be initialised before it is read, and be
+    /// reachable in no other way while it is mapped.
     #[doc(alias = "clCancelCommandsIMG")]
     #[inline]
     pub unsafe fn cancel_commands_img(&self, event_list: &[&Event]) -> Result<()> {

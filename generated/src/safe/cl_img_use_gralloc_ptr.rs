@@ -44,9 +44,9 @@ impl Queue {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clEnqueueAcquireGrallocObjectsIMG`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes was read from the
-    /// C declaration alone, and must hold. Memory that it creates must be initialised before it
-    /// is read, and be reachable in no other way while it is mapped.
+    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
+    /// by a review, and must hold. Memory that it creates must be initialised before it is
+    /// read, and be reachable in no other way while it is mapped.
     #[doc(alias = "clEnqueueAcquireGrallocObjectsIMG")]
     #[inline]
     pub unsafe fn acquire_gralloc_objects_img(
@@ -88,9 +88,9 @@ impl Queue {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clEnqueueReleaseGrallocObjectsIMG`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes was read from the
-    /// C declaration alone, and must hold. Memory that it creates must be initialised before it
-    /// is read, and be reachable in no other way while it is mapped.
+    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
+    /// by a review, and must hold. Memory that it creates must be initialised before it is
+    /// read, and be reachable in no other way while it is mapped.
     #[doc(alias = "clEnqueueReleaseGrallocObjectsIMG")]
     #[inline]
     pub unsafe fn release_gralloc_objects_img(

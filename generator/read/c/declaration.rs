@@ -102,7 +102,7 @@ impl Parser<'_> {
             Type::Function(_) => Type::pointer(ty, false),
             _ => ty,
         };
-        Ok(Some(Parameter { name, ty }))
+        Ok(Some(Parameter::new(name, ty)))
     }
 
     /// Declarations of fields, up to a `}` or the end. The last needs no semicolon.
@@ -333,7 +333,7 @@ impl Parser<'_> {
 
 /// The signature with these parameters, among which `None` is `...` and a lone `void` is none.
 pub fn signature(returns: Type, mut list: Vec<Option<Parameter>>) -> Result<Signature, Problem> {
-    if let [Some(Parameter { name: None, ty: Type::Void })] = list[..] {
+    if let [Some(Parameter { name: None, ty: Type::Void, .. })] = list[..] {
         list.clear();
     }
     if list.len() > MAX_PARAMETERS {

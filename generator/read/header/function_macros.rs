@@ -140,9 +140,8 @@ impl<'u> Reader<'_, 'u> {
                 return Err(ODD_ARGUMENT.to_owned());
             }
         }
-        let parameter = |(name, ty): (&String, Option<Type>)| {
-            Some(Parameter { name: Some(name.clone()), ty: ty? })
-        };
+        let parameter =
+            |(name, ty): (&String, Option<Type>)| Some(Parameter::new(Some(name.clone()), ty?));
         signature.parameters = (parameters.iter().zip(types).map(parameter).collect::<Option<_>>())
             .ok_or("the macro ignores a parameter, whose type is therefore unknown")?;
         Ok(PlannedForward { definition, function: call.function.to_owned(), signature, arguments })

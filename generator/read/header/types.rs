@@ -118,10 +118,10 @@ impl<'u> Reader<'_, 'u> {
                 Some(declaration) => Site::new(declaration),
                 None => Site { declaration: site.declaration, parameters: VecDeque::new() },
             };
-            parameters.push(Parameter {
-                name: declaration.map(Cursor::name).filter(|name| is_identifier(name)),
-                ty: self.parameter_type(parameter_type, &mut own_site, depth + 1)?,
-            });
+            parameters.push(Parameter::new(
+                declaration.map(Cursor::name).filter(|name| is_identifier(name)),
+                self.parameter_type(parameter_type, &mut own_site, depth + 1)?,
+            ));
         }
         let convention = passing::convention(ty).unwrap_or_default();
         Ok(Signature {

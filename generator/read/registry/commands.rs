@@ -4,7 +4,7 @@ use super::slips::{Missing, MissingKind};
 use super::text::{CText, Failure, marked_name};
 use super::{Reader, children, conflict, entries};
 use crate::diagnostic::{Error, Result};
-use crate::ir::{About, Command, Signature};
+use crate::ir::{About, Command, Parameter, Signature};
 use crate::read::c;
 use crate::read::xml::Element;
 
@@ -49,7 +49,11 @@ impl<'a> Reader<'a> {
         let result = self.parse(name, &CText::of_element(proto), c::prototype)?;
         self.check_declares(proto, name, result.name.as_deref().unwrap_or_default())?;
         let parameters = children(element, "param")
-            .map(|param| self.parse(name, &CText::of_element(param), c::parameter))
+            .map(|param| {
+                let parameter = self.parse(name, &CText::of_element(param), c::parameter);
+                parameter
+                    .map(|parameter| parameter.map(|parameter| with_attributes(parameter, param)))
+            })
             .collect::<Result<_, _>>()?;
         c::signature(result.ty, parameters).map_err(|problem| self.failure(name, problem, origin))
     }
@@ -86,6 +90,16 @@ impl<'a> Reader<'a> {
             }
         }
         Ok(())
+    }
+}
+
+fn with_attributes(parameter: Parameter, element: &Element<'_>) -> Parameter {
+    // Further entries of `optional` are for the pointers that this one points to.
+    let optional = element.value("optional").and_then(|list| list.split(',').next());
+    Parameter {
+        len: element.value("len").map(str::to_owned),
+        optional: optional.is_some_and(|outermost| outermost.trim() == "true"),
+        ..parameter
     }
 }
 

@@ -27,10 +27,24 @@ pub struct Module {
 /// the same paths and the same scope in both layouts, and rustc has no glob imports to resolve.
 pub struct Part {
     pub file_stem: String,
+    /// In a crate, the folder beside the module's own that has the file, if other modules include it too.
+    pub shared_folder: Option<&'static str>,
     /// What it holds, in a few words.
     pub title: String,
     pub feature: Option<&'static str>,
     pub code: Code,
+}
+
+impl Part {
+    pub fn new(file_stem: impl Into<String>, title: impl Into<String>, code: Code) -> Self {
+        Self {
+            file_stem: file_stem.into(),
+            shared_folder: None,
+            title: title.into(),
+            feature: None,
+            code,
+        }
+    }
 }
 
 impl Module {
@@ -102,14 +116,20 @@ impl Module {
         text.verbatim(&self.submodules.iter().map(Self::declaration).collect::<String>());
         text.append(self.head);
         let include = |part: &Part| {
-            format!("{}include!(\"{}.rs\");\n", feature_gate(part.feature), part.file_stem)
+            let folder = part.shared_folder.map_or(String::new(), |name| format!("../{name}/"));
+            format!("{}include!(\"{folder}{}.rs\");\n", feature_gate(part.feature), part.file_stem)
         };
         text.verbatim(&self.parts.iter().map(include).collect::<String>());
         add_file(files, own_file, text.finish()?)?;
 
         for part in self.parts {
             let text = format!("{header}\n// {}\n\n{}", part.title, part.code.finish()?);
-            add_file(files, own_folder.join(format!("{}.rs", part.file_stem)), text)?;
+            let part_folder =
+                part.shared_folder.map_or(own_folder.clone(), |name| folder.join(name));
+            let path = part_folder.join(format!("{}.rs", part.file_stem));
+            if part.shared_folder.is_none() || files.get(&path) != Some(&text) {
+                add_file(files, path, text)?;
+            }
         }
         self.submodules
             .into_iter()

@@ -43,10 +43,10 @@ fn module(context: &Context<'_>) -> Module {
         || context.parts(|section| items(&table, &section.items)),
     );
     if !code.is_empty() {
-        let title = "The table of extensions".to_owned();
-        module.parts.push(Part { file_stem: "table".to_owned(), title, feature: None, code });
+        module.parts.push(Part::new("table", "The table of extensions", code));
     }
     module.parts.extend(parts);
+    table.add_shared_methods(&mut module);
     if context.options.trace {
         module.submodules.push(untraced(context));
     }
@@ -86,7 +86,7 @@ fn items(table: &Table<'_>, items: &[Item<'_>]) -> Code {
             forwarding_function(context, command, forward, &mut code);
         }
     }
-    code.append(table.methods(per_platform.into_iter()));
+    code.append(table.own_methods(per_platform.into_iter()));
     code
 }
 

@@ -38,22 +38,18 @@ fn module(context: &Context<'_>) -> Module {
     let table = table(context, context.selection.items().filter(is_entry).collect());
     let (code, parts) = crate::parallel::join(
         || declaration(&table),
-        || context.parts(|s| table.methods(s.commands())),
+        || context.parts(|s| table.own_methods(s.commands())),
     );
-    module.parts.push(Part {
-        file_stem: "table".to_owned(),
-        title: "The table".to_owned(),
-        feature: None,
-        code,
-    });
+    module.parts.push(Part::new("table", "The table", code));
     module.parts.extend(parts);
+    table.add_shared_methods(&mut module);
     module
 }
 
 /// What the loader has for one command.
 fn item(context: &Context<'_>, item: Item<'_>) -> Code {
     let Item::Command(command) = item else { return Code::new() };
-    table(context, Vec::new()).methods([command].into_iter())
+    table(context, Vec::new()).own_methods([command].into_iter())
 }
 
 fn table<'a>(context: &'a Context<'a>, entries: Vec<Item<'a>>) -> Table<'a> {

@@ -53,7 +53,7 @@ impl Plan<'_> {
             _ => {
                 let why =
                     if verdict.is_safe() { "Reviewed.".to_owned() } else { verdict.to_string() };
-                (self.shims.get(command).into_iter().flat_map(|shim| shim.paths()).collect(), why)
+                (self.shims_of(command).flat_map(|shim| shim.paths()).collect(), why)
             }
         };
         let paths: Vec<_> = paths.iter().map(|path| format!("`{path}`")).collect();

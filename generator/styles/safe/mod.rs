@@ -1,15 +1,12 @@
-//! The safe style. Shapes propose a role for each parameter, annotations approve, and the code that
-//! is emitted calls the mechanisms in `templates/opencl`.
+//! The safe style. It turns each contract into a shim, whose code calls the runtime in `templates/`.
 
 mod coverage;
 mod emit;
 mod plan;
-mod review;
-mod rules;
+
 pub mod runtime;
 
 pub use plan::{Plan, Verdict};
-pub use review::fingerprint;
 
 use super::{Definition, Dependency, Remark};
 use crate::ir::Item;
@@ -36,7 +33,7 @@ impl<'a> super::Plan<'a> for Plan<'a> {
     fn remarks(&self, item: Item<'a>) -> Vec<Remark> {
         let remark = |verdict: &Verdict| Remark {
             heading: format!("Verdict: {}", verdict.label()),
-            text: verdict.to_string(),
+            text: verdict.explanation(),
         };
         self.verdict(item.name()).map(remark).into_iter().collect()
     }

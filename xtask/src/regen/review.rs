@@ -18,7 +18,8 @@ type Generated<'a> = (&'a Spec, &'a Bindings);
 fn title(kind: NoteKind) -> &'static str {
     match kind {
         NoteKind::UnreviewedCommand => "New commands that are not yet reviewed",
-        NoteKind::RevokedReview => "Reviews revoked by a changed signature",
+        NoteKind::RevokedReview => "Reviews revoked by a changed signature or contract",
+        NoteKind::StillUnsafe => "Reviewed commands that are still unsafe",
         NoteKind::UntypedConstant => "Constants with no type",
         NoteKind::UntypedQuery => "Queries with no result type",
         NoteKind::StaleAnnotation => "Stale annotations",

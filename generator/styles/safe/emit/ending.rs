@@ -166,6 +166,15 @@ impl Method<'_, '_> {
             // Wrapping the event checks the code.
             Outcome::Status if self.makes_event() && self.on_success.is_empty() => Vec::new(),
             Outcome::Status => vec![check],
+            Outcome::Borrowed(class) => {
+                let ty = class_type(class);
+                let retain = Step::giving(
+                    Local::Result,
+                    ty.clone(),
+                    quote!(unsafe { <#ty as Decode>::decode(call, result) }),
+                );
+                vec![check, retain.sound_because("on success, the driver lends a live object.")]
+            }
             Outcome::Created(class) => {
                 vec![
                     Step::giving(Local::Result, class_type(class), self.creation(class))

@@ -44,7 +44,7 @@ impl<'a> Emitter<'_, 'a> {
             .lines(format!("From {}", self.context.provenance(item)));
         let alias = alias(c_name, &name);
         impls.of_class(&shim.shape.receiver).associated(
-            &self.add_safety_section(docs, command),
+            &self.add_safety_section(docs, shim),
             quote! {
                 #alias
                 #deprecation

@@ -93,6 +93,7 @@ impl Method<'_, '_> {
                 ]);
             }
             Group::Memory(ref group) => self.memory(group),
+            Group::Data(ref group) => self.data(group),
             Group::Unused { at } => self.pass(at, self.null(at)),
             Group::Raw { at } => {
                 let name = self.name(at);
@@ -128,6 +129,7 @@ impl Method<'_, '_> {
             {
                 quote!(None)
             }
+            ty if self.emitter.context.api.primitive(ty).is_some() => quote!(Default::default()),
             _ if self.is_const(at) => quote!(ptr::null()),
             _ => quote!(ptr::null_mut()),
         }
@@ -232,7 +234,8 @@ impl Method<'_, '_> {
     fn slice(&mut self, at: Position, element: &Value) -> TokenStream {
         let (name, ty) = (self.name(at), self.emitter.value_type(element));
         self.input(at, &name, quote!(&[#ty]));
-        self.pass(at, quote!(list_pointer(#name).cast()));
+        let cast_mut = self.cast_mut(at);
+        self.pass(at, quote!(list_pointer(#name)#cast_mut.cast()));
         quote!(#name)
     }
 

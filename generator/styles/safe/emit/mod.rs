@@ -2,6 +2,7 @@
 
 mod access;
 mod allocator;
+mod data;
 mod ending;
 mod getter;
 mod group;
@@ -55,12 +56,7 @@ pub fn module<'a>(context: &Context<'a>, plan: &Plan<'a>) -> Module {
         || emitter.tables(),
         || context.parts(|section| emitter.items(&section.items)),
     );
-    module.parts.push(Part {
-        file_stem: "tables".to_owned(),
-        title: "What spans all versions and extensions".to_owned(),
-        feature: None,
-        code: tables,
-    });
+    module.parts.push(Part::new("tables", "What spans all versions and extensions", tables));
     module.parts.extend(sections);
     module
 }

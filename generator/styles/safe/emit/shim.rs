@@ -11,8 +11,8 @@ use super::{Emitter, Impls, alias, ident};
 use crate::ir::{Command, DataModel, Item};
 use crate::rust::names;
 use crate::rust::render::Docs;
-use crate::styles::safe::Verdict;
 use crate::styles::safe::plan::group::{Group, Memory};
+use crate::styles::safe::plan::shape::Obstacle;
 use crate::styles::safe::plan::shim::{Hazard, MapMode, Shim, Variant};
 
 const BORROWED_SLICE: &str = "Until a wait for the event has ended, or its callback has run, the \
@@ -21,7 +21,12 @@ const BORROWED_SLICE: &str = "Until a wait for the event has ended, or its callb
 
 impl<'a> Emitter<'_, 'a> {
     pub fn shim(&self, command: &'a Command, impls: &mut Impls) {
-        let Some(shim) = self.plan.shims.get(command.name.as_str()) else { return };
+        for shim in self.plan.shims_of(&command.name) {
+            self.add_methods(shim, impls);
+        }
+    }
+
+    fn add_methods(&self, shim: &Shim<'a>, impls: &mut Impls) {
         for &variant in shim.variants {
             let tokens = Method::new(self, shim, variant).finish();
             impls.of_class(&shim.shape.receiver).associated(&self.shim_docs(shim, variant), tokens);
@@ -58,7 +63,7 @@ impl<'a> Emitter<'_, 'a> {
             Variant::Detached => like("but spares the driver making an event"),
         };
         let source = self.context.provenance(Item::Command(shim.command));
-        let docs = self.add_safety_section(docs.lines(format!("`{name}`, from {source}")), name);
+        let docs = self.add_safety_section(docs.lines(format!("`{name}`, from {source}")), shim);
         match variant {
             Variant::Borrowing if shim.is_safe => docs.lines("# Safety").paragraph(BORROWED_SLICE),
             Variant::Borrowing => docs.paragraph(BORROWED_SLICE),
@@ -67,17 +72,20 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     /// Adds the section that an unsafe shim's docs have.
-    pub fn add_safety_section(&self, docs: Docs, command: &str) -> Docs {
-        let Some(Verdict::Unsafe(hazards)) = self.plan.verdict(command) else { return docs };
-        hazards.iter().fold(docs.lines("# Safety"), |docs, hazard| match hazard {
+    pub fn add_safety_section(&self, docs: Docs, shim: &Shim<'a>) -> Docs {
+        if shim.is_safe {
+            return docs;
+        }
+        let command = &shim.command.name;
+        shim.hazards.iter().fold(docs.lines("# Safety"), |docs, hazard| match hazard {
             Hazard::Condition(condition) => add_prose(docs, condition),
-            Hazard::RawParameters(names) => docs.paragraph(format!(
-                "Nothing checks `{}`. Each must be as `{command}` requires, for as long as the driver uses it.",
-                names.join("`, `")
+            Hazard::RawParameters(obstacles) => docs.paragraph(format!(
+                "Nothing checks {}. Each must be as `{command}` requires, for as long as the driver uses it.",
+                Obstacle::list(obstacles)
             )),
             Hazard::Unreviewed | Hazard::Revoked | Hazard::UncountedResult => docs.paragraph(format!(
                 "{hazard} The call must be as `{command}` requires. What the Rust types say of lengths, ownership \
-                 and lifetimes was read from the C declaration alone, and must hold. Memory that it creates \
+                 and lifetimes is not confirmed by a review, and must hold. Memory that it creates \
                  must be initialised before it is read, and be reachable in no other way while it is mapped."
             )),
         })

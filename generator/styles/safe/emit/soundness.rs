@@ -4,7 +4,7 @@ use proc_macro2::TokenStream;
 
 use super::method::Method;
 use crate::rust::render::comment;
-use crate::styles::safe::plan::group::{Callback, Group, Memory};
+use crate::styles::safe::plan::group::{Callback, Data, Group, Memory};
 use crate::styles::safe::plan::shim::Variant;
 
 /// The comment for the statement that follows it.
@@ -40,9 +40,14 @@ impl Method<'_, '_> {
                 "each list has the length that is passed"
             }
             Group::NdRange { .. } | Group::SizesOut { .. } => "each size has `N` dimensions",
-            Group::Text { .. } => "strings are terminated",
+            Group::Data(Data::MutableSlice { .. } | Data::FilledVector { .. }) => {
+                "each list has the length that is passed"
+            }
+            Group::Text { .. } | Group::Data(Data::OptionalText { .. }) => "strings are terminated",
             Group::Properties { .. } => "the properties are terminated",
-            Group::Reference { .. } | Group::Out { .. } => "each pointer is to one value",
+            Group::Reference { .. } | Group::Out { .. } | Group::Data(_) => {
+                "each pointer is to one value"
+            }
             Group::Callback { kind: Callback::Messages, .. } => "the handler is found by number",
             Group::Callback { .. } => "the closure is found by number and runs at most once",
             Group::Query { .. } => "the buffer has the size that is passed",

@@ -9,7 +9,7 @@ use crate::rust::names;
 use crate::rust::render::{Code, Docs, Members};
 use crate::rust::{abi, primitive_name};
 use crate::styles::safe::plan::types::{Key, List, Object, Set};
-use crate::styles::safe::plan::value::{Class, RuntimeStruct, TypeName, Value};
+use crate::styles::safe::plan::value::{Class, TypeName, Value};
 
 impl<'a> Emitter<'_, 'a> {
     pub fn definition(&self, definition: &'a TypeDef, code: &mut Code) {
@@ -21,13 +21,10 @@ impl<'a> Emitter<'_, 'a> {
         } else if let Some(set) = types.sets.get(name) {
             self.set(set, code);
         } else if matches!(definition.kind, TypeKind::Record(_))
-            && self
-                .plan
-                .inputs
-                .rules
-                .names
-                .get(name)
-                .is_none_or(|own| RuntimeStruct::named(own).is_none())
+            && !matches!(
+                types.value(&self.plan.inputs, &Type::named(name), name),
+                Some(Value::Runtime(_))
+            )
         {
             let name = names::type_name(name);
             code.item(&Docs::none(), quote!(plain_replies!(false: sys::#name);));
@@ -46,8 +43,10 @@ impl<'a> Emitter<'_, 'a> {
                 .get(c_name.as_str())
                 .and_then(|rule| rule.summary.as_deref());
             let docs = summary.map_or_else(|| Docs::new(format!("An owned `{c_name}`.")), prose);
-            let counters =
-                object.counters.iter().flat_map(|(retain, release)| [&retain.name, &release.name]);
+            let counters = object
+                .counters
+                .iter()
+                .flat_map(|counter| [&counter.retain.name, &counter.release.name]);
             let mut fields = Members::new();
             fields.field(&Docs::none(), quote!(handle: Owned<sys::#target>));
             let aliases = [c_name].into_iter().chain(counters).filter(|alias| name != alias);
@@ -62,7 +61,9 @@ impl<'a> Emitter<'_, 'a> {
         let (retains, releases): (Vec<_>, Vec<_>) = object
             .counters
             .iter()
-            .map(|(retain, release)| (names::method(&retain.name), names::method(&release.name)))
+            .map(|counter| {
+                (names::method(&counter.retain.name), names::method(&counter.release.name))
+            })
             .unzip();
         let (parameters, retain, release) = match (&retains[..], &releases[..]) {
             ([], _) => (quote!(_: &Api, _: *mut Self), quote!(0), quote!()),

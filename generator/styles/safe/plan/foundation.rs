@@ -3,7 +3,9 @@
 use std::cell::LazyCell;
 
 use super::types::Types;
-use super::{Inputs, Plan, Review, how_to_review};
+use super::warning::how_to_review;
+use super::{Inputs, Plan};
+use crate::contract::Review;
 use crate::diagnostic::{Error, Result};
 use crate::ir::{Api, Constant, DataModel, Item, Type, TypeKind};
 use crate::layout::Layouts;
@@ -33,15 +35,20 @@ pub fn check_items(inputs: &Inputs<'_>) -> Result<()> {
                     "the safe style is built on `{name}`, which the registry lacks"
                 ))
                 .with_help(
-                    "give a registry that has OpenCL 1.0, and add this one to it with --layer",
+                    "give a registry that has the core of the API, and add this one to it with --layer",
                 ));
             }
-            Some(Item::Command(command)) if inputs.review(command) != Review::Valid => {
+            Some(Item::Command(command)) if inputs.review(name) != Review::Valid => {
                 let cause = format!(
-                    "the safe style is built on `{name}`, whose signature has changed since it was reviewed"
+                    "the safe style is built on `{name}`, whose signature or contract has changed since it was reviewed"
                 );
-                return Err(Error::at(&command.about.origin, cause)
-                    .with_help(how_to_review(inputs, command)));
+                return Err(Error::at(&command.about.origin, cause).with_help(
+                    inputs
+                        .contracts
+                        .get(name)
+                        .map(|entry| how_to_review(inputs.api, command, entry, ""))
+                        .unwrap_or_default(),
+                ));
             }
             Some(item) if is_changed_struct(inputs.api, inputs.runtime, name) => {
                 let cause =

@@ -71,7 +71,8 @@ impl<'p, 'a> Getters<'p, 'a> {
             return None;
         };
         let owner = shim.shape.receiver.name();
-        let candidates = names.within(owner, names.getter(name, owner));
+        let speller = names.speller(name);
+        let candidates = speller.within(owner, speller.getter(name, owner));
         let name = names.claim_member(owner, &candidates, &[Affix::None]);
         Some(Getter { command: &shim.command.name, name, value, wrap })
     }

@@ -2,8 +2,7 @@
 
 use super::value::{Class, TypeName, Value};
 
-/// Where a parameter stands in the C signature, from zero.
-pub type Position = usize;
+pub use crate::contract::Position;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Group {
@@ -98,11 +97,51 @@ pub enum Group {
         element: Value,
         is_owned: bool,
     },
+    Data(Data),
     Memory(Memory),
     Unused {
         at: Position,
     },
     Raw {
+        at: Position,
+    },
+}
+
+/// The groups for plain data that the registry or an annotation has described.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Data {
+    /// A list that the command reads and writes. Its count is in bytes if `is_sized`.
+    MutableSlice {
+        count: Position,
+        at: Position,
+        element: Value,
+        is_sized: bool,
+    },
+    /// A list that the command fills, up to a length that the caller chooses.
+    FilledVector {
+        count: Position,
+        at: Position,
+        element: Value,
+        is_sized: bool,
+        written: Option<Position>,
+    },
+    /// A struct or an array that the command fills.
+    ValueOut {
+        at: Position,
+        value: Value,
+    },
+    ObjectOut {
+        at: Position,
+        class: Class,
+        is_owned: bool,
+    },
+    Reference {
+        at: Position,
+        value: Value,
+        is_mutable: bool,
+        is_optional: bool,
+    },
+    OptionalText {
         at: Position,
     },
 }
@@ -253,6 +292,8 @@ pub enum Outcome {
     Nothing,
     Status,
     Created(Class),
+    /// An object that the driver lends, and to which the shim adds a reference.
+    Borrowed(Class),
     Allocated {
         allocator: TypeName,
         size: Position,

@@ -4,10 +4,11 @@ use super::foundation::is_changed_struct;
 use super::names::Names;
 use super::value::TypeName;
 use crate::annotate::Facts;
-use crate::ir::{Api, Command, DataModel, Length, Reference, Type, TypeKind};
+use crate::ir::{Api, Command, DataModel, Length, Reference};
 use crate::select::{Section, Selection};
-use crate::styles::safe::fingerprint;
-use crate::styles::safe::rules::Rules;
+
+use crate::contract::rules::Rules;
+use crate::contract::{Contracts, Conventions, Review};
 use crate::styles::safe::runtime::Runtime;
 
 pub struct Inputs<'a> {
@@ -15,30 +16,19 @@ pub struct Inputs<'a> {
     pub facts: &'a Facts,
     pub selection: &'a Selection<'a>,
     pub runtime: &'a Runtime,
-    pub rules: Rules<'a>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Review {
-    Valid,
-    /// It was of another signature.
-    Revoked,
-    None,
+    pub contracts: &'a Contracts<'a>,
+    pub conventions: &'a dyn Conventions,
+    pub rules: &'a Rules<'a>,
 }
 
 impl Inputs<'_> {
-    pub fn review(&self, command: &Command) -> Review {
-        match self.rules.commands.get(command.name.as_str()).map(|rule| &rule.reviewed[..]) {
-            None | Some([]) => Review::None,
-            Some(reviewed) if reviewed.contains(&fingerprint(self.api, command)) => Review::Valid,
-            Some(_) => Review::Revoked,
-        }
+    pub fn review(&self, command: &str) -> Review {
+        self.contracts.get(command).map_or(Review::None, |entry| entry.review)
     }
 
     /// Whether the command is selected, and is as it was reviewed.
     pub fn is_selected_and_reviewed(&self, name: &str) -> bool {
-        self.has_value(name)
-            && self.api.commands.get(name).is_some_and(|c| self.review(c) == Review::Valid)
+        self.has_value(name) && self.review(name) == Review::Valid
     }
 
     pub fn has_value(&self, name: &str) -> bool {
@@ -67,23 +57,6 @@ impl Inputs<'_> {
 
     pub fn returns_status(&self, command: &Command) -> bool {
         self.facts.errors.as_ref().is_some_and(|errors| errors.ty == command.signature.returns)
-    }
-
-    /// Whether `name` is a typedef of `base`, directly or not.
-    pub fn is_alias_of(&self, name: &str, base: &str) -> bool {
-        match self.api.types.get(name).map(|definition| &definition.kind) {
-            Some(TypeKind::Alias(Type::Named(target))) => {
-                target == base || self.is_alias_of(target, base)
-            }
-            _ => false,
-        }
-    }
-
-    /// Whether the typedef is an integer with a meaning of its own, and no Rust type already.
-    pub fn can_become_flags_or_enum(&self, name: &str) -> bool {
-        self.api.primitive(&Type::named(name)).is_some_and(|primitive| !primitive.is_float())
-            && !self.facts.general_types.contains(name)
-            && self.rules.names.get(name) != Some(&TypeName::BOOL)
     }
 
     pub fn length(&self, length: &Length) -> Option<u64> {

@@ -4,60 +4,62 @@ mod foundation;
 pub mod getter;
 pub mod group;
 mod inputs;
-mod lists;
-mod memory;
+
 pub mod names;
 pub mod shape;
 pub mod shim;
+mod speller;
+mod typedef;
 pub mod types;
 pub mod value;
+mod warning;
 
 use std::collections::HashMap;
-use std::sync::LazyLock;
 
 use getter::{Getter, Getters};
-pub use inputs::{Inputs, Review};
+pub use inputs::Inputs;
 use names::Names;
 use shim::Shim;
 pub use shim::Verdict;
 use types::Types;
+use warning::{Place, warning};
 
-use super::fingerprint;
-use super::rules::Rules;
 use crate::annotate::Annotated;
 use crate::annotate::queries::QueryTypes;
-use crate::annotate::safe_schema::CommandRule;
-use crate::diagnostic::{Note, NoteKind, Result};
+
+use crate::diagnostic::{Error, Note, Result};
 use crate::ir::{Command, Constant, Item};
 use crate::styles::Input;
-
-static NO_RULE: LazyLock<CommandRule> = LazyLock::new(CommandRule::default);
 
 pub struct Plan<'a> {
     pub(super) inputs: Inputs<'a>,
     pub(super) types: Types<'a>,
-    /// These three are by C name.
+    /// These are all by C name.
     pub(super) verdicts: HashMap<&'a str, Verdict>,
     pub(super) shims: HashMap<&'a str, Shim<'a>>,
+    /// The shims that `also` tables describe.
+    pub(super) second_shims: HashMap<&'a str, Shim<'a>>,
     pub(super) getters: HashMap<&'a str, Getter<'a>>,
 }
 
 impl<'a> Plan<'a> {
     pub fn new(input: &Input<'a>, notes: &mut Vec<Note>) -> Result<Self> {
-        let Input { annotated, selection, queries: results, runtime } = *input;
+        let Input { annotated, selection, contracts, queries: results, runtime } = *input;
         let Annotated { api, facts, .. } = annotated;
-        let mut rules = Rules::new(annotated, notes)?;
-        // Such a struct is then taken raw, which makes the shims that read it unsafe.
-        rules.names.retain(|name, _| !foundation::is_changed_struct(api, runtime, name));
-        let inputs = Inputs { api, facts, selection, runtime, rules };
+        let conventions = contracts.conventions().ok_or_else(|| {
+            Error::new(format!("the safe style needs annotations, and `{}` has none", api.name))
+                .with_help("use --style static or --style loader")
+        })?;
+        let rules = &contracts.rules;
+        let inputs = Inputs { api, facts, selection, runtime, contracts, conventions, rules };
         foundation::check_items(&inputs)?;
         foundation::check_marks(&inputs)?;
-        let mut names = Names::new(api, runtime);
+        let mut names = Names::new(api, rules, runtime);
         let types = Types::new(&inputs, &mut names);
 
         foundation::check_handles(&inputs, &types)?;
-        let (verdicts, shims, getters) = Default::default();
-        let mut plan = Self { inputs, types, verdicts, shims, getters };
+        let (verdicts, shims, second_shims, getters) = Default::default();
+        let mut plan = Self { inputs, types, verdicts, shims, second_shims, getters };
 
         // What the annotations know is named first, so that a new command takes no name that the
         // runtime or a user's code already calls.
@@ -68,18 +70,48 @@ impl<'a> Plan<'a> {
             commands.into_iter().for_each(|command| plan.add_shim(command, &mut names, notes));
             constants = plan.add_getters(constants, results, &mut names, notes);
         }
+        selection.commands().for_each(|command| plan.add_second_shim(command, &mut names, notes));
         foundation::check_constants(&plan, &constants)?;
         Ok(plan)
     }
 
     fn add_shim(&mut self, command: &'a Command, names: &mut Names<'_>, notes: &mut Vec<Note>) {
-        let (inputs, name) = (&self.inputs, command.name.as_str());
-        let rule = inputs.rules.commands.get(name).copied();
-        let (verdict, shim) =
-            shim::plan(inputs, &self.types, names, command, rule.unwrap_or(&NO_RULE));
-        notes.extend(review_note(inputs, command, rule));
+        let name = command.name.as_str();
+        let Some(entry) = self.inputs.contracts.get(name) else { return };
+        let (verdict, shim) = shim::plan(&self.inputs, &self.types, names, command, entry);
+        let place = if self.inputs.rules.commands.contains_key(name) {
+            Place::Command
+        } else {
+            Place::Nowhere
+        };
+        notes.extend(warning(self.inputs.api, command, entry, place, &verdict));
         self.verdicts.insert(name, verdict);
         self.shims.extend(shim.map(|shim| (name, shim)));
+    }
+
+    /// A command counts as safe if either of its shims is.
+    fn add_second_shim(
+        &mut self,
+        command: &'a Command,
+        names: &mut Names<'_>,
+        notes: &mut Vec<Note>,
+    ) {
+        let name = command.name.as_str();
+        let Some(entry) = self.inputs.contracts.get(name).and_then(|entry| entry.also.as_deref())
+        else {
+            return;
+        };
+        let (verdict, shim) = shim::plan(&self.inputs, &self.types, names, command, entry);
+        notes.extend(warning(self.inputs.api, command, entry, Place::Also, &verdict));
+        if verdict.is_safe() {
+            self.verdicts.insert(name, verdict);
+        }
+        self.second_shims.extend(shim.map(|shim| (name, shim)));
+    }
+
+    /// The shims of a selected command: none, one or two.
+    pub(super) fn shims_of(&self, command: &str) -> impl Iterator<Item = &Shim<'a>> {
+        self.shims.get(command).into_iter().chain(self.second_shims.get(command))
     }
 
     /// Returns the constants that no query takes yet.
@@ -121,27 +153,4 @@ impl<'a> Plan<'a> {
 
 fn as_constant(item: Item<'_>) -> Option<&Constant> {
     if let Item::Constant(constant) = item { Some(constant) } else { None }
-}
-
-/// A command that has an entry with no review was left unsafe on purpose, and gets no note.
-fn review_note(inputs: &Inputs<'_>, command: &Command, rule: Option<&CommandRule>) -> Option<Note> {
-    let (kind, problem) = match inputs.review(command) {
-        Review::Revoked => (NoteKind::RevokedReview, "has changed since it was reviewed"),
-        Review::None if rule.is_none() => (NoteKind::UnreviewedCommand, "has not been reviewed"),
-        Review::None | Review::Valid => return None,
-    };
-    let message = format!(
-        "`{}` {problem}, so its shim is unsafe; {}",
-        command.name,
-        how_to_review(inputs, command)
-    );
-    Some(Note::new(kind, &command.about.origin, message))
-}
-
-fn how_to_review(inputs: &Inputs<'_>, command: &Command) -> String {
-    let fingerprint = fingerprint(inputs.api, command);
-    format!(
-        "to approve it, put `reviewed = [\"{fingerprint}\"]` under [safe.commands.{}]",
-        command.name
-    )
 }

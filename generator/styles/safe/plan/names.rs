@@ -1,10 +1,12 @@
-//! The Rust names of types, constants and methods.
+//! Gives out the Rust names of types, constants and methods, each once.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use heck::{ToSnakeCase, ToUpperCamelCase};
+use heck::ToUpperCamelCase;
 
-use crate::ir::Api;
+use super::speller::Speller;
+use crate::contract::rules::Rules;
+use crate::ir::{Api, Provider};
 use crate::rust::names::{member, unique};
 use crate::styles::safe::runtime::Runtime;
 
@@ -16,26 +18,48 @@ const AMBIENT_TYPES: &str = "Box Option Self Some None Ok Err String Vec From In
 /// The members that the standard traits, the runtime's traits and the generated tables give to types.
 const COMMON_MEMBERS: &str = "clone default into drop derive NAMES HARMLESS";
 
+/// The names that are taken so far.
 pub struct Names<'a> {
     runtime: &'a Runtime,
-    /// Such as `khr`: the last word of an extension's names.
-    vendors: HashSet<String>,
+    rules: &'a Rules<'a>,
+    /// For the items of vendors that no annotation lists, the vendor.
+    own_vendors: HashMap<&'a str, String>,
     types: HashSet<String>,
     members: HashSet<(String, String)>,
 }
 
 impl<'a> Names<'a> {
-    pub fn new(api: &Api, runtime: &'a Runtime) -> Self {
-        let vendors = api.extensions.names().filter_map(|name| name.split('_').nth(1));
-        // Some registries have an extension whose second word is a noun, as in `cl_device_…`.
-        let nouns: HashSet<_> =
-            api.types.names().filter_map(|name| name.split('_').nth(1)).collect();
-        Self {
-            runtime,
-            vendors: vendors.filter(|word| !nouns.contains(word)).map(str::to_lowercase).collect(),
-            types: AMBIENT_TYPES.split_whitespace().map(str::to_owned).collect(),
-            members: HashSet::new(),
+    pub fn new(api: &'a Api, rules: &'a Rules<'a>, runtime: &'a Runtime) -> Self {
+        let mut own_vendors = HashMap::new();
+        for extension in api.extensions.iter() {
+            let Some(vendor) = extension.name.split('_').nth(1).map(str::to_lowercase) else {
+                continue;
+            };
+            if !rules.vendors.contains(vendor.as_str()) {
+                let items = Provider::Extension(extension)
+                    .items()
+                    .filter(|item| item.to_lowercase().ends_with(&vendor));
+                own_vendors.extend(items.map(|item| (item, vendor.clone())));
+            }
         }
+        let types = AMBIENT_TYPES.split_whitespace().map(str::to_owned).collect();
+        Self { runtime, rules, own_vendors, types, members: HashSet::new() }
+    }
+
+    /// What proposes names for the item `c_name`.
+    pub fn speller(&self, c_name: &str) -> Speller<'a> {
+        Speller {
+            prefix: self.rules.prefix,
+            vendors: &self.rules.vendors,
+            own_vendor: self.own_vendors.get(c_name).cloned(),
+        }
+    }
+
+    /// What is put before a name that is taken.
+    fn escape_prefix(&self) -> &'a str {
+        let is_word = !self.rules.prefix.is_empty()
+            && self.rules.prefix.chars().all(|c| c.is_ascii_lowercase());
+        if is_word { self.rules.prefix } else { "c" }
     }
 
     pub fn is_runtime_type(&self, name: &str) -> bool {
@@ -44,14 +68,14 @@ impl<'a> Names<'a> {
 
     /// Takes the name for a new type: `wanted`, or else one made from `c_name`.
     pub fn claim_type(&mut self, wanted: Option<&str>, c_name: &str) -> String {
-        let own = words(c_name).join("_").to_upper_camel_case();
+        let own = self.speller(c_name).words(c_name).join("_").to_upper_camel_case();
         let mut name = wanted.map_or(own, str::to_owned);
         while !name.starts_with(char::is_alphabetic)
             || self.is_runtime_type(&name)
             || self.runtime.has_in_scope(&name)
             || !self.types.insert(name.clone())
         {
-            name.insert_str(0, "Cl");
+            name.insert_str(0, &self.escape_prefix().to_upper_camel_case());
         }
         name
     }
@@ -74,67 +98,16 @@ impl<'a> Names<'a> {
         };
         let name = candidates.iter().find(|name| !is_taken(name)).cloned().unwrap_or_else(|| {
             let last = candidates.last().map_or("", String::as_str);
-            let prefix = if last.contains(char::is_uppercase) { "CL" } else { "cl" };
+            let prefix = self.escape_prefix();
+            let prefix = if last.contains(char::is_uppercase) {
+                prefix.to_uppercase()
+            } else {
+                prefix.to_owned()
+            };
             unique(format!("{prefix}_{last}"), is_taken)
         });
         self.members.extend(affixes.iter().map(|affix| (owner.to_owned(), affix.apply(&name))));
         name
-    }
-
-    /// The words of a type's name that name the thing: `command queue` for `cl_command_queue`.
-    pub fn noun(&self, c_name: &str) -> Vec<String> {
-        let mut words = words(c_name);
-        words.retain(|word| word != "id" && !self.vendors.contains(word));
-        words
-    }
-
-    /// Best first: `clGetKernelArgInfo` of a kernel is `arg_info`.
-    pub fn method(&self, command: &str, noun: &[String]) -> Vec<String> {
-        let whole = words(&command.replace("IDs", "Ids").to_snake_case());
-        let mut short = whole.clone();
-        if matches!(short.first().map(String::as_str), Some("get" | "enqueue")) {
-            short.remove(0);
-        }
-        let mut shortest = short.clone();
-        if let Some(start) = (0..short.len()).find(|&start| short[start..].starts_with(noun)) {
-            shortest.drain(start..start + noun.len());
-        }
-        self.spell([shortest, short, whole])
-    }
-
-    /// Best first: `CL_DEVICE_MAX_SAMPLERS` of `Device` is `max_samplers`.
-    pub fn getter(&self, constant: &str, owner: &str) -> Vec<String> {
-        let whole = words(constant);
-        let noun = self.noun(&owner.to_snake_case());
-        self.spell([whole.strip_prefix(noun.as_slice()).unwrap_or(&whole).to_vec(), whole.clone()])
-    }
-
-    /// Best first, without the leading words that the type has: `CL_MEM_READ_ONLY` is `read_only`.
-    pub fn value(&self, constant: &str, ty: &str) -> Vec<String> {
-        let whole = words(constant);
-        let mut unused = words(ty);
-        let mut repeats = |word: &&String| {
-            let position = unused.iter().position(|own| word.len() > 1 && own.starts_with(*word));
-            position.map(|position| unused.remove(position)).is_some()
-        };
-        let repeated = whole.iter().take_while(&mut repeats).count();
-        self.spell((0..=repeated).rev().map(|skipped| whole[skipped..].to_vec()))
-    }
-
-    /// Puts first the candidates without a vendor that `owner` names already, so that
-    /// `CommandBufferKhr` has `finalize`.
-    pub fn within(&self, owner: &str, candidates: Vec<String>) -> Vec<String> {
-        let vendor = words(&owner.to_snake_case()).pop().filter(|last| self.vendors.contains(last));
-        let Some(suffix) = vendor.map(|vendor| format!("_{vendor}")) else { return candidates };
-        let short = candidates.iter().filter_map(|name| name.strip_suffix(&suffix));
-        short.map(str::to_owned).chain(candidates.iter().cloned()).collect()
-    }
-
-    /// Joins each list of words, unless it would say nothing but its vendor.
-    fn spell(&self, candidates: impl IntoIterator<Item = Vec<String>>) -> Vec<String> {
-        let says_something =
-            |words: &Vec<String>| words.iter().any(|word| !self.vendors.contains(word));
-        candidates.into_iter().filter(says_something).map(|words| words.join("_")).collect()
     }
 }
 
@@ -156,48 +129,16 @@ impl Affix {
     }
 }
 
-/// The words between underscores, in lower case, without the API's prefix.
-fn words(name: &str) -> Vec<String> {
-    let mut words: Vec<_> =
-        name.split('_').filter(|w| !w.is_empty()).map(str::to_lowercase).collect();
-    if words.len() > 1 && words[0] == "cl" {
-        words.remove(0);
-    }
-    words
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn names_drop_what_their_owner_says() {
-        let runtime = Runtime::default();
-        let names = Names::new(&crate::read::embedded().unwrap(), &runtime);
-        assert_eq!(names.method("clGetKernelArgInfo", &names.noun("cl_kernel"))[0], "arg_info");
-        assert_eq!(names.getter("CL_DRIVER_VERSION", "Device")[0], "driver_version");
-        assert_eq!(names.value("CL_ADDRESS_CLAMP", "cl_addressing_mode")[0], "clamp");
-        assert_eq!(
-            names.value("CL_COMMAND_COMMAND_BUFFER_KHR", "cl_command_type")[0],
-            "command_buffer_khr"
-        );
-    }
-
-    #[test]
-    fn a_vendor_is_named_once() {
-        let runtime = Runtime::default();
-        let names = Names::new(&crate::read::embedded().unwrap(), &runtime);
-        let best = |owner, name: &str| names.within(owner, vec![name.to_owned()]).remove(0);
-        assert_eq!(best("CommandBufferKhr", "finalize_khr"), "finalize");
-        assert_eq!(best("CommandBufferKhr", "cancel_img"), "cancel_img");
-        assert_eq!(best("Context", "terminate_khr"), "terminate_khr");
-    }
-
-    #[test]
     fn a_name_that_is_taken_gives_way_to_a_longer_one() {
+        let (api, rules) = (Api::default(), Rules { prefix: "cl", ..Rules::default() });
         let runtime = crate::opencl::runtime().unwrap();
-        let mut names = Names::new(&Api::default(), &runtime);
-        let candidates = names.getter("CL_DEVICE_TYPE", "Device");
+        let mut names = Names::new(&api, &rules, &runtime);
+        let candidates = names.speller("CL_DEVICE_TYPE").getter("CL_DEVICE_TYPE", "Device");
         assert_eq!(names.claim_member("Device", &candidates, &[Affix::None]), "device_type");
         assert_eq!(names.claim_member("Device", &candidates, &[Affix::None]), "cl_device_type");
         assert_eq!(names.claim_type(None, "cl_error"), "ClError");

@@ -2,13 +2,14 @@
 
 use std::fmt;
 
-use super::group::{Group, Memory, Outcome};
+use super::group::{Group, Memory};
 use super::names::{Affix, Names};
-use super::shape::{Shape, Shaper};
-use super::types::Types;
-use super::value::{Class, Value};
-use super::{Inputs, Review};
+use super::shape::{Obstacle, Shape};
+use super::types::{Counter, Types};
+
+use super::Inputs;
 use crate::annotate::safe_schema::CommandRule;
+use crate::contract::{Entry, Review};
 use crate::ir::Command;
 
 /// What the safe style makes of a command. It displays as the reason.
@@ -28,8 +29,8 @@ pub enum Hazard {
     Revoked,
     /// What the review says the caller must hold to.
     Condition(String),
-    /// These parameters have no role.
-    RawParameters(Vec<String>),
+    /// These parameters keep their C types.
+    RawParameters(Vec<Obstacle>),
     /// Nothing reviewed would count the references to its result.
     UncountedResult,
 }
@@ -37,6 +38,16 @@ pub enum Hazard {
 impl Verdict {
     pub fn is_safe(&self) -> bool {
         matches!(self, Self::Safe | Self::Runtime(_))
+    }
+
+    /// The reason, with what keeps each raw parameter raw.
+    pub fn explanation(&self) -> String {
+        let Self::Unsafe(hazards) = self else { return self.to_string() };
+        let obstacles = hazards.iter().flat_map(|hazard| match hazard {
+            Hazard::RawParameters(obstacles) => &obstacles[..],
+            _ => &[],
+        });
+        obstacles.fold(self.to_string(), |text, obstacle| format!("{text}\n{obstacle}."))
     }
 
     /// The verdict in a word or two.
@@ -62,13 +73,32 @@ impl fmt::Display for Verdict {
     }
 }
 
+impl Hazard {
+    /// What a reviewer would have to mend.
+    pub fn cause(&self) -> String {
+        match self {
+            Self::RawParameters(obstacles) => {
+                obstacles.iter().map(Obstacle::to_string).collect::<Vec<_>>().join("; ")
+            }
+            Self::UncountedResult => {
+                "the commands that retain and release its result have not been reviewed".to_owned()
+            }
+            other => other.to_string(),
+        }
+    }
+}
+
 impl fmt::Display for Hazard {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Unreviewed => f.write_str("It has not been reviewed."),
-            Self::Revoked => f.write_str("Its signature has changed since it was reviewed."),
+            Self::Revoked => {
+                f.write_str("Its signature or its contract has changed since it was reviewed.")
+            }
             Self::Condition(condition) => f.write_str(condition),
-            Self::RawParameters(names) => write!(f, "It takes `{}` raw.", names.join("`, `")),
+            Self::RawParameters(obstacles) => {
+                write!(f, "It takes {} raw.", Obstacle::list(obstacles))
+            }
             Self::UncountedResult => {
                 f.write_str("What retains and releases its result has not been reviewed.")
             }
@@ -83,6 +113,8 @@ pub struct Shim<'a> {
     pub name: String,
     pub variants: &'static [Variant],
     pub is_safe: bool,
+    /// Why it is unsafe, if it is.
+    pub hazards: Vec<Hazard>,
     /// The receiver is `&mut self`.
     pub is_exclusive: bool,
 }
@@ -164,36 +196,44 @@ impl Shim<'_> {
     }
 }
 
-/// `rule` is the command's own, or an empty one.
 pub fn plan<'a>(
     inputs: &Inputs<'a>,
     types: &Types<'a>,
     names: &mut Names,
     command: &'a Command,
-    rule: &'a CommandRule,
+    entry: &'a Entry<'a>,
 ) -> (Verdict, Option<Shim<'a>>) {
-    let review = inputs.review(command);
+    let Entry { rule, review, ref contract, .. } = *entry;
     if let Some(verdict) = without_shim(types, command, rule, review) {
         return (verdict, None);
     }
-    let shape = Shaper::shape(inputs, types, command, rule);
-    let hazards = hazards(inputs, types, command, rule, &shape, review);
+    let shape = Shape::of(inputs, types, command, contract);
+    let hazards = hazards(inputs, types, entry, &shape);
     let variants = variants(&shape);
 
     let receiver = shape.groups.iter().find_map(|group| match group {
         Group::Receiver { at } => types.object(&command.signature.parameters[*at].ty),
         _ => None,
     });
-    let candidates = names.method(&command.name, receiver.map_or(&[], |object| &object.noun));
-    let mut candidates = names.within(shape.receiver.name(), candidates);
+    let speller = names.speller(&command.name);
+    let candidates = speller.method(&command.name, receiver.map_or(&[], |object| &object.noun));
+    let mut candidates = speller.within(shape.receiver.name(), candidates);
     candidates.splice(0..0, rule.name.iter().map(|name| name.get_ref().clone()));
     let affixes: Vec<_> = variants.iter().map(|variant| variant.affix()).collect();
     let name = names.claim_member(shape.receiver.name(), &candidates, &affixes);
 
     let is_exclusive =
         receiver.is_some_and(|object| object.is_exclusive) && variants[0] != Variant::Typed;
-    let shim =
-        Shim { command, rule, shape, name, variants, is_safe: hazards.is_empty(), is_exclusive };
+    let shim = Shim {
+        command,
+        rule,
+        shape,
+        name,
+        variants,
+        is_safe: hazards.is_empty(),
+        hazards: hazards.clone(),
+        is_exclusive,
+    };
     (if shim.is_safe { Verdict::Safe } else { Verdict::Unsafe(hazards) }, Some(shim))
 }
 
@@ -210,7 +250,7 @@ fn without_shim(
         return Some(Verdict::NoShim("Rust cannot pass variadic arguments on.".to_owned()));
     }
     for object in types.objects.values() {
-        for (retain, release) in &object.counters {
+        for Counter { retain, release } in &object.counters {
             match &command.name {
                 name if *name == retain.name && object.is_exclusive => {
                     return Some(Verdict::Runtime(format!("{}::into_raw", object.class.name())));
@@ -235,47 +275,24 @@ fn without_shim(
 fn hazards(
     inputs: &Inputs<'_>,
     types: &Types<'_>,
-    command: &Command,
-    rule: &CommandRule,
+    entry: &Entry<'_>,
     shape: &Shape,
-    review: Review,
 ) -> Vec<Hazard> {
-    let mut hazards = match review {
+    let mut hazards = match entry.review {
         Review::Valid => Vec::new(),
         Review::Revoked => vec![Hazard::Revoked],
         Review::None => vec![Hazard::Unreviewed],
     };
-    hazards.extend(
-        rule.condition.iter().map(|condition| Hazard::Condition(condition.get_ref().clone())),
-    );
-
-    let name = |at: usize| {
-        command.signature.parameters[at].name.clone().unwrap_or_else(|| format!("arg{}", at + 1))
-    };
-    let mut raw: Vec<_> = shape
-        .groups
-        .iter()
-        .filter_map(|group| if let Group::Raw { at, .. } = group { Some(*at) } else { None })
-        .collect();
-    raw.sort_unstable();
-    if !raw.is_empty() {
-        hazards.push(Hazard::RawParameters(raw.into_iter().map(name).collect()));
+    hazards
+        .extend(entry.rule.condition.iter().map(|text| Hazard::Condition(text.get_ref().clone())));
+    if !shape.obstacles.is_empty() {
+        hazards.push(Hazard::RawParameters(shape.obstacles.clone()));
     }
-
-    let gives = |object: &Class| {
-        matches!(&shape.outcome, Outcome::Created(name) if name == object)
-            || shape.groups.iter().any(|group| matches!(group, Group::ListOut { element: Value::Object(name), .. } if name == object))
-    };
-    let mut counters = types
-        .objects
-        .values()
-        .filter(|object| gives(&object.class))
-        .flat_map(|object| &object.counters);
-    if hazards.is_empty()
-        && !counters.all(|(retain, release)| {
-            inputs.is_selected_and_reviewed(&retain.name)
-                && inputs.is_selected_and_reviewed(&release.name)
-        })
+    let results = types.objects.values().filter(|object| shape.gives(&object.class));
+    let mut counters = results
+        .flat_map(|object| &object.counters)
+        .flat_map(|counter| [counter.retain, counter.release]);
+    if hazards.is_empty() && !counters.all(|command| inputs.is_selected_and_reviewed(&command.name))
     {
         hazards.push(Hazard::UncountedResult);
     }
@@ -296,7 +313,9 @@ fn variants(shape: &Shape) -> &'static [Variant] {
             Variant::Mapping { mode: MapMode::Invalidate, blocks: false },
         ]
     } else if has(|group| matches!(group, Group::Memory(Memory::Host { .. })))
-        && !has(|group| matches!(group, Group::Out { .. } | Group::SizesOut { .. }))
+        && !has(|group| {
+            matches!(group, Group::Out { .. } | Group::SizesOut { .. } | Group::Data(_))
+        })
     {
         &[Variant::Plain, Variant::OwningVector, Variant::OwningAny, Variant::Borrowing]
     } else if has(|group| matches!(group, Group::Memory(Memory::SharedCopy { .. }))) {

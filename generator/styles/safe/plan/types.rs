@@ -5,10 +5,13 @@ use std::collections::HashMap;
 use heck::ToSnakeCase;
 use indexmap::IndexMap;
 
+use super::Inputs;
+use super::foundation::is_changed_struct;
 use super::names::{Affix, Names};
+use super::typedef::Typedefs;
 use super::value::{Class, RuntimeStruct, TypeName, Value};
-use super::{Inputs, Review};
 use crate::annotate::safe_schema::AllocatorRule;
+use crate::contract::{Facts, Ownership, Review};
 use crate::ir::{
     Command, Constant, Item, Length, Primitive, Reference, Type, TypeDef, TypeKind, Value as Number,
 };
@@ -37,8 +40,29 @@ pub struct Object<'a> {
     pub is_runtime: bool,
     pub is_exclusive: bool,
     pub is_permanent: bool,
-    /// The commands to retain and to release it, best first.
-    pub counters: Vec<(&'a Command, &'a Command)>,
+    /// Best first.
+    pub counters: Vec<Counter<'a>>,
+}
+
+/// The commands that count the references to an object.
+pub struct Counter<'a> {
+    pub retain: &'a Command,
+    pub release: &'a Command,
+}
+
+impl Object<'_> {
+    /// Whether dropping it frees what `facts` describe in the way that they ask for.
+    pub fn is_freed_by(&self, facts: &Facts) -> bool {
+        let releases =
+            |name: &String| self.counters.iter().any(|counter| counter.release.name == *name);
+        facts.freed_by.source == crate::contract::Source::Inferred
+            || facts.freed_by.value.as_ref().is_none_or(releases)
+    }
+
+    /// Whether a second owner can be made from a handle that the driver lends.
+    pub fn can_be_shared(&self) -> bool {
+        !self.is_exclusive && !self.class.is_memory()
+    }
 }
 
 /// Flags or an enumeration.
@@ -76,7 +100,7 @@ impl<'a> Types<'a> {
                 .iter()
                 .for_each(|ty| constants.entry(ty.as_str()).or_default().push(constant));
         }
-        let selectors = query_selectors(inputs);
+        let typedefs = Typedefs::new(inputs);
         for item in inputs.selection.items() {
             let Item::Type(definition) = item else { continue };
             let name = definition.name.as_str();
@@ -84,9 +108,7 @@ impl<'a> Types<'a> {
                 types
                     .objects
                     .extend(object(inputs, names, definition, tag).map(|object| (name, object)));
-            } else if inputs.rules.properties.contains_key(name)
-                || inputs.is_alias_of(name, "cl_properties")
-            {
+            } else if inputs.rules.is_property_list(inputs.api, name) {
                 let list = List {
                     name: inputs.claim_type_name(names, name),
                     word: name,
@@ -94,10 +116,10 @@ impl<'a> Types<'a> {
                     keys: Vec::new(),
                 };
                 types.lists.insert(name, list);
-            } else if !selectors.contains(&name) && inputs.can_become_flags_or_enum(name) {
-                let is_flags = inputs.is_alias_of(name, "cl_bitfield");
+            } else if typedefs.can_become_flags_or_enum(name) {
+                let is_flags = inputs.rules.is_flags(inputs.api, name);
                 let members = constants.get(name).map_or(&[][..], Vec::as_slice);
-                if is_flags || !members.is_empty() {
+                if is_flags || typedefs.is_enumeration(name, members) {
                     let rust_name = inputs.claim_type_name(names, name);
                     let members = name_members(
                         inputs,
@@ -167,9 +189,10 @@ impl<'a> Types<'a> {
                     value => value.is_scalar(),
                 });
                 if let (Some(constant), Some(value)) = (inputs.api.constants.get(key), value) {
-                    let mut candidates = names.getter(key, &list.name.as_str().to_snake_case());
-                    candidates.splice(0..0, names.value(key, list.word));
-                    let candidates = names.within(list.name.as_str(), candidates);
+                    let speller = names.speller(key);
+                    let mut candidates = speller.getter(key, &list.name.as_str().to_snake_case());
+                    candidates.splice(0..0, speller.value(key, list.word));
+                    let candidates = speller.within(list.name.as_str(), candidates);
                     let method =
                         names.claim_member(list.name.as_str(), &candidates, &[Affix::None]);
                     keys.push(Key { constant, method, value });
@@ -205,7 +228,14 @@ impl<'a> Types<'a> {
         if let Some(set) = self.sets.get(name).filter(|set| is_visible || set.summary.is_some()) {
             return Some(Value::Wrapped(set.name.clone()));
         }
-        match (inputs.rules.names.get(name).copied(), inputs.api.definition(ty)?) {
+        // A struct that is not as the runtime mirrors it stays a C struct.
+        let rust_name = inputs
+            .rules
+            .names
+            .get(name)
+            .copied()
+            .filter(|_| !is_changed_struct(inputs.api, inputs.runtime, name));
+        match (rust_name, inputs.api.definition(ty)?) {
             (Some(TypeName::BOOL), _) => Some(Value::Bool),
             (Some(TypeName::VERSION), _) => Some(Value::Wrapped(TypeName::new(TypeName::VERSION))),
             (Some(name), TypeKind::Record(_)) if RuntimeStruct::named(name).is_some() => {
@@ -239,14 +269,6 @@ impl<'a> Types<'a> {
     }
 }
 
-/// The typedefs that say what a query asks for. Their constants become getters.
-fn query_selectors<'a>(inputs: &Inputs<'a>) -> Vec<&'a str> {
-    let parameters = inputs.api.commands.iter().flat_map(|command| &command.signature.parameters);
-    let selectors = parameters.filter(|parameter| parameter.name.as_deref() == Some("param_name"));
-    let types = selectors.filter_map(|parameter| parameter.ty.name());
-    types.filter(|name| !inputs.is_alias_of(name, "cl_bitfield")).collect()
-}
-
 fn object<'a>(
     inputs: &Inputs<'a>,
     names: &mut Names,
@@ -255,25 +277,11 @@ fn object<'a>(
 ) -> Option<Object<'a>> {
     let c_name = definition.name.as_str();
     let rule = inputs.rules.objects.get(c_name);
-    let takes_only_this = |command: &&Command| {
-        matches!(&command.signature.parameters[..], [only] if only.ty.name() == Some(c_name))
-            && inputs.returns_status(command)
-    };
-    let with_release = |retain: &'a Command| {
-        let release =
-            retain.name.contains("Retain").then(|| retain.name.replacen("Retain", "Release", 1))?;
-        let release = inputs.api.commands.get(&release).filter(takes_only_this)?;
-        let is_fit = |command: &Command| {
-            // A stable object cannot count through commands that a cargo feature may take away.
-            let is_there = !inputs.is_experimental(Reference::Value(&command.name))
-                || inputs.is_experimental(Reference::Type(c_name));
-            is_there && inputs.review(command) != Review::Revoked
-        };
-        (inputs.has_value(&release.name) && is_fit(retain) && is_fit(release))
-            .then_some((retain, release))
-    };
-    let counters: Vec<_> =
-        inputs.selection.commands().filter(takes_only_this).filter_map(with_release).collect();
+    let counters: Vec<_> = inputs
+        .selection
+        .commands()
+        .filter_map(|command| counter(inputs, c_name, command))
+        .collect();
     let is_permanent = rule.is_some_and(|rule| rule.permanent);
     if counters.is_empty() && !is_permanent {
         return None;
@@ -287,12 +295,32 @@ fn object<'a>(
         ),
         definition,
         tag,
-        noun: names.noun(noun.as_deref().unwrap_or(c_name)),
+        noun: names.speller(c_name).noun(noun.as_deref().unwrap_or(c_name)),
         is_runtime: runtime_name.is_some(),
         is_exclusive: rule.is_some_and(|rule| rule.exclusive),
         is_permanent,
         counters,
     })
+}
+
+/// `retain` with the command that undoes it, if its contract says that it retains this type.
+fn counter<'a>(inputs: &Inputs<'a>, c_name: &str, retain: &'a Command) -> Option<Counter<'a>> {
+    let only_parameter = |command: &'a Command, ownership| {
+        let [parameter] = &command.signature.parameters[..] else { return None };
+        (parameter.ty.name() == Some(c_name) && inputs.returns_status(command)).then_some(())?;
+        // A stable object cannot count through commands that a cargo feature may take away.
+        let is_there = inputs.has_value(&command.name)
+            && (!inputs.is_experimental(Reference::Value(&command.name))
+                || inputs.is_experimental(Reference::Type(c_name)));
+        let entry = inputs
+            .contracts
+            .get(&command.name)
+            .filter(|entry| is_there && entry.review != Review::Revoked)?;
+        entry.contract.parameters.first().filter(|facts| facts.ownership.value == ownership)
+    };
+    let freed_by = only_parameter(retain, Ownership::Retained)?.freed_by.value.as_ref()?;
+    let release = inputs.api.commands.get(freed_by)?;
+    only_parameter(release, Ownership::Released).map(|_| Counter { retain, release })
 }
 
 fn name_members<'a>(
@@ -306,7 +334,8 @@ fn name_members<'a>(
         inputs.has_value(&constant.name) && matches!(constant.value, Number::Integer(_))
     };
     let name = |constant: &'a Constant| {
-        let mut candidates = names.within(owner, names.value(&constant.name, ty));
+        let speller = names.speller(&constant.name);
+        let mut candidates = speller.within(owner, speller.value(&constant.name, ty));
         candidates.splice(
             0..0,
             inputs.rules.names.get(constant.name.as_str()).map(|name| (*name).to_owned()),

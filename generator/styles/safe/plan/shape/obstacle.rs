@@ -1,0 +1,152 @@
+//! Why a parameter stays raw.
+
+use std::fmt;
+
+use super::Shaper;
+use crate::contract::{Direction, Kept, Length, Ownership, Position, Role};
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Obstacle {
+    parameter: String,
+    reason: Reason,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Reason {
+    NoRole,
+    Kept(Kept),
+    Ownership(Ownership),
+    Direction(Direction),
+    Length,
+    /// No group has a parameter of this role and type beside the others that are there.
+    NoGroup(Role),
+}
+
+impl Obstacle {
+    /// The parameters' names, in backticks.
+    pub fn list(obstacles: &[Self]) -> String {
+        obstacles.iter().map(|own| format!("`{}`", own.parameter)).collect::<Vec<_>>().join(", ")
+    }
+}
+
+impl fmt::Display for Obstacle {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "`{}` ", self.parameter)?;
+        match self.reason {
+            Reason::NoRole => write!(f, "has no role (state its `length`, or its `role`)"),
+            Reason::Kept(kept) => {
+                write!(f, "has `kept = \"{}\"`, which a shim cannot ensure", kept.word())
+            }
+            Reason::Ownership(ownership) => {
+                write!(f, "has `ownership = \"{}\"`, which a shim cannot honour", ownership.word())
+            }
+            Reason::Direction(direction) => {
+                write!(f, "cannot have `direction = \"{}\"`", direction.word())
+            }
+            Reason::Length => write!(f, "has a length that a shim cannot check"),
+            Reason::NoGroup(Role::Count) => write!(f, "counts a list that is raw"),
+            Reason::NoGroup(role) => write!(
+                f,
+                "has the role `{}`, but not the C type, the length or the other parameters that go with it",
+                role.word()
+            ),
+        }
+    }
+}
+
+impl Shaper<'_, '_> {
+    pub(super) fn obstacle(&self, at: Position) -> Obstacle {
+        let reason = match self.role(at) {
+            Role::Raw => Reason::NoRole,
+            role => self.conflict(at).unwrap_or(Reason::NoGroup(role)),
+        };
+        Obstacle { parameter: self.parameters.label(at), reason }
+    }
+
+    /// The fact, if any, that goes against what every group assumes of a parameter of this role.
+    pub(super) fn conflict(&self, at: Position) -> Option<Reason> {
+        let facts = self.facts(at);
+        let (role, direction) = (facts.role.value, facts.direction.value);
+        if role == Role::Unused {
+            None
+        } else if !can_be_kept(role, facts.kept.value) {
+            Some(Reason::Kept(facts.kept.value))
+        } else if !can_be_owned(role, direction, facts.ownership.value) {
+            Some(Reason::Ownership(facts.ownership.value))
+        } else if !can_point(role, direction)
+            || (direction != Direction::In && self.parameters.mut_pointee(at).is_none())
+        {
+            Some(Reason::Direction(direction))
+        } else {
+            (!can_have_length(role, &facts.length.value)).then_some(Reason::Length)
+        }
+    }
+}
+
+fn can_be_kept(role: Role, kept: Kept) -> bool {
+    match role {
+        Role::Callback | Role::UserData => kept != Kept::Forever,
+        Role::HostMemory | Role::Shared => matches!(kept, Kept::Call | Kept::UntilComplete),
+        // These are read or written before the command is enqueued.
+        Role::WaitList | Role::Event | Role::Status => {
+            matches!(kept, Kept::Call | Kept::UntilComplete)
+        }
+        _ => kept == Kept::Call,
+    }
+}
+
+fn can_be_owned(role: Role, direction: Direction, ownership: Ownership) -> bool {
+    match (role, direction) {
+        (Role::Event, _) => ownership == Ownership::Owned,
+        (Role::Handle, Direction::Out) => {
+            matches!(ownership, Ownership::Borrowed | Ownership::Owned)
+        }
+        _ => ownership == Ownership::Borrowed,
+    }
+}
+
+fn can_point(role: Role, direction: Direction) -> bool {
+    match role {
+        Role::Data | Role::HostMemory | Role::Shared => true,
+        Role::Handle | Role::LocalSize | Role::RowPitch | Role::SlicePitch => {
+            direction != Direction::InOut
+        }
+        Role::Status | Role::Event | Role::Reply | Role::Written => direction == Direction::Out,
+        _ => direction == Direction::In,
+    }
+}
+
+/// A group that needs a count checks for itself that the length is that count.
+fn can_have_length(role: Role, length: &Length) -> bool {
+    use Role::*;
+    match length {
+        Length::Unstated => true,
+        Length::Fixed(1) => matches!(
+            role,
+            Data | Handle
+                | Status
+                | Event
+                | Written
+                | ImageFormat
+                | ImageShape
+                | RowPitch
+                | SlicePitch
+        ),
+        Length::Fixed(3) => matches!(role, Data | Region | Origin),
+        Length::Fixed(_) => role == Data,
+        Length::Terminated => matches!(role, Text | Properties),
+        Length::Elements(_) => matches!(
+            role,
+            Data | Handle
+                | Text
+                | Lengths
+                | WaitList
+                | WorkOffset
+                | GlobalSize
+                | LocalSize
+                | Shared
+        ),
+        Length::Bytes(_) => matches!(role, Data | Reply | HostMemory | Shared | Pattern | Contents),
+        Length::Expression(_) => false,
+    }
+}
