@@ -48,9 +48,9 @@ impl Context {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clSVMAllocARM` requires. What the Rust
-    /// types say of lengths, ownership and lifetimes was read from the C declaration alone, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
+    /// types say of lengths, ownership and lifetimes is not confirmed by a review, and must
+    /// hold. Memory that it creates must be initialised before it is read, and be reachable in
+    /// no other way while it is mapped.
     #[doc(alias = "clSVMAllocARM")]
     #[inline]
     pub unsafe fn svm_alloc_arm(
@@ -75,9 +75,9 @@ impl Context {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clSVMFreeARM` requires. What the Rust
-    /// types say of lengths, ownership and lifetimes was read from the C declaration alone, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
+    /// types say of lengths, ownership and lifetimes is not confirmed by a review, and must
+    /// hold. Memory that it creates must be initialised before it is read, and be reachable in
+    /// no other way while it is mapped.
     ///
     /// Nothing checks `svm_pointer`. Each must be as `clSVMFreeARM` requires, for as long as
     /// the driver uses it.
@@ -137,9 +137,9 @@ impl Kernel {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clSetKernelArgSVMPointerARM` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes was read from the C
-    /// declaration alone, and must hold. Memory that it creates must be initialised before it
-    /// is read, and be reachable in no other way while it is mapped.
+    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
+    /// review, and must hold. Memory that it creates must be initialised before it is read, and
+    /// be reachable in no other way while it is mapped.
     ///
     /// Nothing checks `arg_value`. Each must be as `clSetKernelArgSVMPointerARM` requires, for
     /// as long as the driver uses it.
@@ -171,9 +171,9 @@ impl Kernel {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clSetKernelExecInfoARM` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes was read from the C declaration
-    /// alone, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
+    /// must hold. Memory that it creates must be initialised before it is read, and be
+    /// reachable in no other way while it is mapped.
     #[doc(alias = "clSetKernelExecInfoARM")]
     #[inline]
     pub unsafe fn set_exec_info_arm(
@@ -224,9 +224,9 @@ impl Queue {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clEnqueueSVMFreeARM` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes was read from the C declaration
-    /// alone, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
+    /// must hold. Memory that it creates must be initialised before it is read, and be
+    /// reachable in no other way while it is mapped.
     ///
     /// Nothing checks `num_svm_pointers`, `svm_pointers`, `pfn_free_func`, `user_data`. Each
     /// must be as `clEnqueueSVMFreeARM` requires, for as long as the driver uses it.
@@ -277,9 +277,9 @@ impl Queue {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clEnqueueSVMMemcpyARM` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes was read from the C declaration
-    /// alone, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
+    /// must hold. Memory that it creates must be initialised before it is read, and be
+    /// reachable in no other way while it is mapped.
     ///
     /// Nothing checks `dst_ptr`, `src_ptr`. Each must be as `clEnqueueSVMMemcpyARM` requires,
     /// for as long as the driver uses it.
@@ -323,9 +323,9 @@ impl Queue {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clEnqueueSVMMemFillARM` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes was read from the C declaration
-    /// alone, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
+    /// must hold. Memory that it creates must be initialised before it is read, and be
+    /// reachable in no other way while it is mapped.
     ///
     /// Nothing checks `svm_ptr`, `pattern`. Each must be as `clEnqueueSVMMemFillARM` requires,
     /// for as long as the driver uses it.
@@ -369,9 +369,9 @@ impl Queue {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clEnqueueSVMMapARM` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes was read from the C declaration
-    /// alone, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
+    /// must hold. Memory that it creates must be initialised before it is read, and be
+    /// reachable in no other way while it is mapped.
     ///
     /// Nothing checks `svm_ptr`. Each must be as `clEnqueueSVMMapARM` requires, for as long as
     /// the driver uses it.
@@ -415,9 +415,9 @@ impl Queue {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clEnqueueSVMUnmapARM` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes was read from the C declaration
-    /// alone, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
+    /// must hold. Memory that it creates must be initialised before it is read, and be
+    /// reachable in no other way while it is mapped.
     ///
     /// Nothing checks `svm_ptr`. Each must be as `clEnqueueSVMUnmapARM` requires, for as long
     /// as the driver uses it.

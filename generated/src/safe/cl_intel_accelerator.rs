@@ -76,9 +76,9 @@ impl AcceleratorIntel {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clGetAcceleratorInfoINTEL` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes was read from the C declaration
-    /// alone, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
+    /// must hold. Memory that it creates must be initialised before it is read, and be
+    /// reachable in no other way while it is mapped.
     #[doc(alias = "clGetAcceleratorInfoINTEL")]
     #[inline]
     pub unsafe fn info_bytes(
@@ -97,9 +97,9 @@ impl AcceleratorIntel {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clGetAcceleratorInfoINTEL` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes was read from the C declaration
-    /// alone, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
+    /// must hold. Memory that it creates must be initialised before it is read, and be
+    /// reachable in no other way while it is mapped.
     #[doc(alias = "CL_ACCELERATOR_DESCRIPTOR_INTEL")]
     #[inline]
     pub unsafe fn descriptor(&self) -> Result<Vec<u8>> {
@@ -119,9 +119,9 @@ impl AcceleratorIntel {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clGetAcceleratorInfoINTEL` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes was read from the C declaration
-    /// alone, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
+    /// must hold. Memory that it creates must be initialised before it is read, and be
+    /// reachable in no other way while it is mapped.
     #[doc(alias = "CL_ACCELERATOR_REFERENCE_COUNT_INTEL")]
     #[inline]
     pub unsafe fn reference_count(&self) -> Result<u32> {
@@ -141,9 +141,9 @@ impl AcceleratorIntel {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clGetAcceleratorInfoINTEL` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes was read from the C declaration
-    /// alone, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
+    /// must hold. Memory that it creates must be initialised before it is read, and be
+    /// reachable in no other way while it is mapped.
     #[doc(alias = "CL_ACCELERATOR_CONTEXT_INTEL")]
     #[inline]
     pub unsafe fn context(&self) -> Result<Context> {
@@ -163,9 +163,9 @@ impl AcceleratorIntel {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clGetAcceleratorInfoINTEL` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes was read from the C declaration
-    /// alone, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
+    /// must hold. Memory that it creates must be initialised before it is read, and be
+    /// reachable in no other way while it is mapped.
     #[doc(alias = "CL_ACCELERATOR_TYPE_INTEL")]
     #[inline]
     pub unsafe fn accelerator_type(&self) -> Result<AcceleratorTypeIntel> {
@@ -187,9 +187,9 @@ impl Context {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clCreateAcceleratorINTEL` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes was read from the C declaration
-    /// alone, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
+    /// must hold. Memory that it creates must be initialised before it is read, and be
+    /// reachable in no other way while it is mapped.
     #[doc(alias = "clCreateAcceleratorINTEL")]
     #[inline]
     pub unsafe fn create_accelerator_intel(

@@ -40,9 +40,9 @@ impl Context {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clCreateFromDX9MediaSurfaceINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes was read from the
-    /// C declaration alone, and must hold. Memory that it creates must be initialised before it
-    /// is read, and be reachable in no other way while it is mapped.
+    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
+    /// by a review, and must hold. Memory that it creates must be initialised before it is
+    /// read, and be reachable in no other way while it is mapped.
     ///
     /// Nothing checks `resource`, `sharedHandle`. Each must be as
     /// `clCreateFromDX9MediaSurfaceINTEL` requires, for as long as the driver uses it.
@@ -186,9 +186,9 @@ impl Platform {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clGetDeviceIDsFromDX9INTEL` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes was read from the C
-    /// declaration alone, and must hold. Memory that it creates must be initialised before it
-    /// is read, and be reachable in no other way while it is mapped.
+    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
+    /// review, and must hold. Memory that it creates must be initialised before it is read, and
+    /// be reachable in no other way while it is mapped.
     ///
     /// Nothing checks `dx9_object`. Each must be as `clGetDeviceIDsFromDX9INTEL` requires, for
     /// as long as the driver uses it.
@@ -239,9 +239,9 @@ impl Queue {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clEnqueueAcquireDX9ObjectsINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes was read from the
-    /// C declaration alone, and must hold. Memory that it creates must be initialised before it
-    /// is read, and be reachable in no other way while it is mapped.
+    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
+    /// by a review, and must hold. Memory that it creates must be initialised before it is
+    /// read, and be reachable in no other way while it is mapped.
     #[doc(alias = "clEnqueueAcquireDX9ObjectsINTEL")]
     #[inline]
     pub unsafe fn acquire_dx9_objects_intel(
@@ -283,9 +283,9 @@ impl Queue {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clEnqueueReleaseDX9ObjectsINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes was read from the
-    /// C declaration alone, and must hold. Memory that it creates must be initialised before it
-    /// is read, and be reachable in no other way while it is mapped.
+    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
+    /// by a review, and must hold. Memory that it creates must be initialised before it is
+    /// read, and be reachable in no other way while it is mapped.
     #[doc(alias = "clEnqueueReleaseDX9ObjectsINTEL")]
     #[inline]
     pub unsafe fn release_dx9_objects_intel(

@@ -52,9 +52,9 @@ impl Queue {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clEnqueueReadHostPipeINTEL` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes was read from the C
-    /// declaration alone, and must hold. Memory that it creates must be initialised before it
-    /// is read, and be reachable in no other way while it is mapped.
+    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
+    /// review, and must hold. Memory that it creates must be initialised before it is read, and
+    /// be reachable in no other way while it is mapped.
     ///
     /// Nothing checks `ptr`. Each must be as `clEnqueueReadHostPipeINTEL` requires, for as long
     /// as the driver uses it.
@@ -106,9 +106,9 @@ impl Queue {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clEnqueueWriteHostPipeINTEL` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes was read from the C
-    /// declaration alone, and must hold. Memory that it creates must be initialised before it
-    /// is read, and be reachable in no other way while it is mapped.
+    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
+    /// review, and must hold. Memory that it creates must be initialised before it is read, and
+    /// be reachable in no other way while it is mapped.
     ///
     /// Nothing checks `ptr`. Each must be as `clEnqueueWriteHostPipeINTEL` requires, for as
     /// long as the driver uses it.

@@ -10,9 +10,9 @@ impl Context {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clGetSupportedD3D11TextureFormatsINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes was read from the
-    /// C declaration alone, and must hold. Memory that it creates must be initialised before it
-    /// is read, and be reachable in no other way while it is mapped.
+    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
+    /// by a review, and must hold. Memory that it creates must be initialised before it is
+    /// read, and be reachable in no other way while it is mapped.
     #[doc(alias = "clGetSupportedD3D11TextureFormatsINTEL")]
     #[inline]
     pub unsafe fn supported_d3d11_texture_formats_intel(

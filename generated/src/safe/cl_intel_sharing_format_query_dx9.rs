@@ -11,9 +11,9 @@ impl Context {
     ///
     /// It has not been reviewed. The call must be as
     /// `clGetSupportedDX9MediaSurfaceFormatsINTEL` requires. What the Rust types say of
-    /// lengths, ownership and lifetimes was read from the C declaration alone, and must hold.
-    /// Memory that it creates must be initialised before it is read, and be reachable in no
-    /// other way while it is mapped.
+    /// lengths, ownership and lifetimes is not confirmed by a review, and must hold. Memory
+    /// that it creates must be initialised before it is read, and be reachable in no other way
+    /// while it is mapped.
     #[doc(alias = "clGetSupportedDX9MediaSurfaceFormatsINTEL")]
     #[inline]
     pub unsafe fn supported_dx9_media_surface_formats_intel(

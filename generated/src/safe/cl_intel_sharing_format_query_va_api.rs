@@ -11,9 +11,9 @@ impl Context {
     ///
     /// It has not been reviewed. The call must be as
     /// `clGetSupportedVA_APIMediaSurfaceFormatsINTEL` requires. What the Rust types say of
-    /// lengths, ownership and lifetimes was read from the C declaration alone, and must hold.
-    /// Memory that it creates must be initialised before it is read, and be reachable in no
-    /// other way while it is mapped.
+    /// lengths, ownership and lifetimes is not confirmed by a review, and must hold. Memory
+    /// that it creates must be initialised before it is read, and be reachable in no other way
+    /// while it is mapped.
     #[doc(alias = "clGetSupportedVA_APIMediaSurfaceFormatsINTEL")]
     #[inline]
     pub unsafe fn supported_va_api_media_surface_formats_intel(

@@ -40,9 +40,9 @@ impl Context {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clCreateFromVA_APIMediaSurfaceINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes was read from the
-    /// C declaration alone, and must hold. Memory that it creates must be initialised before it
-    /// is read, and be reachable in no other way while it is mapped.
+    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
+    /// by a review, and must hold. Memory that it creates must be initialised before it is
+    /// read, and be reachable in no other way while it is mapped.
     ///
     /// Nothing checks `surface`. Each must be as `clCreateFromVA_APIMediaSurfaceINTEL`
     /// requires, for as long as the driver uses it.
@@ -146,9 +146,9 @@ impl Platform {
     ///
     /// It has not been reviewed. The call must be as
     /// `clGetDeviceIDsFromVA_APIMediaAdapterINTEL` requires. What the Rust types say of
-    /// lengths, ownership and lifetimes was read from the C declaration alone, and must hold.
-    /// Memory that it creates must be initialised before it is read, and be reachable in no
-    /// other way while it is mapped.
+    /// lengths, ownership and lifetimes is not confirmed by a review, and must hold. Memory
+    /// that it creates must be initialised before it is read, and be reachable in no other way
+    /// while it is mapped.
     ///
     /// Nothing checks `media_adapter`. Each must be as
     /// `clGetDeviceIDsFromVA_APIMediaAdapterINTEL` requires, for as long as the driver uses it.
@@ -199,9 +199,9 @@ impl Queue {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clEnqueueAcquireVA_APIMediaSurfacesINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes was read from the
-    /// C declaration alone, and must hold. Memory that it creates must be initialised before it
-    /// is read, and be reachable in no other way while it is mapped.
+    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
+    /// by a review, and must hold. Memory that it creates must be initialised before it is
+    /// read, and be reachable in no other way while it is mapped.
     #[doc(alias = "clEnqueueAcquireVA_APIMediaSurfacesINTEL")]
     #[inline]
     pub unsafe fn acquire_va_api_media_surfaces_intel(
@@ -243,9 +243,9 @@ impl Queue {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clEnqueueReleaseVA_APIMediaSurfacesINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes was read from the
-    /// C declaration alone, and must hold. Memory that it creates must be initialised before it
-    /// is read, and be reachable in no other way while it is mapped.
+    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
+    /// by a review, and must hold. Memory that it creates must be initialised before it is
+    /// read, and be reachable in no other way while it is mapped.
     #[doc(alias = "clEnqueueReleaseVA_APIMediaSurfacesINTEL")]
     #[inline]
     pub unsafe fn release_va_api_media_surfaces_intel(

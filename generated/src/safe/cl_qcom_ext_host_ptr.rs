@@ -47,9 +47,9 @@ impl Device {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clGetDeviceImageInfoQCOM` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes was read from the C declaration
-    /// alone, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
+    /// must hold. Memory that it creates must be initialised before it is read, and be
+    /// reachable in no other way while it is mapped.
     #[doc(alias = "clGetDeviceImageInfoQCOM")]
     #[inline]
     pub unsafe fn image_info_qcom_bytes(
@@ -108,9 +108,9 @@ impl Device {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clGetDeviceImageInfoQCOM` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes was read from the C declaration
-    /// alone, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
+    /// must hold. Memory that it creates must be initialised before it is read, and be
+    /// reachable in no other way while it is mapped.
     #[doc(alias = "CL_IMAGE_ROW_ALIGNMENT_QCOM")]
     #[inline]
     pub unsafe fn image_row_alignment_qcom(
@@ -141,9 +141,9 @@ impl Device {
     /// # Safety
     ///
     /// It has not been reviewed. The call must be as `clGetDeviceImageInfoQCOM` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes was read from the C declaration
-    /// alone, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
+    /// must hold. Memory that it creates must be initialised before it is read, and be
+    /// reachable in no other way while it is mapped.
     #[doc(alias = "CL_IMAGE_SLICE_ALIGNMENT_QCOM")]
     #[inline]
     pub unsafe fn image_slice_alignment_qcom(

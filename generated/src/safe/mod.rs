@@ -27,6 +27,7 @@ mod runtime_family;
 mod runtime_parents;
 mod runtime_call;
 mod runtime_wait_list;
+mod runtime_results;
 mod runtime_platform;
 mod runtime_support;
 #[macro_use]
@@ -106,6 +107,7 @@ pub use self::runtime_family::*;
 pub use self::runtime_parents::*;
 pub use self::runtime_call::*;
 pub use self::runtime_wait_list::*;
+pub use self::runtime_results::*;
 pub use self::runtime_platform::*;
 pub use self::runtime_support::*;
 pub use self::runtime_properties::*;
