@@ -11,6 +11,6 @@ impl Call {
     pub(super) unsafe fn zeroed_list<T>(self, len: usize) -> Result<Vec<T>> {
         // SAFETY: as the caller promises.
         let list = unsafe { zeroed_vec(len) };
-        list.ok_or_else(|| Error::out_of_memory(self.command, ErrorKind::Refused))
+        list.ok_or_else(|| Error::out_of_memory(self.command(), ErrorKind::Refused))
     }
 }
