@@ -26,11 +26,15 @@ fn launch_raw(f: &Fixture, kernel: sys::cl_kernel) -> Result<()> {
     f.queue.finish()
 }
 
-/// Releases as C would, and makes kernels until the runtime has noticed.
-///
-/// Another test's thread may be the one that notices, and then takes a moment to free everything.
+/// Releases as C would.
 fn release_raw(f: &Fixture, kernel: sys::cl_kernel, live_before: usize) -> Result<()> {
     assert_eq!(unsafe { f.queue.api().clReleaseKernel(kernel) }, 0);
+    wait_until_freed(f, live_before)
+}
+
+/// Makes kernels until the runtime has freed those that nobody has. Another test's thread may be the
+/// one that checks them, and then holds them for a moment.
+fn wait_until_freed(f: &Fixture, live_before: usize) -> Result<()> {
     let deadline = Instant::now() + Duration::from_secs(20);
     while f.stub.live().len() > live_before {
         assert!(Instant::now() < deadline, "still alive: {:?}", f.stub.live());
@@ -69,16 +73,15 @@ fn into_raw_keeps_nothing_for_a_kernel_with_no_objects() {
 #[test]
 fn from_raw_takes_the_arguments_back() {
     on_stub(|f| {
-        let (mut kernel, buffer) = (loaded_kernel(f)?, f.context.zeroed_buffer::<f32>(1)?);
         let live_before = f.stub.live().len();
+        let (mut kernel, buffer) = (loaded_kernel(f)?, f.context.zeroed_buffer::<f32>(1)?);
         kernel.set_arg(0, &buffer)?;
         let mut kernel = unsafe { Kernel::from_raw(&f.platform, kernel.into_raw())? };
         assert_eq!(f.stub.references(buffer.as_raw()), 2);
         kernel.set_arg(0, Null)?;
         assert_eq!(f.stub.references(buffer.as_raw()), 1);
-        drop(buffer);
-        assert!(f.stub.live().len() < live_before);
-        Ok(())
+        drop((kernel, buffer));
+        wait_until_freed(f, live_before)
     });
 }
 

@@ -258,6 +258,13 @@ fn arguments_outlive_a_round_trip_through_a_raw_handle() -> Result<()> {
     // SAFETY: this is the reference that `into_raw` gave.
     let mut kernel = unsafe { Kernel::from_raw(&rig.platform, raw)? };
     assert_eq!(result(&rig, &mut kernel, &out)?, [7]);
+
+    // With no arguments, nothing of ours keeps the kernel's program alive.
+    // SAFETY: as above.
+    let mut kernel = unsafe { Kernel::from_raw(&rig.platform, rig.kernel(PICK)?.into_raw())? };
+    // SAFETY: these are the kernel's types.
+    unsafe { kernel.set_args((&out, Null, 9))? };
+    assert_eq!(result(&rig, &mut kernel, &out)?, [9]);
     Ok(())
 }
 

@@ -326,6 +326,7 @@ impl Method<'_, '_> {
         self.has_dimensions = true;
         self.input(dimensions, &Local::Range.ident(), quote!(impl Into<NdRange<N>>));
         self.run(Stage::Convert, quote!(let range: NdRange<N> = range.into();));
+        self.run(Stage::Convert, quote!(let range = range.sizes();));
         self.pass(dimensions, quote!(N as u32));
         self.pass(offset, quote!(range.raw_offset()));
         self.pass(global, quote!(range.raw_global()));

@@ -37,8 +37,7 @@ impl Method<'_, '_> {
         })?;
         let has_range = self.shim.has(|group| matches!(group, Group::NdRange { .. }));
         let range = Local::Range;
-        (has_range && self.shim.shape.receiver == Class::Queue).then(|| {
-            quote!(call.check(code).map_err(|error| self.launch_failure(error, #kernel, &#range)))
-        })
+        (has_range && self.shim.shape.receiver == Class::Queue)
+            .then(|| quote!(self.launched(call, code, #kernel, #range)))
     }
 }
