@@ -606,6 +606,7 @@ impl CommandBufferKhr {
             .handle
             .call("clCommandNDRangeKernelKHR", api.clCommandNDRangeKernelKHR.is_some())?;
         let range: NdRange<N> = range.into();
+        let range = range.sizes();
         let properties = properties.terminated(call)?;
         let num_sync_points_in_wait_list = call.count(sync_point_wait_list.len())?;
         let raw_command_queue = call.optional(command_queue)?;

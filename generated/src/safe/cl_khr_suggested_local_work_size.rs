@@ -22,6 +22,7 @@ impl Queue {
                 api.clGetKernelSuggestedLocalWorkSizeKHR.is_some(),
             )?;
         let range: NdRange<N> = range.into();
+        let range = range.sizes();
         let raw_kernel = call.object(kernel)?;
         let mut suggested_local_work_size = [0; N];
         // SAFETY: each size has `N` dimensions, and the handles are live.
@@ -35,7 +36,7 @@ impl Queue {
                 suggested_local_work_size.as_mut_ptr(),
             )
         };
-        call.check(code).map_err(|error| self.launch_failure(error, kernel, &range))?;
+        self.launched(call, code, kernel, range)?;
         Ok(suggested_local_work_size)
     }
 }

@@ -4881,6 +4881,7 @@ impl Queue {
             .call("clEnqueueNDRangeKernel", api.clEnqueueNDRangeKernel.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let range: NdRange<N> = range.into();
+        let range = range.sizes();
         let raw_kernel = call.object(kernel)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, each size has `N` dimensions, and the caller upholds the
@@ -4898,7 +4899,7 @@ impl Queue {
                 &mut event,
             )
         };
-        call.check(code).map_err(|error| self.launch_failure(error, kernel, &range))?;
+        self.launched(call, code, kernel, range)?;
         // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
     }
@@ -4931,6 +4932,7 @@ impl Queue {
             .call("clEnqueueNDRangeKernel", api.clEnqueueNDRangeKernel.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let range: NdRange<N> = range.into();
+        let range = range.sizes();
         let raw_kernel = call.object(kernel)?;
         // SAFETY: the handles are live, each size has `N` dimensions, and the caller upholds the
         // safety section.
@@ -4947,7 +4949,7 @@ impl Queue {
                 ptr::null_mut(),
             )
         };
-        call.check(code).map_err(|error| self.launch_failure(error, kernel, &range))
+        self.launched(call, code, kernel, range)
     }
 
     /// Enqueues a C function of the host's.

@@ -122,8 +122,9 @@ impl Local {
 
 impl KernelArg for Local {
     #[inline]
-    unsafe fn bind(&self, kernel: &mut Kernel, index: u32, _: bool) -> Result<()> {
-        kernel.bind_local(index, self.0)
+    unsafe fn bind(&self, kernel: &mut Kernel, index: u32, trusted: bool) -> Result<()> {
+        // SAFETY: as the caller promises.
+        unsafe { kernel.bind_local(index, self.0, trusted) }
     }
 }
 
@@ -133,8 +134,9 @@ pub struct Null;
 
 impl KernelArg for Null {
     #[inline]
-    unsafe fn bind(&self, kernel: &mut Kernel, index: u32, _: bool) -> Result<()> {
-        kernel.bind_null(index)
+    unsafe fn bind(&self, kernel: &mut Kernel, index: u32, trusted: bool) -> Result<()> {
+        // SAFETY: as the caller promises.
+        unsafe { kernel.bind_null(index, trusted) }
     }
 }
 
@@ -148,10 +150,12 @@ pub struct Nullable<A>(pub Option<A>);
 impl<A: KernelArg> KernelArg for Nullable<A> {
     #[inline]
     unsafe fn bind(&self, kernel: &mut Kernel, index: u32, trusted: bool) -> Result<()> {
-        match &self.0 {
-            // SAFETY: as the caller promises.
-            Some(argument) => unsafe { argument.bind(kernel, index, trusted) },
-            None => kernel.bind_null(index),
+        // SAFETY: as the caller promises.
+        unsafe {
+            match &self.0 {
+                Some(argument) => argument.bind(kernel, index, trusted),
+                None => kernel.bind_null(index, trusted),
+            }
         }
     }
 }
@@ -194,28 +198,12 @@ handle_argument!([] Sampler, Sampler, Some(ParameterKind::Sampler));
 
 impl HandleArgument for Mem {
     #[inline]
-    fn raw_context(&self, call: Call) -> Result<sys::cl_context> {
-        let api = self.api();
-        // SAFETY: the object is live, and this query gives a context.
-        unsafe {
-            sys::cl_context::fetch(call, |capacity, out, written: &mut usize| {
-                api.clGetMemObjectInfo(self.as_raw(), sys::CL_MEM_CONTEXT, capacity, out, written)
-            })
-        }
-    }
-
-    #[inline]
     fn held(&self, call: Call) -> Result<Held> {
         self.handle().share(call).map(Held::Mem)
     }
 }
 
 impl HandleArgument for Sampler {
-    #[inline]
-    fn raw_context(&self, _: Call) -> Result<sys::cl_context> {
-        Ok(self.context()?.as_raw())
-    }
-
     #[inline]
     fn held(&self, call: Call) -> Result<Held> {
         self.handle().share(call).map(Held::Sampler)
@@ -224,16 +212,18 @@ impl HandleArgument for Sampler {
 
 impl<T: Pod, K> KernelArg for Shared<T, K> {
     #[inline]
-    unsafe fn bind(&self, kernel: &mut Kernel, index: u32, _: bool) -> Result<()> {
-        kernel.bind_address(index, self.address())
+    unsafe fn bind(&self, kernel: &mut Kernel, index: u32, trusted: bool) -> Result<()> {
+        // SAFETY: as the caller promises.
+        unsafe { kernel.bind_address(index, self.address(), trusted) }
     }
 }
 
 impl<T: Pod, K> KernelArg for Part<'_, T, K> {
     #[inline]
-    unsafe fn bind(&self, kernel: &mut Kernel, index: u32, _: bool) -> Result<()> {
+    unsafe fn bind(&self, kernel: &mut Kernel, index: u32, trusted: bool) -> Result<()> {
         let address = self.address(kernel.handle.begin("clSetKernelArgSVMPointer"))?;
-        kernel.bind_address(index, address)
+        // SAFETY: as the caller promises.
+        unsafe { kernel.bind_address(index, address, trusted) }
     }
 }
 

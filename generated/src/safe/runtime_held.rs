@@ -58,8 +58,11 @@ struct Kernels {
     watched: VecDeque<usize>,
 }
 
-static KERNELS: Mutex<Kernels> =
-    Mutex::new(Kernels { by_address: BTreeMap::new(), watched: VecDeque::new() });
+// A static is never dropped, and `ManuallyDrop` spares the compiler making the code for that.
+static KERNELS: ManuallyDrop<Mutex<Kernels>> = ManuallyDrop::new(Mutex::new(Kernels {
+    by_address: BTreeMap::new(),
+    watched: VecDeque::new(),
+}));
 
 /// One wrapper's share in the arguments of a kernel.
 pub(super) struct HeldArguments(Arc<[Slot]>);
@@ -110,9 +113,9 @@ impl HeldArguments {
     pub(super) fn leave(&self, kernel: &Owned<sys::_cl_kernel>) {
         release_abandoned();
         let address = kernel.raw() as usize;
+        let mut watcher = None;
         let mut kernels = lock(&KERNELS);
         let Some(entry) = kernels.entry(kernel, self) else { return };
-        let mut watcher = None;
         if entry.wrappers == 1 && entry.is_exported {
             drop(kernels);
             if !is_only_reference(kernel) {
@@ -132,7 +135,6 @@ impl HeldArguments {
             // `self` keeps the arguments from being released under the lock.
             kernels.by_address.remove(&address);
         }
-        drop(kernels);
     }
 
     /// Whether the parameter holds the object at this address.

@@ -16,8 +16,6 @@ pub struct Kernel {
     pub(super) handle: Owned<sys::_cl_kernel>,
     held: HeldArguments,
     parameters: Vec<Parameter>,
-    /// The address of its context, which the driver's kernel keeps alive.
-    context: usize,
 }
 
 object_without_debug!(Kernel, sys::_cl_kernel);
@@ -41,7 +39,6 @@ impl Parameter {
 
 /// An object whose handle is the argument.
 pub(super) trait HandleArgument: Object {
-    fn raw_context(&self, call: Call) -> Result<sys::cl_context>;
     fn held(&self, call: Call) -> Result<Held>;
 }
 
@@ -147,8 +144,7 @@ impl Kernel {
     #[inline]
     fn described(handle: Owned<sys::_cl_kernel>) -> Result<Self> {
         let held = HeldArguments::none();
-        let mut kernel = Self { handle, held, parameters: Vec::new(), context: 0 };
-        kernel.context = kernel.context()?.as_raw() as usize;
+        let mut kernel = Self { handle, held, parameters: Vec::new() };
         let count = kernel.num_args()?;
         if count > u32::from(u16::MAX) {
             return Err(Error::malformed("clGetKernelInfo", "there are too many parameters"));
@@ -171,7 +167,7 @@ impl Kernel {
     #[inline]
     fn sibling(&self, handle: Owned<sys::_cl_kernel>) -> Self {
         let held = HeldArguments::of_new(&handle, self.parameters.len());
-        Self { handle, held, parameters: self.parameters.clone(), context: self.context }
+        Self { handle, held, parameters: self.parameters.clone() }
     }
 
     /// A new kernel of the same function, with no argument set.
@@ -241,8 +237,13 @@ impl Kernel {
 
     /// `size` is in bytes, and `None` if it has overflowed.
     #[inline]
-    pub(super) fn bind_local(&mut self, index: u32, size: Option<usize>) -> Result<()> {
-        self.expect(index, ParameterKind::Local, true)?;
+    pub(super) unsafe fn bind_local(
+        &mut self,
+        index: u32,
+        size: Option<usize>,
+        trusted: bool,
+    ) -> Result<()> {
+        self.expect(index, ParameterKind::Local, trusted)?;
         let Some(size) = size else {
             let why = "was given more bytes of local memory than a `usize` can count";
             return Err(self.refusal(index, ErrorCode::INVALID_VALUE, why));
@@ -252,8 +253,8 @@ impl Kernel {
     }
 
     #[inline]
-    pub(super) fn bind_null(&mut self, index: u32) -> Result<()> {
-        self.expect(index, ParameterKind::Buffer, true)?;
+    pub(super) unsafe fn bind_null(&mut self, index: u32, trusted: bool) -> Result<()> {
+        self.expect(index, ParameterKind::Buffer, trusted)?;
         // SAFETY: there is no value to follow.
         unsafe { self.set_raw(index, size_of::<sys::cl_mem>(), ptr::null())? };
         self.held.hold_null(index);
@@ -301,36 +302,33 @@ impl Kernel {
         };
         self.expect(index, kind, trusted)?;
         let call = self.handle.begin("clSetKernelArg");
-        let handle = object.handle();
-        // PoCL accepts an object of another context, and then uses it on the wrong device.
-        if !ptr::eq(handle.driver(), call.driver())
-            || object.raw_context(call)? as usize != self.context
-        {
-            return Err(self.foreign_argument(call.command(), index));
-        }
+        // PoCL does not notice an object of another context.
+        let raw = call.object(object).map_err(|_| self.foreign_argument(call.command(), index))?;
         let held = object.held(call)?;
         // SAFETY: the object is live, and of the parameter's kind and the kernel's context.
-        unsafe {
-            self.set_raw(index, size_of_val(&handle.raw()), ptr::from_ref(handle.raw_ref()).cast())?
-        };
-        self.held.hold(index, handle.raw() as usize, held);
+        unsafe { self.set_raw(index, size_of_val(&raw), (&raw const raw).cast())? };
+        self.held.hold(index, raw as usize, held);
         Ok(())
     }
 
     /// Sets a pointer into shared memory.
     #[inline]
-    pub(super) fn bind_address(&mut self, index: u32, address: Address<'_>) -> Result<()> {
+    pub(super) unsafe fn bind_address(
+        &mut self,
+        index: u32,
+        address: Address<'_>,
+        trusted: bool,
+    ) -> Result<()> {
         let Address { start, allocation } = address;
         let command = allocation.set_argument_command();
         let identity = Arc::as_ptr(allocation) as usize;
         let is_new = !self.held.holds(index, identity);
         if is_new {
             // To another context it would be a stray pointer.
-            if allocation.context().as_raw() as usize != self.context {
+            if self.handle.begin(command).object(allocation.context()).is_err() {
                 return Err(self.foreign_argument(command, index));
             }
-            // The driver refuses an address for a parameter that is not a pointer.
-            self.expect(index, ParameterKind::Buffer, true)?;
+            self.expect(index, ParameterKind::Buffer, trusted)?;
         }
         // SAFETY: the address lies in an allocation that the kernel holds from here on.
         match unsafe { allocation.set_argument(self.as_raw(), index, start) } {
@@ -460,7 +458,8 @@ impl Kernel {
     fn rejection(&self, command: &'static str, index: u32, code: i32, size: usize) -> Error {
         let detail = match ErrorCode(code) {
             ErrorCode::INVALID_ARG_SIZE => {
-                self.about_parameter(index, &format!("does not take {size} bytes"))
+                let unit = if size == 1 { "byte" } else { "bytes" };
+                self.about_parameter(index, &format!("does not take {size} {unit}"))
             }
             _ => self.about_parameter(index, "could not be set"),
         };

@@ -48,18 +48,34 @@ impl<const N: usize> NdRange<N> {
     }
 
     #[inline]
-    pub(super) fn raw_global(&self) -> *const usize {
+    pub(super) fn sizes(&self) -> WorkSizes<'_, N> {
+        WorkSizes { global: &self.global, local: self.local.as_ref(), offset: self.offset.as_ref() }
+    }
+}
+
+/// An [`NdRange`] as the pointers that C takes. Being `Copy`, it stays in registers for the error
+/// of a launch, where the range itself would have to be stored whole before each one.
+#[derive(Clone, Copy)]
+pub(super) struct WorkSizes<'a, const N: usize> {
+    global: &'a [usize; N],
+    local: Option<&'a [usize; N]>,
+    offset: Option<&'a [usize; N]>,
+}
+
+impl<const N: usize> WorkSizes<'_, N> {
+    #[inline]
+    pub(super) fn raw_global(self) -> *const usize {
         self.global.as_ptr()
     }
 
     #[inline]
-    pub(super) fn raw_local(&self) -> *const usize {
-        self.local.as_ref().map_or(ptr::null(), |sizes| sizes.as_ptr())
+    pub(super) fn raw_local(self) -> *const usize {
+        self.local.map_or(ptr::null(), |sizes| sizes.as_ptr())
     }
 
     #[inline]
-    pub(super) fn raw_offset(&self) -> *const usize {
-        self.offset.as_ref().map_or(ptr::null(), |sizes| sizes.as_ptr())
+    pub(super) fn raw_offset(self) -> *const usize {
+        self.offset.map_or(ptr::null(), |sizes| sizes.as_ptr())
     }
 }
 
@@ -87,40 +103,53 @@ impl Kernel {
 }
 
 impl Queue {
-    /// Adds to the error of a launch the kernel, the work sizes, and the limit that they break.
+    /// The result of a launch. An error has the kernel, the work sizes and the limit that they break.
+    #[inline]
+    pub(super) fn launched<const N: usize>(
+        &self,
+        call: Call,
+        code: sys::cl_int,
+        kernel: &Kernel,
+        sizes: WorkSizes<'_, N>,
+    ) -> Result<()> {
+        match code {
+            0 => Ok(()),
+            _ => Err(self.launch_failure(call.command(), code, kernel, sizes.global, sizes.local)),
+        }
+    }
+
     #[cold]
     #[inline(never)]
-    pub(super) fn launch_failure<const N: usize>(
+    fn launch_failure<const N: usize>(
         &self,
-        error: Error,
+        command: &'static str,
+        code: sys::cl_int,
         kernel: &Kernel,
-        range: &NdRange<N>,
+        global: &[usize; N],
+        local: Option<&[usize; N]>,
     ) -> Error {
-        let local = range.local.as_ref().map(|local| local.as_slice());
-        let mut detail = format!("{} over {:?} work-items", kernel.label(), range.global);
+        let local = local.map(|local| local.as_slice());
+        let mut detail = format!("{} over {global:?} work-items", kernel.label());
         if let Some(local) = local {
             detail += &format!(" in groups of {local:?}");
         }
-        let cause = match error.code() {
+        let cause = match ErrorCode(code) {
             ErrorCode::INVALID_WORK_GROUP_SIZE | ErrorCode::INVALID_WORK_ITEM_SIZE => {
-                self.broken_group_limit(kernel, &range.global, local)
+                self.broken_group_limit(kernel, global, local)
             }
             ErrorCode::OUT_OF_RESOURCES => self
                 .broken_local_memory_limit(kernel)
-                .or_else(|| self.broken_group_limit(kernel, &range.global, local)),
+                .or_else(|| self.broken_group_limit(kernel, global, local)),
             ErrorCode::INVALID_KERNEL_ARGS => Some(match kernel.unset_objects() {
                 unset if unset.is_empty() => "not every argument has been set".to_owned(),
                 unset => format!("no argument has been set for {}", unset.join(", ")),
             }),
-            ErrorCode::INVALID_CONTEXT if self.context().ok() != kernel.context().ok() => {
-                Some("the kernel and the queue are of different contexts".to_owned())
-            }
             _ => None,
         };
         if let Some(cause) = cause {
             detail += &format!(": {cause}");
         }
-        error.explained(detail)
+        Error::new(ErrorKind::Driver, command, ErrorCode(code), &detail)
     }
 
     #[inline]

@@ -104,7 +104,8 @@ impl Kernel {
     /// The parameter must be a `local` pointer.
     #[inline]
     pub unsafe fn set_local<T>(&mut self, index: u32, count: usize) -> Result<()> {
-        self.set_arg(index, Local::new::<T>(count))
+        // SAFETY: as the caller promises.
+        unsafe { self.set_arg_unchecked(index, Local::new::<T>(count)) }
     }
 
     /// Sets an image, which must be of the type `kind`, such as `sys::CL_MEM_OBJECT_IMAGE2D`.
