@@ -72,26 +72,16 @@ fn targets(api: &Api, word: &Word, matcher: &mut Matcher<'_>) -> Result<Vec<Stri
     let keys: Vec<_> = match member {
         None => items.iter().map(|item| item.name().to_owned()).collect(),
         Some(member) => (items.iter())
-            .filter(|item| member_names(**item).contains(&member))
+            .filter(|item| item.member_names().contains(&member))
             .map(|item| format!("{}.{member}", item.name()))
             .collect(),
     };
     if items.is_empty() {
         matcher.stale(word, "item", api.items().map(Item::name));
     } else if keys.is_empty() {
-        let known = member_names(items[0]).into_iter().map(|own| format!("{owner}.{own}"));
+        let known = items[0].member_names().into_iter().map(|own| format!("{owner}.{own}"));
         let known: Vec<_> = known.collect();
         matcher.stale(word, "field or parameter", known.iter().map(String::as_str));
     }
     Ok(keys)
-}
-
-fn member_names(item: Item<'_>) -> Vec<&str> {
-    match item {
-        Item::Type(TypeDef { kind: TypeKind::Record(record), .. }) => record.field_names(),
-        Item::Command(command) => {
-            command.signature.parameters.iter().filter_map(|own| own.name.as_deref()).collect()
-        }
-        _ => Vec::new(),
-    }
 }

@@ -149,6 +149,17 @@ impl<'a> Item<'a> {
         }
     }
 
+    /// The names of a struct's fields, or of a command's parameters.
+    pub fn member_names(self) -> Vec<&'a str> {
+        match self {
+            Self::Type(TypeDef { kind: TypeKind::Record(record), .. }) => record.field_names(),
+            Self::Command(command) => {
+                command.signature.parameters.iter().filter_map(|own| own.name.as_deref()).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
     /// The outermost types that the declaration spells out.
     pub fn types(self) -> Vec<&'a Type> {
         match self {

@@ -3,6 +3,7 @@
 pub mod list;
 mod number;
 mod outline;
+mod texts;
 
 use anstyle::Style;
 
@@ -21,7 +22,7 @@ use crate::styles::{Input, STYLES};
 pub fn describe(annotated: &Annotated, notes: &[Note], name: &str) -> Result<String> {
     let api = &annotated.api;
     if number::is_number(name) {
-        return number::constants(api, name);
+        return number::constants(api, &annotated.facts, name);
     }
 
     let name = c_name(api, name).filter(|_| api.item(name).is_none()).unwrap_or(name);
@@ -93,7 +94,8 @@ fn item_page(annotated: &Annotated, item: Item<'_>) -> Result<Page> {
 
     let mut page = Page::default();
     page.add("C", &api.c_declaration(item));
-    page.add("Documentation", item.about().doc.as_deref().unwrap_or(""));
+    page.add("Documentation", &texts::documentation(&annotated.facts, item));
+    page.add("Errors", &texts::errors(api, item)?);
     let side = Side::new(api);
     let heading = if side.listed_by(item.name()).is_empty() { "Needed by" } else { "Provided by" };
     let providers: Vec<_> =
@@ -102,6 +104,7 @@ fn item_page(annotated: &Annotated, item: Item<'_>) -> Result<Page> {
     if let deprecation @ Some(_) = item.about().deprecated {
         page.add("Status", &deprecation_text(deprecation));
     }
+    page.add("Instead", annotated.facts.instead.get(item.name()).unwrap_or_default());
     page.add("Reference", &annotated.facts.reference_page(item.name()).unwrap_or_default());
     if !selection.contains(item.reference()) {
         page.add("Rust", "None: no selection meets the conditions under which it is provided.");

@@ -1,21 +1,23 @@
 //! Finds constants by their value.
 
 use super::list::columns;
-use crate::diagnostic::{Error, Result};
+use super::texts::documentation;
+use crate::annotate::Facts;
+use crate::diagnostic::{Error, Result, printable};
 use crate::diff::{Side, names};
-use crate::ir::{Api, Constant, DataModel, Type, c_value};
+use crate::ir::{Api, Constant, DataModel, Item, Type, c_value};
 
 /// No name starts as a number does.
 pub fn is_number(text: &str) -> bool {
     text.trim_start_matches(['-', '+']).starts_with(|c: char| c.is_ascii_digit())
 }
 
-pub fn constants(api: &Api, text: &str) -> Result<String> {
+pub fn constants(api: &Api, facts: &Facts, text: &str) -> Result<String> {
     let number = parse(text)
         .ok_or_else(|| Error::new(format!("`{text}` is no number such as -54 or 0x1002")))?;
     let side = Side::new(api);
     let matching = api.constants.iter().filter(|constant| has_value(api, constant, number));
-    let table = columns(matching.map(|constant| {
+    let table = columns(matching.clone().map(|constant| {
         let ty = constant.types.first().map_or(constant.c_type.c_name(), |ty| ty);
         let providers = names(side.listed_by(&constant.name)).join(", ");
         [constant.name.clone(), c_value(constant), ty.to_owned(), providers]
@@ -23,7 +25,13 @@ pub fn constants(api: &Api, text: &str) -> Result<String> {
     if table.is_empty() {
         return Err(Error::new(format!("no constant has the value {text}")));
     }
-    Ok(table)
+    let explained = table.lines().zip(matching).map(|(row, constant)| {
+        let text = documentation(facts, Item::Constant(constant));
+        let lines =
+            printable(&text).lines().map(|line| format!("    {line}\n")).collect::<String>();
+        format!("{row}\n{lines}")
+    });
+    Ok(explained.collect())
 }
 
 fn parse(text: &str) -> Option<i128> {

@@ -3,6 +3,7 @@
 use clbind::internals::annotate::queries::QueryTypes;
 use clbind::internals::annotate::{Annotated, AnnotationFile, annotate};
 use clbind::internals::read;
+use clbind_tests::{Run, clbind};
 
 pub fn pinned() -> Annotated {
     let api = read::embedded().unwrap();
@@ -36,5 +37,18 @@ fn every_deprecated_item_says_what_to_do_instead() {
     assert!(deprecated.len() > 20);
     for item in deprecated {
         assert!(facts.instead.get(item.name()).is_some(), "{}", item.name());
+    }
+}
+
+#[test]
+fn show_prints_the_same_texts() {
+    for (name, expected) in [
+        ("-54", "\n    The local size does not suit the launch. Usually it does not divide"),
+        ("cl_image_desc", "* image_depth: The depth of a 3D image in pixels"),
+        ("clCreateImage2D", "Instead\n    Use `clCreateImage`.\n"),
+        ("clFinish", "Errors\n    CL_INVALID_COMMAND_QUEUE\n"),
+    ] {
+        let page = clbind!("show", name).succeeds().stdout;
+        assert!(page.contains(expected), "{page}");
     }
 }

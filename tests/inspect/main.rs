@@ -72,6 +72,7 @@ fn a_number_names_its_constants() {
     let names = |number| {
         show(number)
             .lines()
+            .filter(|line| !line.starts_with(' '))
             .map(|line| line.split(' ').next().unwrap().to_owned())
             .collect::<Vec<_>>()
     };

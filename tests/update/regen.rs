@@ -119,6 +119,9 @@ fn an_update_lists_what_needs_a_person() {
         let entries = &lists.iter().find(|list| list["title"] == title).expect(title)["entries"];
         assert!(entries[0].as_str().unwrap().contains(name) && entries[1].is_null(), "{entries}");
     }
+    let textless = lists.iter().find(|list| list["title"] == "New items with no text yet").unwrap();
+    let names = ["`CL_DEVICE_HEAT_ACME`", "`CL_WARM_ACME`", "`clWarmDeviceACME`"];
+    assert_eq!(textless["entries"], serde_json::json!(names));
     assert!(scratch.read("docs/coverage.md").contains("clWarmDeviceACME"));
     scratch.xtask("regen").arg("--check").succeeds();
 }
