@@ -2,6 +2,7 @@
 
 mod annotated;
 mod coverage;
+mod manual;
 mod own_words;
 mod rustdoc;
 mod spec;

@@ -70,3 +70,7 @@ struct LaunchingGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/bindings.md")]
+struct RawStyles;
