@@ -76,12 +76,12 @@ fn crate_root(builder: &Builder, context: &Context<'_>, modules: &[Module]) -> R
     let mut code = Code::new();
     code.verbatim(&header(builder, "//"));
     code.verbatim(&inner_docs);
-    code.verbatim("#![cfg_attr(docsrs, feature(doc_cfg))]");
-    code.verbatim(match (builder.trace, builder.has(Style::Loader)) {
+    let no_std = match (builder.trace, builder.has(Style::Loader)) {
         (true, _) => "",
         (false, true) => "#![cfg_attr(not(feature = \"loader\"), no_std)]",
         (false, false) => "#![no_std]",
-    });
+    };
+    code.verbatim(&format!("#![cfg_attr(docsrs, feature(doc_cfg))]\n{no_std}"));
     for module in modules {
         code.verbatim(&format!("#[rustfmt::skip]\n{}", module.declaration()));
     }
