@@ -3,6 +3,8 @@
 use std::collections::HashSet;
 
 use clbind_opencl::safe::*;
+use clbind_opencl::sys;
+use clbind_tests::stub::Reply;
 
 use crate::fixture::*;
 
@@ -94,6 +96,38 @@ fn sub_buffers_and_images_claim_their_own_bytes_of_the_allocation() {
 }
 
 #[test]
+fn all_handles_to_an_image_agree_on_its_bytes() {
+    on_stub(|f| {
+        let padded = ImageDesc::new_2d(2, 2).with_pitch(Pitch { row: 64, slice: 0 });
+        let pixels = f.context.zeroed_buffer::<u8>(128)?;
+        for desc in [padded, padded.over(&pixels)] {
+            let image = f.context.zeroed_image(RGBA8, desc)?;
+            let again = Image::try_from(Mem::from(image.clone()))?;
+            let map = |image| f.queue.map_image_mut::<u32>(image, [0, 1, 0], [1; 3], &[]);
+            let _mapping = map(&image)?;
+            assert_eq!(kind_of(map(&again)), ErrorKind::InUse);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn an_image_whose_pitch_the_driver_chose_claims_the_whole_allocation() {
+    on_stub(|f| {
+        let pixels = f.context.zeroed_buffer::<u8>(128)?;
+        f.stub.reply(
+            "clGetImageInfo",
+            sys::CL_IMAGE_ROW_PITCH,
+            Reply::bytes(64usize.to_ne_bytes()),
+        );
+        let image = f.context.zeroed_image(RGBA8, ImageDesc::new_2d(2, 2).over(&pixels))?;
+        let _second_row = f.queue.map_image::<u32>(&image, [0, 1, 0], [1; 3], &[])?;
+        assert_eq!(kind_of(f.queue.fill_buffer(&pixels, 1, 64..65, &[])), ErrorKind::InUse);
+        Ok(())
+    });
+}
+
+#[test]
 fn an_object_whose_place_is_unknown_claims_the_whole_allocation() {
     on_stub(|f| {
         let whole = f.context.zeroed_buffer::<u32>(128)?;
@@ -153,7 +187,7 @@ fn a_command_that_has_failed_does_not_fail_a_later_mapping() {
     on_stub(|f| {
         let buffer = f.context.buffer_from(&[1u32])?;
         f.queue.fill_buffer(&buffer, 2, .., &[])?;
-        f.stub.abort(clbind_opencl::sys::CL_OUT_OF_RESOURCES);
+        f.stub.abort(sys::CL_OUT_OF_RESOURCES);
         assert_eq!(*f.queue.map_buffer_async(&buffer, .., &[])?.wait()?, [1]);
         Ok(())
     });

@@ -83,6 +83,29 @@ fn a_mapping_that_is_dropped_or_fails_before_it_is_ready_frees_its_memory() -> R
 }
 
 #[test]
+fn a_range_is_mapped_again_before_its_unmap_has_run() -> Result<()> {
+    without_hanging(|Rig { context, queue, device, .. }| {
+        let other = context.create_queue(device)?;
+        let buffer = context.zeroed_buffer::<u32>(2)?;
+        let mut mapping = queue.map_buffer_mut(&buffer, .., &[])?;
+        for (round, mapper) in [(1, queue), (2, &other), (3, queue)] {
+            mapping[0] += 10;
+            let gate = context.create_user_event()?;
+            queue.barrier(&[&gate])?;
+            drop(mapping);
+            queue.fill_buffer(&buffer, round, 1.., &[])?;
+            let (sender, receiver) = channel();
+            let again = mapper.map_buffer_mut_async(&buffer, .., &[])?;
+            again.on_complete(move |mapped| sender.send(mapped).unwrap())?;
+            gate.set_user_status(ExecutionStatus::COMPLETE)?;
+            mapping = receive(&receiver)?;
+            assert_eq!(*mapping, [10 * round, round]);
+        }
+        Ok(())
+    })
+}
+
+#[test]
 fn an_image_is_mapped_without_waiting() -> Result<()> {
     let Rig { context, queue, .. } = &Rig::real()?;
     let image = context.image_from(RGBA8, ImageDesc::new_2d(2, 2), &[1u32, 2, 3, 4])?;

@@ -11,7 +11,7 @@ use crate::styles::safe::plan::group::{
     Extent, Group, ImageDesc, Memory, Outcome, Place, Position,
 };
 use crate::styles::safe::plan::shim::Variant;
-use crate::styles::safe::plan::value::{Class, TypeName};
+use crate::styles::safe::plan::value::TypeName;
 
 impl Method<'_, '_> {
     pub fn memory(&mut self, group: &Memory) {
@@ -257,20 +257,10 @@ impl Method<'_, '_> {
         }
     }
 
-    /// The context that the command's shared memory must belong to.
-    fn context(&self) -> TokenStream {
-        if self.shim.shape.receiver == Class::Context {
-            quote!(self)
-        } else {
-            quote!(&self.context()?)
-        }
-    }
-
     fn shared(&mut self, at: Position, size: Option<Position>, allocator: &TypeName) {
         self.has_element = true;
         let name = self.name(at);
         let area = self.area_name(at);
-        let context = self.context();
         self.input(at, &name, quote!(&#allocator<T>));
         let mut range = quote!(..);
         if let Some(size) = size {
@@ -278,7 +268,7 @@ impl Method<'_, '_> {
             self.input(size, &Local::Range.ident(), quote!(impl RangeBounds<usize>));
             self.pass(size, quote!(#area.size()));
         }
-        self.run(Stage::Bound, quote!(let #area = #name.locate(call, #context, #range)?;));
+        self.run(Stage::Bound, quote!(let #area = #name.locate(call, #range)?;));
         self.pass(at, quote!(#name.start_of(#area)));
         self.acquire(at);
     }
@@ -291,13 +281,14 @@ impl Method<'_, '_> {
         allocator: &TypeName,
     ) {
         self.has_element = true;
-        let (name, raw, ty, context) =
-            (self.name(at), self.raw_name(at), allocator, self.context());
-        let (access, cast) = (format_ident!("using_{name}"), self.cast_mut(at));
-        self.input(at, &name, quote!(&[&#ty<T>]));
+        let name = self.name(at);
+        let raw = self.raw_name(at);
+        let access = format_ident!("using_{name}");
+        let cast = self.cast_mut(at);
+        self.input(at, &name, quote!(&[&#allocator<T>]));
         let length = self.count(count, at);
         self.pass(count, length);
-        self.run(Stage::Acquire, quote!(let (#raw, #access) = locate_all(call, #context, #name)?;));
+        self.run(Stage::Acquire, quote!(let (#raw, #access) = locate_all(call, #name)?;));
         self.pass(at, quote!(list_pointer(&#raw)#cast));
         self.pass(sizes, quote!(ptr::null()));
         self.uses.push(access);
@@ -305,7 +296,8 @@ impl Method<'_, '_> {
 
     fn copy_side(&mut self, at: Position, side: TokenStream, allocator: &TypeName) {
         self.has_element = true;
-        let (name, kind, context) = (self.name(at), allocator_kind(allocator), self.context());
+        let name = self.name(at);
+        let kind = allocator_kind(allocator);
         let converted = if self.variant == Variant::BetweenShared {
             self.input(at, &name, quote!(impl Into<Part<'a, T, #kind>>));
             quote!(#side::from(#name.into()))
@@ -313,7 +305,7 @@ impl Method<'_, '_> {
             self.input(at, &name, quote!(impl Into<#side<'a, T, #kind>>));
             quote!(#name.into())
         };
-        self.run(Stage::Acquire, quote!(let #name = #converted.locate(call, #context)?;));
+        self.run(Stage::Acquire, quote!(let #name = #converted.locate(call)?;));
         self.pass(at, quote!(#name.start()));
         self.uses.push(name);
     }
