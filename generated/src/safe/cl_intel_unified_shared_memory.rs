@@ -207,7 +207,7 @@ impl Context {
         let call = self
             .handle
             .call("clGetMemAllocInfoINTEL", api.clGetMemAllocInfoINTEL.is_some())?;
-        let area_of_ptr_ = ptr_.locate(call, self, ..)?;
+        let area_of_ptr_ = ptr_.locate(call, ..)?;
         // SAFETY: the buffer has the size that is passed, the bounds were checked, the handles are
         // live, and the caller vouches for `R`.
         unsafe {
@@ -499,7 +499,7 @@ impl Queue {
             .handle
             .call("clEnqueueMemsetINTEL", api.clEnqueueMemsetINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let area_of_dst_ptr = dst_ptr.locate(call, &self.context()?, range)?;
+        let area_of_dst_ptr = dst_ptr.locate(call, range)?;
         let using_dst_ptr = dst_ptr.write_access(call, area_of_dst_ptr)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_dst_ptr])?;
         let mut event = ptr::null_mut();
@@ -536,7 +536,7 @@ impl Queue {
             .handle
             .call("clEnqueueMemFillINTEL", api.clEnqueueMemFillINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let area_of_dst_ptr = dst_ptr.locate(call, &self.context()?, range)?;
+        let area_of_dst_ptr = dst_ptr.locate(call, range)?;
         let using_dst_ptr = dst_ptr.write_access(call, area_of_dst_ptr)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_dst_ptr])?;
         let mut event = ptr::null_mut();
@@ -574,8 +574,8 @@ impl Queue {
             .call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
-        let dst_ptr = dst_ptr.into().locate(call, &self.context()?)?;
-        let src_ptr = src_ptr.into().locate(call, &self.context()?)?;
+        let dst_ptr = dst_ptr.into().locate(call)?;
+        let src_ptr = src_ptr.into().locate(call)?;
         call.wait_for_earlier(&[&dst_ptr, &src_ptr])?;
         let mut event = ptr::null_mut();
         let size = dst_ptr.size_from(call, &src_ptr)?;
@@ -612,8 +612,8 @@ impl Queue {
             .handle
             .call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let dst_ptr = Destination::from(dst_ptr.into()).locate(call, &self.context()?)?;
-        let src_ptr = Source::from(src_ptr.into()).locate(call, &self.context()?)?;
+        let dst_ptr = Destination::from(dst_ptr.into()).locate(call)?;
+        let src_ptr = Source::from(src_ptr.into()).locate(call)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&dst_ptr, &src_ptr])?;
         let mut event = ptr::null_mut();
         let size = dst_ptr.size_from(call, &src_ptr)?;
@@ -656,8 +656,8 @@ impl Queue {
             .handle
             .call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let dst_ptr = dst_ptr.into().locate(call, &self.context()?)?;
-        let src_ptr = src_ptr.into().locate(call, &self.context()?)?;
+        let dst_ptr = dst_ptr.into().locate(call)?;
+        let src_ptr = src_ptr.into().locate(call)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&dst_ptr, &src_ptr])?;
         let mut event = ptr::null_mut();
         let size = dst_ptr.size_from(call, &src_ptr)?;
@@ -698,7 +698,7 @@ impl Queue {
         let raw_wait_list = call.objects(wait_list)?;
         let flags = call
             .flags(flags.0, MemMigrationFlags::HARMLESS, MemMigrationFlags::NAMES)?;
-        let area_of_ptr_ = ptr_.locate(call, &self.context()?, range)?;
+        let area_of_ptr_ = ptr_.locate(call, range)?;
         let using_ptr_ = ptr_.write_access(call, area_of_ptr_)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_ptr_])?;
         let mut event = ptr::null_mut();
@@ -739,7 +739,7 @@ impl Queue {
             .handle
             .call("clEnqueueMemAdviseINTEL", api.clEnqueueMemAdviseINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let area_of_ptr_ = ptr_.locate(call, &self.context()?, range)?;
+        let area_of_ptr_ = ptr_.locate(call, range)?;
         let using_ptr_ = ptr_.write_access(call, area_of_ptr_)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_ptr_])?;
         let mut event = ptr::null_mut();

@@ -801,8 +801,8 @@ impl Queue {
             .call("clEnqueueSVMMemcpy", api.clEnqueueSVMMemcpy.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
-        let dst_ptr = dst_ptr.into().locate(call, &self.context()?)?;
-        let src_ptr = src_ptr.into().locate(call, &self.context()?)?;
+        let dst_ptr = dst_ptr.into().locate(call)?;
+        let src_ptr = src_ptr.into().locate(call)?;
         call.wait_for_earlier(&[&dst_ptr, &src_ptr])?;
         let mut event = ptr::null_mut();
         let size = dst_ptr.size_from(call, &src_ptr)?;
@@ -840,8 +840,8 @@ impl Queue {
             .handle
             .call("clEnqueueSVMMemcpy", api.clEnqueueSVMMemcpy.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let dst_ptr = Destination::from(dst_ptr.into()).locate(call, &self.context()?)?;
-        let src_ptr = Source::from(src_ptr.into()).locate(call, &self.context()?)?;
+        let dst_ptr = Destination::from(dst_ptr.into()).locate(call)?;
+        let src_ptr = Source::from(src_ptr.into()).locate(call)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&dst_ptr, &src_ptr])?;
         let mut event = ptr::null_mut();
         let size = dst_ptr.size_from(call, &src_ptr)?;
@@ -885,8 +885,8 @@ impl Queue {
             .handle
             .call("clEnqueueSVMMemcpy", api.clEnqueueSVMMemcpy.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let dst_ptr = dst_ptr.into().locate(call, &self.context()?)?;
-        let src_ptr = src_ptr.into().locate(call, &self.context()?)?;
+        let dst_ptr = dst_ptr.into().locate(call)?;
+        let src_ptr = src_ptr.into().locate(call)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&dst_ptr, &src_ptr])?;
         let mut event = ptr::null_mut();
         let size = dst_ptr.size_from(call, &src_ptr)?;
@@ -926,7 +926,7 @@ impl Queue {
             .handle
             .call("clEnqueueSVMMemFill", api.clEnqueueSVMMemFill.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let area_of_svm_ptr = svm_ptr.locate(call, &self.context()?, range)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
         let using_svm_ptr = svm_ptr.write_access(call, area_of_svm_ptr)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_svm_ptr])?;
         let mut event = ptr::null_mut();
@@ -964,7 +964,7 @@ impl Queue {
         let api = self.api();
         let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let area_of_svm_ptr = svm_ptr.locate(call, &self.context()?, range)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
         call.wait_first(wait_list)?;
         let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Read)?;
         call.wait_for_earlier(&[&view])?;
@@ -1005,7 +1005,7 @@ impl Queue {
         let api = self.api();
         let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let area_of_svm_ptr = svm_ptr.locate(call, &self.context()?, range)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
         call.wait_first(wait_list)?;
         let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Write)?;
         call.wait_for_earlier(&[&view])?;
@@ -1046,7 +1046,7 @@ impl Queue {
         let api = self.api();
         let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let area_of_svm_ptr = svm_ptr.locate(call, &self.context()?, range)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
         call.wait_first(wait_list)?;
         let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Invalidate)?;
         call.wait_for_earlier(&[&view])?;
@@ -1087,7 +1087,7 @@ impl Queue {
         let api = self.api();
         let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let area_of_svm_ptr = svm_ptr.locate(call, &self.context()?, range)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
         let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Read)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
         let mut event = ptr::null_mut();
@@ -1127,7 +1127,7 @@ impl Queue {
         let api = self.api();
         let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let area_of_svm_ptr = svm_ptr.locate(call, &self.context()?, range)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
         let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Write)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
         let mut event = ptr::null_mut();
@@ -1167,7 +1167,7 @@ impl Queue {
         let api = self.api();
         let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
-        let area_of_svm_ptr = svm_ptr.locate(call, &self.context()?, range)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
         let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Invalidate)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
         let mut event = ptr::null_mut();

@@ -409,11 +409,7 @@ impl Queue {
         let flags = call
             .flags(flags.0, MemMigrationFlags::HARMLESS, MemMigrationFlags::NAMES)?;
         let num_svm_pointers = call.count(svm_pointers.len())?;
-        let (raw_svm_pointers, using_svm_pointers) = locate_all(
-            call,
-            &self.context()?,
-            svm_pointers,
-        )?;
+        let (raw_svm_pointers, using_svm_pointers) = locate_all(call, svm_pointers)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_svm_pointers])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the bounds were checked.

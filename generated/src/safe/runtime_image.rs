@@ -256,11 +256,13 @@ impl NewImage<'_> {
     #[inline]
     pub(super) fn finish(&self, handle: Owned<sys::_cl_mem>) -> Result<Image> {
         let ImageDesc { shape, pitch, buffer } = self.desc;
-        let mem = match buffer {
-            Some(buffer) => buffer.child(handle, Area::bytes(0, self.data.size()))?,
-            None => Mem::adopt(handle)?,
+        let image = match buffer {
+            Some(buffer) => {
+                let mem = buffer.child(handle, Area::bytes(0, self.data.size()))?;
+                Image::new(mem, shape, self.format)?.lying_in_buffer(pitch)?
+            }
+            None => Image::new(Mem::adopt(handle)?, shape, self.format)?,
         };
-        let image = Image::new(mem, shape, self.format, shape.rows_pitch(pitch))?;
         if self.data.needs_fill() {
             // Zero is the same bits as an integer and as a float.
             fill_on_device(&image, &|queue| {
@@ -277,7 +279,8 @@ pub struct Image {
     mem: Mem,
     shape: Shape,
     pixel_size: usize,
-    /// How its rows lie in the buffer that it is over. For any other image, any pitch will do.
+    /// How its rows lie in the buffer that it is over. The bytes of any other image are counted as
+    /// if they were packed, so that all handles to it agree on them.
     pitch: Pitch,
 }
 
@@ -285,13 +288,30 @@ memory_kind!(Image);
 
 impl Image {
     #[inline]
-    fn new(mem: Mem, shape: Shape, format: ImageFormat, pitch: Pitch) -> Result<Self> {
+    fn new(mem: Mem, shape: Shape, format: ImageFormat) -> Result<Self> {
         let call = mem.handle().begin("clGetImageInfo");
-        let image = Self { mem, shape, pixel_size: format.checked_pixel_size(call)?, pitch };
+        let image =
+            Self { mem, shape, pixel_size: format.checked_pixel_size(call)?, pitch: Pitch::PACKED };
         if image.element_size()? != image.pixel_size {
             return Err(Error::malformed(call.command(), "the pixels have an unexpected size"));
         }
         Ok(image)
+    }
+
+    /// Notes the `pitch` that an image over a buffer was made with. Unless the driver confirms it,
+    /// we cannot tell which bytes of the buffer a region has.
+    #[inline]
+    fn lying_in_buffer(self, pitch: Pitch) -> Result<Self> {
+        let packed_row = self.shape.extent[0] * self.pixel_size;
+        let is_confirmed = match self.shape.dimensions {
+            _ if self.shape.has_slices() => false,
+            1 => true,
+            _ => self.row_pitch()? == pitch.row.max(packed_row),
+        };
+        Ok(match is_confirmed {
+            true => Self { pitch, ..self },
+            false => Self { mem: self.mem.without_place(), ..self },
+        })
     }
 
     /// The region that is the whole image. An array's layers follow its last dimension.
@@ -388,7 +408,7 @@ impl TryFrom<Mem> for Image {
             _ => ImageDesc::new(kind, 1, false, [width, 1, 1]),
         };
         let format = image.format()?;
-        Self::new(image.mem, shape.shape, format, Pitch::PACKED)
+        Self::new(image.mem, shape.shape, format)
     }
 }
 

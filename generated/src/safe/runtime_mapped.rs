@@ -267,38 +267,41 @@ impl Mapped {
     /// Enqueues the unmap. If that fails, the memory stays out of use.
     #[inline]
     pub(super) fn unmap(&mut self) -> Result<Event> {
-        let Reserved { view, queue, unmap, .. } = self.reserved.take().expect("it is mapped");
-        let view = ManuallyDrop::new(view);
+        // Each early return leaves the memory claimed and allocated, since it is still mapped.
+        let reserved = ManuallyDrop::new(self.reserved.take().expect("it is unmapped only once"));
+        let Reserved { view, queue, unmap, .. } = &*reserved;
+        let call = queue.handle.begin(unmap.command);
         let status = match self.stage {
-            MapStage::Lent => Ok(ExecutionStatus::COMPLETE),
-            _ => self.event.command_execution_status(),
+            MapStage::Lent => Some(0),
+            _ => self.event.final_status(call).unwrap_or(None),
         };
-        let has_failed = matches!(status, Ok(status) if status.0 < 0);
-        if self.is_unwritten && !has_failed {
-            status?;
-            // SAFETY: `drop` lets an unwritten mapping get here only once the map has finished.
-            unsafe { self.write_zeros() };
+        match status {
+            // SAFETY: the map is complete, and only a mapping for writing can be unwritten.
+            Some(0) if self.is_unwritten => unsafe { self.write_zeros() },
+            None if self.is_unwritten => {
+                return Err(Error::malformed(unmap.command, "the map's outcome is unknown"));
+            }
+            // The unmap may fail while the map is still to run, so later commands follow both.
+            None => view.ends_with(&self.event, queue),
+            Some(_) => {}
         }
 
         // On a queue that is out of order, the unmap could overtake the map.
         let map = [self.event.as_raw()];
-        let may_be_running = self.stage != MapStage::Lent && !has_failed;
-        let wait_list = if may_be_running { &map[..] } else { &[] };
-        let mut event = ptr::null_mut();
+        let wait_list = if status.is_none() { &map[..] } else { &[] };
         let count = wait_list.len() as u32;
-        let code = (unmap.enqueue)(&queue, self.start, count, list_pointer(wait_list), &mut event);
-        // SAFETY: the command has created the event.
-        let event = unsafe { queue.handle.begin(unmap.command).enqueued(code, event, &[]) };
-        if event.is_ok() || has_failed {
-            let view = ManuallyDrop::into_inner(view);
-            if may_be_running {
-                view.ends_with(&self.event, &queue);
-            }
-            if let Ok(event) = &event {
-                view.ends_with(event, &queue);
-            }
+        let mut event = ptr::null_mut();
+        let code = (unmap.enqueue)(queue, self.start, count, list_pointer(wait_list), &mut event);
+        // SAFETY: on success, the event is this command's own.
+        let unmapped = unsafe { call.enqueued(code, event, &[]) };
+        match &unmapped {
+            Ok(event) => view.ends_with(event, queue),
+            // A driver may have nothing to unmap after a map that failed.
+            Err(_) if matches!(status, Some(..0)) => {}
+            Err(_) => return unmapped,
         }
-        event
+        drop(ManuallyDrop::into_inner(reserved));
+        unmapped
     }
 
     /// Keeps an unwritten mapping until its map has finished, since only then can it be zeroed.

@@ -65,13 +65,11 @@ impl<T: Pod, K> Shared<T, K> {
     }
 
     /// The bytes of a range. To another context, their address would be a stray pointer.
-    pub(super) fn locate(
-        &self,
-        call: Call,
-        context: &Context,
-        range: impl RangeBounds<usize>,
-    ) -> Result<Area> {
-        call.require(self.allocation.context() == context, "the memory is from another context")?;
+    pub(super) fn locate(&self, call: Call, range: impl RangeBounds<usize>) -> Result<Area> {
+        if !call.is_within_context() || call.object(self.allocation.context()).is_err() {
+            let refusal = call.refusal(format_args!("{self:?} is from another context"));
+            return Err(refusal.with_code(ErrorCode::INVALID_CONTEXT));
+        }
         call.range::<T>(range, self.len())
     }
 
@@ -120,8 +118,8 @@ impl<'a, T: Pod, K> Part<'a, T, K> {
     }
 
     #[inline]
-    pub(super) fn locate(&self, call: Call, context: &Context) -> Result<Area> {
-        self.whole.locate(call, context, self.range)
+    pub(super) fn locate(&self, call: Call) -> Result<Area> {
+        self.whole.locate(call, self.range)
     }
 
     /// Where the range starts, if it lies within the allocation.
@@ -207,7 +205,7 @@ impl<T: Pod, K> Uninit<T, K> {
         queue: &Queue,
         enqueue: &dyn Fn(*mut c_void, usize, &mut sys::cl_event) -> sys::cl_int,
     ) -> Result<Shared<T, K>> {
-        let area = self.0.locate(call, &queue.context()?, ..)?;
+        let area = self.0.locate(call, ..)?;
         call.may_block()?;
         let access = self.0.write_access(call, area)?;
         let mut event = ptr::null_mut();

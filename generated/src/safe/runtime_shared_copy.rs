@@ -20,20 +20,20 @@ enum Side<'a, T, K> {
 
 impl<'a, T: Pod, K> Source<'a, T, K> {
     #[inline]
-    pub(super) fn locate(self, call: Call, context: &Context) -> Result<Located<'a>> {
-        self.0.locate(call, context, false)
+    pub(super) fn locate(self, call: Call) -> Result<Located<'a>> {
+        self.0.locate(call, false)
     }
 }
 
 impl<'a, T: Pod, K> Destination<'a, T, K> {
     #[inline]
-    pub(super) fn locate(self, call: Call, context: &Context) -> Result<Located<'a>> {
-        self.0.locate(call, context, true)
+    pub(super) fn locate(self, call: Call) -> Result<Located<'a>> {
+        self.0.locate(call, true)
     }
 }
 
 impl<'a, T: Pod, K> Side<'a, T, K> {
-    fn locate(self, call: Call, context: &Context, writes: bool) -> Result<Located<'a>> {
+    fn locate(self, call: Call, writes: bool) -> Result<Located<'a>> {
         let element_size = call.bytes::<T>(1)?;
         match self {
             Self::Host(elements) => {
@@ -41,7 +41,7 @@ impl<'a, T: Pod, K> Side<'a, T, K> {
                 Ok(Located { start: elements.cast(), size, element_size, access: None })
             }
             Self::Shared(part) => {
-                let area = part.locate(call, context)?;
+                let area = part.locate(call)?;
                 let access = Some(part.whole().allocation().access(call, Claim { area, writes })?);
                 let start = part.whole().start_of(area);
                 Ok(Located { start, size: area.size(), element_size, access })
@@ -140,13 +140,12 @@ copy_side!(Destination mut);
 /// The addresses of whole allocations, with the right to enqueue a command on each.
 pub(super) fn locate_all<'a, T: Pod, K>(
     call: Call,
-    context: &Context,
     allocations: &[&'a Shared<T, K>],
 ) -> Result<(Vec<*const c_void>, Vec<Access<'a>>)> {
     let mut starts = Vec::new();
     let mut accesses = Vec::new();
     for allocation in allocations {
-        let area = allocation.locate(call, context, ..)?;
+        let area = allocation.locate(call, ..)?;
         starts.push(allocation.start_of(area).cast_const());
         accesses.push(allocation.write_access(call, area)?);
     }

@@ -93,6 +93,11 @@ impl Command {
         self.has_finished.load(Ordering::Acquire)
     }
 
+    #[inline]
+    fn holds_up(&self, claim: &Claim) -> bool {
+        !self.is_known_to_have_finished() && self.claim.conflicts_with(claim)
+    }
+
     /// Whether the driver is done with the memory. `ask` finds out, with or without waiting.
     #[inline]
     fn has_finished(&self, ask: fn(&Event) -> bool) -> bool {
@@ -141,7 +146,7 @@ impl Usage {
         let mut earlier = Vec::new();
         for unmap in &users.unmaps {
             let is_ordered = unmap.in_order_queue == Some(call.queue() as usize);
-            if !is_ordered && claim.conflicts_with(&unmap.claim) {
+            if !is_ordered && unmap.holds_up(&claim) {
                 earlier.push(Arc::clone(unmap));
             }
         }
@@ -159,7 +164,7 @@ impl Usage {
         let mut earlier = Vec::new();
         for commands in [&users.transfers, &users.unmaps] {
             for command in commands {
-                if claim.conflicts_with(&command.claim) {
+                if command.holds_up(&claim) {
                     earlier.push(Arc::clone(command));
                 }
             }
