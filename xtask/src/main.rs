@@ -30,7 +30,7 @@ enum Command {
     Fetch(fetch::Arguments),
     /// Install the Debian packages that the tests need, and run all tests
     Test(test::Arguments),
-    /// Type-check the generated crate for other targets and with the oldest supported Rust
+    /// Try the generated crate on other systems and drivers, and with the oldest supported Rust
     Platforms(platforms::Arguments),
     /// Measure clbind beside C and its peers, and say whether each target is met
     Bench(bench::Arguments),

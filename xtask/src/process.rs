@@ -1,6 +1,7 @@
 //! Running other programs.
 
 use std::env;
+use std::ffi::OsStr;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result, ensure};
@@ -9,6 +10,13 @@ use anyhow::{Context, Result, ensure};
 pub fn cargo(subcommand: &str) -> Command {
     let mut command = Command::new(env::var_os("CARGO").unwrap_or("cargo".into()));
     command.arg(subcommand).current_dir(crate::repository());
+    command
+}
+
+/// A program that is stopped, with all that it has started, if it runs for ten minutes.
+pub fn with_time_limit(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new("timeout");
+    command.args(["--verbose", "--kill-after=10s", "10m"]).arg(program).stdin(Stdio::null());
     command
 }
 

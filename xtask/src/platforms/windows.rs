@@ -1,0 +1,114 @@
+//! Links the examples for Windows with no SDK, and runs them under Wine.
+//!
+//! Wine's `OpenCL.dll` has the commands of OpenCL 1.2, and passes them on to this machine's PoCL.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::Result;
+
+use super::toolchain::{Package, Toolchain, WINDOWS_TARGET};
+use super::{cache, examples};
+use crate::packages;
+use crate::process::{Run, with_time_limit};
+
+/// The system's libraries that the standard library links. MinGW has import libraries for them.
+const SYSTEM_LIBRARIES: [&str; 5] = ["kernel32", "ntdll", "userenv", "ws2_32", "dbghelp"];
+
+/// An import library that we make ourselves.
+struct Imports {
+    name: &'static str,
+    dll: &'static str,
+    functions: &'static str,
+}
+
+const OWN_LIBRARIES: [Imports; 2] = [
+    Imports {
+        name: "msvcrt",
+        dll: "ucrtbase.dll",
+        functions: "exit memcpy memmove memset memcmp strlen wcslen \
+                    __CxxFrameHandler3 _CxxThrowException",
+    },
+    Imports { name: "stack_probe", dll: "ntdll.dll", functions: "__chkstk" },
+];
+
+pub fn run_examples(package: &Package) -> Result<()> {
+    packages::install_missing_for_platforms()?;
+    let libraries = cache::path("windows-libraries");
+    make_libraries(&libraries)?;
+    let flags = [
+        format!("-Clinker={}", Toolchain::cross()?.linker().display()),
+        "-Clinker-flavor=lld-link".to_owned(),
+        format!("-Lnative={}", libraries.display()),
+        format!("-Clink-arg={}", libraries.join("start.obj").display()),
+        "-Clink-arg=stack_probe.lib".to_owned(),
+        "-Clink-arg=/subsystem:console".to_owned(),
+    ];
+    let folder = examples::build(WINDOWS_TARGET, package, &flags)?;
+
+    let wine = Wine::start()?;
+    examples::run(&folder, |program| {
+        let mut command = wine.command("wine");
+        command.arg(program.with_extension("exe"));
+        command
+    })
+}
+
+fn make_libraries(folder: &Path) -> Result<()> {
+    fs::create_dir_all(folder)?;
+    for name in SYSTEM_LIBRARIES {
+        let original = format!("/usr/x86_64-w64-mingw32/lib/lib{name}.a");
+        fs::copy(original, folder.join(format!("{name}.lib")))?;
+    }
+    for Imports { name, dll, functions } in OWN_LIBRARIES {
+        let definition = folder.join(format!("{name}.def"));
+        fs::write(&definition, format!("LIBRARY {dll}\nEXPORTS\n{}\n", functions.replace(' ', "\n")))?;
+        Command::new("llvm-dlltool")
+            .args(["-m", "i386:x86-64", "-d"])
+            .arg(&definition)
+            .arg("-l")
+            .arg(definition.with_extension("lib"))
+            .run()?;
+    }
+    Command::new("clang")
+        .args(["--target=x86_64-pc-windows-msvc", "-c", "-o"])
+        .arg(folder.join("start.obj"))
+        .arg(crate::repository().join("xtask/src/platforms/windows_start.c"))
+        .run()
+}
+
+/// The server and the services of a Wine prefix of our own. Dropping this stops them.
+struct Wine;
+
+impl Wine {
+    /// Services that a program started would keep its output open, and reading it would not end.
+    /// So they are started here, with no output, and stay until the drop.
+    fn start() -> Result<Self> {
+        fs::create_dir_all(cache::path("wine"))?;
+        let wine = Self;
+        for [program, argument] in [["wineserver", "--persistent=600"], ["wineboot", "--init"]] {
+            let mut command = wine.command(program);
+            command.arg(argument).stdout(Stdio::null()).stderr(Stdio::null()).read()?;
+        }
+        Ok(wine)
+    }
+
+    fn command(&self, program: &str) -> Command {
+        let mut command = with_time_limit(program);
+        command
+            .env("WINEPREFIX", cache::path("wine"))
+            // Otherwise Wine offers to download .NET and a browser engine, and writes menu entries.
+            .env("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe=")
+            .env_remove("DISPLAY");
+        command
+    }
+}
+
+impl Drop for Wine {
+    fn drop(&mut self) {
+        if let Err(error) = self.command("wineserver").arg("--kill").read() {
+            eprintln!("warning: {error}");
+        }
+    }
+}
