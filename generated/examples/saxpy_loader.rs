@@ -32,9 +32,9 @@ fn main() -> Result<()> {
         check(api.clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &mut device, null_mut()))?;
         let context =
             create(|status| api.clCreateContext(null(), 1, &device, None, null_mut(), status))?;
-        let queue = create(|status| {
-            api.clCreateCommandQueueWithProperties(context, device, null(), status)
-        })?;
+        // macOS and Wine have OpenCL 1.2, which lacks the command that replaces this one.
+        #[allow(deprecated)]
+        let queue = create(|status| api.clCreateCommandQueue(context, device, 0, status))?;
 
         let sources = &mut SOURCE.as_ptr();
         let program =

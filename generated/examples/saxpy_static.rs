@@ -28,8 +28,9 @@ fn main() -> Result<()> {
         check(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &mut device, null_mut()))?;
         let context =
             create(|status| clCreateContext(null(), 1, &device, None, null_mut(), status))?;
-        let queue =
-            create(|status| clCreateCommandQueueWithProperties(context, device, null(), status))?;
+        // macOS and Wine have OpenCL 1.2, which lacks the command that replaces this one.
+        #[allow(deprecated)]
+        let queue = create(|status| clCreateCommandQueue(context, device, 0, status))?;
 
         let sources = &mut SOURCE.as_ptr();
         let program =

@@ -30,10 +30,13 @@ fn main() -> Result<()> {
     // SAFETY: saxpy takes these types, and stays inside both buffers.
     let done = unsafe { queue.launch(&mut saxpy, (&y, &x, 2.0f32), [xs.len()])? };
     let (sender, receiver) = std::sync::mpsc::channel();
-    done.on_complete(move |outcome| sender.send(outcome).unwrap())?;
+    let callback = done.on_complete(move |outcome| sender.send(outcome).unwrap());
     let ys = queue.map_buffer(&y, .., &[&done])?;
     assert!(ys.iter().zip(&xs).all(|(y, x)| *y == 2.0 * x + 1.0));
-    receiver.recv().expect("the callback runs")?;
+    match callback {
+        Ok(()) => receiver.recv().expect("the callback runs")?,
+        Err(error) => println!("this system, like Wine, has no callbacks: {error}"),
+    }
     println!("saxpy took {:?}", done.duration()?);
 
     if device.image_support()? {
@@ -46,7 +49,9 @@ fn main() -> Result<()> {
         println!("painted {} pixels", pixels.len());
     }
 
-    if device.svm_capabilities().is_ok_and(|capabilities| !capabilities.is_empty()) {
+    // Wine has only the commands of OpenCL 1.2, whatever its device reports.
+    let has_svm = device.svm_capabilities().is_ok_and(|capabilities| !capabilities.is_empty());
+    if has_svm && device.api().has("clSVMAlloc") {
         let counts = queue.svm_from(&[1, 2, 3i32])?;
         // SAFETY: increment stays inside `counts`, which is mapped behind it on the same queue.
         unsafe { queue.launch(&mut program.create_kernel("increment")?, (&counts,), [3])? };

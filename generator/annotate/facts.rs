@@ -3,7 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Matcher;
-use super::schema::{Companion, Errors, Library, Link, PerSystem, ReferencePages, Tables};
+use super::schema::{Companion, Errors, Gateway, Library, Link, PerSystem, ReferencePages, Tables};
 use super::tailoring::Tailoring;
 use super::texts::Texts;
 use crate::diagnostic::Result;
@@ -15,12 +15,15 @@ pub struct Facts {
     pub title: String,
     pub open: PerSystem<Vec<String>>,
     pub link: PerSystem<Link>,
+    pub gateway: Option<Gateway>,
     pub errors: Option<ErrorConvention>,
     pub error_codes: HashSet<String>,
     /// Best first.
     pub extension_lookup: Vec<String>,
     pub exported_commands: HashSet<String>,
     pub recent_commands: HashSet<String>,
+    /// The major and minor number of the latest version whose commands every library exports.
+    pub baseline: Option<[u32; 2]>,
     pub general_types: HashSet<String>,
     /// For every macro, the type of its parameters and result.
     pub macro_types: HashMap<String, Type>,
@@ -74,11 +77,13 @@ impl Facts {
             title: name.clone(),
             open,
             link: PerSystem { windows: link(), apple: link(), android: link(), unix: link() },
+            gateway: None,
             errors: None,
             error_codes: HashSet::default(),
             extension_lookup: Vec::new(),
             exported_commands: HashSet::default(),
             recent_commands: HashSet::default(),
+            baseline: None,
             general_types: HashSet::default(),
             macro_types: HashMap::default(),
             companions: HashMap::default(),
@@ -118,6 +123,7 @@ impl Facts {
         self.extension_lookup.splice(..0, lookups);
         self.exported_commands.extend(commands(&tables.commands.exported)?);
         self.recent_commands.extend(commands(&tables.commands.recent)?);
+        self.baseline = tables.commands.baseline.or(self.baseline);
         self.general_types.extend(matcher.names(&tables.types.general, &api.types, "type")?);
         for rule in &tables.macros {
             let ty = Type::named(rule.ty.get_ref());
@@ -141,6 +147,12 @@ impl Facts {
                 matcher.error(&library.title, "a title holds letters, digits, spaces and `_.+-`")
             );
         }
+        for name in library.gateway.iter().flat_map(|gateway| [&gateway.start, &gateway.lookup]) {
+            if !name.get_ref().chars().all(|c| c.is_ascii_alphanumeric() || c == '_') {
+                return Err(matcher.error(name, "this is not the name of a C function"));
+            }
+        }
+        self.gateway = library.gateway.clone();
         self.title = title.clone();
         self.open = library.open.clone();
         self.link = library.link.clone();

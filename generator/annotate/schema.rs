@@ -35,6 +35,17 @@ pub struct Library {
     pub open: PerSystem<Vec<String>>,
     /// What the static style links against.
     pub link: PerSystem<Link>,
+    pub gateway: Option<Gateway>,
+}
+
+/// Two functions through which some builds of the library give their commands.
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Gateway {
+    /// `void start(void)`, which is called first.
+    pub start: Word,
+    /// `void *lookup(const char *name)`.
+    pub lookup: Word,
 }
 
 #[derive(Clone, Deserialize)]
@@ -98,6 +109,8 @@ pub struct Commands {
     pub exported: Vec<Word>,
     /// Core commands that libraries in common use do not export yet.
     pub recent: Vec<Word>,
+    /// The major and minor number of the latest version whose commands every library exports.
+    pub baseline: Option<[u32; 2]>,
 }
 
 #[derive(Default, Deserialize)]

@@ -1,4 +1,5 @@
-//! Emitted into `loader`: opening the library. `Api::load` and `LIBRARY_NAMES` are generated.
+//! Emitted into `loader`: opening the library. `Api::load`, `Api::from_library` and
+//! `LIBRARY_NAMES` are generated.
 
 /// Gives the address for a symbol's name, or null.
 type Resolver<'a> = &'a mut dyn FnMut(&CStr) -> *mut c_void;
@@ -21,7 +22,8 @@ impl Api {
     }
 
     /// Opens the library at `path`, for the life of the process. A bare name is searched for where
-    /// the system keeps libraries.
+    /// the system keeps libraries. On Windows that is the program's folder, any folders added with
+    /// `AddDllDirectory`, and `System32`, but neither the current directory nor `PATH`.
     ///
     /// # Safety
     ///
@@ -46,13 +48,14 @@ impl Api {
         let library = unsafe { open_library(path) }.map_err(|cause| OpenError {
             attempts: vec![Attempt { name: path.to_string_lossy().into_owned(), cause }],
         })?;
-        let library = core::mem::ManuallyDrop::new(library);
-        let exported = &mut |name: &CStr| match unsafe { library.get(name.to_bytes_with_nul()) } {
-            Ok(address) => *address,
-            Err(_) => core::ptr::null_mut(),
-        };
-        Ok(unsafe { Self::load(exported, &mut |_| core::ptr::null_mut()) })
+        Ok(unsafe { Self::from_library(&core::mem::ManuallyDrop::new(library)) })
     }
+}
+
+/// The address of a symbol, or null.
+fn exported_by(library: &libloading::Library, name: &CStr) -> *mut c_void {
+    // SAFETY: any symbol can be read as an address.
+    unsafe { library.get(name.to_bytes_with_nul()) }.map_or(core::ptr::null_mut(), |found| *found)
 }
 
 #[cfg(not(windows))]
@@ -89,6 +92,16 @@ impl core::fmt::Display for OpenError {
         f.write_str("cannot open the library")?;
         for Attempt { name, cause } in &self.attempts {
             write!(f, "\n  tried {name}: {cause}")?;
+            // On Windows only this tells a missing file from a corrupt one.
+            if let Some(reason) = std::error::Error::source(cause) {
+                write!(f, ": {reason}")?;
+            }
+        }
+        if cfg!(windows) {
+            f.write_str(
+                "\n  a bare name is searched for in the program's folder, in those added with \
+                 AddDllDirectory, and in System32",
+            )?;
         }
         Ok(())
     }

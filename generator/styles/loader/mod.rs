@@ -5,9 +5,9 @@ use quote::quote;
 
 use super::table::Table;
 use super::{Definition, Dependency, Stateless};
-use crate::ir::{Command, Item};
+use crate::ir::{Command, Item, Provider};
 use crate::rust::render::{Code, Docs, Members, Module, Part};
-use crate::rust::{C_LINTS, Context, Route, SYSTEMS, names};
+use crate::rust::{C_LINTS, Context, Route, SYSTEMS, c_string, names};
 
 pub const STYLE: Definition = Definition {
     name: "loader",
@@ -31,6 +31,10 @@ fn module(context: &Context<'_>) -> Module {
     module.head.verbatim("use core::ffi::*;\nuse core::mem::transmute;\n\nuse super::sys::*;");
     module.head.template(include_str!("../../../templates/core/open.rs"));
     library_names(context, &mut module.head);
+    gateway(context, &mut module.head);
+    if links_only_baseline(context) {
+        module.head.template(include_str!("../../../templates/core/find_linked.rs"));
+    }
 
     let is_entry = |item: &Item<'_>| {
         matches!(item, Item::Command(Command { forward: None, .. }) | Item::Variable(_))
@@ -64,6 +68,33 @@ fn library_names(context: &Context<'_>, code: &mut Code) {
     code.item(&Docs::none(), lists.collect());
 }
 
+fn gateway(context: &Context<'_>, code: &mut Code) {
+    let Some(gateway) = &context.facts.gateway else { return };
+    let start = c_string(gateway.start.get_ref().as_bytes());
+    let lookup = c_string(gateway.lookup.get_ref().as_bytes());
+    code.item(
+        &Docs::none(),
+        quote!(const GATEWAY_START: &CStr = #start; const GATEWAY_LOOKUP: &CStr = #lookup;),
+    );
+    code.template(include_str!("../../../templates/core/gateway.rs"));
+}
+
+/// Whether only versions after the baseline provide the command, so that a library may lack it.
+fn is_past_baseline(context: &Context<'_>, command: &Command) -> bool {
+    let Some(baseline) = context.facts.baseline else { return false };
+    let providers = context.selection.providers(&command.name);
+    let is_later = |provider: &Provider<'_>| match provider {
+        Provider::Version(version) => [version.number.major, version.number.minor] > baseline,
+        Provider::Extension(_) => false,
+    };
+    !providers.is_empty() && providers.iter().all(is_later)
+}
+
+fn links_only_baseline(context: &Context<'_>) -> bool {
+    context.options.has_linked
+        && context.selection.commands().any(|command| is_past_baseline(context, command))
+}
+
 fn declaration(table: &Table<'_>) -> Code {
     let context = table.context;
     let missing = match &context.facts.errors {
@@ -89,9 +120,26 @@ fn declaration(table: &Table<'_>) -> Code {
         add_for_platform(table, lookup, &mut members);
     }
     table.add_queries(&mut members);
+    add_from_library(context, &mut members);
     add_load(table, &mut members);
     code.block(&Docs::none(), quote!(impl Api), members);
     code
+}
+
+fn add_from_library(context: &Context<'_>, members: &mut Members) {
+    let gateway = context.facts.gateway.is_some().then(|| {
+        quote!(if let Some(api) = unsafe { Self::through_gateway(library) } { return api; })
+    });
+    members.associated(
+        &Docs::new("Fills the table from a library that stays loaded."),
+        quote! {
+            unsafe fn from_library(library: &libloading::Library) -> Self {
+                #gateway
+                let exported = &mut |name: &CStr| exported_by(library, name);
+                unsafe { Self::load(exported, &mut |_| core::ptr::null_mut()) }
+            }
+        },
+    );
 }
 
 fn add_load(table: &Table<'_>, members: &mut Members) {
@@ -141,6 +189,10 @@ fn add_linked(table: &Table<'_>, members: &mut Members) {
         // A traced call through the table must not be reported again by the declaration's wrapper.
         let module = if context.options.trace { quote!(linked::untraced) } else { quote!(linked) };
         let value = match entry {
+            Item::Command(command) if is_past_baseline(context, command) => {
+                let symbol = c_string(context.api.symbol(&command.name).as_bytes());
+                quote!(unsafe { transmute(find_linked(#symbol)) })
+            }
             Item::Command(command) if context.route(command) != Route::Exported => quote!(None),
             Item::Command(command) => {
                 let name = names::function(&command.name);
@@ -154,11 +206,21 @@ fn add_linked(table: &Table<'_>, members: &mut Members) {
         quote!(#gate #field: #value,)
     });
     let gate = context.feature_gate("static");
+    let links_nothing = context.selection.commands().all(|it| is_past_baseline(context, it) || context.route(it) != Route::Exported);
+    let allow = (links_nothing && links_only_baseline(context)).then(|| quote!(#[allow(unused_imports)]));
+    let what_is_linked = match context.facts.baseline.filter(|_| links_only_baseline(context)) {
+        Some([major, minor]) => format!(
+            "Using it links the commands up to version {major}.{minor}. Later ones are looked up in \
+             the same library when this runs, so a program also links against an old library."
+        ),
+        None => "Using it links every command of the selected version but those that few libraries export yet.".to_owned(),
+    };
     members.associated(
         &Docs::new("The table of the library that the program is linked against.")
-            .paragraph("Using it links every command of the selected version but those that few libraries export yet."),
+            .paragraph(what_is_linked),
         quote! {
             #gate
+            #allow
             #[inline]
             pub fn linked() -> Self {
                 use super::linked;

@@ -118,6 +118,7 @@ fn the_tour_visits_all_that_the_device_has() -> Result<()> {
     let output = Command::new(example("tour", "safe")).succeeds().stdout;
     assert!(output.starts_with(&device.name()?), "{output}");
     assert!(output.contains("undeclared") && output.contains("saxpy took"), "{output}");
+    assert!(!output.contains("no callbacks"), "{output}");
     assert_eq!(output.contains("painted 32 pixels"), device.image_support()?);
     let has_svm = device.svm_capabilities().is_ok_and(|kinds| !kinds.is_empty());
     assert_eq!(output.contains("incremented"), has_svm);

@@ -6,7 +6,7 @@ use std::fs;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 
 use super::toolchain::{Package, Toolchain, WINDOWS_TARGET};
 use super::{cache, examples};
@@ -52,7 +52,28 @@ pub fn run_examples(package: &Package) -> Result<()> {
         let mut command = wine.command("wine");
         command.arg(program.with_extension("exe"));
         command
-    })
+    })?;
+    check_reasons_for_not_opening(&wine, &folder.join("saxpy_loader.exe"))
+}
+
+/// The error of `Api::open` must tell a missing DLL from a corrupt one.
+fn check_reasons_for_not_opening(wine: &Wine, program: &Path) -> Result<()> {
+    const MODULE_NOT_FOUND: &str = "(os error 126)";
+    const BAD_FORMAT: &str = "(os error 193)";
+    let folder = tempfile::tempdir()?;
+    let copy = folder.path().join("program.exe");
+    fs::copy(program, &copy)?;
+    let fails_with = |reason: &str| {
+        // This passes over Wine's own DLL.
+        let output = wine.command("wine").arg(&copy).env("WINEDLLOVERRIDES", "opencl=n").output()?;
+        let message = String::from_utf8_lossy(&output.stderr);
+        let is_explained = message.contains(reason) && message.contains("System32");
+        ensure!(is_explained, "{reason} and the search order were expected in:\n{message}");
+        Ok(())
+    };
+    fails_with(MODULE_NOT_FOUND)?;
+    fs::write(folder.path().join("OpenCL.dll"), "This is not a DLL.".repeat(100))?;
+    fails_with(BAD_FORMAT)
 }
 
 fn make_libraries(folder: &Path) -> Result<()> {
