@@ -348,8 +348,8 @@ impl core::fmt::Debug for Api {
 impl Api {
     /// The table of the library that the program is linked against.
     ///
-    /// Using it links every command of the selected version but those that few libraries export
-    /// yet.
+    /// Using it links the commands up to version 1.2. Later ones are looked up in the same
+    /// library when this runs, so a program also links against an old library.
     #[cfg(feature = "static")]
     #[inline]
     pub fn linked() -> Self {
@@ -450,36 +450,64 @@ impl Api {
             clGetExtensionFunctionAddressForPlatform: Some(
                 linked::clGetExtensionFunctionAddressForPlatform,
             ),
-            clCreateCommandQueueWithProperties: Some(
-                linked::clCreateCommandQueueWithProperties,
-            ),
-            clCreatePipe: Some(linked::clCreatePipe),
-            clGetPipeInfo: Some(linked::clGetPipeInfo),
-            clSVMAlloc: Some(linked::clSVMAlloc),
-            clSVMFree: Some(linked::clSVMFree),
-            clCreateSamplerWithProperties: Some(linked::clCreateSamplerWithProperties),
-            clSetKernelArgSVMPointer: Some(linked::clSetKernelArgSVMPointer),
-            clSetKernelExecInfo: Some(linked::clSetKernelExecInfo),
-            clEnqueueSVMFree: Some(linked::clEnqueueSVMFree),
-            clEnqueueSVMMemcpy: Some(linked::clEnqueueSVMMemcpy),
-            clEnqueueSVMMemFill: Some(linked::clEnqueueSVMMemFill),
-            clEnqueueSVMMap: Some(linked::clEnqueueSVMMap),
-            clEnqueueSVMUnmap: Some(linked::clEnqueueSVMUnmap),
-            clSetDefaultDeviceCommandQueue: Some(linked::clSetDefaultDeviceCommandQueue),
-            clGetDeviceAndHostTimer: Some(linked::clGetDeviceAndHostTimer),
-            clGetHostTimer: Some(linked::clGetHostTimer),
-            clCreateProgramWithIL: Some(linked::clCreateProgramWithIL),
-            clCloneKernel: Some(linked::clCloneKernel),
-            clGetKernelSubGroupInfo: Some(linked::clGetKernelSubGroupInfo),
-            clEnqueueSVMMigrateMem: Some(linked::clEnqueueSVMMigrateMem),
-            clSetProgramReleaseCallback: Some(linked::clSetProgramReleaseCallback),
-            clSetProgramSpecializationConstant: Some(
-                linked::clSetProgramSpecializationConstant,
-            ),
-            clSetContextDestructorCallback: Some(linked::clSetContextDestructorCallback),
-            clCreateBufferWithProperties: Some(linked::clCreateBufferWithProperties),
-            clCreateImageWithProperties: Some(linked::clCreateImageWithProperties),
-            clGetKernelSuggestedLocalWorkSize: None,
+            clCreateCommandQueueWithProperties: unsafe {
+                transmute(find_linked(c"clCreateCommandQueueWithProperties"))
+            },
+            clCreatePipe: unsafe { transmute(find_linked(c"clCreatePipe")) },
+            clGetPipeInfo: unsafe { transmute(find_linked(c"clGetPipeInfo")) },
+            clSVMAlloc: unsafe { transmute(find_linked(c"clSVMAlloc")) },
+            clSVMFree: unsafe { transmute(find_linked(c"clSVMFree")) },
+            clCreateSamplerWithProperties: unsafe {
+                transmute(find_linked(c"clCreateSamplerWithProperties"))
+            },
+            clSetKernelArgSVMPointer: unsafe {
+                transmute(find_linked(c"clSetKernelArgSVMPointer"))
+            },
+            clSetKernelExecInfo: unsafe {
+                transmute(find_linked(c"clSetKernelExecInfo"))
+            },
+            clEnqueueSVMFree: unsafe { transmute(find_linked(c"clEnqueueSVMFree")) },
+            clEnqueueSVMMemcpy: unsafe { transmute(find_linked(c"clEnqueueSVMMemcpy")) },
+            clEnqueueSVMMemFill: unsafe {
+                transmute(find_linked(c"clEnqueueSVMMemFill"))
+            },
+            clEnqueueSVMMap: unsafe { transmute(find_linked(c"clEnqueueSVMMap")) },
+            clEnqueueSVMUnmap: unsafe { transmute(find_linked(c"clEnqueueSVMUnmap")) },
+            clSetDefaultDeviceCommandQueue: unsafe {
+                transmute(find_linked(c"clSetDefaultDeviceCommandQueue"))
+            },
+            clGetDeviceAndHostTimer: unsafe {
+                transmute(find_linked(c"clGetDeviceAndHostTimer"))
+            },
+            clGetHostTimer: unsafe { transmute(find_linked(c"clGetHostTimer")) },
+            clCreateProgramWithIL: unsafe {
+                transmute(find_linked(c"clCreateProgramWithIL"))
+            },
+            clCloneKernel: unsafe { transmute(find_linked(c"clCloneKernel")) },
+            clGetKernelSubGroupInfo: unsafe {
+                transmute(find_linked(c"clGetKernelSubGroupInfo"))
+            },
+            clEnqueueSVMMigrateMem: unsafe {
+                transmute(find_linked(c"clEnqueueSVMMigrateMem"))
+            },
+            clSetProgramReleaseCallback: unsafe {
+                transmute(find_linked(c"clSetProgramReleaseCallback"))
+            },
+            clSetProgramSpecializationConstant: unsafe {
+                transmute(find_linked(c"clSetProgramSpecializationConstant"))
+            },
+            clSetContextDestructorCallback: unsafe {
+                transmute(find_linked(c"clSetContextDestructorCallback"))
+            },
+            clCreateBufferWithProperties: unsafe {
+                transmute(find_linked(c"clCreateBufferWithProperties"))
+            },
+            clCreateImageWithProperties: unsafe {
+                transmute(find_linked(c"clCreateImageWithProperties"))
+            },
+            clGetKernelSuggestedLocalWorkSize: unsafe {
+                transmute(find_linked(c"clGetKernelSuggestedLocalWorkSize"))
+            },
             clGetDeviceIDsFromD3D10KHR: None,
             clCreateFromD3D10BufferKHR: None,
             clCreateFromD3D10Texture2DKHR: None,
@@ -1203,6 +1231,15 @@ impl Api {
             }
             _ => core::ptr::null_mut(),
         }
+    }
+
+    /// Fills the table from a library that stays loaded.
+    unsafe fn from_library(library: &libloading::Library) -> Self {
+        if let Some(api) = unsafe { Self::through_gateway(library) } {
+            return api;
+        }
+        let exported = &mut |name: &CStr| exported_by(library, name);
+        unsafe { Self::load(exported, &mut |_| core::ptr::null_mut()) }
     }
 
     /// Fills the table. Each resolver gives null, or a pointer that fits the name.
