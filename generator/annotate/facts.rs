@@ -3,6 +3,7 @@
 use foldhash::{HashMap, HashSet};
 
 use super::Matcher;
+use super::extensions::{self, Equivalents};
 use super::schema::{Companion, Errors, Gateway, Library, Link, PerSystem, ReferencePages, Tables};
 use super::tailoring::Tailoring;
 use super::texts::Texts;
@@ -24,6 +25,8 @@ pub struct Facts {
     pub recent_commands: HashSet<String>,
     /// The major and minor number of the latest version whose commands every library exports.
     pub baseline: Option<[u32; 2]>,
+    /// For an extension, what else drivers list that has its commands.
+    pub equivalents: HashMap<String, Equivalents>,
     pub general_types: HashSet<String>,
     /// For every macro, the type of its parameters and result.
     pub macro_types: HashMap<String, Type>,
@@ -84,6 +87,7 @@ impl Facts {
             exported_commands: HashSet::default(),
             recent_commands: HashSet::default(),
             baseline: None,
+            equivalents: HashMap::default(),
             general_types: HashSet::default(),
             macro_types: HashMap::default(),
             companions: HashMap::default(),
@@ -124,6 +128,7 @@ impl Facts {
         self.exported_commands.extend(commands(&tables.commands.exported)?);
         self.recent_commands.extend(commands(&tables.commands.recent)?);
         self.baseline = tables.commands.baseline.or(self.baseline);
+        extensions::learn(&mut self.equivalents, api, &tables.extensions, matcher)?;
         self.general_types.extend(matcher.names(&tables.types.general, &api.types, "type")?);
         for rule in &tables.macros {
             let ty = Type::named(rule.ty.get_ref());

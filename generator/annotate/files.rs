@@ -43,6 +43,7 @@ const FOR_THE_SAFE_STYLE: &[BuiltIn] = built_in![
     "safe/queries.toml",
     "safe/core.toml",
     "safe/khronos.toml",
+    "safe/sharing.toml",
     "safe/vendors.toml"
 ];
 

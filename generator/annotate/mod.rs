@@ -2,6 +2,7 @@
 
 mod constants;
 pub mod contract_schema;
+mod extensions;
 mod facts;
 mod files;
 mod macros;

@@ -76,6 +76,21 @@ pub struct PropertiesRule {
     pub platform_key: Option<Word>,
     /// The C type of each key's value; `T[]` is a list that ends in zero. No pointers or handles.
     pub keys: IndexMap<Word, Word>,
+    pub handles: Vec<HandleKeys>,
+}
+
+/// Keys whose values are handles of one kind. Their setters are unsafe.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct HandleKeys {
+    /// A pointer, an integer, or a list of objects.
+    #[serde(rename = "type")]
+    pub ty: Word,
+    /// What the caller must hold to.
+    #[serde(rename = "unsafe")]
+    pub condition: String,
+    /// For each key, the name of its setter.
+    pub setters: IndexMap<Word, Word>,
 }
 
 #[derive(Deserialize)]
@@ -126,6 +141,8 @@ pub struct CommandRule {
     pub condition: Option<Spanned<String>>,
     /// What in the runtime calls the command, in place of a shim.
     pub runtime: Option<String>,
+    /// The method of the runtime that takes the shim's arguments where a platform lacks the command.
+    pub fallback: Option<Word>,
     /// Why no application calls the command.
     pub no_shim: Option<String>,
     /// Parameters that keep their C types, whatever their shape suggests.

@@ -16,6 +16,7 @@ pub struct Tables {
     pub reference: Option<ReferencePages>,
     pub errors: Option<Errors>,
     pub commands: Commands,
+    pub extensions: IndexMap<Word, super::extensions::ExtensionRule>,
     pub types: Types,
     pub constants: Vec<ConstantRule>,
     pub macros: Vec<MacroRule>,

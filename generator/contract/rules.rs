@@ -47,6 +47,14 @@ pub struct TypedefRules<'a> {
 pub struct PropertyKeys<'a> {
     pub platform_key: Option<&'a str>,
     pub keys: IndexMap<&'a str, Type>,
+    pub handles: IndexMap<&'a str, HandleKey<'a>>,
+}
+
+/// A key whose value is a handle, and whose setter is therefore unsafe.
+pub struct HandleKey<'a> {
+    pub method: &'a str,
+    pub ty: Type,
+    pub condition: &'a str,
 }
 
 #[derive(Default)]
@@ -154,6 +162,13 @@ impl<'a> Rules<'a> {
             for (key, value) in known(&rule.keys, &api.constants, "constant", matcher) {
                 list.keys.insert(key, c_type(value, matcher)?);
             }
+            for group in &rule.handles {
+                for (key, method) in known(&group.setters, &api.constants, "constant", matcher) {
+                    let method = method_name(method, matcher)?;
+                    let ty = c_type(&group.ty, matcher)?;
+                    list.handles.insert(key, HandleKey { method, ty, condition: &group.condition });
+                }
+            }
         }
         Ok(())
     }
@@ -211,13 +226,10 @@ impl<'a> Rules<'a> {
         {
             matcher.stale(memory, "allocator", self.allocators.keys().copied());
         }
-        match &rule.name {
-            Some(name) if !is_method_name(name.get_ref()) => {
-                Err(matcher
-                    .error(name, format!("`{}` is not a name in snake case", name.get_ref())))
-            }
-            _ => Ok(()),
+        for name in rule.name.iter().chain(&rule.fallback) {
+            method_name(name, matcher)?;
         }
+        Ok(())
     }
 }
 
@@ -314,6 +326,14 @@ fn type_name<'a>(word: &'a Word, matcher: &Matcher<'_>) -> Result<&'a str> {
     match is_camel_case && name != "Self" {
         true => Ok(name),
         false => Err(matcher.error(word, format!("`{name}` is not a name in camel case"))),
+    }
+}
+
+fn method_name<'a>(word: &'a Word, matcher: &Matcher<'_>) -> Result<&'a str> {
+    let name = word.get_ref();
+    match is_method_name(name) {
+        true => Ok(name),
+        false => Err(matcher.error(word, format!("`{name}` is not a name in snake case"))),
     }
 }
 

@@ -21,6 +21,8 @@ const TEMPLATES: &[TemplateFile] = template_files![
     "opencl/results.rs",
     "opencl/platform.rs",
     "opencl/support.rs",
+    "opencl/needs.rs",
+    "opencl/device_support.rs",
     "opencl/properties.rs",
     "opencl/callback.rs",
     "opencl/event.rs",
@@ -29,6 +31,7 @@ const TEMPLATES: &[TemplateFile] = template_files![
     "opencl/unset_events.rs",
     "opencl/watched_commands.rs",
     "opencl/queue.rs",
+    "opencl/queue_fallback.rs",
     "opencl/area.rs",
     "opencl/bounds.rs",
     "opencl/usage.rs",
@@ -55,6 +58,9 @@ const TEMPLATES: &[TemplateFile] = template_files![
     "opencl/shared_copy.rs",
     "opencl/svm.rs",
     "opencl/usm.rs",
+    "opencl/acquired.rs",
+    "opencl/adoption.rs",
+    "opencl/unregistered.rs",
 ];
 
 pub fn runtime() -> Result<Runtime> {

@@ -83,17 +83,6 @@ fn an_extension_that_is_listed_but_does_not_resolve() {
 }
 
 #[test]
-fn an_extension_that_not_every_device_lists() {
-    let with_devices = |count| {
-        let stub = Stub::with_platforms([StubPlatform::new(3, 0).devices(count).extension(USM)]);
-        stub.keep_extensions_to_first_device();
-        stub
-    };
-    on(with_devices(1), |f| f.host_usm(&[0]).map(drop));
-    on(with_devices(2), assert_no_usm);
-}
-
-#[test]
 fn an_experimental_extension_of_another_revision() {
     let create =
         |f: &Fixture| f.platform.create_command_buffer_khr(&[&f.queue], &Default::default());

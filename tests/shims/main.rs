@@ -4,6 +4,7 @@ mod checkers;
 mod coverage;
 mod future;
 mod invented;
+mod libraries;
 mod real;
 mod reviews;
 mod rig;

@@ -13,6 +13,8 @@ static bool lists(cl_platform_id platform, const char *name, cl_version revision
 }
 
 bool offers(cl_platform_id platform, Needs needs) {
+    bool is_gl = needs.extension && !strcmp(needs.extension, "cl_khr_gl_sharing");
+    if (is_gl && lists(platform, "cl_APPLE_gl_sharing", 0)) return true;
     return needs.extension ? lists(platform, needs.extension, needs.revision) : platform->version >= needs.version;
 }
 

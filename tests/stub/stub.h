@@ -312,7 +312,7 @@ bool set_pointer_argument(cl_kernel kernel, cl_uint index, const void *pointer);
 bool use_for_launch(cl_kernel kernel, Launch *launch);
 bool suggest_local_size(cl_command_queue queue, cl_kernel kernel, cl_uint dimensions, size_t *local);
 
-/* extension.c, minimal.c, usm.c and command_buffer.c. Each table ends with an empty entry. */
+/* extension.c, minimal.c, sharing.c, usm.c and command_buffer.c. Each table ends with an empty entry. */
 
 typedef struct {
     const char *name;
@@ -323,5 +323,5 @@ typedef struct {
     { #name, (void *)name }
 #define COMMAND_BUFFER_REVISION CL_MAKE_VERSION(0, 9, 8)
 
-extern const Command minimal_commands[], usm_commands[], command_buffer_commands[];
+extern const Command minimal_commands[], sharing_commands[], usm_commands[], command_buffer_commands[];
 void *host_allocator_of(cl_platform_id platform);

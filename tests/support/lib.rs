@@ -68,6 +68,10 @@ struct MemoryGuide;
 struct LaunchingGuide;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/sharing.md")]
+struct SharingGuide;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
 

@@ -112,10 +112,8 @@ fn a_queue_has_the_properties_that_it_was_given() -> Result<()> {
     );
 
     let properties = QueueProperties::new().properties(flags);
-    let queue = context.create_command_queue_with_properties(device, &properties);
-    if let Some(queue) = rig.since(2, 0, queue) {
-        assert_eq!(queue.properties()?, flags);
-    }
+    let queue = context.create_command_queue_with_properties(device, &properties)?;
+    assert_eq!(queue.properties()?, flags);
     Ok(())
 }
 

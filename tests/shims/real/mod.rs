@@ -9,6 +9,7 @@ mod cache;
 mod devices;
 mod events;
 mod examples;
+mod extensions;
 mod getters;
 mod handles;
 mod images;

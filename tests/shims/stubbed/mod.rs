@@ -5,6 +5,8 @@
 
 mod command_buffers;
 mod extensions;
+mod sharing;
+mod support;
 mod usm;
 mod versions;
 

@@ -7,7 +7,7 @@ use super::local::Local;
 use super::method::{Method, Output, Stage};
 use super::types::class_type;
 use crate::ir::{Primitive, Type};
-use crate::styles::safe::plan::group::{Callback, Count, Group, Position};
+use crate::styles::safe::plan::group::{Callback, Count, Group, Memory, Position};
 use crate::styles::safe::plan::value::{Class, Value};
 
 impl Method<'_, '_> {
@@ -48,6 +48,13 @@ impl Method<'_, '_> {
             Group::Properties { at, ref list } => {
                 let (name, list, cast) = (self.name(at), list, self.cast_mut(at));
                 self.input(at, &name, quote!(&#list));
+                let creates_memory = |group: &Group| {
+                    matches!(group, Group::Memory(Memory::NewBuffer { .. } | Memory::NewImage { .. }))
+                };
+                if self.shim.has(creates_memory) {
+                    let backing = Local::Backing;
+                    self.run(Stage::Convert, quote!(let #backing = #name.0.backing();));
+                }
                 self.run(Stage::Convert, quote!(let #name = #name.terminated(call)?;));
                 self.pass(at, quote!(list_pointer(&#name)#cast));
             }

@@ -42,6 +42,8 @@ locals! {
     Len = "len",
     Contents = "contents",
     Pixels = "pixels",
+    /// Whether a new object's memory is imported. `Group::Properties` declares it.
+    Backing = "backing",
     /// The host's side of a transfer. `Memory::Host` declares it.
     Elements = "elements",
     /// What owns those elements, in the method that takes any memory.

@@ -97,8 +97,9 @@ impl Method<'_, '_> {
                 self.input(size, &Local::Contents.ident(), quote!(impl Into<Contents<'a, T>>));
                 let new_buffer = Local::NewBuffer;
                 let given_flags = &self.arguments[flags];
+                let backing = self.backing();
                 let prepare =
-                    quote!(let #new_buffer = contents.into().prepare(call, #given_flags)?;);
+                    quote!(let #new_buffer = contents.into().prepare(call, #given_flags, #backing)?;);
                 self.run(Stage::Bound, prepare);
                 self.pass(size, quote!(#new_buffer.size()));
                 self.host_data(flags, host, &quote!(#new_buffer));
@@ -219,6 +220,14 @@ impl Method<'_, '_> {
         self.pass(host, quote!(#data.pointer()));
     }
 
+    /// Whether the new object's memory is imported, which only a list of properties can say.
+    fn backing(&self) -> TokenStream {
+        match self.shim.has(|group| matches!(group, Group::Properties { .. })) {
+            true => Local::Backing.to_token_stream(),
+            false => quote!(Backing::New),
+        }
+    }
+
     fn new_image(&mut self, flags: Position, format: Position, desc: &ImageDesc, host: Position) {
         let format_name = self.name(format);
         let desc_name = ident("image_desc");
@@ -227,7 +236,8 @@ impl Method<'_, '_> {
         self.input(format, &desc_name, quote!(ImageDesc<'_>));
         self.input(host, &Local::Pixels.ident(), quote!(Option<&[u8]>));
         let given_flags = &self.arguments[flags];
-        let prepared = quote!(#desc_name.prepare(call, #given_flags, #format_name, pixels)?);
+        let backing = self.backing();
+        let prepared = quote!(#desc_name.prepare(call, #given_flags, #format_name, pixels, #backing)?);
         self.run(Stage::Bound, quote!(let #new_image = #prepared;));
         self.pass(format, quote!(ptr::from_ref(&#format_name).cast()));
         self.host_data(flags, host, &quote!(#new_image.data()));

@@ -10,6 +10,7 @@ mod local;
 mod mapping;
 mod memory;
 mod method;
+mod needs;
 mod program;
 mod queue;
 mod runtime;

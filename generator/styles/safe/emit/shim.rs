@@ -139,10 +139,24 @@ impl Method<'_, '_> {
             _ => {
                 let binding = mentions(quote!(#preamble #code), "call").then(|| quote!(let call =));
                 let detour = self.detour_for_event();
-                quote!(#detour let api = self.api(); #binding self.handle.call(#c_name, api.#field.is_some())?; #preamble #code)
+                let fallback = self.fallback();
+                let begin = match self.emitter.depends_on_device(command) {
+                    true => quote!(extension_call),
+                    false => quote!(call),
+                };
+                quote!(#detour let api = self.api(); #fallback #binding self.handle.#begin(#c_name, api.#field.is_some())?; #preamble #code)
             }
         };
         quote!(#head(#receiver, #(#names: #types),*) -> #result { #body })
+    }
+
+    /// Hands the call to a method of the runtime where the platform lacks the command.
+    fn fallback(&self) -> Option<TokenStream> {
+        let method = self.shim.rule.fallback.as_ref().filter(|_| self.shim.is_safe)?;
+        let method = ident(method.get_ref());
+        let field = names::method(&self.shim.command.name);
+        let (names, _) = self.parameters();
+        Some(quote!(if api.#field.is_none() { return self.#method(#(#names),*); }))
     }
 
     /// A query for bytes. It refuses those for which the driver would follow pointers in them.

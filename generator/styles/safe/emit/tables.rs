@@ -5,7 +5,7 @@ use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::{Emitter, ident};
-use crate::ir::{Command, Item, Provider, Reference, Revision, Type, TypeKind};
+use crate::ir::{Item, Reference, Type, TypeKind};
 use crate::rust::names;
 use crate::rust::primitive_name;
 use crate::rust::render::{Code, Docs, Members};
@@ -20,7 +20,7 @@ impl<'a> Emitter<'_, 'a> {
         for (name, rule) in &types.allocators {
             self.allocator(name, rule, &mut code);
         }
-        self.restrict(&mut code);
+        self.needs(&mut code);
         self.pixel_size(&mut code);
         self.vectors(&mut code);
         types.sets.values().for_each(|set| self.names(set, &mut code));
@@ -51,62 +51,6 @@ impl<'a> Emitter<'_, 'a> {
             quote!(const HARMLESS: sys::#raw = #value;)
         });
         code.item(&Docs::none(), quote!(#gate impl #name { const NAMES: &[(sys::#raw, &str)] = &[#(#entries),*]; #harmless }));
-    }
-
-    fn restrict(&self, code: &mut Code) {
-        let mut groups = IndexMap::<_, Vec<_>>::new();
-        for command in self.context.selection.commands() {
-            let providers = self.context.selection.providers(&command.name);
-            groups
-                .entry(providers.iter().map(|provider| provider.name()).collect::<Vec<_>>())
-                .or_default()
-                .push(command);
-        }
-        let checks = groups.values().filter_map(|commands| self.restriction(commands));
-        let mut members = Members::new();
-        members.associated(
-            &Docs::new("Takes each command that the platform does not support out of `api`."),
-            quote!(#[allow(unused_variables)] #[inline] fn restrict(&self, api: &mut Api) { #(#checks)* }),
-        );
-        code.block(&Docs::none(), quote!(impl Support), members);
-    }
-
-    /// `commands` have the same providers. With nothing to test, they are always allowed.
-    fn restriction(&self, commands: &[&Command]) -> Option<TokenStream> {
-        let first = &commands.first()?.name;
-        let providers = self.context.selection.providers(first);
-        let tests: Vec<_> =
-            providers.iter().map(|provider| self.lacks(*provider)).collect::<Option<_>>()?;
-        let gate = self.context.gate(Reference::Value(first));
-        let fields = commands.iter().map(|command| names::method(&command.name));
-        (!tests.is_empty()).then(|| quote!(#gate if #(#tests)&&* { #(api.#fields = None;)* }))
-    }
-
-    fn lacks(&self, provider: Provider<'_>) -> Option<TokenStream> {
-        let (name, number) = (provider.name(), Literal::u32_unsuffixed);
-        Some(match provider {
-            Provider::Version(version)
-                if self.context.api.versions.iter().next() == Some(version) =>
-            {
-                return None;
-            }
-            Provider::Version(version) => {
-                let (major, minor) = (number(version.number.major), number(version.number.minor));
-                quote!(!self.has_version(#major, #minor))
-            }
-            Provider::Extension(_) if self.plan.inputs.rules.unlisted_extensions.contains(name) => {
-                return None;
-            }
-            Provider::Extension(extension) => match (extension.experimental, extension.revision) {
-                (true, Some(Revision { major, minor, patch })) => {
-                    let [major, minor, patch] = [major, minor, patch].map(number);
-                    quote!(!self.has_revision(#name, #major, #minor, #patch))
-                }
-                (true, None) => quote!(!self.has_unknown_revision(#name)),
-                (false, Some(Revision { major: 1.., .. })) => quote!(!self.has_final(#name)),
-                (false, _) => quote!(!self.has_extension(#name)),
-            },
-        })
     }
 
     fn pixel_size(&self, code: &mut Code) {

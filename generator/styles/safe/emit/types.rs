@@ -161,9 +161,11 @@ impl<'a> Emitter<'_, 'a> {
             if let Some(key) =
                 list.keys.iter().find(|key| key.constant.name == *c_name && is_seen(list.word))
             {
-                impls
-                    .of(list.name.clone())
-                    .associated(&Docs::new(format!("Sets `{c_name}`.")), self.setter(key));
+                let mut docs = Docs::new(format!("Sets `{c_name}`."));
+                if let Some(condition) = key.condition {
+                    docs = add_prose(docs.lines("# Safety"), condition);
+                }
+                impls.of(list.name.clone()).associated(&docs, self.setter(key));
             }
         }
     }
@@ -175,6 +177,11 @@ impl<'a> Emitter<'_, 'a> {
             if let Value::Wrapped(_) = value { quote!(value.0 as _) } else { quote!(value as _) }
         };
         let (parameter, statement) = match &key.value {
+            Value::List(element) if matches!(**element, Value::Object(_)) => {
+                let ty = self.value_type(element);
+                let words = quote!(values.iter().map(|value| value.as_raw() as _).collect());
+                (quote!(values: &[&#ty]), quote!(self.0.set_list(#constant, #words);))
+            }
             Value::List(element) => {
                 let (ty, word) = (self.value_type(element), word(element));
                 (
@@ -195,7 +202,8 @@ impl<'a> Emitter<'_, 'a> {
             }
         };
         let alias = alias(c_name, &method);
-        quote!(#alias #[inline] pub fn #method(mut self, #parameter) -> Self { #statement self })
+        let unsafety = key.condition.map(|_| quote!(unsafe));
+        quote!(#alias #[inline] pub #unsafety fn #method(mut self, #parameter) -> Self { #statement self })
     }
 
     fn has_harmful_flags(&self, name: &TypeName) -> bool {

@@ -88,6 +88,8 @@ pub struct Key<'a> {
     pub constant: &'a Constant,
     pub method: String,
     pub value: Value,
+    /// What the caller must hold to, if the value is a handle that nothing can check.
+    pub condition: Option<&'a str>,
 }
 
 impl<'a> Types<'a> {
@@ -195,7 +197,18 @@ impl<'a> Types<'a> {
                     let candidates = speller.within(list.name.as_str(), candidates);
                     let method =
                         names.claim_member(list.name.as_str(), &candidates, &[Affix::None]);
-                    keys.push(Key { constant, method, value });
+                    keys.push(Key { constant, method, value, condition: None });
+                }
+            }
+            for (key, handle) in rule.handles.iter().filter(|(key, _)| inputs.has_value(key)) {
+                let value = self.reply(inputs, &handle.ty, key).filter(|value| match value {
+                    Value::List(element) => matches!(**element, Value::Object(_)),
+                    value => matches!(value, Value::Number(_) | Value::Raw(Type::Pointer { .. })),
+                });
+                if let (Some(constant), Some(value)) = (inputs.api.constants.get(key), value) {
+                    let name = [handle.method.to_owned()];
+                    let method = names.claim_member(list.name.as_str(), &name, &[Affix::None]);
+                    keys.push(Key { constant, method, value, condition: Some(handle.condition) });
                 }
             }
             self.lists[index].keys = keys;
