@@ -41,7 +41,8 @@ impl Api {
     }
 
     /// Opens the library at `path`, for the life of the process. A bare name is searched for where
-    /// the system keeps libraries.
+    /// the system keeps libraries. On Windows that is the program's folder, any folders added with
+    /// `AddDllDirectory`, and `System32`, but neither the current directory nor `PATH`.
     ///
     /// # Safety
     ///
@@ -66,13 +67,14 @@ impl Api {
         let library = unsafe { open_library(path) }.map_err(|cause| OpenError {
             attempts: vec![Attempt { name: path.to_string_lossy().into_owned(), cause }],
         })?;
-        let library = core::mem::ManuallyDrop::new(library);
-        let exported = &mut |name: &CStr| match unsafe { library.get(name.to_bytes_with_nul()) } {
-            Ok(address) => *address,
-            Err(_) => core::ptr::null_mut(),
-        };
-        Ok(unsafe { Self::load(exported, &mut |_| core::ptr::null_mut()) })
+        Ok(unsafe { Self::from_library(&core::mem::ManuallyDrop::new(library)) })
     }
+}
+
+/// The address of a symbol, or null.
+fn exported_by(library: &libloading::Library, name: &CStr) -> *mut c_void {
+    // SAFETY: any symbol can be read as an address.
+    unsafe { library.get(name.to_bytes_with_nul()) }.map_or(core::ptr::null_mut(), |found| *found)
 }
 
 #[cfg(not(windows))]
@@ -109,6 +111,16 @@ impl core::fmt::Display for OpenError {
         f.write_str("cannot open the library")?;
         for Attempt { name, cause } in &self.attempts {
             write!(f, "\n  tried {name}: {cause}")?;
+            // On Windows only this tells a missing file from a corrupt one.
+            if let Some(reason) = std::error::Error::source(cause) {
+                write!(f, ": {reason}")?;
+            }
+        }
+        if cfg!(windows) {
+            f.write_str(
+                "\n  a bare name is searched for in the program's folder, in those added with \
+                 AddDllDirectory, and in System32",
+            )?;
         }
         Ok(())
     }
@@ -122,13 +134,53 @@ const LIBRARY_NAMES: &[&str] = &["OpenCL.dll"];
 const LIBRARY_NAMES: &[&str] = &["/System/Library/Frameworks/OpenCL.framework/OpenCL"];
 #[cfg(target_os = "android")]
 const LIBRARY_NAMES: &[&str] = &[
-    "libOpenCL.so.1",
     "libOpenCL.so",
+    "libOpenCL.so.1",
+    "libOpenCL-pixel.so",
     "libGLES_mali.so",
     "libPVROCL.so",
+    "/vendor/lib64/libOpenCL.so",
+    "/vendor/lib/libOpenCL.so",
+    "/vendor/lib64/egl/libGLES_mali.so",
+    "/vendor/lib/egl/libGLES_mali.so",
 ];
 #[cfg(not(any(windows, target_vendor = "apple", target_os = "android")))]
 const LIBRARY_NAMES: &[&str] = &["libOpenCL.so.1", "libOpenCL.so"];
+
+const GATEWAY_START: &CStr = c"enableOpenCL";
+const GATEWAY_LOOKUP: &CStr = c"loadOpenCLPointer";
+
+impl Api {
+    /// The table of a library that has such a gateway.
+    unsafe fn through_gateway(library: &libloading::Library) -> Option<Self> {
+        type Start = unsafe extern "C" fn();
+        type Lookup = unsafe extern "C" fn(*const c_char) -> *mut c_void;
+        // SAFETY: the caller vouches for the library, in which these names have these types.
+        unsafe {
+            let start = library.get::<Start>(GATEWAY_START.to_bytes_with_nul()).ok()?;
+            let lookup = library.get::<Lookup>(GATEWAY_LOOKUP.to_bytes_with_nul()).ok()?;
+            start();
+            Some(Self::load(&mut |name| lookup(name.as_ptr()), &mut |_| core::ptr::null_mut()))
+        }
+    }
+}
+
+/// What the linker would have given for `name`, or null if the linked library lacks it.
+#[allow(dead_code)]
+fn find_linked(name: &CStr) -> *mut c_void {
+    // A preloaded library, such as a debugger's, comes before the linked one.
+    #[cfg(unix)]
+    match exported_by(&libloading::os::unix::Library::this().into(), name) {
+        address if address.is_null() => {}
+        address => return address,
+    }
+    // The libraries of a plug-in are not among the program's, and neither is a DLL.
+    // SAFETY: this is the name of the linked library, which is loaded already.
+    match LIBRARY_NAMES.first().map(|library| unsafe { open_library(library.as_ref()) }) {
+        Some(Ok(library)) => exported_by(&core::mem::ManuallyDrop::new(library), name),
+        _ => core::ptr::null_mut(),
+    }
+}
 
 // The files in `extensions/` serve both `linked` and `loader`, which give the table this name.
 use self::Api as ExtensionTable;

@@ -28,7 +28,7 @@ impl Platform {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clLogMessagesToSystemLogAPPLE",
                 api.clLogMessagesToSystemLogAPPLE.is_some(),
             )?;
@@ -70,7 +70,7 @@ impl Platform {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clLogMessagesToStdoutAPPLE",
                 api.clLogMessagesToStdoutAPPLE.is_some(),
             )?;
@@ -107,7 +107,7 @@ impl Platform {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clLogMessagesToStderrAPPLE",
                 api.clLogMessagesToStderrAPPLE.is_some(),
             )?;

@@ -35,7 +35,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clImportMemoryARM", api.clImportMemoryARM.is_some())?;
+            .extension_call("clImportMemoryARM", api.clImportMemoryARM.is_some())?;
         let properties = properties.terminated(call)?;
         let mut code = 0;
         // SAFETY: the properties are terminated, the handles are live, and the caller upholds the

@@ -60,7 +60,7 @@ impl Context {
         alignment: u32,
     ) -> Result<*mut c_void> {
         let api = self.api();
-        self.handle.call("clSVMAllocARM", api.clSVMAllocARM.is_some())?;
+        self.handle.extension_call("clSVMAllocARM", api.clSVMAllocARM.is_some())?;
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
             api.clSVMAllocARM(self.as_raw(), flags.0, size, alignment)
@@ -85,7 +85,7 @@ impl Context {
     #[inline]
     pub unsafe fn svm_free_arm(&self, svm_pointer: *mut c_void) -> Result<()> {
         let api = self.api();
-        self.handle.call("clSVMFreeARM", api.clSVMFreeARM.is_some())?;
+        self.handle.extension_call("clSVMFreeARM", api.clSVMFreeARM.is_some())?;
         // SAFETY: the handles are live, and the caller upholds the safety section.
         unsafe { api.clSVMFreeARM(self.as_raw(), svm_pointer) };
         Ok(())
@@ -153,7 +153,7 @@ impl Kernel {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clSetKernelArgSVMPointerARM",
                 api.clSetKernelArgSVMPointerARM.is_some(),
             )?;
@@ -184,7 +184,10 @@ impl Kernel {
         let api = self.api();
         let call = self
             .handle
-            .call("clSetKernelExecInfoARM", api.clSetKernelExecInfoARM.is_some())?;
+            .extension_call(
+                "clSetKernelExecInfoARM",
+                api.clSetKernelExecInfoARM.is_some(),
+            )?;
         // SAFETY: each list has the length that is passed, the handles are live, and the caller
         // upholds the safety section.
         let code = unsafe {
@@ -250,7 +253,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueSVMFreeARM", api.clEnqueueSVMFreeARM.is_some())?;
+            .extension_call("clEnqueueSVMFreeARM", api.clEnqueueSVMFreeARM.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the caller upholds the safety section.
@@ -296,7 +299,10 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueSVMMemcpyARM", api.clEnqueueSVMMemcpyARM.is_some())?;
+            .extension_call(
+                "clEnqueueSVMMemcpyARM",
+                api.clEnqueueSVMMemcpyARM.is_some(),
+            )?;
         let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the caller upholds the safety section.
@@ -342,7 +348,10 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueSVMMemFillARM", api.clEnqueueSVMMemFillARM.is_some())?;
+            .extension_call(
+                "clEnqueueSVMMemFillARM",
+                api.clEnqueueSVMMemFillARM.is_some(),
+            )?;
         let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the caller upholds the safety section.
@@ -388,7 +397,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueSVMMapARM", api.clEnqueueSVMMapARM.is_some())?;
+            .extension_call("clEnqueueSVMMapARM", api.clEnqueueSVMMapARM.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the caller upholds the safety section.
@@ -431,7 +440,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueSVMUnmapARM", api.clEnqueueSVMUnmapARM.is_some())?;
+            .extension_call("clEnqueueSVMUnmapARM", api.clEnqueueSVMUnmapARM.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the caller upholds the safety section.

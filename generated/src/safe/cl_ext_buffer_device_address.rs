@@ -22,7 +22,7 @@ impl Kernel {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clSetKernelArgDevicePointerEXT",
                 api.clSetKernelArgDevicePointerEXT.is_some(),
             )?;

@@ -16,7 +16,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetImageRequirementsInfoEXT",
                 api.clGetImageRequirementsInfoEXT.is_some(),
             )?;

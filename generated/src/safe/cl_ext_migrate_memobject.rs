@@ -39,7 +39,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueMigrateMemObjectEXT",
                 api.clEnqueueMigrateMemObjectEXT.is_some(),
             )?;

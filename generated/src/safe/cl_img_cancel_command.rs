@@ -25,7 +25,7 @@ impl Platform {
         let api = self.api();
         let call = self
             .handle
-            .call("clCancelCommandsIMG", api.clCancelCommandsIMG.is_some())?;
+            .extension_call("clCancelCommandsIMG", api.clCancelCommandsIMG.is_some())?;
         let raw_event_list = call.objects(event_list)?;
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {

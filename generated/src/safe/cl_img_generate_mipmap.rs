@@ -54,7 +54,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueGenerateMipmapIMG",
                 api.clEnqueueGenerateMipmapIMG.is_some(),
             )?;

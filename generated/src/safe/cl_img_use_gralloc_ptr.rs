@@ -57,7 +57,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueAcquireGrallocObjectsIMG",
                 api.clEnqueueAcquireGrallocObjectsIMG.is_some(),
             )?;
@@ -101,7 +101,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueReleaseGrallocObjectsIMG",
                 api.clEnqueueReleaseGrallocObjectsIMG.is_some(),
             )?;

@@ -49,7 +49,10 @@ impl AcceleratorIntel {
         let api = self.api();
         let call = self
             .handle
-            .call("clGetAcceleratorInfoINTEL", api.clGetAcceleratorInfoINTEL.is_some())?;
+            .extension_call(
+                "clGetAcceleratorInfoINTEL",
+                api.clGetAcceleratorInfoINTEL.is_some(),
+            )?;
         // SAFETY: the buffer has the size that is passed, the handles are live, the caller vouches
         // for `R`, and the caller upholds the safety section.
         unsafe {
@@ -200,7 +203,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clCreateAcceleratorINTEL", api.clCreateAcceleratorINTEL.is_some())?;
+            .extension_call(
+                "clCreateAcceleratorINTEL",
+                api.clCreateAcceleratorINTEL.is_some(),
+            )?;
         let mut code = 0;
         // SAFETY: each list has the length that is passed, the handles are live, and the caller
         // upholds the safety section.

@@ -24,12 +24,13 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateBufferWithPropertiesINTEL",
                 api.clCreateBufferWithPropertiesINTEL.is_some(),
             )?;
+        let backing = properties.0.backing();
         let properties = properties.terminated(call)?;
-        let new_buffer = contents.into().prepare(call, flags.0)?;
+        let new_buffer = contents.into().prepare(call, flags.0, backing)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, the properties are terminated, the handles are
         // live, and the caller upholds the safety section.

@@ -58,7 +58,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateFromDX9MediaSurfaceINTEL",
                 api.clCreateFromDX9MediaSurfaceINTEL.is_some(),
             )?;
@@ -203,7 +203,7 @@ impl Platform {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetDeviceIDsFromDX9INTEL",
                 api.clGetDeviceIDsFromDX9INTEL.is_some(),
             )?;
@@ -252,7 +252,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueAcquireDX9ObjectsINTEL",
                 api.clEnqueueAcquireDX9ObjectsINTEL.is_some(),
             )?;
@@ -296,7 +296,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueReleaseDX9ObjectsINTEL",
                 api.clEnqueueReleaseDX9ObjectsINTEL.is_some(),
             )?;

@@ -72,7 +72,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueReadHostPipeINTEL",
                 api.clEnqueueReadHostPipeINTEL.is_some(),
             )?;
@@ -126,7 +126,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueWriteHostPipeINTEL",
                 api.clEnqueueWriteHostPipeINTEL.is_some(),
             )?;

@@ -23,7 +23,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetSupportedD3D10TextureFormatsINTEL",
                 api.clGetSupportedD3D10TextureFormatsINTEL.is_some(),
             )?;

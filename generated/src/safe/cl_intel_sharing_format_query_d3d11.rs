@@ -24,7 +24,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetSupportedD3D11TextureFormatsINTEL",
                 api.clGetSupportedD3D11TextureFormatsINTEL.is_some(),
             )?;

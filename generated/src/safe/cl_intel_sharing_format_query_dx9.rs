@@ -25,7 +25,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetSupportedDX9MediaSurfaceFormatsINTEL",
                 api.clGetSupportedDX9MediaSurfaceFormatsINTEL.is_some(),
             )?;

@@ -23,7 +23,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetSupportedGLTextureFormatsINTEL",
                 api.clGetSupportedGLTextureFormatsINTEL.is_some(),
             )?;

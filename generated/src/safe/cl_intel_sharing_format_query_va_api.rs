@@ -25,7 +25,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetSupportedVA_APIMediaSurfaceFormatsINTEL",
                 api.clGetSupportedVA_APIMediaSurfaceFormatsINTEL.is_some(),
             )?;

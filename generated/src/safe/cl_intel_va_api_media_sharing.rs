@@ -57,7 +57,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateFromVA_APIMediaSurfaceINTEL",
                 api.clCreateFromVA_APIMediaSurfaceINTEL.is_some(),
             )?;
@@ -74,6 +74,22 @@ impl Context {
         };
         // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
+    }
+}
+
+impl ContextProperties {
+    /// Sets `CL_CONTEXT_VA_API_DISPLAY_INTEL`.
+    ///
+    /// # Safety
+    ///
+    /// The handle must be of the kind that the key names. It must be live when this list is
+    /// used, and for as long as a context that was made with it, or any of that context's
+    /// objects, is in use.
+    #[doc(alias = "CL_CONTEXT_VA_API_DISPLAY_INTEL")]
+    #[inline]
+    pub unsafe fn va_api_display(mut self, value: *mut c_void) -> Self {
+        self.0.set(sys::CL_CONTEXT_VA_API_DISPLAY_INTEL as u64, Vec::from([value as _]));
+        self
     }
 }
 
@@ -163,7 +179,7 @@ impl Platform {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetDeviceIDsFromVA_APIMediaAdapterINTEL",
                 api.clGetDeviceIDsFromVA_APIMediaAdapterINTEL.is_some(),
             )?;
@@ -212,7 +228,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueAcquireVA_APIMediaSurfacesINTEL",
                 api.clEnqueueAcquireVA_APIMediaSurfacesINTEL.is_some(),
             )?;
@@ -256,7 +272,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueReleaseVA_APIMediaSurfacesINTEL",
                 api.clEnqueueReleaseVA_APIMediaSurfacesINTEL.is_some(),
             )?;

@@ -49,7 +49,10 @@ impl CommandBufferKhr {
         let api = self.api();
         let call = self
             .handle
-            .call("clRemapCommandBufferKHR", api.clRemapCommandBufferKHR.is_some())?;
+            .extension_call(
+                "clRemapCommandBufferKHR",
+                api.clRemapCommandBufferKHR.is_some(),
+            )?;
         let raw_queues = call.objects(queues)?;
         let mut code = 0;
         // SAFETY: the handles are live, and the caller upholds the safety section.

@@ -65,7 +65,7 @@ impl CommandBufferKhr {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clUpdateMutableCommandsKHR",
                 api.clUpdateMutableCommandsKHR.is_some(),
             )?;
@@ -188,7 +188,7 @@ impl Platform {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetMutableCommandInfoKHR",
                 api.clGetMutableCommandInfoKHR.is_some(),
             )?;

@@ -56,7 +56,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateFromD3D10BufferKHR",
                 api.clCreateFromD3D10BufferKHR.is_some(),
             )?;
@@ -93,7 +93,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateFromD3D10Texture2DKHR",
                 api.clCreateFromD3D10Texture2DKHR.is_some(),
             )?;
@@ -136,7 +136,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateFromD3D10Texture3DKHR",
                 api.clCreateFromD3D10Texture3DKHR.is_some(),
             )?;
@@ -169,6 +169,22 @@ impl Context {
                 self.typed_info(sys::CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR),
             )
         }
+    }
+}
+
+impl ContextProperties {
+    /// Sets `CL_CONTEXT_D3D10_DEVICE_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// The handle must be of the kind that the key names. It must be live when this list is
+    /// used, and for as long as a context that was made with it, or any of that context's
+    /// objects, is in use.
+    #[doc(alias = "CL_CONTEXT_D3D10_DEVICE_KHR")]
+    #[inline]
+    pub unsafe fn d3d10_device(mut self, value: *mut c_void) -> Self {
+        self.0.set(sys::CL_CONTEXT_D3D10_DEVICE_KHR as u64, Vec::from([value as _]));
+        self
     }
 }
 
@@ -277,7 +293,7 @@ impl Platform {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetDeviceIDsFromD3D10KHR",
                 api.clGetDeviceIDsFromD3D10KHR.is_some(),
             )?;
@@ -325,7 +341,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueAcquireD3D10ObjectsKHR",
                 api.clEnqueueAcquireD3D10ObjectsKHR.is_some(),
             )?;
@@ -368,7 +384,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueReleaseD3D10ObjectsKHR",
                 api.clEnqueueReleaseD3D10ObjectsKHR.is_some(),
             )?;

@@ -60,7 +60,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateFromDX9MediaSurfaceKHR",
                 api.clCreateFromDX9MediaSurfaceKHR.is_some(),
             )?;
@@ -78,6 +78,50 @@ impl Context {
         };
         // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
+    }
+}
+
+impl ContextProperties {
+    /// Sets `CL_CONTEXT_ADAPTER_D3D9_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// The handle must be of the kind that the key names. It must be live when this list is
+    /// used, and for as long as a context that was made with it, or any of that context's
+    /// objects, is in use.
+    #[doc(alias = "CL_CONTEXT_ADAPTER_D3D9_KHR")]
+    #[inline]
+    pub unsafe fn d3d9_adapter(mut self, value: *mut c_void) -> Self {
+        self.0.set(sys::CL_CONTEXT_ADAPTER_D3D9_KHR as u64, Vec::from([value as _]));
+        self
+    }
+
+    /// Sets `CL_CONTEXT_ADAPTER_D3D9EX_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// The handle must be of the kind that the key names. It must be live when this list is
+    /// used, and for as long as a context that was made with it, or any of that context's
+    /// objects, is in use.
+    #[doc(alias = "CL_CONTEXT_ADAPTER_D3D9EX_KHR")]
+    #[inline]
+    pub unsafe fn d3d9ex_adapter(mut self, value: *mut c_void) -> Self {
+        self.0.set(sys::CL_CONTEXT_ADAPTER_D3D9EX_KHR as u64, Vec::from([value as _]));
+        self
+    }
+
+    /// Sets `CL_CONTEXT_ADAPTER_DXVA_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// The handle must be of the kind that the key names. It must be live when this list is
+    /// used, and for as long as a context that was made with it, or any of that context's
+    /// objects, is in use.
+    #[doc(alias = "CL_CONTEXT_ADAPTER_DXVA_KHR")]
+    #[inline]
+    pub unsafe fn dxva_adapter(mut self, value: *mut c_void) -> Self {
+        self.0.set(sys::CL_CONTEXT_ADAPTER_DXVA_KHR as u64, Vec::from([value as _]));
+        self
     }
 }
 
@@ -212,7 +256,7 @@ impl Platform {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetDeviceIDsFromDX9MediaAdapterKHR",
                 api.clGetDeviceIDsFromDX9MediaAdapterKHR.is_some(),
             )?;
@@ -261,7 +305,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueAcquireDX9MediaSurfacesKHR",
                 api.clEnqueueAcquireDX9MediaSurfacesKHR.is_some(),
             )?;
@@ -304,7 +348,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueReleaseDX9MediaSurfacesKHR",
                 api.clEnqueueReleaseDX9MediaSurfacesKHR.is_some(),
             )?;

@@ -24,7 +24,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateEventFromEGLSyncKHR",
                 api.clCreateEventFromEGLSyncKHR.is_some(),
             )?;

@@ -55,7 +55,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clCreateFromEGLImageKHR", api.clCreateFromEGLImageKHR.is_some())?;
+            .extension_call(
+                "clCreateFromEGLImageKHR",
+                api.clCreateFromEGLImageKHR.is_some(),
+            )?;
         let properties = properties.terminated(call)?;
         let mut code = 0;
         // SAFETY: the properties are terminated, the handles are live, and the caller upholds the
@@ -106,7 +109,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueAcquireEGLObjectsKHR",
                 api.clEnqueueAcquireEGLObjectsKHR.is_some(),
             )?;
@@ -149,7 +152,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueReleaseEGLObjectsKHR",
                 api.clEnqueueReleaseEGLObjectsKHR.is_some(),
             )?;

@@ -67,6 +67,24 @@ impl Device {
     }
 }
 
+impl MemProperties {
+    /// Sets `CL_MEM_DEVICE_HANDLE_LIST_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// Each device must be one of the context that this list is used with.
+    #[doc(alias = "CL_MEM_DEVICE_HANDLE_LIST_KHR")]
+    #[inline]
+    pub unsafe fn devices(mut self, values: &[&Device]) -> Self {
+        self.0
+            .set_list(
+                sys::CL_MEM_DEVICE_HANDLE_LIST_KHR,
+                values.iter().map(|value| value.as_raw() as _).collect(),
+            );
+        self
+    }
+}
+
 impl Platform {
     /// Asks for `CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR`.
     ///
@@ -107,7 +125,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueAcquireExternalMemObjectsKHR",
                 api.clEnqueueAcquireExternalMemObjectsKHR.is_some(),
             )?;
@@ -150,7 +168,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueReleaseExternalMemObjectsKHR",
                 api.clEnqueueReleaseExternalMemObjectsKHR.is_some(),
             )?;

@@ -7,3 +7,24 @@ impl ExternalMemoryHandleTypeKhr {
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR")]
     pub const OPAQUE_FD: Self = Self(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR);
 }
+
+impl MemProperties {
+    /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// The caller must own the file descriptor, and gives it up when an object is made with
+    /// this list, so only one may be. The memory must be large enough for that object, and be
+    /// initialised before it is read. OpenCL may use or map the object only while it is
+    /// acquired, and nothing else may use the memory then.
+    #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR")]
+    #[inline]
+    pub unsafe fn import_opaque_fd(mut self, value: i32) -> Self {
+        self.0
+            .set(
+                sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_FD_KHR as u64,
+                Vec::from([value as _]),
+            );
+        self
+    }
+}

@@ -19,3 +19,65 @@ impl ExternalMemoryHandleTypeKhr {
         sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR,
     );
 }
+
+impl MemProperties {
+    /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// The handle, or the terminated UTF-16 name, must be valid when this list is used, and
+    /// stays the caller's. A KMT handle's memory must outlive the object. The memory must be
+    /// large enough for the object, and be initialised before it is read. OpenCL may use or map
+    /// the object only while it is acquired, and nothing else may use the memory then, not even
+    /// another object that imports it.
+    #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR")]
+    #[inline]
+    pub unsafe fn import_win32(mut self, value: *mut c_void) -> Self {
+        self.0
+            .set(
+                sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR as u64,
+                Vec::from([value as _]),
+            );
+        self
+    }
+
+    /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// The handle, or the terminated UTF-16 name, must be valid when this list is used, and
+    /// stays the caller's. A KMT handle's memory must outlive the object. The memory must be
+    /// large enough for the object, and be initialised before it is read. OpenCL may use or map
+    /// the object only while it is acquired, and nothing else may use the memory then, not even
+    /// another object that imports it.
+    #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR")]
+    #[inline]
+    pub unsafe fn import_win32_kmt(mut self, value: *mut c_void) -> Self {
+        self.0
+            .set(
+                sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR as u64,
+                Vec::from([value as _]),
+            );
+        self
+    }
+
+    /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// The handle, or the terminated UTF-16 name, must be valid when this list is used, and
+    /// stays the caller's. A KMT handle's memory must outlive the object. The memory must be
+    /// large enough for the object, and be initialised before it is read. OpenCL may use or map
+    /// the object only while it is acquired, and nothing else may use the memory then, not even
+    /// another object that imports it.
+    #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR")]
+    #[inline]
+    pub unsafe fn import_win32_name(mut self, value: *mut c_void) -> Self {
+        self.0
+            .set(
+                sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR as u64,
+                Vec::from([value as _]),
+            );
+        self
+    }
+}

@@ -112,7 +112,7 @@ impl SemaphoreKhr {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetSemaphoreHandleForTypeKHR",
                 api.clGetSemaphoreHandleForTypeKHR.is_some(),
             )?;

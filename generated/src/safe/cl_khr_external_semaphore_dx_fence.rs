@@ -7,3 +7,22 @@ impl ExternalSemaphoreHandleTypeKhr {
     #[doc(alias = "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR")]
     pub const D3D12_FENCE: Self = Self(sys::CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR);
 }
+
+impl SemaphorePropertiesKhr {
+    /// Sets `CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// The handle, or the terminated UTF-16 name, must be valid when this list is used, and
+    /// stays the caller's. What a KMT handle names must outlive the semaphore.
+    #[doc(alias = "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR")]
+    #[inline]
+    pub unsafe fn import_d3d12_fence(mut self, value: *mut c_void) -> Self {
+        self.0
+            .set(
+                sys::CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR as u64,
+                Vec::from([value as _]),
+            );
+        self
+    }
+}

@@ -7,3 +7,19 @@ impl ExternalSemaphoreHandleTypeKhr {
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR")]
     pub const OPAQUE_FD: Self = Self(sys::CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR);
 }
+
+impl SemaphorePropertiesKhr {
+    /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// The caller must own the file descriptor, and gives it up when a semaphore is made with
+    /// this list, so only one may be.
+    #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR")]
+    #[inline]
+    pub unsafe fn import_opaque_fd(mut self, value: i32) -> Self {
+        self.0
+            .set(sys::CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR as u64, Vec::from([value as _]));
+        self
+    }
+}

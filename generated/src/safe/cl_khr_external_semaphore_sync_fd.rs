@@ -37,7 +37,7 @@ impl SemaphoreKhr {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clReImportSemaphoreSyncFdKHR",
                 api.clReImportSemaphoreSyncFdKHR.is_some(),
             )?;
@@ -52,5 +52,20 @@ impl SemaphoreKhr {
             )
         };
         call.check(code)
+    }
+}
+
+impl SemaphorePropertiesKhr {
+    /// Sets `CL_SEMAPHORE_HANDLE_SYNC_FD_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// The caller must own the file descriptor, and gives it up when a semaphore is made with
+    /// this list, so only one may be.
+    #[doc(alias = "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR")]
+    #[inline]
+    pub unsafe fn import_sync_fd(mut self, value: i32) -> Self {
+        self.0.set(sys::CL_SEMAPHORE_HANDLE_SYNC_FD_KHR as u64, Vec::from([value as _]));
+        self
     }
 }

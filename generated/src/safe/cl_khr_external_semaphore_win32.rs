@@ -19,3 +19,56 @@ impl ExternalSemaphoreHandleTypeKhr {
         sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR,
     );
 }
+
+impl SemaphorePropertiesKhr {
+    /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// The handle, or the terminated UTF-16 name, must be valid when this list is used, and
+    /// stays the caller's. What a KMT handle names must outlive the semaphore.
+    #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR")]
+    #[inline]
+    pub unsafe fn import_win32(mut self, value: *mut c_void) -> Self {
+        self.0
+            .set(
+                sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR as u64,
+                Vec::from([value as _]),
+            );
+        self
+    }
+
+    /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// The handle, or the terminated UTF-16 name, must be valid when this list is used, and
+    /// stays the caller's. What a KMT handle names must outlive the semaphore.
+    #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR")]
+    #[inline]
+    pub unsafe fn import_win32_kmt(mut self, value: *mut c_void) -> Self {
+        self.0
+            .set(
+                sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR as u64,
+                Vec::from([value as _]),
+            );
+        self
+    }
+
+    /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// The handle, or the terminated UTF-16 name, must be valid when this list is used, and
+    /// stays the caller's. What a KMT handle names must outlive the semaphore.
+    #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR")]
+    #[inline]
+    pub unsafe fn import_win32_name(mut self, value: *mut c_void) -> Self {
+        self.0
+            .set(
+                sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR as u64,
+                Vec::from([value as _]),
+            );
+        self
+    }
+}

@@ -31,7 +31,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateEventFromGLsyncKHR",
                 api.clCreateEventFromGLsyncKHR.is_some(),
             )?;

@@ -31,7 +31,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clCreateFromGLBuffer", api.clCreateFromGLBuffer.is_some())?;
+            .extension_call("clCreateFromGLBuffer", api.clCreateFromGLBuffer.is_some())?;
         let mut code = 0;
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
@@ -63,7 +63,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clCreateFromGLTexture", api.clCreateFromGLTexture.is_some())?;
+            .extension_call(
+                "clCreateFromGLTexture",
+                api.clCreateFromGLTexture.is_some(),
+            )?;
         let mut code = 0;
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
@@ -100,7 +103,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateFromGLRenderbuffer",
                 api.clCreateFromGLRenderbuffer.is_some(),
             )?;
@@ -141,7 +144,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clCreateFromGLTexture2D", api.clCreateFromGLTexture2D.is_some())?;
+            .extension_call(
+                "clCreateFromGLTexture2D",
+                api.clCreateFromGLTexture2D.is_some(),
+            )?;
         let mut code = 0;
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
@@ -181,7 +187,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clCreateFromGLTexture3D", api.clCreateFromGLTexture3D.is_some())?;
+            .extension_call(
+                "clCreateFromGLTexture3D",
+                api.clCreateFromGLTexture3D.is_some(),
+            )?;
         let mut code = 0;
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
@@ -196,6 +205,78 @@ impl Context {
         };
         // SAFETY: on success, the result is a new object, and ours to release.
         unsafe { call.created(code, result) }
+    }
+}
+
+impl ContextProperties {
+    /// Sets `CL_GL_CONTEXT_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// The handle must be of the kind that the key names. It must be live when this list is
+    /// used, and for as long as a context that was made with it, or any of that context's
+    /// objects, is in use.
+    #[doc(alias = "CL_GL_CONTEXT_KHR")]
+    #[inline]
+    pub unsafe fn gl_context(mut self, value: *mut c_void) -> Self {
+        self.0.set(sys::CL_GL_CONTEXT_KHR as u64, Vec::from([value as _]));
+        self
+    }
+
+    /// Sets `CL_EGL_DISPLAY_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// The handle must be of the kind that the key names. It must be live when this list is
+    /// used, and for as long as a context that was made with it, or any of that context's
+    /// objects, is in use.
+    #[doc(alias = "CL_EGL_DISPLAY_KHR")]
+    #[inline]
+    pub unsafe fn egl_display(mut self, value: *mut c_void) -> Self {
+        self.0.set(sys::CL_EGL_DISPLAY_KHR as u64, Vec::from([value as _]));
+        self
+    }
+
+    /// Sets `CL_GLX_DISPLAY_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// The handle must be of the kind that the key names. It must be live when this list is
+    /// used, and for as long as a context that was made with it, or any of that context's
+    /// objects, is in use.
+    #[doc(alias = "CL_GLX_DISPLAY_KHR")]
+    #[inline]
+    pub unsafe fn glx_display(mut self, value: *mut c_void) -> Self {
+        self.0.set(sys::CL_GLX_DISPLAY_KHR as u64, Vec::from([value as _]));
+        self
+    }
+
+    /// Sets `CL_WGL_HDC_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// The handle must be of the kind that the key names. It must be live when this list is
+    /// used, and for as long as a context that was made with it, or any of that context's
+    /// objects, is in use.
+    #[doc(alias = "CL_WGL_HDC_KHR")]
+    #[inline]
+    pub unsafe fn wgl_device_context(mut self, value: *mut c_void) -> Self {
+        self.0.set(sys::CL_WGL_HDC_KHR as u64, Vec::from([value as _]));
+        self
+    }
+
+    /// Sets `CL_CGL_SHAREGROUP_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// The handle must be of the kind that the key names. It must be live when this list is
+    /// used, and for as long as a context that was made with it, or any of that context's
+    /// objects, is in use.
+    #[doc(alias = "CL_CGL_SHAREGROUP_KHR")]
+    #[inline]
+    pub unsafe fn cgl_share_group(mut self, value: *mut c_void) -> Self {
+        self.0.set(sys::CL_CGL_SHAREGROUP_KHR as u64, Vec::from([value as _]));
+        self
     }
 }
 
@@ -252,7 +333,7 @@ impl Mem {
         let api = self.api();
         let call = self
             .handle
-            .call("clGetGLObjectInfo", api.clGetGLObjectInfo.is_some())?;
+            .extension_call("clGetGLObjectInfo", api.clGetGLObjectInfo.is_some())?;
         let mut gl_object_type = Default::default();
         let mut gl_object_name = Default::default();
         // SAFETY: the handles are live, and each pointer is to one value.
@@ -276,7 +357,7 @@ impl Mem {
         let api = self.api();
         let call = self
             .handle
-            .call("clGetGLTextureInfo", api.clGetGLTextureInfo.is_some())?;
+            .extension_call("clGetGLTextureInfo", api.clGetGLTextureInfo.is_some())?;
         // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
         // vouches for `R`.
         unsafe {
@@ -355,7 +436,10 @@ impl Platform {
         let api = self.api();
         let call = self
             .handle
-            .call("clGetGLContextInfoKHR", api.clGetGLContextInfoKHR.is_some())?;
+            .extension_call(
+                "clGetGLContextInfoKHR",
+                api.clGetGLContextInfoKHR.is_some(),
+            )?;
         let properties = properties.terminated(call)?;
         // SAFETY: the buffer has the size that is passed, the properties are terminated, and the
         // caller vouches for `R`.
@@ -459,7 +543,10 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueAcquireGLObjects", api.clEnqueueAcquireGLObjects.is_some())?;
+            .extension_call(
+                "clEnqueueAcquireGLObjects",
+                api.clEnqueueAcquireGLObjects.is_some(),
+            )?;
         let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
@@ -499,7 +586,10 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueReleaseGLObjects", api.clEnqueueReleaseGLObjects.is_some())?;
+            .extension_call(
+                "clEnqueueReleaseGLObjects",
+                api.clEnqueueReleaseGLObjects.is_some(),
+            )?;
         let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;

@@ -66,7 +66,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateSemaphoreWithPropertiesKHR",
                 api.clCreateSemaphoreWithPropertiesKHR.is_some(),
             )?;
@@ -149,7 +149,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueWaitSemaphoresKHR",
                 api.clEnqueueWaitSemaphoresKHR.is_some(),
             )?;
@@ -197,7 +197,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueSignalSemaphoresKHR",
                 api.clEnqueueSignalSemaphoresKHR.is_some(),
             )?;
@@ -235,7 +235,10 @@ impl SemaphoreKhr {
         let api = self.api();
         let call = self
             .handle
-            .call("clGetSemaphoreInfoKHR", api.clGetSemaphoreInfoKHR.is_some())?;
+            .extension_call(
+                "clGetSemaphoreInfoKHR",
+                api.clGetSemaphoreInfoKHR.is_some(),
+            )?;
         // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
         // vouches for `R`.
         unsafe {
@@ -370,6 +373,22 @@ impl SemaphorePropertiesKhr {
     #[inline]
     pub fn semaphore_type(mut self, value: SemaphoreTypeKhr) -> Self {
         self.0.set(sys::CL_SEMAPHORE_TYPE_KHR as u64, Vec::from([value.0 as _]));
+        self
+    }
+
+    /// Sets `CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR`.
+    ///
+    /// # Safety
+    ///
+    /// Each device must be one of the context that this list is used with.
+    #[doc(alias = "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR")]
+    #[inline]
+    pub unsafe fn devices(mut self, values: &[&Device]) -> Self {
+        self.0
+            .set_list(
+                sys::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR as u64,
+                values.iter().map(|value| value.as_raw() as _).collect(),
+            );
         self
     }
 }

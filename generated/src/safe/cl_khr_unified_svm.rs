@@ -56,7 +56,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clSVMAllocWithPropertiesKHR",
                 api.clSVMAllocWithPropertiesKHR.is_some(),
             )?;
@@ -98,7 +98,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clSVMFreeWithPropertiesKHR",
                 api.clSVMFreeWithPropertiesKHR.is_some(),
             )?;
@@ -127,7 +127,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clGetSVMPointerInfoKHR", api.clGetSVMPointerInfoKHR.is_some())?;
+            .extension_call(
+                "clGetSVMPointerInfoKHR",
+                api.clGetSVMPointerInfoKHR.is_some(),
+            )?;
         let raw_device = call.optional(device)?;
         // SAFETY: the buffer has the size that is passed, the handles are live, the caller vouches
         // for `R`, and the caller upholds the safety section.
@@ -192,7 +195,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetSVMSuggestedTypeIndexKHR",
                 api.clGetSVMSuggestedTypeIndexKHR.is_some(),
             )?;

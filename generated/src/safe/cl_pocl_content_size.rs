@@ -22,7 +22,7 @@ impl Mem {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clSetContentSizeBufferPoCL",
                 api.clSetContentSizeBufferPoCL.is_some(),
             )?;

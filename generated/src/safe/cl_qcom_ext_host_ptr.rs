@@ -17,7 +17,10 @@ impl Device {
         let api = self.api();
         let call = self
             .handle
-            .call("clGetDeviceImageInfoQCOM", api.clGetDeviceImageInfoQCOM.is_some())?;
+            .extension_call(
+                "clGetDeviceImageInfoQCOM",
+                api.clGetDeviceImageInfoQCOM.is_some(),
+            )?;
         // SAFETY: the buffer has the size that is passed, the handles are live, each pointer is to
         // one value, the caller vouches for `R`, and the caller upholds the safety section.
         unsafe {

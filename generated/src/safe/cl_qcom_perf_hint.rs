@@ -27,7 +27,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clSetPerfHintQCOM", api.clSetPerfHintQCOM.is_some())?;
+            .extension_call("clSetPerfHintQCOM", api.clSetPerfHintQCOM.is_some())?;
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe { api.clSetPerfHintQCOM(self.as_raw(), perf_hint.0) };
         call.check(code)

@@ -92,7 +92,8 @@ impl Context {
         let api = self.api();
         let call = self.handle.call("clCreateImage", api.clCreateImage.is_some())?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let new_image = image_desc.prepare(call, flags, image_format, pixels)?;
+        let new_image = image_desc
+            .prepare(call, flags, image_format, pixels, Backing::New)?;
         let image_desc = new_image.desc().to_raw(call)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, and the handles are live.

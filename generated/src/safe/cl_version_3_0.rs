@@ -90,9 +90,10 @@ impl Context {
                 "clCreateBufferWithProperties",
                 api.clCreateBufferWithProperties.is_some(),
             )?;
+        let backing = properties.0.backing();
         let properties = properties.terminated(call)?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let new_buffer = contents.into().prepare(call, flags)?;
+        let new_buffer = contents.into().prepare(call, flags, backing)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, the properties are terminated, and the handles
         // are live.
@@ -131,9 +132,10 @@ impl Context {
                 "clCreateImageWithProperties",
                 api.clCreateImageWithProperties.is_some(),
             )?;
+        let backing = properties.0.backing();
         let properties = properties.terminated(call)?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let new_image = image_desc.prepare(call, flags, image_format, pixels)?;
+        let new_image = image_desc.prepare(call, flags, image_format, pixels, backing)?;
         let image_desc = new_image.desc().to_raw(call)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, the properties are terminated, and the handles

@@ -107,6 +107,10 @@ impl Call {
                     is_same_platform,
                 ));
             }
+            // A platform has no device of its own, so the objects of a context say where it goes.
+            if handle.family().has_context() {
+                handle.check_devices(self.command)?;
+            }
         }
         Ok(handle.raw())
     }

@@ -18,6 +18,15 @@ pub(super) enum ContentSource {
     Zeroed,
     Uninitialised,
     Host(*mut c_void),
+    Imported,
+}
+
+/// Where the memory of a new object comes from.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Backing {
+    New,
+    /// From another API, through a handle in the properties.
+    Imported,
 }
 
 impl<T: Pod> Contents<'_, T> {
@@ -48,7 +57,31 @@ impl<T: Pod> Contents<'_, T> {
         Self { source: ContentSource::Host(start.cast()), len, elements: PhantomData }
     }
 
-    pub(super) fn prepare(self, call: Call, flags: sys::cl_mem_flags) -> Result<HostData> {
+    /// The first `len` elements of the memory that the buffer's properties import.
+    #[inline]
+    pub fn imported(len: usize) -> Self {
+        Self { source: ContentSource::Imported, len, elements: PhantomData }
+    }
+
+    pub(super) fn prepare(
+        self,
+        call: Call,
+        flags: sys::cl_mem_flags,
+        backing: Backing,
+    ) -> Result<HostData> {
+        match (&self.source, backing) {
+            (ContentSource::Imported, Backing::New) => {
+                return Err(
+                    call.refusal("the contents are imported, but no property imports memory")
+                );
+            }
+            (ContentSource::Copied(_) | ContentSource::Zeroed, Backing::Imported) => {
+                return Err(
+                    call.refusal("imported memory keeps its contents; use `Contents::imported`")
+                );
+            }
+            _ => {}
+        }
         HostData::new(call, flags, self.source, call.bytes::<T>(self.len)?, can_fill_buffers(call))
     }
 }
@@ -124,7 +157,7 @@ impl HostData {
                 data._zeros = zero_bytes(call, size)?;
                 data.pointer = data._zeros.as_mut_ptr().cast();
             }
-            ContentSource::Uninitialised => {}
+            ContentSource::Uninitialised | ContentSource::Imported => {}
             ContentSource::Host(start) => {
                 data.flags |= MemFlags::USE_HOST_PTR.0;
                 data.pointer = start;

@@ -172,7 +172,7 @@ impl<C: Counted> Owned<C> {
     }
 
     #[inline]
-    fn points_to<Other: Counted>() -> bool {
+    pub(super) fn points_to<Other: Counted>() -> bool {
         TypeId::of::<C>() == TypeId::of::<Other>()
     }
 
@@ -220,7 +220,7 @@ impl<C: Counted> Owned<C> {
         if is_present {
             Ok(self.begin(command))
         } else {
-            Err(Error::unsupported(command))
+            Err(self.driver.support().refusal(command))
         }
     }
 
@@ -363,7 +363,7 @@ macro_rules! object_without_debug {
                 self.handle.raw()
             }
 
-            /// The raw commands of this object's platform, less those it does not support.
+            /// The raw commands of this object's platform, less those that no device supports.
             #[inline]
             pub fn api(&self) -> &'static Api {
                 self.handle.driver().api()
@@ -479,6 +479,7 @@ macro_rules! plain_object {
 
 impl<C, T: Decode<Raw = *mut C>> Decode for Option<T> {
     type Raw = *mut C;
+    const IS_OPTIONAL: bool = true;
 
     #[inline]
     fn widens(raw: *mut C) -> bool {

@@ -16,7 +16,8 @@ struct Library {
 
 /// What is known of a platform. It is never freed, as the library is never unloaded.
 pub(super) struct Driver {
-    /// Without the commands that the platform does not support.
+    library: &'static Api,
+    /// Without the commands that none of the platform's devices supports.
     api: Api,
     platform: *mut sys::_cl_platform_id,
     support: Support,
@@ -72,6 +73,12 @@ impl OpenCl {
         let library = cache.map_or_else(open, Ok)?;
         *cache = Some(library);
         Ok(library)
+    }
+
+    /// The library's raw commands, whether or not a platform supports them.
+    #[inline]
+    pub fn api(&self) -> &'static Api {
+        &self.0.api
     }
 
     /// Lists the platforms. With no driver installed, the list is empty.
@@ -145,7 +152,7 @@ fn not_found(detail: &str) -> Error {
 
 impl Driver {
     #[inline]
-    fn find_all(api: &Api) -> Result<&'static [Self]> {
+    fn find_all(api: &'static Api) -> Result<&'static [Self]> {
         /// `CL_PLATFORM_NOT_FOUND_KHR`, which the ICD loader returns whatever was selected.
         const NO_PLATFORM: sys::cl_int = -1001;
         let mut drivers = Vec::new();
@@ -159,19 +166,20 @@ impl Driver {
                 if platform.is_null() {
                     return Err(Error::malformed("clGetPlatformIDs", "the handle is null"));
                 }
-                drivers.push(Self::new(api, platform));
+                drivers.push(Self::new(api, platform, Support::of(api, platform)));
             }
         }
         Ok(drivers.leak())
     }
 
+    /// # Safety
+    ///
+    /// `platform` must be one of the library's, and have all that `support` says.
     #[inline]
-    unsafe fn new(library: &Api, platform: sys::cl_platform_id) -> Self {
-        // SAFETY: the caller vouches for the platform.
-        let support = unsafe { Support::of(library, platform) };
+    unsafe fn new(library: &'static Api, platform: sys::cl_platform_id, support: Support) -> Self {
         let mut api = library.clone();
         support.restrict(&mut api);
-        // SAFETY: as above. The command that finds extensions is gone if the version lacks it.
+        // SAFETY: the platform is valid. The lookup command is gone if the version lacks it.
         unsafe {
             api = api.for_platform(platform);
             support.restrict(&mut api);
@@ -188,7 +196,16 @@ impl Driver {
             };
             support.restrict(&mut api);
         }
-        Self { api, platform, support, families: Families::default() }
+        Self { library, api, platform, support, families: Families::default() }
+    }
+
+    /// # Safety
+    ///
+    /// As for [`Platform::assume_extension`].
+    #[inline]
+    pub(super) unsafe fn assuming(&self, extension: &str) -> Self {
+        // SAFETY: as the caller promises.
+        unsafe { Self::new(self.library, self.platform, self.support.assuming(extension)) }
     }
 
     #[inline]
@@ -253,10 +270,10 @@ impl Platform {
         self.handle.driver().support.version
     }
 
-    /// Whether the platform, or each of its devices, lists the extension. Its commands need that.
+    /// Whether the platform, or each of its devices, lists the extension.
     #[inline]
     pub fn has_extension(&self, name: &str) -> bool {
-        self.handle.driver().support.revisions(name).next().is_some()
+        self.handle.driver().support.has_extension(name)
     }
 }
 

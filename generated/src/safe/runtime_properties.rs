@@ -36,6 +36,19 @@ impl PropertyList {
         self.set(key, Vec::from([flags]));
     }
 
+    /// Whether a memory object with these properties is one of another API's.
+    #[inline]
+    pub(super) fn backing(&self) -> Backing {
+        // The keys `CL_EXTERNAL_MEMORY_HANDLE_*`, which `with_raw` can set whatever was selected.
+        let imports =
+            self.entries.iter().any(|it| matches!(it.0, 0x2060..=0x2067 | 0x2069 | 0x2070));
+        if imports {
+            Backing::Imported
+        } else {
+            Backing::New
+        }
+    }
+
     /// The list as C takes it; with no keys, it is empty and so passed as null.
     pub(super) fn terminated<W>(
         &self,
@@ -79,8 +92,9 @@ macro_rules! properties {
             /// # Safety
             ///
             /// `value` must have the form that the key requires. Whatever it points to or names
-            /// must be valid for as long as the driver may use it. The key must not make an object
-            /// whose memory is uninitialised or is reachable in some other way.
+            /// must be valid for as long as the driver may use it. If the key gives an object memory
+            /// that something else can reach, as an import does, that memory must be initialised
+            /// before it is read, and must be left alone while OpenCL uses or maps it.
             #[inline]
             pub unsafe fn with_raw(mut self, key: $word, value: &[$word]) -> Self {
                 self.0.set(key as _, value.iter().map(|&word| word as _).collect());

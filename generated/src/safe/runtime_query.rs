@@ -14,8 +14,10 @@ pub(super) trait Decode: Sized {
     /// The C form. Any bytes are a valid value of it.
     type Raw: Copy;
     const IS_INTEGER: bool = false;
+    /// A reply of no bytes means that there is none.
+    const IS_OPTIONAL: bool = false;
 
-    /// Whether `raw` is the whole value, though the driver wrote only 32 of its 64 bits.
+    /// Whether `raw` is the whole value, though the driver wrote only some of its bytes.
     #[inline]
     fn widens(_raw: Self::Raw) -> bool {
         Self::IS_INTEGER && cfg!(target_endian = "little")
@@ -44,7 +46,8 @@ impl<T: Decode> Reply for T {
         let mut written = 0;
         call.check(ask(capacity, (&raw mut raw).cast(), &mut written))?;
         // Some drivers answer a 64-bit query with 32 bits.
-        if written != capacity && !(capacity == 8 && written == 4 && T::widens(raw)) {
+        let may_be_short = (capacity == 8 && written == 4) || (T::IS_OPTIONAL && written == 0);
+        if written != capacity && !(may_be_short && T::widens(raw)) {
             return Err(Error::malformed(call.command(), "the reply has the wrong size"));
         }
         // SAFETY: the caller vouches for the type.

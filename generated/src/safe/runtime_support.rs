@@ -4,12 +4,24 @@
 
 use super::*;
 
+#[derive(Clone)]
 pub(super) struct Support {
     pub(super) version: Version,
-    /// What the platform lists, or each of its devices does, each with its revision or else 0.0.0.
-    extensions: Vec<NameVersion>,
+    of_platform: Vec<NameVersion>,
+    /// One for each root device, or one for the platform alone if it has none.
+    listings: Vec<Listing>,
+    is_uniform: bool,
+    /// The extensions that were given to [`Platform::assume_extension`].
+    assumed: Vec<String>,
     is_pocl: bool,
     loses_failed_commands: bool,
+}
+
+/// The extensions that a device or its platform lists.
+#[derive(Clone)]
+struct Listing {
+    device: usize,
+    extensions: Vec<NameVersion>,
 }
 
 /// A query command with its object filled in.
@@ -37,19 +49,21 @@ impl Support {
             let devices = count_then_fill("clGetDeviceIDs", 0, &|capacity, list, len| {
                 api.clGetDeviceIDs(platform, DeviceType::ALL.0, capacity, list, len)
             });
-            let mut of_devices = Vec::new();
+            let mut listings = Vec::new();
             for device in devices.unwrap_or_default().into_iter().filter(|raw| !raw.is_null()) {
-                let ask: AskAbout<'_> =
-                    &|name, size, value, len| api.clGetDeviceInfo(device, name, size, value, len);
-                of_devices.push(Self::listed(
-                    ask,
-                    sys::CL_DEVICE_EXTENSIONS,
-                    Self::DEVICE_REVISIONS,
-                ));
+                let mut extensions = Self::listed_by_device(api, device);
+                extensions.extend_from_slice(&of_platform);
+                listings.push(Listing { device: device as usize, extensions });
+            }
+            if listings.is_empty() {
+                listings.push(Listing { device: 0, extensions: of_platform.clone() });
             }
             Self {
                 version,
-                extensions: Self::common(&of_platform, &of_devices),
+                of_platform,
+                is_uniform: listings.iter().all(|own| own.extensions == listings[0].extensions),
+                listings,
+                assumed: Vec::new(),
                 is_pocl: pocl_release.is_some(),
                 loses_failed_commands: pocl_release.is_some_and(|release| release < 7),
             }
@@ -75,16 +89,6 @@ impl Support {
         self.loses_failed_commands
     }
 
-    /// To call an extension's command for a device that lacks it is undefined.
-    #[inline]
-    fn common(of_platform: &[NameVersion], of_devices: &[Vec<NameVersion>]) -> Vec<NameVersion> {
-        let is_common = |extension: &&NameVersion| {
-            let has = |list: &[NameVersion]| list.iter().any(|it| it.name == extension.name);
-            has(of_platform) || of_devices.iter().all(|list| has(list))
-        };
-        of_platform.iter().chain(of_devices.iter().flatten()).filter(is_common).cloned().collect()
-    }
-
     #[inline]
     pub(super) fn text(ask: AskAbout<'_>, name: u32) -> String {
         let ask = |size, value, len: &mut usize| ask(name, size, value, len);
@@ -107,17 +111,30 @@ impl Support {
         let revisions = revisions.unwrap_or_default();
         let with_revision = |name: &str| {
             let revision = revisions.iter().find(|listed| reply_text(&listed.name) == name);
-            let version = revision.map_or(Version::new(0, 0, 0), |listed| listed.version);
+            let version = revision.map_or(UNTOLD_REVISION, |listed| listed.version);
             NameVersion { name: name.to_owned(), version }
         };
         Self::text(ask, names).split_whitespace().map(with_revision).collect()
     }
 
-    pub(super) fn revisions<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Version> + 'a {
-        self.extensions
-            .iter()
-            .filter(move |listed| listed.name == name)
-            .map(|listed| listed.version)
+    /// # Safety
+    ///
+    /// `device` must be live.
+    #[inline]
+    unsafe fn listed_by_device(api: &Api, device: sys::cl_device_id) -> Vec<NameVersion> {
+        // SAFETY: the caller vouches for the device, and the query protocol for the buffers.
+        let ask: AskAbout<'_> = &|name, size, value, len| unsafe {
+            api.clGetDeviceInfo(device, name, size, value, len)
+        };
+        Self::listed(ask, sys::CL_DEVICE_EXTENSIONS, Self::DEVICE_REVISIONS)
+    }
+
+    /// The same, with one more extension that the program vouches for.
+    #[inline]
+    pub(super) fn assuming(&self, extension: &str) -> Self {
+        let mut support = self.clone();
+        support.assumed.push(extension.to_owned());
+        support
     }
 
     #[inline]
@@ -125,29 +142,74 @@ impl Support {
         self.version >= Version::new(major, minor, 0)
     }
 
+    /// Whether the platform, or each of its devices, lists the extension.
     #[inline]
     pub(super) fn has_extension(&self, name: &str) -> bool {
-        self.revisions(name).next().is_some()
+        self.listings.iter().all(|listing| listing.extensions.iter().any(|it| it.name == name))
     }
 
-    /// For an extension that is final: a draft of it, numbered 0.x, may have had another ABI.
+    /// Whether all devices list the same, so that what holds for one holds for any object.
     #[inline]
-    pub(super) fn has_final(&self, name: &str) -> bool {
-        let is_draft = |revision: Version| revision.major() == 0 && revision.minor() > 0;
-        self.has_extension(name) && !self.revisions(name).any(is_draft)
+    pub(super) fn is_uniform(&self) -> bool {
+        self.is_uniform
     }
 
-    /// For an experimental extension whose revision the registry does not give: no driver's is
-    /// known to be the same.
     #[inline]
-    pub(super) fn has_unknown_revision(&self, _: &str) -> bool {
-        false
+    fn offer<'a>(&'a self, extensions: &'a [NameVersion]) -> Offer<'a> {
+        Offer { version: self.version, extensions, assumed: &self.assumed }
     }
 
-    /// For an experimental extension, whose ABI may change with any revision.
+    /// Whether at least one device has the command.
     #[inline]
-    pub(super) fn has_revision(&self, name: &str, major: u32, minor: u32, patch: u32) -> bool {
-        let wanted = Version::new(major, minor, patch);
-        self.has_extension(name) && self.revisions(name).all(|revision| revision == wanted)
+    pub(super) fn includes(&self, command: &str) -> bool {
+        self.listings.iter().any(|listing| self.offer(&listing.extensions).includes(command))
+    }
+
+    /// The error for a command that is not in the platform's table.
+    #[cold]
+    #[inline(never)]
+    pub(super) fn refusal(&self, command: &'static str) -> Error {
+        let error = Error::unsupported(command);
+        if self.includes(command) {
+            return error.explained("the library has no function of that name");
+        }
+        let mut nearest = self.offer(&[]);
+        for listing in &self.listings {
+            let offer = self.offer(&listing.extensions);
+            if offer.comes_near(command) {
+                nearest = offer;
+            }
+        }
+        error.explained(nearest.shortfall(command))
+    }
+
+    /// Refuses the command unless each of `devices` has it. With none, it might go to any device.
+    #[inline]
+    pub(super) fn check_devices(&self, command: &'static str, devices: &[Device]) -> Result<()> {
+        let check = |extensions: &[NameVersion], who: &dyn fmt::Debug| {
+            let offer = self.offer(extensions);
+            if offer.includes(command) {
+                return Ok(());
+            }
+            let detail = format!("{who:?} does not support it; {}", offer.shortfall(command));
+            Err(Error::new(ErrorKind::Unsupported, command, ErrorCode::INVALID_OPERATION, &detail))
+        };
+        if devices.is_empty() {
+            for listing in &self.listings {
+                check(&listing.extensions, &format_args!("a device of the platform"))?;
+            }
+        }
+        for device in devices {
+            let raw = device.as_raw();
+            match self.listings.iter().find(|listing| listing.device == raw as usize) {
+                Some(root) => check(&root.extensions, device)?,
+                None => {
+                    // SAFETY: `device` keeps this sub-device alive.
+                    let own = unsafe { Self::listed_by_device(device.api(), raw) };
+                    check(&[&self.of_platform[..], &own].concat(), device)?;
+                }
+            }
+        }
+        Ok(())
     }
 }

@@ -109,12 +109,445 @@ impl UsmKind {
     };
 }
 
+/// The ways for a driver to have a command. With none, every driver has it.
+#[inline]
+fn needs(command: &str) -> &'static [Need] {
+    match command {
+        "clCreateSubBuffer" | "clSetMemObjectDestructorCallback" | "clCreateUserEvent"
+        | "clSetUserEventStatus" | "clSetEventCallback" | "clEnqueueReadBufferRect"
+        | "clEnqueueWriteBufferRect" | "clEnqueueCopyBufferRect" => {
+            const { &[Need::Core(Version::new(1, 1, 0))] }
+        }
+        "clCreateSubDevices" | "clRetainDevice" | "clReleaseDevice" | "clCreateImage"
+        | "clCreateProgramWithBuiltInKernels" | "clCompileProgram" | "clLinkProgram"
+        | "clUnloadPlatformCompiler" | "clGetKernelArgInfo" | "clEnqueueFillBuffer"
+        | "clEnqueueFillImage" | "clEnqueueMigrateMemObjects"
+        | "clEnqueueMarkerWithWaitList" | "clEnqueueBarrierWithWaitList"
+        | "clGetExtensionFunctionAddressForPlatform" => {
+            const { &[Need::Core(Version::new(1, 2, 0))] }
+        }
+        "clCreateCommandQueueWithProperties" | "clCreatePipe" | "clGetPipeInfo"
+        | "clSVMAlloc" | "clSVMFree" | "clCreateSamplerWithProperties"
+        | "clSetKernelArgSVMPointer" | "clSetKernelExecInfo" | "clEnqueueSVMFree"
+        | "clEnqueueSVMMemcpy" | "clEnqueueSVMMemFill" | "clEnqueueSVMMap"
+        | "clEnqueueSVMUnmap" => const { &[Need::Core(Version::new(2, 0, 0))] }
+        "clSetDefaultDeviceCommandQueue" | "clGetDeviceAndHostTimer" | "clGetHostTimer"
+        | "clCreateProgramWithIL" | "clCloneKernel" | "clGetKernelSubGroupInfo"
+        | "clEnqueueSVMMigrateMem" => const { &[Need::Core(Version::new(2, 1, 0))] }
+        "clSetProgramReleaseCallback" | "clSetProgramSpecializationConstant" => {
+            const { &[Need::Core(Version::new(2, 2, 0))] }
+        }
+        "clSetContextDestructorCallback" | "clCreateBufferWithProperties"
+        | "clCreateImageWithProperties" => const { &[Need::Core(Version::new(3, 0, 0))] }
+        "clGetKernelSuggestedLocalWorkSize" => {
+            const { &[Need::Core(Version::new(3, 1, 0))] }
+        }
+        "clGetDeviceIDsFromD3D10KHR" | "clCreateFromD3D10BufferKHR"
+        | "clCreateFromD3D10Texture2DKHR" | "clCreateFromD3D10Texture3DKHR"
+        | "clEnqueueAcquireD3D10ObjectsKHR" | "clEnqueueReleaseD3D10ObjectsKHR" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_khr_d3d10_sharing",
+                        revision: Version::new(1, 0, 0),
+                        drafts: &[],
+                    },
+                ]
+            }
+        }
+        "clGetDeviceIDsFromD3D11KHR" | "clCreateFromD3D11BufferKHR"
+        | "clCreateFromD3D11Texture2DKHR" | "clCreateFromD3D11Texture3DKHR"
+        | "clEnqueueAcquireD3D11ObjectsKHR" | "clEnqueueReleaseD3D11ObjectsKHR" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_khr_d3d11_sharing",
+                        revision: Version::new(1, 0, 0),
+                        drafts: &[],
+                    },
+                ]
+            }
+        }
+        "clGetDeviceIDsFromDX9MediaAdapterKHR" | "clCreateFromDX9MediaSurfaceKHR"
+        | "clEnqueueAcquireDX9MediaSurfacesKHR"
+        | "clEnqueueReleaseDX9MediaSurfacesKHR" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_khr_dx9_media_sharing",
+                        revision: Version::new(1, 0, 0),
+                        drafts: &[],
+                    },
+                ]
+            }
+        }
+        "clCreateFromEGLImageKHR" | "clEnqueueAcquireEGLObjectsKHR"
+        | "clEnqueueReleaseEGLObjectsKHR" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_khr_egl_image",
+                        revision: Version::new(1, 0, 0),
+                        drafts: &[],
+                    },
+                ]
+            }
+        }
+        "clCreateEventFromEGLSyncKHR" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_khr_egl_event",
+                        revision: Version::new(1, 0, 0),
+                        drafts: &[],
+                    },
+                ]
+            }
+        }
+        "clSetMemObjectDestructorAPPLE" => {
+            const { &[Need::Listed("cl_APPLE_SetMemObjectDestructor")] }
+        }
+        "clLogMessagesToSystemLogAPPLE" | "clLogMessagesToStdoutAPPLE"
+        | "clLogMessagesToStderrAPPLE" => {
+            const { &[Need::Listed("cl_APPLE_ContextLoggingFunctions")] }
+        }
+        "clIcdGetPlatformIDsKHR" | "clIcdGetFunctionAddressForPlatformKHR"
+        | "clIcdSetPlatformDispatchDataKHR" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_khr_icd",
+                        revision: Version::new(2, 0, 1),
+                        drafts: &[],
+                    },
+                ]
+            }
+        }
+        "clGetLayerInfo" | "clInitLayer" | "clInitLayerWithProperties"
+        | "clDeinitLayer" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_loader_layers",
+                        revision: Version::new(1, 0, 1),
+                        drafts: &[],
+                    },
+                ]
+            }
+        }
+        "clCreateProgramWithILKHR" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_khr_il_program",
+                        revision: Version::new(1, 0, 0),
+                        drafts: &[],
+                    },
+                ]
+            }
+        }
+        "clTerminateContextKHR" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_khr_terminate_context",
+                        revision: Version::new(1, 0, 0),
+                        drafts: &[],
+                    },
+                ]
+            }
+        }
+        "clCreateCommandQueueWithPropertiesKHR" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_khr_create_command_queue",
+                        revision: Version::new(1, 0, 0),
+                        drafts: &[],
+                    },
+                ]
+            }
+        }
+        "clReleaseDeviceEXT" | "clRetainDeviceEXT" | "clCreateSubDevicesEXT" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_ext_device_fission",
+                        revision: Version::new(1, 0, 0),
+                        drafts: &[],
+                    },
+                ]
+            }
+        }
+        "clEnqueueMigrateMemObjectEXT" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_ext_migrate_memobject",
+                        revision: Version::new(1, 0, 0),
+                        drafts: &[],
+                    },
+                ]
+            }
+        }
+        "clGetDeviceImageInfoQCOM" => const { &[Need::Listed("cl_qcom_ext_host_ptr")] }
+        "clEnqueueAcquireGrallocObjectsIMG" | "clEnqueueReleaseGrallocObjectsIMG" => {
+            const { &[Need::Listed("cl_img_use_gralloc_ptr")] }
+        }
+        "clGetKernelSubGroupInfoKHR" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_khr_subgroups",
+                        revision: Version::new(1, 0, 0),
+                        drafts: &[],
+                    },
+                ]
+            }
+        }
+        "clImportMemoryARM" => const { &[Need::Listed("cl_arm_import_memory")] }
+        "clSVMAllocARM" | "clSVMFreeARM" | "clEnqueueSVMFreeARM"
+        | "clEnqueueSVMMemcpyARM" | "clEnqueueSVMMemFillARM" | "clEnqueueSVMMapARM"
+        | "clEnqueueSVMUnmapARM" | "clSetKernelArgSVMPointerARM"
+        | "clSetKernelExecInfoARM" => {
+            const { &[Need::Listed("cl_arm_shared_virtual_memory")] }
+        }
+        "clCreateAcceleratorINTEL" | "clGetAcceleratorInfoINTEL"
+        | "clRetainAcceleratorINTEL" | "clReleaseAcceleratorINTEL" => {
+            const { &[Need::Listed("cl_intel_accelerator")] }
+        }
+        "clCreateEventFromGLsyncKHR" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_khr_gl_event",
+                        revision: Version::new(1, 0, 0),
+                        drafts: &[],
+                    },
+                ]
+            }
+        }
+        "clGetDeviceIDsFromVA_APIMediaAdapterINTEL"
+        | "clCreateFromVA_APIMediaSurfaceINTEL"
+        | "clEnqueueAcquireVA_APIMediaSurfacesINTEL"
+        | "clEnqueueReleaseVA_APIMediaSurfacesINTEL" => {
+            const { &[Need::Listed("cl_intel_va_api_media_sharing")] }
+        }
+        "clGetDeviceIDsFromDX9INTEL" | "clCreateFromDX9MediaSurfaceINTEL"
+        | "clEnqueueAcquireDX9ObjectsINTEL" | "clEnqueueReleaseDX9ObjectsINTEL" => {
+            const { &[Need::Listed("cl_intel_dx9_media_sharing")] }
+        }
+        "clGetGLContextInfoKHR" | "clCreateFromGLBuffer" | "clCreateFromGLTexture"
+        | "clCreateFromGLRenderbuffer" | "clGetGLObjectInfo" | "clGetGLTextureInfo"
+        | "clEnqueueAcquireGLObjects" | "clEnqueueReleaseGLObjects"
+        | "clCreateFromGLTexture2D" | "clCreateFromGLTexture3D" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_khr_gl_sharing",
+                        revision: Version::new(1, 0, 0),
+                        drafts: &[],
+                    },
+                    Need::Listed("cl_APPLE_gl_sharing"),
+                ]
+            }
+        }
+        "clHostMemAllocINTEL" | "clDeviceMemAllocINTEL" | "clSharedMemAllocINTEL"
+        | "clMemFreeINTEL" | "clMemBlockingFreeINTEL" | "clGetMemAllocInfoINTEL"
+        | "clSetKernelArgMemPointerINTEL" | "clEnqueueMemsetINTEL"
+        | "clEnqueueMemFillINTEL" | "clEnqueueMemcpyINTEL" | "clEnqueueMigrateMemINTEL"
+        | "clEnqueueMemAdviseINTEL" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_intel_unified_shared_memory",
+                        revision: Version::new(1, 1, 0),
+                        drafts: &[],
+                    },
+                ]
+            }
+        }
+        "clCreateBufferWithPropertiesINTEL" => {
+            const { &[Need::Listed("cl_intel_create_buffer_with_properties")] }
+        }
+        "clEnqueueGenerateMipmapIMG" => {
+            const { &[Need::Listed("cl_img_generate_mipmap")] }
+        }
+        "clGetKernelSuggestedLocalWorkSizeKHR" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_khr_suggested_local_work_size",
+                        revision: Version::new(1, 0, 0),
+                        drafts: &[],
+                    },
+                ]
+            }
+        }
+        "clCreateSemaphoreWithPropertiesKHR" | "clEnqueueWaitSemaphoresKHR"
+        | "clEnqueueSignalSemaphoresKHR" | "clGetSemaphoreInfoKHR"
+        | "clReleaseSemaphoreKHR" | "clRetainSemaphoreKHR" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_khr_semaphore",
+                        revision: Version::new(1, 0, 0),
+                        drafts: &[Version::new(0, 9, 0), Version::new(0, 9, 1)],
+                    },
+                ]
+            }
+        }
+        "clGetSemaphoreHandleForTypeKHR" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_khr_external_semaphore",
+                        revision: Version::new(1, 0, 1),
+                        drafts: &[
+                            Version::new(0, 9, 0),
+                            Version::new(0, 9, 1),
+                            Version::new(0, 9, 2),
+                        ],
+                    },
+                ]
+            }
+        }
+        "clReImportSemaphoreSyncFdKHR" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_khr_external_semaphore_sync_fd",
+                        revision: Version::new(1, 0, 0),
+                        drafts: &[],
+                    },
+                ]
+            }
+        }
+        "clEnqueueAcquireExternalMemObjectsKHR"
+        | "clEnqueueReleaseExternalMemObjectsKHR" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_khr_external_memory",
+                        revision: Version::new(1, 0, 1),
+                        drafts: &[
+                            Version::new(0, 9, 0),
+                            Version::new(0, 9, 1),
+                            Version::new(0, 9, 2),
+                            Version::new(0, 9, 3),
+                        ],
+                    },
+                ]
+            }
+        }
+        "clGetSupportedGLTextureFormatsINTEL" => {
+            const { &[Need::Listed("cl_intel_sharing_format_query_gl")] }
+        }
+        "clGetSupportedDX9MediaSurfaceFormatsINTEL" => {
+            const { &[Need::Listed("cl_intel_sharing_format_query_dx9")] }
+        }
+        "clGetSupportedD3D10TextureFormatsINTEL" => {
+            const { &[Need::Listed("cl_intel_sharing_format_query_d3d10")] }
+        }
+        "clGetSupportedD3D11TextureFormatsINTEL" => {
+            const { &[Need::Listed("cl_intel_sharing_format_query_d3d11")] }
+        }
+        "clGetSupportedVA_APIMediaSurfaceFormatsINTEL" => {
+            const { &[Need::Listed("cl_intel_sharing_format_query_va_api")] }
+        }
+        "clSetContentSizeBufferPoCL" => const { &[Need::Listed("cl_pocl_content_size")] }
+        "clSetKernelArgDevicePointerEXT" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_ext_buffer_device_address",
+                        revision: Version::new(1, 0, 2),
+                        drafts: &[],
+                    },
+                ]
+            }
+        }
+        "clCreateCommandBufferKHR" | "clFinalizeCommandBufferKHR"
+        | "clRetainCommandBufferKHR" | "clReleaseCommandBufferKHR"
+        | "clEnqueueCommandBufferKHR" | "clCommandBarrierWithWaitListKHR"
+        | "clCommandCopyBufferKHR" | "clCommandCopyBufferRectKHR"
+        | "clCommandCopyBufferToImageKHR" | "clCommandCopyImageKHR"
+        | "clCommandCopyImageToBufferKHR" | "clCommandFillBufferKHR"
+        | "clCommandFillImageKHR" | "clCommandNDRangeKernelKHR" | "clCommandSVMMemcpyKHR"
+        | "clCommandSVMMemFillKHR" | "clGetCommandBufferInfoKHR" => {
+            const {
+                &[
+                    Need::Experimental {
+                        name: "cl_khr_command_buffer",
+                        revisions: &[
+                            Version::new(0, 9, 5),
+                            Version::new(0, 9, 6),
+                            Version::new(0, 9, 7),
+                            Version::new(0, 9, 8),
+                        ],
+                    },
+                ]
+            }
+        }
+        "clEnqueueReadHostPipeINTEL" | "clEnqueueWriteHostPipeINTEL" => {
+            const { &[Need::Listed("cl_intel_program_scope_host_pipe")] }
+        }
+        "clGetImageRequirementsInfoEXT" => {
+            const { &[Need::Listed("cl_ext_image_requirements_info")] }
+        }
+        "clUpdateMutableCommandsKHR" | "clGetMutableCommandInfoKHR" => {
+            const {
+                &[
+                    Need::Experimental {
+                        name: "cl_khr_command_buffer_mutable_dispatch",
+                        revisions: &[Version::new(0, 9, 5)],
+                    },
+                ]
+            }
+        }
+        "clRemapCommandBufferKHR" => {
+            const {
+                &[
+                    Need::Experimental {
+                        name: "cl_khr_command_buffer_multi_device",
+                        revisions: &[Version::new(0, 9, 2)],
+                    },
+                ]
+            }
+        }
+        "clCancelCommandsIMG" => const { &[Need::Listed("cl_img_cancel_command")] }
+        "clSetPerfHintQCOM" => {
+            const {
+                &[
+                    Need::Final {
+                        name: "cl_qcom_perf_hint",
+                        revision: Version::new(1, 0, 5),
+                        drafts: &[],
+                    },
+                ]
+            }
+        }
+        "clSVMAllocWithPropertiesKHR" | "clSVMFreeWithPropertiesKHR"
+        | "clGetSVMPointerInfoKHR" | "clGetSVMSuggestedTypeIndexKHR" => {
+            const {
+                &[
+                    Need::Experimental {
+                        name: "cl_khr_unified_svm",
+                        revisions: &[Version::new(0, 9, 0)],
+                    },
+                ]
+            }
+        }
+        _ => &[],
+    }
+}
+
 impl Support {
-    /// Takes each command that the platform does not support out of `api`.
+    /// Takes each command that no device supports out of `api`.
     #[allow(unused_variables)]
     #[inline]
     fn restrict(&self, api: &mut Api) {
-        if !self.has_version(1, 1) {
+        if !self.includes("clCreateSubBuffer") {
             api.clCreateSubBuffer = None;
             api.clSetMemObjectDestructorCallback = None;
             api.clCreateUserEvent = None;
@@ -124,7 +557,7 @@ impl Support {
             api.clEnqueueWriteBufferRect = None;
             api.clEnqueueCopyBufferRect = None;
         }
-        if !self.has_version(1, 2) {
+        if !self.includes("clCreateSubDevices") {
             api.clCreateSubDevices = None;
             api.clRetainDevice = None;
             api.clReleaseDevice = None;
@@ -141,7 +574,7 @@ impl Support {
             api.clEnqueueBarrierWithWaitList = None;
             api.clGetExtensionFunctionAddressForPlatform = None;
         }
-        if !self.has_version(2, 0) {
+        if !self.includes("clCreateCommandQueueWithProperties") {
             api.clCreateCommandQueueWithProperties = None;
             api.clCreatePipe = None;
             api.clGetPipeInfo = None;
@@ -156,7 +589,7 @@ impl Support {
             api.clEnqueueSVMMap = None;
             api.clEnqueueSVMUnmap = None;
         }
-        if !self.has_version(2, 1) {
+        if !self.includes("clSetDefaultDeviceCommandQueue") {
             api.clSetDefaultDeviceCommandQueue = None;
             api.clGetDeviceAndHostTimer = None;
             api.clGetHostTimer = None;
@@ -165,19 +598,19 @@ impl Support {
             api.clGetKernelSubGroupInfo = None;
             api.clEnqueueSVMMigrateMem = None;
         }
-        if !self.has_version(2, 2) {
+        if !self.includes("clSetProgramReleaseCallback") {
             api.clSetProgramReleaseCallback = None;
             api.clSetProgramSpecializationConstant = None;
         }
-        if !self.has_version(3, 0) {
+        if !self.includes("clSetContextDestructorCallback") {
             api.clSetContextDestructorCallback = None;
             api.clCreateBufferWithProperties = None;
             api.clCreateImageWithProperties = None;
         }
-        if !self.has_version(3, 1) {
+        if !self.includes("clGetKernelSuggestedLocalWorkSize") {
             api.clGetKernelSuggestedLocalWorkSize = None;
         }
-        if !self.has_final("cl_khr_d3d10_sharing") {
+        if !self.includes("clGetDeviceIDsFromD3D10KHR") {
             api.clGetDeviceIDsFromD3D10KHR = None;
             api.clCreateFromD3D10BufferKHR = None;
             api.clCreateFromD3D10Texture2DKHR = None;
@@ -185,7 +618,7 @@ impl Support {
             api.clEnqueueAcquireD3D10ObjectsKHR = None;
             api.clEnqueueReleaseD3D10ObjectsKHR = None;
         }
-        if !self.has_final("cl_khr_d3d11_sharing") {
+        if !self.includes("clGetDeviceIDsFromD3D11KHR") {
             api.clGetDeviceIDsFromD3D11KHR = None;
             api.clCreateFromD3D11BufferKHR = None;
             api.clCreateFromD3D11Texture2DKHR = None;
@@ -193,70 +626,70 @@ impl Support {
             api.clEnqueueAcquireD3D11ObjectsKHR = None;
             api.clEnqueueReleaseD3D11ObjectsKHR = None;
         }
-        if !self.has_final("cl_khr_dx9_media_sharing") {
+        if !self.includes("clGetDeviceIDsFromDX9MediaAdapterKHR") {
             api.clGetDeviceIDsFromDX9MediaAdapterKHR = None;
             api.clCreateFromDX9MediaSurfaceKHR = None;
             api.clEnqueueAcquireDX9MediaSurfacesKHR = None;
             api.clEnqueueReleaseDX9MediaSurfacesKHR = None;
         }
-        if !self.has_final("cl_khr_egl_image") {
+        if !self.includes("clCreateFromEGLImageKHR") {
             api.clCreateFromEGLImageKHR = None;
             api.clEnqueueAcquireEGLObjectsKHR = None;
             api.clEnqueueReleaseEGLObjectsKHR = None;
         }
-        if !self.has_final("cl_khr_egl_event") {
+        if !self.includes("clCreateEventFromEGLSyncKHR") {
             api.clCreateEventFromEGLSyncKHR = None;
         }
-        if !self.has_extension("cl_APPLE_SetMemObjectDestructor") {
+        if !self.includes("clSetMemObjectDestructorAPPLE") {
             api.clSetMemObjectDestructorAPPLE = None;
         }
-        if !self.has_extension("cl_APPLE_ContextLoggingFunctions") {
+        if !self.includes("clLogMessagesToSystemLogAPPLE") {
             api.clLogMessagesToSystemLogAPPLE = None;
             api.clLogMessagesToStdoutAPPLE = None;
             api.clLogMessagesToStderrAPPLE = None;
         }
-        if !self.has_final("cl_khr_icd") {
+        if !self.includes("clIcdGetPlatformIDsKHR") {
             api.clIcdGetPlatformIDsKHR = None;
             api.clIcdGetFunctionAddressForPlatformKHR = None;
             api.clIcdSetPlatformDispatchDataKHR = None;
         }
-        if !self.has_final("cl_loader_layers") {
+        if !self.includes("clGetLayerInfo") {
             api.clGetLayerInfo = None;
             api.clInitLayer = None;
             api.clInitLayerWithProperties = None;
             api.clDeinitLayer = None;
         }
-        if !self.has_final("cl_khr_il_program") {
+        if !self.includes("clCreateProgramWithILKHR") {
             api.clCreateProgramWithILKHR = None;
         }
-        if !self.has_final("cl_khr_terminate_context") {
+        if !self.includes("clTerminateContextKHR") {
             api.clTerminateContextKHR = None;
         }
-        if !self.has_final("cl_khr_create_command_queue") {
+        if !self.includes("clCreateCommandQueueWithPropertiesKHR") {
             api.clCreateCommandQueueWithPropertiesKHR = None;
         }
-        if !self.has_final("cl_ext_device_fission") {
+        if !self.includes("clReleaseDeviceEXT") {
             api.clReleaseDeviceEXT = None;
             api.clRetainDeviceEXT = None;
             api.clCreateSubDevicesEXT = None;
         }
-        if !self.has_final("cl_ext_migrate_memobject") {
+        if !self.includes("clEnqueueMigrateMemObjectEXT") {
             api.clEnqueueMigrateMemObjectEXT = None;
         }
-        if !self.has_extension("cl_qcom_ext_host_ptr") {
+        if !self.includes("clGetDeviceImageInfoQCOM") {
             api.clGetDeviceImageInfoQCOM = None;
         }
-        if !self.has_extension("cl_img_use_gralloc_ptr") {
+        if !self.includes("clEnqueueAcquireGrallocObjectsIMG") {
             api.clEnqueueAcquireGrallocObjectsIMG = None;
             api.clEnqueueReleaseGrallocObjectsIMG = None;
         }
-        if !self.has_final("cl_khr_subgroups") {
+        if !self.includes("clGetKernelSubGroupInfoKHR") {
             api.clGetKernelSubGroupInfoKHR = None;
         }
-        if !self.has_extension("cl_arm_import_memory") {
+        if !self.includes("clImportMemoryARM") {
             api.clImportMemoryARM = None;
         }
-        if !self.has_extension("cl_arm_shared_virtual_memory") {
+        if !self.includes("clSVMAllocARM") {
             api.clSVMAllocARM = None;
             api.clSVMFreeARM = None;
             api.clEnqueueSVMFreeARM = None;
@@ -267,28 +700,28 @@ impl Support {
             api.clSetKernelArgSVMPointerARM = None;
             api.clSetKernelExecInfoARM = None;
         }
-        if !self.has_extension("cl_intel_accelerator") {
+        if !self.includes("clCreateAcceleratorINTEL") {
             api.clCreateAcceleratorINTEL = None;
             api.clGetAcceleratorInfoINTEL = None;
             api.clRetainAcceleratorINTEL = None;
             api.clReleaseAcceleratorINTEL = None;
         }
-        if !self.has_final("cl_khr_gl_event") {
+        if !self.includes("clCreateEventFromGLsyncKHR") {
             api.clCreateEventFromGLsyncKHR = None;
         }
-        if !self.has_extension("cl_intel_va_api_media_sharing") {
+        if !self.includes("clGetDeviceIDsFromVA_APIMediaAdapterINTEL") {
             api.clGetDeviceIDsFromVA_APIMediaAdapterINTEL = None;
             api.clCreateFromVA_APIMediaSurfaceINTEL = None;
             api.clEnqueueAcquireVA_APIMediaSurfacesINTEL = None;
             api.clEnqueueReleaseVA_APIMediaSurfacesINTEL = None;
         }
-        if !self.has_extension("cl_intel_dx9_media_sharing") {
+        if !self.includes("clGetDeviceIDsFromDX9INTEL") {
             api.clGetDeviceIDsFromDX9INTEL = None;
             api.clCreateFromDX9MediaSurfaceINTEL = None;
             api.clEnqueueAcquireDX9ObjectsINTEL = None;
             api.clEnqueueReleaseDX9ObjectsINTEL = None;
         }
-        if !self.has_final("cl_khr_gl_sharing") {
+        if !self.includes("clGetGLContextInfoKHR") {
             api.clGetGLContextInfoKHR = None;
             api.clCreateFromGLBuffer = None;
             api.clCreateFromGLTexture = None;
@@ -300,7 +733,7 @@ impl Support {
             api.clCreateFromGLTexture2D = None;
             api.clCreateFromGLTexture3D = None;
         }
-        if !self.has_final("cl_intel_unified_shared_memory") {
+        if !self.includes("clHostMemAllocINTEL") {
             api.clHostMemAllocINTEL = None;
             api.clDeviceMemAllocINTEL = None;
             api.clSharedMemAllocINTEL = None;
@@ -314,16 +747,16 @@ impl Support {
             api.clEnqueueMigrateMemINTEL = None;
             api.clEnqueueMemAdviseINTEL = None;
         }
-        if !self.has_extension("cl_intel_create_buffer_with_properties") {
+        if !self.includes("clCreateBufferWithPropertiesINTEL") {
             api.clCreateBufferWithPropertiesINTEL = None;
         }
-        if !self.has_extension("cl_img_generate_mipmap") {
+        if !self.includes("clEnqueueGenerateMipmapIMG") {
             api.clEnqueueGenerateMipmapIMG = None;
         }
-        if !self.has_final("cl_khr_suggested_local_work_size") {
+        if !self.includes("clGetKernelSuggestedLocalWorkSizeKHR") {
             api.clGetKernelSuggestedLocalWorkSizeKHR = None;
         }
-        if !self.has_final("cl_khr_semaphore") {
+        if !self.includes("clCreateSemaphoreWithPropertiesKHR") {
             api.clCreateSemaphoreWithPropertiesKHR = None;
             api.clEnqueueWaitSemaphoresKHR = None;
             api.clEnqueueSignalSemaphoresKHR = None;
@@ -331,39 +764,39 @@ impl Support {
             api.clReleaseSemaphoreKHR = None;
             api.clRetainSemaphoreKHR = None;
         }
-        if !self.has_final("cl_khr_external_semaphore") {
+        if !self.includes("clGetSemaphoreHandleForTypeKHR") {
             api.clGetSemaphoreHandleForTypeKHR = None;
         }
-        if !self.has_final("cl_khr_external_semaphore_sync_fd") {
+        if !self.includes("clReImportSemaphoreSyncFdKHR") {
             api.clReImportSemaphoreSyncFdKHR = None;
         }
-        if !self.has_final("cl_khr_external_memory") {
+        if !self.includes("clEnqueueAcquireExternalMemObjectsKHR") {
             api.clEnqueueAcquireExternalMemObjectsKHR = None;
             api.clEnqueueReleaseExternalMemObjectsKHR = None;
         }
-        if !self.has_extension("cl_intel_sharing_format_query_gl") {
+        if !self.includes("clGetSupportedGLTextureFormatsINTEL") {
             api.clGetSupportedGLTextureFormatsINTEL = None;
         }
-        if !self.has_extension("cl_intel_sharing_format_query_dx9") {
+        if !self.includes("clGetSupportedDX9MediaSurfaceFormatsINTEL") {
             api.clGetSupportedDX9MediaSurfaceFormatsINTEL = None;
         }
-        if !self.has_extension("cl_intel_sharing_format_query_d3d10") {
+        if !self.includes("clGetSupportedD3D10TextureFormatsINTEL") {
             api.clGetSupportedD3D10TextureFormatsINTEL = None;
         }
-        if !self.has_extension("cl_intel_sharing_format_query_d3d11") {
+        if !self.includes("clGetSupportedD3D11TextureFormatsINTEL") {
             api.clGetSupportedD3D11TextureFormatsINTEL = None;
         }
-        if !self.has_extension("cl_intel_sharing_format_query_va_api") {
+        if !self.includes("clGetSupportedVA_APIMediaSurfaceFormatsINTEL") {
             api.clGetSupportedVA_APIMediaSurfaceFormatsINTEL = None;
         }
-        if !self.has_extension("cl_pocl_content_size") {
+        if !self.includes("clSetContentSizeBufferPoCL") {
             api.clSetContentSizeBufferPoCL = None;
         }
-        if !self.has_final("cl_ext_buffer_device_address") {
+        if !self.includes("clSetKernelArgDevicePointerEXT") {
             api.clSetKernelArgDevicePointerEXT = None;
         }
         #[cfg(feature = "experimental")]
-        if !self.has_revision("cl_khr_command_buffer", 0, 9, 8) {
+        if !self.includes("clCreateCommandBufferKHR") {
             api.clCreateCommandBufferKHR = None;
             api.clFinalizeCommandBufferKHR = None;
             api.clRetainCommandBufferKHR = None;
@@ -382,30 +815,30 @@ impl Support {
             api.clCommandSVMMemFillKHR = None;
             api.clGetCommandBufferInfoKHR = None;
         }
-        if !self.has_extension("cl_intel_program_scope_host_pipe") {
+        if !self.includes("clEnqueueReadHostPipeINTEL") {
             api.clEnqueueReadHostPipeINTEL = None;
             api.clEnqueueWriteHostPipeINTEL = None;
         }
-        if !self.has_extension("cl_ext_image_requirements_info") {
+        if !self.includes("clGetImageRequirementsInfoEXT") {
             api.clGetImageRequirementsInfoEXT = None;
         }
         #[cfg(feature = "experimental")]
-        if !self.has_revision("cl_khr_command_buffer_mutable_dispatch", 0, 9, 5) {
+        if !self.includes("clUpdateMutableCommandsKHR") {
             api.clUpdateMutableCommandsKHR = None;
             api.clGetMutableCommandInfoKHR = None;
         }
         #[cfg(feature = "experimental")]
-        if !self.has_revision("cl_khr_command_buffer_multi_device", 0, 9, 2) {
+        if !self.includes("clRemapCommandBufferKHR") {
             api.clRemapCommandBufferKHR = None;
         }
-        if !self.has_extension("cl_img_cancel_command") {
+        if !self.includes("clCancelCommandsIMG") {
             api.clCancelCommandsIMG = None;
         }
-        if !self.has_final("cl_qcom_perf_hint") {
+        if !self.includes("clSetPerfHintQCOM") {
             api.clSetPerfHintQCOM = None;
         }
         #[cfg(feature = "experimental")]
-        if !self.has_revision("cl_khr_unified_svm", 0, 9, 0) {
+        if !self.includes("clSVMAllocWithPropertiesKHR") {
             api.clSVMAllocWithPropertiesKHR = None;
             api.clSVMFreeWithPropertiesKHR = None;
             api.clGetSVMPointerInfoKHR = None;
