@@ -13,7 +13,6 @@
 //! The feature `experimental` adds the extensions whose ABI may still change.
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
-
 #![cfg_attr(not(feature = "loader"), no_std)]
 
 #[rustfmt::skip]

@@ -104,7 +104,8 @@ mod tests {
 
     #[test]
     fn only_a_fully_installed_package_counts() {
-        let missing = missing_from(NEEDED, "gcc installed\nclang config-files\nclinfo not-installed\n");
+        let missing =
+            missing_from(NEEDED, "gcc installed\nclang config-files\nclinfo not-installed\n");
         assert!(!missing.contains(&"gcc"));
         assert!(["clang", "clinfo", "valgrind"].iter().all(|name| missing.contains(name)));
     }

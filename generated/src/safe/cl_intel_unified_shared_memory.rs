@@ -76,7 +76,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clHostMemAllocINTEL", api.clHostMemAllocINTEL.is_some())?;
+            .extension_call("clHostMemAllocINTEL", api.clHostMemAllocINTEL.is_some())?;
         let properties = properties.terminated(call)?;
         let request = AllocationRequest::new::<T>(call, len)?;
         let mut code = 0;
@@ -112,7 +112,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clDeviceMemAllocINTEL", api.clDeviceMemAllocINTEL.is_some())?;
+            .extension_call(
+                "clDeviceMemAllocINTEL",
+                api.clDeviceMemAllocINTEL.is_some(),
+            )?;
         let properties = properties.terminated(call)?;
         let raw_device = call.object(device)?;
         let request = AllocationRequest::new::<T>(call, len)?;
@@ -152,7 +155,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clSharedMemAllocINTEL", api.clSharedMemAllocINTEL.is_some())?;
+            .extension_call(
+                "clSharedMemAllocINTEL",
+                api.clSharedMemAllocINTEL.is_some(),
+            )?;
         let properties = properties.terminated(call)?;
         let raw_device = call.optional(device)?;
         let request = AllocationRequest::new::<T>(call, len)?;
@@ -189,7 +195,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clMemBlockingFreeINTEL", api.clMemBlockingFreeINTEL.is_some())?;
+            .extension_call(
+                "clMemBlockingFreeINTEL",
+                api.clMemBlockingFreeINTEL.is_some(),
+            )?;
         call.may_block()?;
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe { api.clMemBlockingFreeINTEL(self.as_raw(), ptr_) };
@@ -206,7 +215,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clGetMemAllocInfoINTEL", api.clGetMemAllocInfoINTEL.is_some())?;
+            .extension_call(
+                "clGetMemAllocInfoINTEL",
+                api.clGetMemAllocInfoINTEL.is_some(),
+            )?;
         let area_of_ptr_ = ptr_.locate(call, ..)?;
         // SAFETY: the buffer has the size that is passed, the bounds were checked, the handles are
         // live, and the caller vouches for `R`.
@@ -497,7 +509,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueMemsetINTEL", api.clEnqueueMemsetINTEL.is_some())?;
+            .extension_call("clEnqueueMemsetINTEL", api.clEnqueueMemsetINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let area_of_dst_ptr = dst_ptr.locate(call, range)?;
         let using_dst_ptr = dst_ptr.write_access(call, area_of_dst_ptr)?;
@@ -534,7 +546,10 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueMemFillINTEL", api.clEnqueueMemFillINTEL.is_some())?;
+            .extension_call(
+                "clEnqueueMemFillINTEL",
+                api.clEnqueueMemFillINTEL.is_some(),
+            )?;
         let raw_wait_list = call.objects(wait_list)?;
         let area_of_dst_ptr = dst_ptr.locate(call, range)?;
         let using_dst_ptr = dst_ptr.write_access(call, area_of_dst_ptr)?;
@@ -571,7 +586,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
+            .extension_call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let dst_ptr = dst_ptr.into().locate(call)?;
@@ -610,7 +625,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
+            .extension_call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let dst_ptr = Destination::from(dst_ptr.into()).locate(call)?;
         let src_ptr = Source::from(src_ptr.into()).locate(call)?;
@@ -654,7 +669,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
+            .extension_call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let dst_ptr = dst_ptr.into().locate(call)?;
         let src_ptr = src_ptr.into().locate(call)?;
@@ -694,7 +709,10 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueMigrateMemINTEL", api.clEnqueueMigrateMemINTEL.is_some())?;
+            .extension_call(
+                "clEnqueueMigrateMemINTEL",
+                api.clEnqueueMigrateMemINTEL.is_some(),
+            )?;
         let raw_wait_list = call.objects(wait_list)?;
         let flags = call
             .flags(flags.0, MemMigrationFlags::HARMLESS, MemMigrationFlags::NAMES)?;
@@ -737,7 +755,10 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueMemAdviseINTEL", api.clEnqueueMemAdviseINTEL.is_some())?;
+            .extension_call(
+                "clEnqueueMemAdviseINTEL",
+                api.clEnqueueMemAdviseINTEL.is_some(),
+            )?;
         let raw_wait_list = call.objects(wait_list)?;
         let area_of_ptr_ = ptr_.locate(call, range)?;
         let using_ptr_ = ptr_.write_access(call, area_of_ptr_)?;

@@ -86,7 +86,7 @@ impl CommandBufferKhr {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clFinalizeCommandBufferKHR",
                 api.clFinalizeCommandBufferKHR.is_some(),
             )?;
@@ -114,7 +114,10 @@ impl CommandBufferKhr {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueCommandBufferKHR", api.clEnqueueCommandBufferKHR.is_some())?;
+            .extension_call(
+                "clEnqueueCommandBufferKHR",
+                api.clEnqueueCommandBufferKHR.is_some(),
+            )?;
         let raw_wait_list = call.objects(wait_list)?;
         let raw_queues = call.objects(queues)?;
         let mut event = ptr::null_mut();
@@ -148,7 +151,7 @@ impl CommandBufferKhr {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCommandBarrierWithWaitListKHR",
                 api.clCommandBarrierWithWaitListKHR.is_some(),
             )?;
@@ -193,7 +196,10 @@ impl CommandBufferKhr {
         let api = self.api();
         let call = self
             .handle
-            .call("clCommandCopyBufferKHR", api.clCommandCopyBufferKHR.is_some())?;
+            .extension_call(
+                "clCommandCopyBufferKHR",
+                api.clCommandCopyBufferKHR.is_some(),
+            )?;
         let properties = properties.terminated(call)?;
         let num_sync_points_in_wait_list = call.count(sync_point_wait_list.len())?;
         let raw_command_queue = call.optional(command_queue)?;
@@ -254,7 +260,7 @@ impl CommandBufferKhr {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCommandCopyBufferRectKHR",
                 api.clCommandCopyBufferRectKHR.is_some(),
             )?;
@@ -315,7 +321,7 @@ impl CommandBufferKhr {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCommandCopyBufferToImageKHR",
                 api.clCommandCopyBufferToImageKHR.is_some(),
             )?;
@@ -379,7 +385,10 @@ impl CommandBufferKhr {
         let api = self.api();
         let call = self
             .handle
-            .call("clCommandCopyImageKHR", api.clCommandCopyImageKHR.is_some())?;
+            .extension_call(
+                "clCommandCopyImageKHR",
+                api.clCommandCopyImageKHR.is_some(),
+            )?;
         let properties = properties.terminated(call)?;
         let num_sync_points_in_wait_list = call.count(sync_point_wait_list.len())?;
         let raw_command_queue = call.optional(command_queue)?;
@@ -437,7 +446,7 @@ impl CommandBufferKhr {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCommandCopyImageToBufferKHR",
                 api.clCommandCopyImageToBufferKHR.is_some(),
             )?;
@@ -499,7 +508,10 @@ impl CommandBufferKhr {
         let api = self.api();
         let call = self
             .handle
-            .call("clCommandFillBufferKHR", api.clCommandFillBufferKHR.is_some())?;
+            .extension_call(
+                "clCommandFillBufferKHR",
+                api.clCommandFillBufferKHR.is_some(),
+            )?;
         let properties = properties.terminated(call)?;
         let num_sync_points_in_wait_list = call.count(sync_point_wait_list.len())?;
         let raw_command_queue = call.optional(command_queue)?;
@@ -548,7 +560,10 @@ impl CommandBufferKhr {
         let api = self.api();
         let call = self
             .handle
-            .call("clCommandFillImageKHR", api.clCommandFillImageKHR.is_some())?;
+            .extension_call(
+                "clCommandFillImageKHR",
+                api.clCommandFillImageKHR.is_some(),
+            )?;
         let properties = properties.terminated(call)?;
         let num_sync_points_in_wait_list = call.count(sync_point_wait_list.len())?;
         let raw_command_queue = call.optional(command_queue)?;
@@ -604,7 +619,10 @@ impl CommandBufferKhr {
         let api = self.api();
         let call = self
             .handle
-            .call("clCommandNDRangeKernelKHR", api.clCommandNDRangeKernelKHR.is_some())?;
+            .extension_call(
+                "clCommandNDRangeKernelKHR",
+                api.clCommandNDRangeKernelKHR.is_some(),
+            )?;
         let range: NdRange<N> = range.into();
         let range = range.sizes();
         let properties = properties.terminated(call)?;
@@ -661,7 +679,10 @@ impl CommandBufferKhr {
         let api = self.api();
         let call = self
             .handle
-            .call("clCommandSVMMemcpyKHR", api.clCommandSVMMemcpyKHR.is_some())?;
+            .extension_call(
+                "clCommandSVMMemcpyKHR",
+                api.clCommandSVMMemcpyKHR.is_some(),
+            )?;
         let properties = properties.terminated(call)?;
         let num_sync_points_in_wait_list = call.count(sync_point_wait_list.len())?;
         let raw_command_queue = call.optional(command_queue)?;
@@ -713,7 +734,10 @@ impl CommandBufferKhr {
         let api = self.api();
         let call = self
             .handle
-            .call("clCommandSVMMemFillKHR", api.clCommandSVMMemFillKHR.is_some())?;
+            .extension_call(
+                "clCommandSVMMemFillKHR",
+                api.clCommandSVMMemFillKHR.is_some(),
+            )?;
         let properties = properties.terminated(call)?;
         let num_sync_points_in_wait_list = call.count(sync_point_wait_list.len())?;
         let raw_command_queue = call.optional(command_queue)?;
@@ -749,7 +773,10 @@ impl CommandBufferKhr {
         let api = self.api();
         let call = self
             .handle
-            .call("clGetCommandBufferInfoKHR", api.clGetCommandBufferInfoKHR.is_some())?;
+            .extension_call(
+                "clGetCommandBufferInfoKHR",
+                api.clGetCommandBufferInfoKHR.is_some(),
+            )?;
         // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
         // vouches for `R`.
         unsafe {
@@ -1018,7 +1045,10 @@ impl Platform {
         let api = self.api();
         let call = self
             .handle
-            .call("clCreateCommandBufferKHR", api.clCreateCommandBufferKHR.is_some())?;
+            .extension_call(
+                "clCreateCommandBufferKHR",
+                api.clCreateCommandBufferKHR.is_some(),
+            )?;
         let properties = properties.terminated(call)?;
         let raw_queues = call.objects(queues)?;
         let mut code = 0;

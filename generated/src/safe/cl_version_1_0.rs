@@ -577,7 +577,7 @@ impl Context {
         let api = self.api();
         let call = self.handle.call("clCreateBuffer", api.clCreateBuffer.is_some())?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let new_buffer = contents.into().prepare(call, flags)?;
+        let new_buffer = contents.into().prepare(call, flags, Backing::New)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, and the handles are live.
         let result = unsafe {
@@ -722,7 +722,8 @@ impl Context {
         let api = self.api();
         let call = self.handle.call("clCreateImage2D", api.clCreateImage2D.is_some())?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let new_image = image_desc.prepare(call, flags, image_format, pixels)?;
+        let new_image = image_desc
+            .prepare(call, flags, image_format, pixels, Backing::New)?;
         let [image_width, image_height, ..] = new_image.extent(call, 2)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, and the handles are live.
@@ -759,7 +760,8 @@ impl Context {
         let api = self.api();
         let call = self.handle.call("clCreateImage3D", api.clCreateImage3D.is_some())?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let new_image = image_desc.prepare(call, flags, image_format, pixels)?;
+        let new_image = image_desc
+            .prepare(call, flags, image_format, pixels, Backing::New)?;
         let [image_width, image_height, image_depth] = new_image.extent(call, 3)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, and the handles are live.

@@ -110,6 +110,9 @@ impl Context {
         properties: &QueueProperties,
     ) -> Result<Queue> {
         let api = self.api();
+        if api.clCreateCommandQueueWithProperties.is_none() {
+            return self.create_queue_by_older_command(device, properties);
+        }
         let call = self
             .handle
             .call(

@@ -174,7 +174,7 @@ impl<'a> ImageDesc<'a> {
         Ok(raw)
     }
 
-    /// Checks the first pixels against the shape. With none, the image starts as zeros.
+    /// Checks the first pixels against the shape. With none, new memory starts as zeros.
     #[inline]
     pub(super) fn prepare(
         self,
@@ -182,6 +182,7 @@ impl<'a> ImageDesc<'a> {
         flags: sys::cl_mem_flags,
         format: ImageFormat,
         pixels: Option<&[u8]>,
+        backing: Backing,
     ) -> Result<NewImage<'a>> {
         let pixel_size = format.checked_pixel_size(call)?;
         let [width, height, depth] = self.shape.extent;
@@ -190,6 +191,10 @@ impl<'a> ImageDesc<'a> {
         // Here OpenCL wants the padding after the last row too.
         let size = call.product(layout.pitch().slice, depth)?;
         let (source, capacity) = match (self.buffer, pixels) {
+            (None, None) if backing == Backing::Imported => (ContentSource::Imported, size),
+            (None, Some(_)) if backing == Backing::Imported => {
+                return Err(call.refusal("an imported image keeps its pixels, and takes none"))
+            }
             (None, Some(pixels)) => (ContentSource::Copied(pixels.as_ptr().cast()), pixels.len()),
             (None, None) => (ContentSource::Zeroed, size),
             (Some(buffer), None) => (ContentSource::Uninitialised, buffer.byte_len()),

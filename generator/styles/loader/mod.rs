@@ -128,7 +128,9 @@ fn declaration(table: &Table<'_>) -> Code {
 
 fn add_from_library(context: &Context<'_>, members: &mut Members) {
     let gateway = context.facts.gateway.is_some().then(|| {
-        quote!(if let Some(api) = unsafe { Self::through_gateway(library) } { return api; })
+        quote!(if let Some(api) = unsafe { Self::through_gateway(library) } {
+            return api;
+        })
     });
     members.associated(
         &Docs::new("Fills the table from a library that stays loaded."),
@@ -206,8 +208,12 @@ fn add_linked(table: &Table<'_>, members: &mut Members) {
         quote!(#gate #field: #value,)
     });
     let gate = context.feature_gate("static");
-    let links_nothing = context.selection.commands().all(|it| is_past_baseline(context, it) || context.route(it) != Route::Exported);
-    let allow = (links_nothing && links_only_baseline(context)).then(|| quote!(#[allow(unused_imports)]));
+    let links_nothing = context
+        .selection
+        .commands()
+        .all(|it| is_past_baseline(context, it) || context.route(it) != Route::Exported);
+    let allow =
+        (links_nothing && links_only_baseline(context)).then(|| quote!(#[allow(unused_imports)]));
     let what_is_linked = match context.facts.baseline.filter(|_| links_only_baseline(context)) {
         Some([major, minor]) => format!(
             "Using it links the commands up to version {major}.{minor}. Later ones are looked up in \

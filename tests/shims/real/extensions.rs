@@ -31,7 +31,8 @@ fn a_command_buffer_is_replayed_or_refused() -> Result<()> {
         // SAFETY: Intel's runtime has the current commands, and lists the revision 1.0.0 for them.
         rig = Rig::on(unsafe { rig.platform.assume_extension(EXTENSION) })?;
     }
-    let commands = match rig.platform.create_command_buffer_khr(&[&rig.queue], &Default::default()) {
+    let commands = match rig.platform.create_command_buffer_khr(&[&rig.queue], &Default::default())
+    {
         Ok(commands) => commands,
         Err(error) => {
             assert_refused_for(&error, EXTENSION);
@@ -41,7 +42,8 @@ fn a_command_buffer_is_replayed_or_refused() -> Result<()> {
     let none = &CommandPropertiesKhr::new();
     let values = rig.context.buffer_from(&[1u32, 2, 3, 4])?;
     let copy = rig.context.zeroed_buffer::<u32>(5)?;
-    let mut kernel = rig.kernel("kernel void twice(global uint *v) { v[get_global_id(0)] *= 2; }")?;
+    let mut kernel =
+        rig.kernel("kernel void twice(global uint *v) { v[get_global_id(0)] *= 2; }")?;
     kernel.set_arg(0, &values)?;
     let filled = commands.command_fill_buffer(None, none, &copy, 9, 4.., &[])?;
     // SAFETY: the kernel stays inside the buffer, which outlives the replays.
@@ -64,22 +66,22 @@ fn spirv_module() -> Vec<u32> {
     let [function, void, uint, pointer, signature, constant, out, start, bound] =
         [1, 2, 3, 4, 5, 6, 7, 8, 9];
     let instructions: [(u32, &[u32]); 16] = [
-        (17, &[4]),                                         // OpCapability Addresses
-        (17, &[6]),                                         // OpCapability Kernel
-        (14, &[2, 2]),                                      // OpMemoryModel Physical64 OpenCL
+        (17, &[4]),                                          // OpCapability Addresses
+        (17, &[6]),                                          // OpCapability Kernel
+        (14, &[2, 2]),                                       // OpMemoryModel Physical64 OpenCL
         (15, &[6, function, u32::from_le_bytes(*b"run\0")]), // OpEntryPoint Kernel
-        (71, &[constant, 1, 7]),                            // OpDecorate SpecId
-        (19, &[void]),                                      // OpTypeVoid
-        (21, &[uint, 32, 0]),                               // OpTypeInt
-        (32, &[pointer, 5, uint]),                          // OpTypePointer CrossWorkgroup
-        (33, &[signature, void, pointer]),                  // OpTypeFunction
-        (50, &[uint, constant, 42]),                        // OpSpecConstant
-        (54, &[void, function, 0, signature]),              // OpFunction
-        (55, &[pointer, out]),                              // OpFunctionParameter
-        (248, &[start]),                                    // OpLabel
-        (62, &[out, constant]),                             // OpStore
-        (253, &[]),                                         // OpReturn
-        (56, &[]),                                          // OpFunctionEnd
+        (71, &[constant, 1, 7]),                             // OpDecorate SpecId
+        (19, &[void]),                                       // OpTypeVoid
+        (21, &[uint, 32, 0]),                                // OpTypeInt
+        (32, &[pointer, 5, uint]),                           // OpTypePointer CrossWorkgroup
+        (33, &[signature, void, pointer]),                   // OpTypeFunction
+        (50, &[uint, constant, 42]),                         // OpSpecConstant
+        (54, &[void, function, 0, signature]),               // OpFunction
+        (55, &[pointer, out]),                               // OpFunctionParameter
+        (248, &[start]),                                     // OpLabel
+        (62, &[out, constant]),                              // OpStore
+        (253, &[]),                                          // OpReturn
+        (56, &[]),                                           // OpFunctionEnd
     ];
     let mut words = vec![0x0723_0203, 0x0001_0000, 0, bound, 0];
     for (opcode, operands) in instructions {
@@ -128,7 +130,8 @@ fn unified_shared_memory_is_computed_on_or_refused() -> Result<()> {
         assert_refused_for(&error, EXTENSION);
         return Ok(());
     }
-    let mut kernel = rig.kernel("kernel void add(global uint *v) { v[get_global_id(0)] += 10; }")?;
+    let mut kernel =
+        rig.kernel("kernel void add(global uint *v) { v[get_global_id(0)] += 10; }")?;
     for (fresh, kind) in [
         (context.host_mem_alloc_intel(none, 4, 0)?, UnifiedSharedMemoryTypeIntel::HOST),
         (context.device_mem_alloc_intel(device, none, 4, 0)?, UnifiedSharedMemoryTypeIntel::DEVICE),

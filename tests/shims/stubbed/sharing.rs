@@ -83,7 +83,13 @@ fn imported_memory_is_given_no_contents() -> Result<()> {
         // A large image would otherwise be filled with zeros by a command.
         for (properties, side) in [(dma_buf(), 2), (by_number, 1024)] {
             let desc = ImageDesc::new_2d(side, side);
-            context.create_image_with_properties(&properties, MemFlags::empty(), RGBA8, desc, None)?;
+            context.create_image_with_properties(
+                &properties,
+                MemFlags::empty(),
+                RGBA8,
+                desc,
+                None,
+            )?;
             let passed = arguments(stub, "clCreateImageWithProperties");
             assert_eq!([passed[2], passed[5]], [0, 0], "the flags and the host's pointer");
         }
@@ -117,7 +123,10 @@ fn a_semaphore_is_imported() -> Result<()> {
         // SAFETY: the stub does not use the descriptor.
         let properties = unsafe { SemaphorePropertiesKhr::new().import_opaque_fd(9) };
         let semaphore = rig.context.create_semaphore_with_properties_khr(&properties)?;
-        assert_eq!(semaphore.properties()?, [sys::CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR.into(), 9, 0u64]);
+        assert_eq!(
+            semaphore.properties()?,
+            [sys::CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR.into(), 9, 0u64]
+        );
         Ok(())
     })
 }
@@ -127,7 +136,8 @@ fn a_list_of_devices_is_terminated() -> Result<()> {
     with_imports(|_, Rig { context, device, .. }| {
         // SAFETY: the device is the context's.
         let properties = unsafe { MemProperties::new().devices(&[device]) };
-        let buffer = context.create_buffer_with_properties(&properties, MemFlags::empty(), &[1u8])?;
+        let buffer =
+            context.create_buffer_with_properties(&properties, MemFlags::empty(), &[1u8])?;
         let expected = [sys::CL_MEM_DEVICE_HANDLE_LIST_KHR, word(device.as_raw()), 0];
         assert!(buffer.properties()?.starts_with(&expected));
         Ok(())
@@ -139,7 +149,8 @@ fn the_guard_releases_once_and_waits_only_when_dropped() -> Result<()> {
     with_imports(|stub, Rig { context, queue, .. }| {
         let buffer = import_buffer(context)?;
         // SAFETY: no other API has the memory.
-        let acquire = || unsafe { queue.acquire_from(SharingApi::EXTERNAL_MEMORY, &[&buffer], &[]) };
+        let acquire =
+            || unsafe { queue.acquire_from(SharingApi::EXTERNAL_MEMORY, &[&buffer], &[]) };
         let counts = || [stub.count(ACQUIRE), stub.count(RELEASE), stub.pending()];
 
         let acquired = acquire()?;

@@ -45,7 +45,8 @@ fn acquire_nothing(queue: &Queue) -> Result<Event> {
 fn a_context_is_judged_by_its_own_devices() -> Result<()> {
     on_mixed_devices(with_extension(USM), |stub, rig, lacking| {
         allocate(&rig.context)?;
-        let both = rig.platform.create_context(&Default::default(), &[&rig.device, lacking], None)?;
+        let both =
+            rig.platform.create_context(&Default::default(), &[&rig.device, lacking], None)?;
         for context in [both, Context::new(lacking)?] {
             let why = why_unsupported(allocate(&context));
             assert!(why.contains(&format!("{lacking:?}")) && why.contains(USM), "{why}");
@@ -123,7 +124,10 @@ fn a_refusal_says_which_rule_applied() -> Result<()> {
     let with_command_buffers =
         |major| Platform::new(major, 0).extension_at("cl_khr_command_buffer", [0, 9, 0]);
     for (platform, expected) in [
-        (with_command_buffers(3), "0.9.8] (the driver has 0.9.0); the unsafe `Platform::assume_ext"),
+        (
+            with_command_buffers(3),
+            "0.9.8] (the driver has 0.9.0); the unsafe `Platform::assume_ext",
+        ),
         (with_command_buffers(2), "(the driver does not tell its revision)"),
         (Platform::new(3, 0), "(it is not listed)"),
     ] {

@@ -59,12 +59,14 @@ impl Job {
     fn run(self, package: &Package, report: &mut Report) {
         match self {
             Self::OldestRust => report.attempt("the oldest Rust, type-checked", || {
-                Toolchain::oldest(package)?.cargo("check", package).args(["--lib", "--examples"]).run()
+                Toolchain::oldest(package)?
+                    .cargo("check", package)
+                    .args(["--lib", "--examples"])
+                    .run()
             }),
             Self::OtherTargets => type_check(&CHECKED_TARGETS, package, report),
-            Self::Windows => {
-                report.attempt("Windows under Wine, examples run", || windows::run_examples(package))
-            }
+            Self::Windows => report
+                .attempt("Windows under Wine, examples run", || windows::run_examples(package)),
             Self::Aarch64 => report.attempt("aarch64 Linux under QEMU, examples run", || {
                 Architecture::AARCH64.run_examples(package)
             }),

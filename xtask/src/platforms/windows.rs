@@ -65,7 +65,8 @@ fn check_reasons_for_not_opening(wine: &Wine, program: &Path) -> Result<()> {
     fs::copy(program, &copy)?;
     let fails_with = |reason: &str| {
         // This passes over Wine's own DLL.
-        let output = wine.command("wine").arg(&copy).env("WINEDLLOVERRIDES", "opencl=n").output()?;
+        let output =
+            wine.command("wine").arg(&copy).env("WINEDLLOVERRIDES", "opencl=n").output()?;
         let message = String::from_utf8_lossy(&output.stderr);
         let is_explained = message.contains(reason) && message.contains("System32");
         ensure!(is_explained, "{reason} and the search order were expected in:\n{message}");
@@ -84,7 +85,10 @@ fn make_libraries(folder: &Path) -> Result<()> {
     }
     for Imports { name, dll, functions } in OWN_LIBRARIES {
         let definition = folder.join(format!("{name}.def"));
-        fs::write(&definition, format!("LIBRARY {dll}\nEXPORTS\n{}\n", functions.replace(' ', "\n")))?;
+        fs::write(
+            &definition,
+            format!("LIBRARY {dll}\nEXPORTS\n{}\n", functions.replace(' ', "\n")),
+        )?;
         Command::new("llvm-dlltool")
             .args(["-m", "i386:x86-64", "-d"])
             .arg(&definition)

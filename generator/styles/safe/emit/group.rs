@@ -49,7 +49,10 @@ impl Method<'_, '_> {
                 let (name, list, cast) = (self.name(at), list, self.cast_mut(at));
                 self.input(at, &name, quote!(&#list));
                 let creates_memory = |group: &Group| {
-                    matches!(group, Group::Memory(Memory::NewBuffer { .. } | Memory::NewImage { .. }))
+                    matches!(
+                        group,
+                        Group::Memory(Memory::NewBuffer { .. } | Memory::NewImage { .. })
+                    )
                 };
                 if self.shim.has(creates_memory) {
                     let backing = Local::Backing;

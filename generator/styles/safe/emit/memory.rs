@@ -98,8 +98,7 @@ impl Method<'_, '_> {
                 let new_buffer = Local::NewBuffer;
                 let given_flags = &self.arguments[flags];
                 let backing = self.backing();
-                let prepare =
-                    quote!(let #new_buffer = contents.into().prepare(call, #given_flags, #backing)?;);
+                let prepare = quote!(let #new_buffer = contents.into().prepare(call, #given_flags, #backing)?;);
                 self.run(Stage::Bound, prepare);
                 self.pass(size, quote!(#new_buffer.size()));
                 self.host_data(flags, host, &quote!(#new_buffer));
@@ -237,7 +236,8 @@ impl Method<'_, '_> {
         self.input(host, &Local::Pixels.ident(), quote!(Option<&[u8]>));
         let given_flags = &self.arguments[flags];
         let backing = self.backing();
-        let prepared = quote!(#desc_name.prepare(call, #given_flags, #format_name, pixels, #backing)?);
+        let prepared =
+            quote!(#desc_name.prepare(call, #given_flags, #format_name, pixels, #backing)?);
         self.run(Stage::Bound, quote!(let #new_image = #prepared;));
         self.pass(format, quote!(ptr::from_ref(&#format_name).cast()));
         self.host_data(flags, host, &quote!(#new_image.data()));
