@@ -1,5 +1,6 @@
 //! What the test suites share.
 
+mod batch;
 pub mod edited;
 mod example;
 mod golden;
@@ -13,6 +14,7 @@ pub mod stub;
 
 use std::path::{Path, PathBuf};
 
+pub use batch::Batch;
 pub use example::example;
 pub use golden::assert_golden;
 pub use import::{MOJOSHADER_HEADER, ZLIB_HEADER, import, raw_bindings};

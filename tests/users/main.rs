@@ -1,6 +1,4 @@
-//! clbind as another project meets it: installed, in a build script, and with any selection.
+//! clbind as another project meets it: in a build script, or with its output checked in.
 
-mod batch;
 mod examples;
-mod install;
 mod selections;

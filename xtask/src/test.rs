@@ -15,6 +15,10 @@ pub struct Arguments {
     #[arg(long)]
     deny_skips: bool,
 
+    /// Also run the suite that takes minutes: every selection, installing, and others' kernels
+    #[arg(long)]
+    exhaustive: bool,
+
     /// Run only the tests whose names contain this
     filter: Option<String>,
 }
@@ -24,20 +28,14 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     // The tests build small projects of their own, offline.
     cargo("fetch").arg("--locked").run()?;
 
-    let mut tests = cargo("test")
-        .args(["--workspace", "--all-features", "--locked", "--no-fail-fast", "--"])
-        .args(["--format", "pretty", "--color", "never"])
-        .args(arguments.filter)
-        .stdout(Stdio::piped())
-        .spawn()
-        .context("cannot run cargo")?;
     let mut skipped = Vec::new();
-    for line in BufReader::new(tests.stdout.take().context("cargo has no output")?).split(b'\n') {
-        let line = String::from_utf8_lossy(&line?).into_owned();
-        println!("{line}");
-        skipped.extend(skipped_test(&line));
+    let filter = arguments.filter.as_deref();
+    let mut passed = run_tests(&[], filter, &mut skipped)?;
+    if arguments.exhaustive {
+        passed &= run_tests(&["--test", "exhaustive"], filter, &mut skipped)?;
+    } else {
+        println!("The exhaustive suite was not run; `--exhaustive` adds it.");
     }
-    let passed = tests.wait()?.success();
 
     if !skipped.is_empty() {
         println!("{} tests were skipped:\n  {}", skipped.len(), skipped.join("\n  "));
@@ -45,12 +43,30 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     }
     let (verdict, outcome) = match (passed, skipped.is_empty()) {
         (false, _) => ("Some tests failed.", Outcome::Difference),
-        (true, true) => ("All tests passed, and none was skipped.", Outcome::Success),
+        (true, true) => ("All tests that were run passed, and none was skipped.", Outcome::Success),
         (true, false) if arguments.deny_skips => ("No test may be skipped.", Outcome::Difference),
         (true, false) => ("The other tests passed.", Outcome::Success),
     };
     println!("{verdict}");
     Ok(outcome)
+}
+
+/// Runs the tests of `targets`, adds those that skip to `skipped`, and says if the rest passed.
+fn run_tests(targets: &[&str], filter: Option<&str>, skipped: &mut Vec<String>) -> Result<bool> {
+    let mut tests = cargo("test")
+        .args(["--workspace", "--all-features", "--locked", "--no-fail-fast"])
+        .args(targets)
+        .args(["--", "--format", "pretty", "--color", "never"])
+        .args(filter)
+        .stdout(Stdio::piped())
+        .spawn()
+        .context("cannot run cargo")?;
+    for line in BufReader::new(tests.stdout.take().context("cargo has no output")?).split(b'\n') {
+        let line = String::from_utf8_lossy(&line?).into_owned();
+        println!("{line}");
+        skipped.extend(skipped_test(&line));
+    }
+    Ok(tests.wait()?.success())
 }
 
 /// The name and the reason, if this line of the test harness reports a skip.

@@ -1,5 +1,6 @@
 //! Gives out the Rust names of types, constants and methods, each once.
 
+use std::cell::LazyCell;
 use std::collections::{HashMap, HashSet};
 
 use heck::ToUpperCamelCase;
@@ -30,19 +31,8 @@ pub struct Names<'a> {
 
 impl<'a> Names<'a> {
     pub fn new(api: &'a Api, rules: &'a Rules<'a>, runtime: &'a Runtime) -> Self {
-        let mut own_vendors = HashMap::new();
-        for extension in api.extensions.iter() {
-            let Some(vendor) = extension.name.split('_').nth(1).map(str::to_lowercase) else {
-                continue;
-            };
-            if !rules.vendors.contains(vendor.as_str()) {
-                let items = Provider::Extension(extension)
-                    .items()
-                    .filter(|item| item.to_lowercase().ends_with(&vendor));
-                own_vendors.extend(items.map(|item| (item, vendor.clone())));
-            }
-        }
         let types = AMBIENT_TYPES.split_whitespace().map(str::to_owned).collect();
+        let own_vendors = own_vendors(api, rules);
         Self { runtime, rules, own_vendors, types, members: HashSet::new() }
     }
 
@@ -109,6 +99,24 @@ impl<'a> Names<'a> {
         self.members.extend(affixes.iter().map(|affix| (owner.to_owned(), affix.apply(&name))));
         name
     }
+}
+
+/// A vendor that no annotation lists counts as one only in the names of its own items: those that
+/// its extensions require, and the types that nothing requires by name.
+fn own_vendors<'a>(api: &'a Api, rules: &Rules<'_>) -> HashMap<&'a str, String> {
+    let required = LazyCell::new(|| HashSet::<_>::from_iter(api.providers().flat_map(Provider::items)));
+    let mut own_vendors = HashMap::new();
+    for extension in api.extensions.iter() {
+        let vendor = extension.name.split('_').nth(1).map(str::to_lowercase);
+        let Some(vendor) = vendor.filter(|vendor| !rules.vendors.contains(vendor.as_str())) else {
+            continue;
+        };
+        let unrequired_types = api.types.names().filter(|name| !required.contains(name));
+        let items = Provider::Extension(extension).items().chain(unrequired_types);
+        let own = items.filter(|item| item.to_lowercase().ends_with(&vendor));
+        own_vendors.extend(own.map(|item| (item, vendor.clone())));
+    }
+    own_vendors
 }
 
 /// What one command's several methods add to its name.

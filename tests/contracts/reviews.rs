@@ -1,4 +1,4 @@
-//! A review holds for one signature, and annotations are input like any other.
+//! A review holds for one signature and contract, and annotations are input like any other.
 
 use clbind::internals::annotate::SpecFacts;
 use clbind::internals::diagnostic::NoteKind;
@@ -7,7 +7,8 @@ use clbind::internals::read::{self, Reading};
 use clbind::{Bindings, Error};
 use clbind_tests::{Project, Run, fixture};
 
-use crate::{notes, safe_style, signature};
+use crate::signatures::{Method, public_methods};
+use crate::{notes, safe_style, signature, with_annotations};
 
 fn after(change: impl FnOnce(&mut Api)) -> Result<Bindings, Error> {
     let mut api = read::embedded().unwrap();
@@ -26,9 +27,7 @@ fn add_parameter(api: &mut Api, command: &str) {
 }
 
 fn annotated(annotations: &str) -> Result<Bindings, Error> {
-    let project = Project::empty();
-    let file = project.write("own.toml", format!("format = 1\n{annotations}"));
-    safe_style().command("clFinish").annotations(file).generate()
+    with_annotations(safe_style().command("clFinish"), annotations)
 }
 
 #[test]
@@ -75,9 +74,10 @@ fn what_is_built_on_a_changed_command_goes_and_the_rest_compiles() {
         }
     })
     .unwrap();
+    let (before, now) = (public_methods(&all), public_methods(&changed));
     for convenience in ["buffer_from", "build_source", "launch", "on_complete", "svm_from"] {
-        assert!(signature(&all, convenience).is_some(), "{convenience}");
-        assert_eq!(signature(&changed, convenience), None);
+        let is_among = |methods: &[Method]| methods.iter().any(|own| own.name == convenience);
+        assert!(is_among(&before) && !is_among(&now), "{convenience}");
     }
     let project = Project::new("revoked", "2024", "bytemuck = \"1.14\"\nlibloading = \"0.8\"");
     project.write("src/lib.rs", changed.source().unwrap());

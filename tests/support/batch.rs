@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use clbind::Builder;
-use clbind_tests::{Project, Run};
+
+use crate::{Project, Run};
 
 /// Each edition gets this many crates, so that cargo can use the cores and rustc's memory stays small.
 const CRATES: usize = 4;

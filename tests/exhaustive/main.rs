@@ -1,0 +1,4 @@
+//! The tests that take minutes. `cargo xtask test --exhaustive` runs them, as CI does.
+
+mod install;
+mod selections;
