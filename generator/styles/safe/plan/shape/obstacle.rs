@@ -14,6 +14,8 @@ pub struct Obstacle {
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Reason {
     NoRole,
+    /// A number with no role, which is most often the length of a list that has none either.
+    LooseNumber,
     Kept(Kept),
     Ownership(Ownership),
     Direction(Direction),
@@ -34,6 +36,9 @@ impl fmt::Display for Obstacle {
         write!(f, "`{}` ", self.parameter)?;
         match self.reason {
             Reason::NoRole => write!(f, "has no role (state its `length`, or its `role`)"),
+            Reason::LooseNumber => {
+                write!(f, "has no role (make it the `length` of a list, or state its `role`)")
+            }
             Reason::Kept(kept) => {
                 write!(f, "has `kept = \"{}\"`, which a shim cannot ensure", kept.word())
             }
@@ -57,6 +62,7 @@ impl fmt::Display for Obstacle {
 impl Shaper<'_, '_> {
     pub(super) fn obstacle(&self, at: Position) -> Obstacle {
         let reason = match self.role(at) {
+            Role::Raw if self.inputs.api.primitive(self.parameters.ty(at)).is_some() => Reason::LooseNumber,
             Role::Raw => Reason::NoRole,
             role => self.conflict(at).unwrap_or(Reason::NoGroup(role)),
         };
