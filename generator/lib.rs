@@ -20,6 +20,8 @@
 //! # Ok::<(), clbind::Error>(())
 //! ```
 //!
+//! `Kernels` does the same for `clbind kernels`. It needs the feature `libclang`.
+//!
 //! With default features off, the command line and its dependencies are not built.
 
 mod annotate;
@@ -46,6 +48,8 @@ mod stored;
 mod styles;
 mod write;
 
+#[cfg(feature = "libclang")]
+pub use builder::Kernels;
 pub use builder::{Bindings, Builder, Import, Style};
 pub use diagnostic::{Error, Note};
 pub use write::Change;

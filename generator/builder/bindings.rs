@@ -165,22 +165,34 @@ impl Builder {
     ///
     /// The crate then has `include!(concat!(env!("OUT_DIR"), "/opencl.rs"));`.
     pub fn build_script(mut self, file_name: impl AsRef<std::path::Path>) -> Result<()> {
-        let folder = std::env::var_os("OUT_DIR")
-            .ok_or_else(|| Error::new("OUT_DIR is not set, so this is not a build script"))?;
+        let folder = out_folder()?;
         // Without any such line, cargo would run the script after every change to the package.
         println!("cargo:rerun-if-env-changed=OUT_DIR");
         for path in self.input_paths() {
             println!("cargo:rerun-if-changed={}", path.display());
         }
         self.import.iter_mut().for_each(super::Import::use_cargos_target);
-        let bindings = self.out_file(PathBuf::from(folder).join(file_name)).generate()?;
+        let bindings = self.out_file(folder.join(file_name)).generate()?;
         for header in &bindings.import_files.headers {
             println!("cargo:rerun-if-changed={}", header.display());
         }
-        for note in bindings.notes() {
+        bindings.write_for_cargo()
+    }
+}
+
+/// Where a build script writes.
+pub(super) fn out_folder() -> Result<PathBuf> {
+    let folder = std::env::var_os("OUT_DIR").map(PathBuf::from);
+    folder.ok_or_else(|| Error::new("OUT_DIR is not set, so this is not a build script"))
+}
+
+impl Bindings {
+    /// Writes the bindings, and has cargo show each note as a warning.
+    pub(super) fn write_for_cargo(&self) -> Result<()> {
+        for note in self.notes() {
             println!("cargo:warning={note}");
         }
-        for notice in bindings.write()?.iter().filter_map(Change::notice) {
+        for notice in self.write()?.iter().filter_map(Change::notice) {
             println!("cargo:warning={notice}");
         }
         Ok(())

@@ -12,7 +12,7 @@ use crate::ir::Recipe;
 use crate::select::Request;
 use crate::stored::parse_toml;
 
-const FORMAT: u32 = 1;
+pub const FORMAT: u32 = 1;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
@@ -33,6 +33,9 @@ struct Config {
     crate_folder: Option<Spanned<PathBuf>>,
     manifest: Option<bool>,
     regenerate_with: Option<String>,
+    /// The options of `clbind kernels`.
+    #[serde(rename = "kernels")]
+    _kernels: serde::de::IgnoredAny,
     import: Option<Recipe>,
     #[serde(rename = "extern")]
     externs: Vec<String>,

@@ -11,7 +11,7 @@ use crate::styles::Dependency;
 use crate::write::{MARKER, module_header};
 
 /// The oldest Rust that compiles the output: the first with `unsafe extern`.
-const OLDEST_RUST: &str = "1.82";
+pub const OLDEST_RUST: &str = "1.82";
 
 pub enum Output {
     File(String),
@@ -40,7 +40,7 @@ pub fn lay_out(builder: &Builder, context: &Context<'_>, modules: Vec<Module>) -
 }
 
 fn one_file(builder: &Builder, modules: Vec<Module>) -> Result<String> {
-    let mut text = header(builder, "//");
+    let mut text = header(&builder.regeneration(), "//");
     let dependencies: Vec<_> =
         builder.present_styles().filter_map(|style| style.dependency).collect();
     match dependencies.is_empty() {
@@ -74,7 +74,7 @@ fn crate_root(builder: &Builder, context: &Context<'_>, modules: &[Module]) -> R
     docs.write(&mut inner_docs, "//!");
 
     let mut code = Code::new();
-    code.verbatim(&header(builder, "//"));
+    code.verbatim(&header(&builder.regeneration(), "//"));
     code.verbatim(&inner_docs);
     let no_std = match (builder.trace, builder.has(Style::Loader)) {
         (true, _) => "",
@@ -107,7 +107,7 @@ fn manifest(builder: &Builder, context: &Context<'_>, modules: &[Module], name: 
     let mut text = format!(
         "{}\n[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\nrust-version = \"{OLDEST_RUST}\"\n\n\
          [features]\ndefault = {default:?}\n",
-        header(builder, "#")
+        header(&builder.regeneration(), "#")
     );
     for (name, enables) in &features {
         text += &format!("{name} = {enables:?}\n");
@@ -131,13 +131,17 @@ fn crate_name(folder: &Path) -> Result<String> {
     Ok(name)
 }
 
-fn header(builder: &Builder, comment: &str) -> String {
-    let command = builder.regenerate_with.clone().unwrap_or_else(|| builder.command_line());
-    let command = printable(&command).replace('\n', " ");
+pub fn header(command: &str, comment: &str) -> String {
+    let command = printable(command).replace('\n', " ");
     format!("{comment} {MARKER}. Do not edit; regenerate with:\n{comment}     {command}\n")
 }
 
 impl Builder {
+    /// What the header tells readers to run.
+    fn regeneration(&self) -> String {
+        self.regenerate_with.clone().unwrap_or_else(|| self.command_line())
+    }
+
     /// The command that makes the same bytes: on standard output, or from within the crate's folder.
     fn command_line(&self) -> String {
         // No flag of `generate` imports a header.
@@ -180,7 +184,7 @@ impl Builder {
     }
 }
 
-fn shell_word(text: &str) -> String {
+pub fn shell_word(text: &str) -> String {
     match text.chars().all(|c| c.is_ascii_alphanumeric() || "_-./".contains(c)) {
         true => text.to_owned(),
         false => format!("'{}'", text.replace('\'', r"'\''")),

@@ -4,6 +4,8 @@ mod bindings;
 mod config;
 mod files;
 mod import;
+#[cfg(feature = "libclang")]
+mod kernels;
 mod pipeline;
 mod reading;
 #[cfg(feature = "spec")]
@@ -13,6 +15,8 @@ use std::path::{Path, PathBuf};
 
 pub use bindings::Bindings;
 pub use import::Import;
+#[cfg(feature = "libclang")]
+pub use kernels::Kernels;
 use serde::Deserialize;
 
 use crate::annotate::tailoring::Wishes;
@@ -208,7 +212,7 @@ impl Builder {
 
     /// Reads the inputs and makes the code. Nothing is written or printed.
     pub fn generate(&self) -> Result<Bindings> {
-        self.spare_inputs()?;
+        self.spare(self.input_paths())?;
         let (reading, files) = match self.direct_import() {
             Some(import) => import.read()?,
             None => (self.read_registry()?, import::ImportFiles::default()),
@@ -224,10 +228,11 @@ impl Builder {
         inputs.map(|input| &input.path).chain(&self.config)
     }
 
-    fn spare_inputs(&self) -> Result<()> {
+    /// Fails if the output would overwrite one of `inputs`.
+    fn spare<'a>(&self, inputs: impl IntoIterator<Item = &'a PathBuf>) -> Result<()> {
         let Destination::File(out) = &self.destination else { return Ok(()) };
         let Ok(target) = out.canonicalize() else { return Ok(()) };
-        if self.input_paths().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
+        if inputs.into_iter().any(|input| input.canonicalize().is_ok_and(|input| input == target)) {
             return Err(Error::new(format!("{} is both an input and the output", out.display()))
                 .with_help("write the bindings to another file"));
         }

@@ -7,7 +7,7 @@ use super::output::deliver;
 use crate::diagnostic::{Error, Result};
 use crate::{Builder, Style};
 
-const DEFAULT_CONFIG: &str = "clbind.toml";
+pub const DEFAULT_CONFIG: &str = "clbind.toml";
 
 const EXAMPLES: &str = "\
 Examples:

@@ -5,6 +5,7 @@ mod console;
 mod diff;
 mod generate;
 mod import;
+mod kernels;
 mod list;
 mod output;
 mod registry;
@@ -25,6 +26,7 @@ const AFTER_HELP: &str = "\
 Examples:
   clbind generate --style safe --crate opencl     A crate with the safe API
   clbind generate --style loader --api 1.2        OpenCL 1.2, on standard output
+  clbind kernels blur.cl --out src/kernels.rs     Typed bindings to your own kernels
   clbind show clCreateBuffer                      One item, in C and in Rust
   clbind diff old/cl.xml new/cl.xml               What a new registry changes
 
@@ -41,6 +43,7 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Generate(generate::Arguments),
+    Kernels(kernels::Arguments),
     Diff(diff::Arguments),
     Show(show::Arguments),
     List(list::Arguments),
@@ -52,6 +55,7 @@ impl Command {
     fn run(self) -> Result<Outcome> {
         match self {
             Self::Generate(arguments) => generate::run(arguments),
+            Self::Kernels(arguments) => kernels::run(arguments),
             Self::Diff(arguments) => diff::run(arguments),
             Self::Show(arguments) => show::run(arguments),
             Self::List(arguments) => list::run(arguments),

@@ -47,6 +47,13 @@ impl Error {
         }
     }
 
+    /// Says under which of several sets of options the error arose.
+    #[cfg(feature = "libclang")]
+    pub(crate) fn within(mut self, circumstance: &str) -> Self {
+        self.0.cause = format!("{circumstance}: {}", self.0.cause);
+        self
+    }
+
     pub(crate) fn with_help(mut self, help: impl Into<String>) -> Self {
         self.0.help = Some(help.into());
         self

@@ -6,6 +6,8 @@ mod c_text;
 mod constant;
 mod import;
 mod items;
+#[cfg(feature = "libclang")]
+pub mod kernel;
 mod prose;
 mod provider;
 mod table;

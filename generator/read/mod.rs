@@ -7,6 +7,8 @@ mod format;
 mod graph;
 #[cfg(feature = "libclang")]
 pub mod header;
+#[cfg(feature = "libclang")]
+pub mod kernel;
 mod layers;
 pub mod limits;
 mod registry;

@@ -1,5 +1,7 @@
 //! The styles. Each is a folder with a [`Definition`], and makes one module of the output.
 
+#[cfg(feature = "libclang")]
+pub mod kernels;
 mod linked;
 mod loader;
 pub mod safe;

@@ -178,11 +178,12 @@ pub unsafe trait Signature {
     const PARAMETERS: &'static [ExpectedParameter];
 }
 
-/// A tuple with an [`ArgumentFor`] each parameter of the [`Signature`] `S`.
+/// A tuple with an [`ArgumentFor`] each parameter of the [`Signature`] `S`, or the struct of
+/// arguments that `clbind kernels` generates for the kernel `S`.
 ///
 /// # Safety
 ///
-/// It is not to be implemented elsewhere.
+/// It is not to be implemented by hand.
 #[diagnostic::on_unimplemented(message = "`{Self}` are not the arguments of the signature `{S}`")]
 pub unsafe trait ArgumentsFor<S> {
     #[doc(hidden)]

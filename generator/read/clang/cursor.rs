@@ -24,7 +24,7 @@ impl<'u> Cursor<'u> {
         Self { unit, raw }
     }
 
-    fn related(self, raw: CXCursor) -> Option<Self> {
+    pub(super) fn related(self, raw: CXCursor) -> Option<Self> {
         (unsafe { clang_Cursor_isNull(raw) } == 0).then_some(Self::new(self.unit, raw))
     }
 

@@ -33,7 +33,8 @@ pub fn resource_folder() -> Option<PathBuf> {
     let version = description.split_once("version ")?.1.split([' ', '-']).next()?;
     let major = version.split('.').next()?;
     let folder = library.path().parent()?;
-    (["clang", "../lib/clang"].into_iter())
+    // Debian keeps the library one folder further down than its headers.
+    (["clang", "../lib/clang", "../clang"].into_iter())
         .flat_map(|parent| [major, version].map(|name| folder.join(parent).join(name)))
         .find(|candidate| candidate.join("include/stddef.h").exists())
 }

@@ -24,6 +24,7 @@ use crate::diagnostic::{Error, Result};
 pub use c_type::CType;
 pub use cursor::{Cursor, Number};
 pub use files::Files;
+pub use opencl_c::AddressSpace;
 
 /// The name of the source file that is parsed. It exists only in memory.
 const MAIN_FILE: &CStr = c"clbind-import.c";

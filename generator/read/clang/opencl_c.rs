@@ -7,6 +7,14 @@ use clang_sys::*;
 use super::{CType, Cursor, Unit, library, take_string};
 use crate::diagnostic::Result;
 
+#[derive(Clone, Copy)]
+pub enum AddressSpace {
+    Global,
+    Local,
+    Constant,
+    Other,
+}
+
 impl Unit {
     /// Like [`Self::parse`], but passes over the bodies of functions.
     pub fn parse_declarations(source: &str, arguments: &[String]) -> Result<Self> {
@@ -21,6 +29,13 @@ impl Unit {
 }
 
 impl Cursor<'_> {
+    /// The parameters of a function.
+    pub fn arguments(self) -> Vec<Self> {
+        let count = u32::try_from(unsafe { clang_Cursor_getNumArguments(self.raw) }).unwrap_or(0);
+        let argument = |index| self.related(unsafe { clang_Cursor_getArgument(self.raw, index) });
+        (0..count).filter_map(argument).collect()
+    }
+
     /// A declaration as clang prints it: with its attributes, and without a body.
     pub fn printed(self) -> String {
         unsafe {
@@ -38,6 +53,16 @@ impl Cursor<'_> {
 }
 
 impl CType<'_> {
+    pub fn address_space(self) -> AddressSpace {
+        // libclang has no names for these numbers.
+        match unsafe { clang_getAddressSpace(self.canonical().raw) } {
+            1 => AddressSpace::Global,
+            2 => AddressSpace::Local,
+            3 => AddressSpace::Constant,
+            _ => AddressSpace::Other,
+        }
+    }
+
     pub fn is_volatile(self) -> bool {
         unsafe { clang_isVolatileQualifiedType(self.canonical().raw) != 0 }
     }

@@ -162,6 +162,14 @@ impl Members {
         self.0.push(docs, "    ///", &text);
     }
 
+    /// Adds an item that is formatted already.
+    #[cfg(feature = "libclang")]
+    pub fn verbatim(&mut self, text: &str) {
+        let mut indented = String::new();
+        super::push_indented(&mut indented, text);
+        self.0.verbatim(&indented);
+    }
+
     /// Adds a function or static to an `extern` block.
     pub fn foreign(&mut self, docs: &Docs, tokens: TokenStream) {
         let text = self.inside(quote!(extern { #tokens }));

@@ -157,16 +157,17 @@ pub fn safe(with_peers: bool) -> Result<Vec<Row>> {
             rows.push(row);
         }
     }
-    rows.extend(typed_launch(&driver)?);
+    rows.extend(typed_launch(&driver, "typed")?);
+    rows.extend(typed_launch(&driver, "generated")?);
     Ok(rows)
 }
 
-/// A launch through a signature, beside the same one with a tuple.
-fn typed_launch(driver: &Path) -> Result<[Row; 2]> {
+/// A launch through a signature or generated bindings, beside the same one with a tuple.
+fn typed_launch(driver: &Path, form: &str) -> Result<[Row; 2]> {
     let program = Program::rust("ours", "typed")?;
     let row = |heading: &str, counter, unit, target| -> Result<Row> {
-        let subject = format!("{heading}: a typed launch with a buffer and a `u32`");
-        let typed = program.per_call(counter, driver, "typed")?;
+        let subject = format!("{heading}: a {form} launch with a buffer and a `u32`");
+        let typed = program.per_call(counter, driver, form)?;
         let tuple = program.per_call(counter, driver, "tuple")?;
         Ok(Row::new(subject, unit, typed, target).beside("with a tuple", tuple))
     };

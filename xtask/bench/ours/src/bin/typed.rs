@@ -1,9 +1,11 @@
-//! One launch in two forms: with a tuple, and through a signature.
+//! One launch in three forms: with a tuple, through a signature, and through generated bindings.
 
 use clbind_opencl::safe::{Context, GlobalPtr, OpenCl};
 use harness::repeat;
 
-const SOURCE: &str = "kernel void add(uint amount, global uint *sum) { *sum += amount; }";
+include!("../../add.rs");
+
+const SOURCE: &str = include_str!("../../add.cl");
 
 fn main() {
     let (operation, repetitions) = harness::arguments();
@@ -23,6 +25,14 @@ fn main() {
             repeat(repetitions, |amount| {
                 // SAFETY: one work-item writes one element.
                 unsafe { kernel.launch_detached(&queue, (amount, &sum), [1]) }.unwrap();
+            });
+        }
+        "generated" => {
+            let mut kernel = add::Program::build(&context, "").unwrap().add().unwrap();
+            repeat(repetitions, |amount| {
+                let args = add::AddArgs { amount, sum: &sum };
+                // SAFETY: one work-item writes one element.
+                unsafe { kernel.launch_detached(&queue, args, [1]) }.unwrap();
             });
         }
         other => panic!("no operation {other}"),

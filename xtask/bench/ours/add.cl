@@ -1,0 +1,1 @@
+kernel void add(uint amount, global uint *sum) { *sum += amount; }
