@@ -18,6 +18,7 @@ use clap::{Parser, Subcommand};
 use crate::diagnostic::Result;
 
 pub use console::{print, print_changes, print_error, print_notes, print_status, print_styled};
+pub use output::compare_with_pending;
 
 /// A third of the time of `generate` goes to the system's allocator, for syn's many small boxes.
 pub use mimalloc::MiMalloc as Allocator;

@@ -38,6 +38,16 @@ pub enum Subject {
     Type,
     Macro,
     Constant,
+    // The rest are only in a Rust API.
+    Module,
+    Function,
+    Method,
+    Field,
+    Variant,
+    Trait,
+    Implementation,
+    Reexport,
+    Feature,
 }
 
 impl Subject {
@@ -80,6 +90,9 @@ pub struct Change {
     pub details: Vec<String>,
     pub before: Option<String>,
     pub after: Option<String>,
+    /// It counts as a break, but the item has only become more generic.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub needs_compiler: bool,
 }
 
 impl Change {
@@ -95,6 +108,7 @@ impl Change {
             details: findings.details,
             before: None,
             after: None,
+            needs_compiler: false,
         }
     }
 

@@ -8,6 +8,7 @@ mod names;
 mod providers;
 mod record;
 mod renames;
+pub mod rust;
 mod side;
 mod signature;
 mod types;
@@ -27,7 +28,17 @@ use types::Comparer;
 
 /// Every change from `old` to `new`: the worst first, and within each impact by provider.
 pub fn compare(old: &Api, new: &Api) -> Result<Vec<Change>> {
-    let (old, new) = (as_emitted(old)?, as_emitted(new)?);
+    compare_annotated(old, new, &|api| AnnotationFile::built_in(api, false))
+}
+
+/// As [`compare`], with the files that `annotations` gives for each side.
+pub fn compare_annotated(
+    old: &Api,
+    new: &Api,
+    annotations: &dyn Fn(&Api) -> Result<Vec<AnnotationFile>>,
+) -> Result<Vec<Change>> {
+    let old = as_emitted(old, annotations(old)?)?;
+    let new = as_emitted(new, annotations(new)?)?;
     let (old, new) = (Side::new(&old), Side::new(&new));
     let renames = Renames::find(&old, &new);
     let comparer = Comparer::new(old.api, new.api, renames.of(Subject::Type));
@@ -42,8 +53,7 @@ pub fn compare(old: &Api, new: &Api) -> Result<Vec<Change>> {
 }
 
 /// The API with the types that annotations give it, but without losing what they leave out.
-fn as_emitted(api: &Api) -> Result<Api> {
-    let files = AnnotationFile::built_in(api, false)?;
+fn as_emitted(api: &Api, files: Vec<AnnotationFile>) -> Result<Api> {
     let annotated = annotate(api.clone(), files, &mut Vec::new())?.api;
     let types = api.types.iter().cloned().chain(annotated.types).collect();
     Ok(Api { types, constants: annotated.constants, ..api.clone() })

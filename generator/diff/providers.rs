@@ -71,6 +71,10 @@ impl<'a> Comparison<'a> {
             && before != after
         {
             findings.add(Impact::Compatible, format!("its revision goes from {before} to {after}"));
+            if old.experimental {
+                let detail = format!("the safe style will refuse every driver that has {before}");
+                findings.add(Impact::Abi, detail);
+            }
         }
         match (old.experimental, new.experimental) {
             (false, true) => {

@@ -36,7 +36,7 @@ impl<'a> Side<'a> {
             Subject::Macro => self.api.macros.get(name).map(Item::Macro),
             Subject::Command => self.api.commands.get(name).map(Item::Command),
             Subject::Variable => self.api.variables.get(name).map(Item::Variable),
-            Subject::Version | Subject::Extension => None,
+            _ => None,
         }
     }
 

@@ -1,21 +1,57 @@
 //! The report for a pull request. Text from an input is always inside code, or escaped.
 
 use super::{
-    CHECKLISTS, NO_CHECKLISTS, NO_PROVIDER, Report, experimental_mark, headline, inline, listing,
+    C_TITLE, CHECKLISTS, NO_CHECKLISTS, NO_PROVIDER, Report, experimental_mark, headline, inline,
+    listing, rust,
 };
 use crate::diff::{Action, Change, code};
 
-pub fn render(report: &Report) -> String {
-    let title = format!("# Changes from {} to {}", code(&report.old), code(&report.new));
-    let mut blocks = vec![title, report.summary()];
+/// GitHub takes 65,536 characters. The rest is room for a few words of the author's.
+pub const MAX_DESCRIPTION: usize = 60_000;
+
+/// The report, with ever shorter lists until it has at most `limit` bytes or they are empty.
+pub fn render_within(report: &Report, limit: usize) -> String {
+    let mut text = render(report, usize::MAX);
+    let mut longest_list = 512;
+    while text.len() > limit && longest_list > 0 {
+        longest_list /= 2;
+        text = render(report, longest_list);
+    }
+    text
+}
+
+/// No list of changes gets more than `longest_list` entries.
+pub fn render(report: &Report, longest_list: usize) -> String {
+    let list = |changes: &[Change]| {
+        let mut entries: Vec<_> = changes.iter().take(longest_list).map(entry).collect();
+        let omitted = changes.len() - entries.len();
+        entries
+            .extend((omitted > 0).then(|| format!("- and {omitted} more, which do not fit here")));
+        entries.join("\n")
+    };
+    let mut blocks = vec![format!("# Changes from {} to {}", code(&report.old), code(&report.new))];
+    // With both parts, each has a heading, and theirs are a level lower.
+    let has_both = report.rust.is_some() && report.changes.is_some();
+    let level = if has_both { "###" } else { "##" };
+    if let Some(diff) = &report.rust {
+        blocks.extend(has_both.then(|| format!("## {}", rust::TITLE)));
+        blocks.push(rust::summary(diff));
+        for group in rust::groups(diff) {
+            blocks.extend([format!("{level} {}", group.title), list(group.changes)]);
+        }
+        blocks.push(format!("**{}**", rust::verdict(diff)));
+    }
+    blocks.extend(has_both.then(|| format!("## {C_TITLE}")));
+    blocks.extend(report.changes.is_some().then(|| report.summary()));
     let has_providers = report.has_providers();
     for section in report.sections() {
-        blocks.push(format!("## {}", section.title()));
+        blocks.push(format!("{level} {}", section.title()));
         for group in section.groups() {
             if has_providers {
-                blocks.push(format!("### {}", group.provider.map_or(NO_PROVIDER.to_owned(), code)));
+                let provider = group.provider.map_or(NO_PROVIDER.to_owned(), code);
+                blocks.push(format!("{level}# {provider}"));
             }
-            blocks.push(group.changes.iter().map(entry).collect::<Vec<_>>().join("\n"));
+            blocks.push(list(group.changes));
         }
     }
     if report.checklists.is_some() {
@@ -34,9 +70,10 @@ fn entry(change: &Change) -> String {
     let (name, mark) = (code(&change.name), experimental_mark(change));
     let head = format!("- {} {old_name}{name}{mark}", headline(change));
     // Additions are the bulk of a release, and a description has a limit on its length.
-    if let (Action::Added, Some(after)) = (change.action, &change.after) {
+    if let (Action::Added, Some(after), []) = (change.action, &change.after, &change.details[..]) {
         let separator = if change.subject.is_provider() { "; " } else { " " };
-        return format!("{head}: {}", code(after.replace("(\n    ", "(").replace('\n', separator)));
+        let one_line = after.replace("(\n    ", "(").replace(",\n)", ")").replace('\n', separator);
+        return format!("{head}: {}", code(one_line));
     }
     let listing: Vec<_> = listing(change).into_iter().map(|(_, line)| line).collect();
     let runs = listing.iter().flat_map(|line| line.split(|c| c != '`'));

@@ -2,11 +2,13 @@
 
 mod json;
 mod markdown;
+mod rust;
 mod text;
 
 use similar::{ChangeTag, TextDiff};
 
 use crate::diagnostic::printable;
+use crate::diff::rust::ApiDiff;
 use crate::diff::{Action, Change, Impact, Subject};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -24,8 +26,10 @@ pub struct Report {
     /// What the two sides are called.
     pub old: String,
     pub new: String,
-    /// In the order of [`crate::diff::compare`].
-    pub changes: Vec<Change>,
+    /// The changes to the Rust API, if it was compared. They come first.
+    pub rust: Option<ApiDiff>,
+    /// The changes to the C API, if it was compared, in the order of [`crate::diff::compare`].
+    pub changes: Option<Vec<Change>>,
     /// What needs a person. Only a spec update has such lists.
     pub checklists: Option<Vec<Checklist>>,
 }
@@ -49,31 +53,53 @@ struct Group<'a> {
 }
 
 const NO_PROVIDER: &str = "In no version or extension";
+const C_TITLE: &str = "C API";
 const CHECKLISTS: &str = "What needs a person";
 const NO_CHECKLISTS: &str = "Nothing.";
 
 impl Report {
+    /// A report with no part yet.
+    pub fn new(old: impl ToString, new: impl ToString) -> Self {
+        Self {
+            old: old.to_string(),
+            new: new.to_string(),
+            rust: None,
+            changes: None,
+            checklists: None,
+        }
+    }
+
+    /// Markdown that leaves out as much of the lists as it must to fit into a pull request.
+    pub fn description(&self) -> String {
+        markdown::render_within(self, markdown::MAX_DESCRIPTION)
+    }
+
+    fn c_changes(&self) -> &[Change] {
+        self.changes.as_deref().unwrap_or_default()
+    }
+
     /// Text has colours, which the console drops where they do not belong.
     pub fn render(&self, format: Format) -> String {
         match format {
             Format::Text => text::render(self),
-            Format::Markdown => markdown::render(self),
+            Format::Markdown => markdown::render(self, usize::MAX),
             Format::Json => json::render(self),
         }
     }
 
     pub fn is_breaking(&self) -> bool {
-        self.changes.iter().any(Change::is_breaking)
+        let rust = self.rust.iter().flat_map(|rust| &rust.changes);
+        rust.chain(self.c_changes()).any(Change::is_breaking)
     }
 
     fn sections(&self) -> impl Iterator<Item = Section<'_>> {
-        let sections = self.changes.chunk_by(|a, b| a.impact == b.impact);
+        let sections = self.c_changes().chunk_by(|a, b| a.impact == b.impact);
         sections.map(|changes| Section { impact: changes[0].impact, changes })
     }
 
     /// A header has no versions or extensions, and so its report needs no headings for them.
     fn has_providers(&self) -> bool {
-        self.changes.iter().any(|change| !change.providers.is_empty())
+        self.c_changes().iter().any(|change| !change.providers.is_empty())
     }
 
     fn open_checklists(&self) -> impl Iterator<Item = &Checklist> {
@@ -102,8 +128,7 @@ impl<'a> Section<'a> {
             Impact::Source => "source break",
             Impact::Compatible => "compatible change",
         };
-        let total = self.changes.len();
-        let count = format!("{total} {noun}{}", if total == 1 { "" } else { "s" });
+        let count = counted(self.changes.len(), noun);
         match self.changes.iter().filter(|own| own.experimental && own.is_breaking()).count() {
             0 => count,
             experimental => format!("{count} ({experimental} in experimental extensions)"),
@@ -114,6 +139,10 @@ impl<'a> Section<'a> {
         let groups = self.changes.chunk_by(|a, b| a.providers.first() == b.providers.first());
         groups.map(|changes| Group { provider: changes[0].providers.first(), changes })
     }
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Breaks inside experimental extensions say so, and so does a new one.

@@ -4,16 +4,26 @@ use anstyle::{AnsiColor, Style};
 use similar::ChangeTag;
 
 use super::{
-    CHECKLISTS, NO_CHECKLISTS, NO_PROVIDER, Report, experimental_mark, headline, inline, listing,
+    C_TITLE, CHECKLISTS, NO_CHECKLISTS, NO_PROVIDER, Report, experimental_mark, headline, inline,
+    listing, rust,
 };
+use crate::diff::rust::ApiDiff;
 use crate::diff::{Change, Impact};
 
 const BOLD: Style = Style::new().bold();
+const PART: Style = BOLD.underline();
 const PROVIDER: Style = AnsiColor::Cyan.on_default().bold();
 
 pub fn render(report: &Report) -> String {
     let (old, new) = (inline(&report.old), inline(&report.new));
-    let mut lines = vec![format!("{BOLD}{old} -> {new}{BOLD:#}"), report.summary()];
+    let mut lines = vec![format!("{BOLD}{old} -> {new}{BOLD:#}")];
+    let has_both = report.rust.is_some() && report.changes.is_some();
+    if let Some(diff) = &report.rust {
+        lines.extend(has_both.then(|| format!("\n{PART}{}{PART:#}", rust::TITLE)));
+        lines.extend(rust_lines(diff));
+    }
+    lines.extend(has_both.then(|| format!("\n{PART}{C_TITLE}{PART:#}")));
+    lines.extend(report.changes.is_some().then(|| report.summary()));
     let has_providers = report.has_providers();
     for section in report.sections() {
         let colour = match section.impact {
@@ -42,6 +52,18 @@ pub fn render(report: &Report) -> String {
         lines.extend(list.entries.iter().map(|entry| format!("    {}", inline(entry))));
     }
     lines.join("\n") + "\n"
+}
+
+fn rust_lines(diff: &ApiDiff) -> Vec<String> {
+    let mut lines = vec![rust::summary(diff)];
+    for group in rust::groups(diff) {
+        let colour = if group.is_breaking { AnsiColor::Red } else { AnsiColor::Green };
+        let style = colour.on_default().bold();
+        lines.push(format!("\n{style}{}{style:#}", group.title));
+        lines.extend(group.changes.iter().flat_map(entry));
+    }
+    lines.push(format!("\n{BOLD}{}{BOLD:#}", rust::verdict(diff)));
+    lines
 }
 
 fn entry(change: &Change) -> Vec<String> {

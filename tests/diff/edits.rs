@@ -173,7 +173,11 @@ fn extensions_and_deprecation() {
     shelves(r#"experimental="true""#, "source changed");
     shelves(r#"promotedto="CL_VERSION_1_1""#, "compatible changed");
     shelves(r#"obsoletedby="CL_VERSION_1_1""#, "compatible deprecated");
-    check(&[("0.9.0", "0.9.1")], &["compatible changed cl_acme_glaze (experimental)"]);
+    check(&[("0.9.0", "0.9.1")], &["abi changed cl_acme_glaze (experimental)"]);
+    check(
+        &[(r#"revision="1.0.0""#, r#"revision="1.0.1""#)],
+        &["compatible changed cl_acme_shelves"],
+    );
     check(
         &[("SUFFIX__VERSION_1_1", "SUFFIX__VERSION_1_0_DEPRECATED")],
         &["compatible deprecated clMovePot"],

@@ -90,7 +90,7 @@ fn the_next_run_removes_what_an_interrupted_one_left() {
 fn the_order_of_flags_changes_nothing() {
     let output = |flag: &str, values: &[&str]| {
         let mut command = clbind!("generate", "--style", "static", "--api", "1.0");
-        values.iter().for_each(|value| drop(command.args([flag, value])));
+        command.args(values.iter().flat_map(|value| [flag, value]));
         command.succeeds().stdout
     };
     for (flag, one, other) in

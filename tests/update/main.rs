@@ -5,4 +5,5 @@ mod queries;
 mod regen;
 mod rehearsal;
 mod repository;
+mod rust_api;
 mod server;

@@ -13,7 +13,7 @@ use super::spec::{ERRORS, QUERIES, SNAPSHOT, Spec};
 use crate::pin::Pin;
 
 const COVERAGE: &str = "docs/coverage.md";
-const CRATE: &str = "generated";
+pub const CRATE: &str = "generated";
 /// Nothing in here is written by hand.
 const SOURCES: &str = "generated/src";
 
@@ -50,6 +50,10 @@ fn files_under(folder: &Path) -> Result<Vec<PathBuf>> {
         files.extend(entry.file_type().is_file().then(|| entry.into_path()));
     }
     Ok(files)
+}
+
+pub fn is_source(root: &Path, change: &Change) -> bool {
+    change.path.starts_with(root.join(SOURCES))
 }
 
 /// Names each file that is removed, and counts those that are written.

@@ -3,17 +3,23 @@
 mod files;
 mod review;
 mod spec;
+mod version;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use clbind::internals::cli::{Outcome, print_changes, print_notes, print_status, print_styled};
+use clbind::internals::cli::{
+    Outcome, compare_with_pending, print_changes, print_notes, print_status, print_styled,
+};
 use clbind::internals::diagnostic::NoteKind;
-use clbind::internals::report::Format;
-use clbind::internals::write;
+use clbind::internals::diff::rust::{self, ApiDiff, Bump, Output};
+use clbind::internals::report::{Format, Report};
+use clbind::internals::write::{self, Place};
 use clbind::{Bindings, Builder, Change};
 
 use crate::fetch::Cache;
+use files::CRATE;
+use review::Generated;
 use spec::{SNAPSHOT, Spec};
 
 const CONFIG: &str = "generated/clbind.toml";
@@ -36,9 +42,15 @@ pub struct Arguments {
     /// Write nothing; if a file is stale, missing or left over, show it and exit with 1
     #[arg(long)]
     check: bool,
-    /// The form of the report on an update
-    #[arg(long, value_enum, default_value_t, requires = "from")]
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t)]
     format: Format,
+    /// Compare the Rust API with this crate, such as the last release [default: generated/ as it is]
+    #[arg(long, value_name = "DIR")]
+    baseline: Option<PathBuf>,
+    /// Give the crate the baseline's version, with the bump that is due
+    #[arg(long, conflicts_with = "check")]
+    set_version: bool,
     #[command(flatten)]
     cache: Cache,
 }
@@ -61,30 +73,87 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     if spec.pin.sha256 == committed.pin.sha256 {
         refuse_stale_annotations(&bindings)?;
     }
-    let mut changes = files::changes(root, spec, &bindings)?;
+    let generated = Generated { spec, bindings: &bindings };
     if arguments.check {
-        return check(&changes, arguments.from.as_deref());
+        return check(&arguments, &files::changes(root, spec, &bindings)?);
     }
 
-    let summary = files::summary(root, &changes);
-    match &update {
-        None => print_notes(bindings.notes().iter().filter(|note| !review::is_backlog(note))),
-        Some(update) => {
-            let report =
-                review::report((&committed, &committed.generate(&builder)?), (update, &bindings))?;
-            print_styled(&report.render(arguments.format))?;
-            changes.extend(Change::to(
-                root.join(DESCRIPTION),
-                Some(&report.render(Format::Markdown)),
-            )?);
+    let mut report = match &update {
+        None => {
+            print_notes(bindings.notes().iter().filter(|note| !review::is_backlog(note)));
+            rust_report(&arguments)
         }
-    }
-    write::apply(&changes)?;
+        Some(_) => {
+            let before = Generated { spec: &committed, bindings: &committed.generate(&builder)? };
+            review::report(before, generated)?
+        }
+    };
+    let mut summary = String::new();
+    write::update(Place::Crate(&root.join(CRATE)), || -> Result<_> {
+        let mut changes = files::changes(root, spec, &bindings)?;
+        report.rust = compare_rust(&arguments, &changes)?;
+        print_report(&report, arguments.format)?;
+        if arguments.set_version {
+            changes.extend(version_changes(&arguments, &report, &bindings)?);
+        }
+        summary = files::summary(root, &changes);
+        if update.is_some() {
+            changes.extend(Change::to(root.join(DESCRIPTION), Some(&report.description()))?);
+            summary += &format!("\nthe description for a pull request is in {DESCRIPTION}");
+        }
+        Ok(changes)
+    })?;
     print_status(summary);
-    if update.is_some() {
-        print_status(format_args!("the description for a pull request is in {DESCRIPTION}"));
-    }
     Ok(Outcome::Success)
+}
+
+/// A report for when the registry stays as it is.
+fn rust_report(arguments: &Arguments) -> Report {
+    Report::new(arguments.baseline.as_deref().unwrap_or(Path::new(CRATE)).display(), "regenerated")
+}
+
+/// How the crate's API after `changes` differs from the baseline's, or from what it is now.
+fn compare_rust(arguments: &Arguments, changes: &[Change]) -> Result<Option<ApiDiff>> {
+    let root = &arguments.cache.root;
+    let folder = root.join(CRATE);
+    let new = Output::after(Place::Crate(&folder), changes);
+    Ok(match &arguments.baseline {
+        Some(baseline) => Some(rust::compare(&Output::on_disk(Place::Crate(baseline)), &new)?),
+        None if !changes.iter().any(|change| files::is_source(root, change)) => {
+            Some(ApiDiff::default())
+        }
+        None => compare_with_pending(&Output::on_disk(Place::Crate(&folder)), &new),
+    })
+}
+
+/// A terminal gets no report that has nothing to say, but a program always gets one.
+fn print_report(report: &Report, format: Format) -> Result<()> {
+    let has_news = report.changes.is_some()
+        || report.rust.as_ref().is_some_and(|rust| rust.bump() > Bump::None);
+    if has_news || format != Format::Text {
+        print_styled(&report.render(format))?;
+    }
+    Ok(())
+}
+
+fn version_changes(
+    arguments: &Arguments,
+    report: &Report,
+    bindings: &Bindings,
+) -> Result<Vec<Change>> {
+    let Some(rust) = &report.rust else {
+        bail!(
+            "no version can be set without a comparison\nhelp: name a sound crate with --baseline"
+        );
+    };
+    if bindings.crate_files().is_some_and(|files| files.contains_key(Path::new("Cargo.toml"))) {
+        bail!(
+            "the manifest is generated, and would lose its version\nhelp: set `manifest = false` in {CONFIG}"
+        );
+    }
+    let root = &arguments.cache.root;
+    let folder = root.join(CRATE);
+    version::changes(root, &folder, arguments.baseline.as_ref().unwrap_or(&folder), rust.bump())
 }
 
 fn read_config(root: &Path) -> Result<Builder> {
@@ -114,11 +183,15 @@ fn refuse_stale_annotations(bindings: &Bindings) -> Result<()> {
     Ok(())
 }
 
-fn check(changes: &[Change], from: Option<&str>) -> Result<Outcome> {
+fn check(arguments: &Arguments, changes: &[Change]) -> Result<Outcome> {
     if changes.is_empty() {
         return Ok(Outcome::Success);
     }
-    print_changes(changes)?;
+    let rust = compare_rust(arguments, changes)?;
+    print_report(&Report { rust, ..rust_report(arguments) }, arguments.format)?;
+    if arguments.format == Format::Text {
+        print_changes(changes)?;
+    }
     for change in changes {
         let state = match (&change.old, &change.new) {
             (None, _) => "missing",
@@ -127,7 +200,7 @@ fn check(changes: &[Change], from: Option<&str>) -> Result<Outcome> {
         };
         print_status(format_args!("{state}: {}", change.path.display()));
     }
-    let from = from.map_or(String::new(), |from| format!(" --from {from}"));
+    let from = arguments.from.as_ref().map_or(String::new(), |from| format!(" --from {from}"));
     print_status(format_args!("run `cargo xtask regen{from}`"));
     Ok(Outcome::Difference)
 }

@@ -12,7 +12,10 @@ use clbind::{Bindings, Note};
 use super::spec::Spec;
 
 /// A release, with the bindings made from it.
-type Generated<'a> = (&'a Spec, &'a Bindings);
+pub struct Generated<'a> {
+    pub spec: &'a Spec,
+    pub bindings: &'a Bindings,
+}
 
 /// Each kind of note has its list.
 fn title(kind: NoteKind) -> &'static str {
@@ -34,11 +37,11 @@ pub fn is_backlog(note: &Note) -> bool {
     matches!(note.kind, NoteKind::UnreviewedCommand | NoteKind::UntypedQuery)
 }
 
-pub fn report((old, old_bindings): Generated, (new, bindings): Generated) -> Result<Report> {
-    let backlog = old_bindings.all_notes().iter().filter(|note| is_backlog(note));
+pub fn report(old: Generated, new: Generated) -> Result<Report> {
+    let backlog = old.bindings.all_notes().iter().filter(|note| is_backlog(note));
     let backlog: HashSet<_> = backlog.map(|note| &note.message).collect();
     let mut notes: Vec<_> =
-        bindings.all_notes().iter().filter(|note| !backlog.contains(&note.message)).collect();
+        new.bindings.all_notes().iter().filter(|note| !backlog.contains(&note.message)).collect();
     // What concerns the annotations comes before what concerns reading.
     notes.sort_by_key(|note| (note.kind < NoteKind::UnreviewedCommand, note.kind));
 
@@ -46,15 +49,15 @@ pub fn report((old, old_bindings): Generated, (new, bindings): Generated) -> Res
         title: title(notes[0].kind),
         entries: notes.iter().map(|note| entry(note)).collect(),
     };
-    let mut checklists = Vec::from_iter(changed_queries(old, new));
+    let mut checklists = Vec::from_iter(changed_queries(old.spec, new.spec));
     checklists.extend(notes.chunk_by(|a, b| a.kind == b.kind).map(checklist));
-    checklists.extend(without_text(old, new)?);
-    Ok(Report { checklists: Some(checklists), ..changes(old, new)? })
+    checklists.extend(without_text(old.spec, new.spec)?);
+    Ok(Report { checklists: Some(checklists), ..changes(old.spec, new.spec)? })
 }
 
 pub fn changes(old: &Spec, new: &Spec) -> Result<Report> {
     let changes = diff::compare(&old.api, &new.api)?;
-    Ok(Report { old: old.pin.label(), new: new.pin.label(), changes, checklists: None })
+    Ok(Report { changes: Some(changes), ..Report::new(old.pin.label(), new.pin.label()) })
 }
 
 /// The place of a note is of use where there is something to edit or to look at.
