@@ -7,7 +7,8 @@ use clbind_tests::{Run, clbind, fixture, repository};
 use flate2::read::GzDecoder;
 use serde_json::Value;
 
-/// The manifest and sources of the release, unchanged.
+/// The manifest and sources of the release, unchanged. They are not taken from git, since the check
+/// must also run in a shallow clone. `docs/updating.md` says how to verify and replace the archive.
 const RELEASE: &str = "released/clbind-opencl-0.1.0.tar.gz";
 
 /// Names the items that have become more generic, which `diff` cannot judge. Each comes with code
