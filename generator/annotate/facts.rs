@@ -7,6 +7,7 @@ use super::extensions::{self, Equivalents};
 use super::schema::{Companion, Errors, Gateway, Library, Link, PerSystem, ReferencePages, Tables};
 use super::tailoring::Tailoring;
 use super::texts::Texts;
+use super::topics::Topics;
 use crate::diagnostic::Result;
 use crate::ir::{Api, Command, Primitive, Signature, Type};
 
@@ -36,6 +37,7 @@ pub struct Facts {
     pub docs: Texts,
     /// For a deprecated item, what to use in its place.
     pub instead: Texts,
+    pub topics: Topics,
     pub tailoring: Tailoring,
     reference_url: String,
     reference_pages: HashSet<String>,
@@ -93,6 +95,7 @@ impl Facts {
             companions: HashMap::default(),
             docs: Texts::default(),
             instead: Texts::default(),
+            topics: Topics::default(),
             tailoring: Tailoring::default(),
             reference_url: String::new(),
             reference_pages: HashSet::default(),
@@ -121,6 +124,7 @@ impl Facts {
         }
         self.docs.learn(api, &tables.docs, matcher)?;
         self.instead.learn(api, &tables.instead, matcher)?;
+        tables.topics.iter().try_for_each(|rule| self.topics.learn(api, rule, matcher))?;
         let mut commands = |words| matcher.names(words, &api.commands, "command");
         let mut lookups = commands(&tables.commands.extension_lookup)?;
         lookups.retain(|name| api.commands.get(name).is_some_and(is_lookup));

@@ -39,6 +39,7 @@ const FOR_EVERY_STYLE: &[BuiltIn] = built_in![
     "docs/vendors.toml"
 ];
 const FOR_THE_SAFE_STYLE: &[BuiltIn] = built_in![
+    "docs/topics.toml",
     "safe/types.toml",
     "safe/queries.toml",
     "safe/core.toml",

@@ -14,6 +14,7 @@ pub mod schema;
 mod spec_facts;
 pub mod tailoring;
 mod texts;
+mod topics;
 mod types;
 mod word;
 
@@ -22,6 +23,7 @@ pub use files::{AnnotationFile, summarize_stale};
 pub use matcher::Matcher;
 pub use spec_facts::{CommandErrors, SpecFacts};
 pub use texts::Texts;
+pub use topics::{Topic, Topics};
 
 use crate::diagnostic::{Note, Result};
 use crate::ir::Api;

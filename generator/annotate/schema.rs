@@ -5,6 +5,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use super::texts::TextTable;
+use super::topics::TopicRule;
 pub use super::word::Word;
 
 pub const FORMAT: u32 = 1;
@@ -23,6 +24,7 @@ pub struct Tables {
     pub companions: Vec<Companion>,
     pub docs: TextTable,
     pub instead: TextTable,
+    pub topics: Vec<TopicRule>,
     pub safe: Option<super::safe_schema::Safe>,
 }
 

@@ -14,11 +14,21 @@ pub type TextTable = IndexMap<Word, String>;
 
 /// Plain text, in which backticks mark code. A field or parameter has the key `owner.member`.
 #[derive(Default)]
-pub struct Texts(HashMap<String, String>);
+pub struct Texts(HashMap<String, Text>);
+
+struct Text {
+    words: String,
+    is_built_in: bool,
+}
 
 impl Texts {
     pub fn get(&self, item: &str) -> Option<&str> {
-        self.0.get(item).map(String::as_str)
+        self.0.get(item).map(|text| text.words.as_str())
+    }
+
+    /// The item's text, if a user's file gave it.
+    pub fn users_text(&self, item: &str) -> Option<&str> {
+        self.0.get(item).filter(|text| !text.is_built_in).map(|text| text.words.as_str())
     }
 
     /// The text of a struct's field or a command's parameter.
@@ -49,10 +59,12 @@ impl Texts {
         table: &TextTable,
         matcher: &mut Matcher<'_>,
     ) -> Result<()> {
-        for (key, text) in table {
+        let is_built_in = matcher.file.is_built_in;
+        for (key, words) in table {
+            let entry = |target| (target, Text { words: words.clone(), is_built_in });
             for name in key.get_ref().split(' ') {
                 let targets = targets(api, &Word::new(key.span(), name.to_owned()), matcher)?;
-                self.0.extend(targets.into_iter().map(|target| (target, text.clone())));
+                self.0.extend(targets.into_iter().map(entry));
             }
         }
         Ok(())

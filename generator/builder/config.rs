@@ -36,6 +36,7 @@ struct Config {
     /// The options of `clbind kernels`.
     #[serde(rename = "kernels")]
     _kernels: serde::de::IgnoredAny,
+    doctest_crate: Option<CrateName>,
     import: Option<Recipe>,
     #[serde(rename = "extern")]
     externs: Vec<String>,
@@ -43,6 +44,22 @@ struct Config {
     derives: Vec<String>,
     link: Option<bool>,
     require_target: bool,
+}
+
+/// The name of a crate, as Rust code spells it.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+struct CrateName(String);
+
+impl TryFrom<String> for CrateName {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        match syn::parse_str::<syn::Ident>(&name.replace('-', "_")) {
+            Ok(ident) => Ok(Self(ident.to_string())),
+            Err(_) => Err(format!("{name:?} is no name of a crate")),
+        }
+    }
 }
 
 pub fn read(path: &Path) -> Result<Builder> {
@@ -98,6 +115,7 @@ pub fn read(path: &Path) -> Result<Builder> {
         destination,
         omits_manifest: config.manifest == Some(false),
         regenerate_with: config.regenerate_with,
+        doctest_crate: config.doctest_crate.map(|name| name.0),
         config: Some(path.to_owned()),
     })
 }

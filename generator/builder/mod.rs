@@ -74,6 +74,8 @@ pub struct Builder {
     denies_warnings: bool,
     /// What the header tells readers to run, in place of the flags.
     regenerate_with: Option<String>,
+    /// The name of the generated crate, as an identifier. It makes the examples doctests.
+    doctest_crate: Option<String>,
     config: Option<PathBuf>,
 }
 

@@ -56,6 +56,7 @@ impl Builder {
             if self.has(Style::Safe) { spec_facts()? } else { SpecFacts::default() };
         let mut context = Context::new(&annotated, &selection, options);
         context.command_errors = errors;
+        context.doctest_crate = self.doctest_crate.clone();
         context.excerpts = self.excerpts(&context, &mut notes)?;
         let input = Input {
             annotated: &annotated,

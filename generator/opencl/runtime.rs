@@ -66,8 +66,10 @@ const TEMPLATES: &[TemplateFile] = template_files![
     "opencl/unregistered.rs",
 ];
 
+const EXAMPLES: &TemplateFile = &template_files!["examples/opencl.toml"][0];
+
 pub fn runtime() -> Result<Runtime> {
-    Runtime::parse(TEMPLATES)
+    Runtime::parse(TEMPLATES)?.with_examples(EXAMPLES)
 }
 
 #[cfg(test)]

@@ -47,6 +47,8 @@ pub struct Context<'a> {
     pub command_errors: CommandErrors,
     /// Empty unless the spec's prose was asked for.
     pub excerpts: Excerpts,
+    /// The name under which doctests find the output. Without it, examples are not tested.
+    pub doctest_crate: Option<String>,
     pub(super) pages_by_type: docs::PagesByType<'a>,
 }
 
@@ -74,6 +76,7 @@ impl<'a> Context<'a> {
             options,
             command_errors: CommandErrors::default(),
             excerpts: Excerpts::new(),
+            doctest_crate: None,
             pages_by_type: docs::PagesByType::new(api, facts),
         }
     }

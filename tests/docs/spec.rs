@@ -3,17 +3,11 @@
 use clbind::{Builder, Style};
 use clbind_tests::{Project, Run, clbind, fixture, khronos_checkout};
 
-use crate::docs_of;
+use crate::assert_says;
 
 fn from_fixture(extension: &str) -> String {
     let builder = Builder::new().style(Style::Static).api("1.2").extension(extension);
     builder.spec(fixture("spec")).generate().unwrap().source().unwrap().to_owned()
-}
-
-#[track_caller]
-fn assert_says(source: &str, declaration: &str, expected: &str) {
-    let docs = docs_of(source, declaration);
-    assert!(docs.contains(expected), "no `{expected}` in:\n{docs}");
 }
 
 #[test]

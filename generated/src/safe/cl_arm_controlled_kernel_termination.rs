@@ -3,6 +3,8 @@
 // cl_arm_controlled_kernel_termination
 
 /// The flags of `cl_device_controlled_termination_capabilities_arm`.
+///
+/// `cl_device_controlled_termination_capabilities_arm`, from `cl_arm_controlled_kernel_termination`.
 #[doc(alias = "cl_device_controlled_termination_capabilities_arm")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -18,60 +20,28 @@ integer_reply!(
     sys::cl_device_controlled_termination_capabilities_arm
 );
 
-impl Device {
-    /// Asks for `CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM`.
-    ///
-    /// From `cl_arm_controlled_kernel_termination`.
-    #[doc(alias = "CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM")]
-    #[inline]
-    pub fn controlled_termination_capabilities_arm(
-        &self,
-    ) -> Result<DeviceControlledTerminationCapabilitiesArm> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM",
-                self.typed_info(sys::CL_DEVICE_CONTROLLED_TERMINATION_CAPABILITIES_ARM),
-            )
-        }
-    }
-}
-
+/// # `cl_arm_controlled_kernel_termination`
 impl DeviceControlledTerminationCapabilitiesArm {
-    /// `CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM`
+    /// `CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM`, from `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM")]
     pub const SUCCESS: Self = Self(sys::CL_DEVICE_CONTROLLED_TERMINATION_SUCCESS_ARM);
 
-    /// `CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM`
+    /// `CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM`, from `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM")]
     pub const FAILURE: Self = Self(sys::CL_DEVICE_CONTROLLED_TERMINATION_FAILURE_ARM);
 
-    /// `CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM`
+    /// `CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM`, from `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM")]
     pub const QUERY: Self = Self(sys::CL_DEVICE_CONTROLLED_TERMINATION_QUERY_ARM);
 }
 
+/// # `cl_arm_controlled_kernel_termination`
 impl ErrorCode {
-    /// `CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM`
+    /// The status of a kernel that called `arm_terminate_kernel` to report a failure.
+    ///
+    /// `CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM`, from `cl_arm_controlled_kernel_termination`.
     #[doc(alias = "CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM")]
     pub const COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM: Self = Self(
         sys::CL_COMMAND_TERMINATED_ITSELF_WITH_FAILURE_ARM,
     );
-}
-
-impl Event {
-    /// Asks for `CL_EVENT_COMMAND_TERMINATION_REASON_ARM`.
-    ///
-    /// From `cl_arm_controlled_kernel_termination`.
-    #[doc(alias = "CL_EVENT_COMMAND_TERMINATION_REASON_ARM")]
-    #[inline]
-    pub fn command_termination_reason_arm(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_EVENT_COMMAND_TERMINATION_REASON_ARM",
-                self.typed_info(sys::CL_EVENT_COMMAND_TERMINATION_REASON_ARM),
-            )
-        }
-    }
 }

@@ -2,8 +2,9 @@
 
 // cl_arm_protected_memory_allocation
 
+/// # `cl_arm_protected_memory_allocation`
 impl MemFlags {
-    /// `CL_MEM_PROTECTED_ALLOC_ARM`
+    /// `CL_MEM_PROTECTED_ALLOC_ARM`, from `cl_arm_protected_memory_allocation`.
     #[doc(alias = "CL_MEM_PROTECTED_ALLOC_ARM")]
     pub const PROTECTED_ALLOC_ARM: Self = Self(sys::CL_MEM_PROTECTED_ALLOC_ARM);
 }

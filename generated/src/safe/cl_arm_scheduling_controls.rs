@@ -3,6 +3,8 @@
 // cl_arm_scheduling_controls
 
 /// The flags of `cl_device_scheduling_controls_capabilities_arm`.
+///
+/// `cl_device_scheduling_controls_capabilities_arm`, from `cl_arm_scheduling_controls`.
 #[doc(alias = "cl_device_scheduling_controls_capabilities_arm")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -18,116 +20,51 @@ integer_reply!(
     sys::cl_device_scheduling_controls_capabilities_arm
 );
 
-impl Device {
-    /// Asks for `CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM`.
-    ///
-    /// From `cl_arm_scheduling_controls`.
-    #[doc(alias = "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM")]
-    #[inline]
-    pub fn scheduling_controls_capabilities_arm(
-        &self,
-    ) -> Result<DeviceSchedulingControlsCapabilitiesArm> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM",
-                self.typed_info(sys::CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_ARM),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MAX_WARP_COUNT_ARM`.
-    ///
-    /// From `cl_arm_scheduling_controls`.
-    #[doc(alias = "CL_DEVICE_MAX_WARP_COUNT_ARM")]
-    #[inline]
-    pub fn max_warp_count_arm(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MAX_WARP_COUNT_ARM",
-                self.typed_info(sys::CL_DEVICE_MAX_WARP_COUNT_ARM),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM`.
-    ///
-    /// From `cl_arm_scheduling_controls`.
-    #[doc(alias = "CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM")]
-    #[inline]
-    pub fn supported_register_allocations_arm(&self) -> Result<Vec<i32>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM",
-                self.typed_info(sys::CL_DEVICE_SUPPORTED_REGISTER_ALLOCATIONS_ARM),
-            )
-        }
-    }
-}
-
+/// # `cl_arm_scheduling_controls`
 impl DeviceSchedulingControlsCapabilitiesArm {
-    /// `CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM`
+    /// `CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM`, from `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM")]
     pub const KERNEL_BATCHING: Self = Self(
         sys::CL_DEVICE_SCHEDULING_KERNEL_BATCHING_ARM,
     );
 
-    /// `CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM`
+    /// `CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM`, from `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM")]
     pub const WORKGROUP_BATCH_SIZE: Self = Self(
         sys::CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_ARM,
     );
 
-    /// `CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM`
+    /// `CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM`, from `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM")]
     pub const WORKGROUP_BATCH_SIZE_MODIFIER: Self = Self(
         sys::CL_DEVICE_SCHEDULING_WORKGROUP_BATCH_SIZE_MODIFIER_ARM,
     );
 
-    /// `CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM`
+    /// `CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM`, from `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM")]
     pub const DEFERRED_FLUSH: Self = Self(sys::CL_DEVICE_SCHEDULING_DEFERRED_FLUSH_ARM);
 
-    /// `CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM`
+    /// `CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM`, from `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM")]
     pub const REGISTER_ALLOCATION: Self = Self(
         sys::CL_DEVICE_SCHEDULING_REGISTER_ALLOCATION_ARM,
     );
 
-    /// `CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM`
+    /// `CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM`, from `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM")]
     pub const WARP_THROTTLING: Self = Self(
         sys::CL_DEVICE_SCHEDULING_WARP_THROTTLING_ARM,
     );
 
-    /// `CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM`
+    /// `CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM`, from `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM")]
     pub const COMPUTE_UNIT_BATCH_QUEUE_SIZE: Self = Self(
         sys::CL_DEVICE_SCHEDULING_COMPUTE_UNIT_BATCH_QUEUE_SIZE_ARM,
     );
 
-    /// `CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM`
+    /// `CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM`, from `cl_arm_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM")]
     pub const COMPUTE_UNIT_LIMIT: Self = Self(
         sys::CL_DEVICE_SCHEDULING_COMPUTE_UNIT_LIMIT_ARM,
     );
-}
-
-impl Kernel {
-    /// Asks for `CL_KERNEL_MAX_WARP_COUNT_ARM`.
-    ///
-    /// From `cl_arm_scheduling_controls`.
-    #[doc(alias = "CL_KERNEL_MAX_WARP_COUNT_ARM")]
-    #[inline]
-    pub fn max_warp_count_arm(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_KERNEL_MAX_WARP_COUNT_ARM",
-                self.typed_info(sys::CL_KERNEL_MAX_WARP_COUNT_ARM),
-            )
-        }
-    }
 }

@@ -3,6 +3,8 @@
 // cl_ext_float_atomics
 
 /// The flags of `cl_device_fp_atomic_capabilities_ext`.
+///
+/// `cl_device_fp_atomic_capabilities_ext`, from `cl_ext_float_atomics`.
 #[doc(alias = "cl_device_fp_atomic_capabilities_ext")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,87 +12,35 @@ pub struct DeviceFpAtomicCapabilitiesExt(sys::cl_device_fp_atomic_capabilities_e
 flags!(DeviceFpAtomicCapabilitiesExt, sys::cl_device_fp_atomic_capabilities_ext);
 integer_reply!(DeviceFpAtomicCapabilitiesExt, sys::cl_device_fp_atomic_capabilities_ext);
 
-impl Device {
-    /// Asks for `CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT`.
-    ///
-    /// From `cl_ext_float_atomics`.
-    #[doc(alias = "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT")]
-    #[inline]
-    pub fn single_fp_atomic_capabilities_ext(
-        &self,
-    ) -> Result<DeviceFpAtomicCapabilitiesExt> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT",
-                self.typed_info(sys::CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT`.
-    ///
-    /// From `cl_ext_float_atomics`.
-    #[doc(alias = "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT")]
-    #[inline]
-    pub fn double_fp_atomic_capabilities_ext(
-        &self,
-    ) -> Result<DeviceFpAtomicCapabilitiesExt> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT",
-                self.typed_info(sys::CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT`.
-    ///
-    /// From `cl_ext_float_atomics`.
-    #[doc(alias = "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT")]
-    #[inline]
-    pub fn half_fp_atomic_capabilities_ext(
-        &self,
-    ) -> Result<DeviceFpAtomicCapabilitiesExt> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT",
-                self.typed_info(sys::CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT),
-            )
-        }
-    }
-}
-
+/// # `cl_ext_float_atomics`
 impl DeviceFpAtomicCapabilitiesExt {
-    /// `CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT`
+    /// `CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT`, from `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT")]
     pub const GLOBAL_FP_ATOMIC_LOAD_STORE: Self = Self(
         sys::CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT,
     );
 
-    /// `CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT`
+    /// `CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT`, from `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT")]
     pub const GLOBAL_FP_ATOMIC_ADD: Self = Self(sys::CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT);
 
-    /// `CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT`
+    /// `CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT`, from `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT")]
     pub const GLOBAL_FP_ATOMIC_MIN_MAX: Self = Self(
         sys::CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT,
     );
 
-    /// `CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT`
+    /// `CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT`, from `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT")]
     pub const LOCAL_FP_ATOMIC_LOAD_STORE: Self = Self(
         sys::CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT,
     );
 
-    /// `CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT`
+    /// `CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT`, from `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT")]
     pub const LOCAL_FP_ATOMIC_ADD: Self = Self(sys::CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT);
 
-    /// `CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT`
+    /// `CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT`, from `cl_ext_float_atomics`.
     #[doc(alias = "CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT")]
     pub const LOCAL_FP_ATOMIC_MIN_MAX: Self = Self(
         sys::CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT,

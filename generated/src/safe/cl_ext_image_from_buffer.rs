@@ -2,10 +2,11 @@
 
 // cl_ext_image_from_buffer
 
+/// # `cl_ext_image_from_buffer`
 impl Context {
-    /// Asks for `CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT`.
+    /// What the slice pitch of such an image over a buffer must be a multiple of, in bytes.
     ///
-    /// From `cl_ext_image_from_buffer`.
+    /// `CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT`, from `cl_ext_image_from_buffer`.
     #[doc(alias = "CL_IMAGE_REQUIREMENTS_SLICE_PITCH_ALIGNMENT_EXT")]
     #[inline]
     pub fn image_requirements_slice_pitch_alignment_ext(

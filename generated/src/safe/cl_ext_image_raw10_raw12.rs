@@ -2,12 +2,13 @@
 
 // cl_ext_image_raw10_raw12
 
+/// # `cl_ext_image_raw10_raw12`
 impl ChannelType {
-    /// `CL_UNSIGNED_INT_RAW10_EXT`
+    /// `CL_UNSIGNED_INT_RAW10_EXT`, from `cl_ext_image_raw10_raw12`.
     #[doc(alias = "CL_UNSIGNED_INT_RAW10_EXT")]
     pub const UNSIGNED_INT_RAW10_EXT: Self = Self(sys::CL_UNSIGNED_INT_RAW10_EXT);
 
-    /// `CL_UNSIGNED_INT_RAW12_EXT`
+    /// `CL_UNSIGNED_INT_RAW12_EXT`, from `cl_ext_image_raw10_raw12`.
     #[doc(alias = "CL_UNSIGNED_INT_RAW12_EXT")]
     pub const UNSIGNED_INT_RAW12_EXT: Self = Self(sys::CL_UNSIGNED_INT_RAW12_EXT);
 }

@@ -2,8 +2,9 @@
 
 // cl_ext_image_unorm_int_2_101010
 
+/// # `cl_ext_image_unorm_int_2_101010`
 impl ChannelType {
-    /// `CL_UNORM_INT_2_101010_EXT`
+    /// `CL_UNORM_INT_2_101010_EXT`, from `cl_ext_image_unorm_int_2_101010`.
     #[doc(alias = "CL_UNORM_INT_2_101010_EXT")]
     pub const UNORM_INT_2_101010_EXT: Self = Self(sys::CL_UNORM_INT_2_101010_EXT);
 }

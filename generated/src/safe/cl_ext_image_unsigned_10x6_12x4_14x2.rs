@@ -2,28 +2,29 @@
 
 // cl_ext_image_unsigned_10x6_12x4_14x2
 
+/// # `cl_ext_image_unsigned_10x6_12x4_14x2`
 impl ChannelType {
-    /// `CL_UNORM_INT10X6_EXT`
+    /// `CL_UNORM_INT10X6_EXT`, from `cl_ext_image_unsigned_10x6_12x4_14x2`.
     #[doc(alias = "CL_UNORM_INT10X6_EXT")]
     pub const UNORM_INT10X6_EXT: Self = Self(sys::CL_UNORM_INT10X6_EXT);
 
-    /// `CL_UNSIGNED_INT10X6_EXT`
+    /// `CL_UNSIGNED_INT10X6_EXT`, from `cl_ext_image_unsigned_10x6_12x4_14x2`.
     #[doc(alias = "CL_UNSIGNED_INT10X6_EXT")]
     pub const UNSIGNED_INT10X6_EXT: Self = Self(sys::CL_UNSIGNED_INT10X6_EXT);
 
-    /// `CL_UNSIGNED_INT12X4_EXT`
+    /// `CL_UNSIGNED_INT12X4_EXT`, from `cl_ext_image_unsigned_10x6_12x4_14x2`.
     #[doc(alias = "CL_UNSIGNED_INT12X4_EXT")]
     pub const UNSIGNED_INT12X4_EXT: Self = Self(sys::CL_UNSIGNED_INT12X4_EXT);
 
-    /// `CL_UNSIGNED_INT14X2_EXT`
+    /// `CL_UNSIGNED_INT14X2_EXT`, from `cl_ext_image_unsigned_10x6_12x4_14x2`.
     #[doc(alias = "CL_UNSIGNED_INT14X2_EXT")]
     pub const UNSIGNED_INT14X2_EXT: Self = Self(sys::CL_UNSIGNED_INT14X2_EXT);
 
-    /// `CL_UNORM_INT12X4_EXT`
+    /// `CL_UNORM_INT12X4_EXT`, from `cl_ext_image_unsigned_10x6_12x4_14x2`.
     #[doc(alias = "CL_UNORM_INT12X4_EXT")]
     pub const UNORM_INT12X4_EXT: Self = Self(sys::CL_UNORM_INT12X4_EXT);
 
-    /// `CL_UNORM_INT14X2_EXT`
+    /// `CL_UNORM_INT14X2_EXT`, from `cl_ext_image_unsigned_10x6_12x4_14x2`.
     #[doc(alias = "CL_UNORM_INT14X2_EXT")]
     pub const UNORM_INT14X2_EXT: Self = Self(sys::CL_UNORM_INT14X2_EXT);
 }

@@ -2,8 +2,9 @@
 
 // cl_ext_immutable_memory_objects
 
+/// # `cl_ext_immutable_memory_objects`
 impl MemFlags {
-    /// `CL_MEM_IMMUTABLE_EXT`
+    /// `CL_MEM_IMMUTABLE_EXT`, from `cl_ext_immutable_memory_objects`.
     #[doc(alias = "CL_MEM_IMMUTABLE_EXT")]
     pub const IMMUTABLE_EXT: Self = Self(sys::CL_MEM_IMMUTABLE_EXT);
 }

@@ -2,14 +2,15 @@
 
 // cl_img_cached_allocations
 
+/// # `cl_img_cached_allocations`
 impl MemFlags {
-    /// `CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG`
+    /// `CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG`, from `cl_img_cached_allocations`.
     #[doc(alias = "CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG")]
     pub const USE_UNCACHED_CPU_MEMORY_IMG: Self = Self(
         sys::CL_MEM_USE_UNCACHED_CPU_MEMORY_IMG,
     );
 
-    /// `CL_MEM_USE_CACHED_CPU_MEMORY_IMG`
+    /// `CL_MEM_USE_CACHED_CPU_MEMORY_IMG`, from `cl_img_cached_allocations`.
     #[doc(alias = "CL_MEM_USE_CACHED_CPU_MEMORY_IMG")]
     pub const USE_CACHED_CPU_MEMORY_IMG: Self = Self(
         sys::CL_MEM_USE_CACHED_CPU_MEMORY_IMG,

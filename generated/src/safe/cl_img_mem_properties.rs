@@ -2,45 +2,29 @@
 
 // cl_img_mem_properties
 
-impl Device {
-    /// Asks for `CL_DEVICE_MEMORY_CAPABILITIES_IMG`.
-    ///
-    /// From `cl_img_mem_properties`.
-    #[doc(alias = "CL_DEVICE_MEMORY_CAPABILITIES_IMG")]
-    #[inline]
-    pub fn memory_capabilities_img(&self) -> Result<MemAllocFlagsImg> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MEMORY_CAPABILITIES_IMG",
-                self.typed_info(sys::CL_DEVICE_MEMORY_CAPABILITIES_IMG),
-            )
-        }
-    }
-}
-
+/// # `cl_img_mem_properties`
 impl MemAllocFlagsImg {
-    /// `CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG`
+    /// `CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG`, from `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG")]
     pub const RELAX_REQUIREMENTS: Self = Self(sys::CL_MEM_ALLOC_RELAX_REQUIREMENTS_IMG);
 
-    /// `CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG`
+    /// `CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG`, from `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG")]
     pub const GPU_WRITE_COMBINE: Self = Self(sys::CL_MEM_ALLOC_GPU_WRITE_COMBINE_IMG);
 
-    /// `CL_MEM_ALLOC_GPU_CACHED_IMG`
+    /// `CL_MEM_ALLOC_GPU_CACHED_IMG`, from `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_GPU_CACHED_IMG")]
     pub const GPU_CACHED: Self = Self(sys::CL_MEM_ALLOC_GPU_CACHED_IMG);
 
-    /// `CL_MEM_ALLOC_CPU_LOCAL_IMG`
+    /// `CL_MEM_ALLOC_CPU_LOCAL_IMG`, from `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_CPU_LOCAL_IMG")]
     pub const CPU_LOCAL: Self = Self(sys::CL_MEM_ALLOC_CPU_LOCAL_IMG);
 
-    /// `CL_MEM_ALLOC_GPU_LOCAL_IMG`
+    /// `CL_MEM_ALLOC_GPU_LOCAL_IMG`, from `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_GPU_LOCAL_IMG")]
     pub const GPU_LOCAL: Self = Self(sys::CL_MEM_ALLOC_GPU_LOCAL_IMG);
 
-    /// `CL_MEM_ALLOC_GPU_PRIVATE_IMG`
+    /// `CL_MEM_ALLOC_GPU_PRIVATE_IMG`, from `cl_img_mem_properties`.
     #[doc(alias = "CL_MEM_ALLOC_GPU_PRIVATE_IMG")]
     pub const GPU_PRIVATE: Self = Self(sys::CL_MEM_ALLOC_GPU_PRIVATE_IMG);
 }

@@ -3,6 +3,8 @@
 // cl_img_safety_mechanisms
 
 /// The flags of `cl_context_safety_properties_img`.
+///
+/// `cl_context_safety_properties_img`, from `cl_img_safety_mechanisms`.
 #[doc(alias = "cl_context_safety_properties_img")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,92 +12,52 @@ pub struct ContextSafetyPropertiesImg(sys::cl_context_safety_properties_img);
 flags!(ContextSafetyPropertiesImg, sys::cl_context_safety_properties_img);
 integer_reply!(ContextSafetyPropertiesImg, sys::cl_context_safety_properties_img);
 
+/// # `cl_img_safety_mechanisms`
 impl ContextSafetyPropertiesImg {
-    /// `CL_CONTEXT_WORKGROUP_PROTECTION_IMG`
+    /// `CL_CONTEXT_WORKGROUP_PROTECTION_IMG`, from `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_CONTEXT_WORKGROUP_PROTECTION_IMG")]
     pub const WORKGROUP_PROTECTION: Self = Self(
         sys::CL_CONTEXT_WORKGROUP_PROTECTION_IMG,
     );
 
-    /// `CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG`
+    /// `CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG`, from `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG")]
     pub const ENHANCED_EVENT_EXECUTION_STATUS: Self = Self(
         sys::CL_CONTEXT_ENHANCED_EVENT_EXECUTION_STATUS_IMG,
     );
 }
 
-impl Device {
-    /// Asks for `CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG`.
-    ///
-    /// From `cl_img_safety_mechanisms`.
-    #[doc(alias = "CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG")]
-    #[inline]
-    pub fn workgroup_protection_svm_capabilities_img(
-        &self,
-    ) -> Result<DeviceSvmCapabilities> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG",
-                self.typed_info(sys::CL_DEVICE_WORKGROUP_PROTECTION_SVM_CAPABILITIES_IMG),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG`.
-    ///
-    /// From `cl_img_safety_mechanisms`.
-    #[doc(alias = "CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG")]
-    #[inline]
-    pub fn workgroup_protection_device_enqueue_capabilities_img(
-        &self,
-    ) -> Result<DeviceEnqueueCapabilities> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG",
-                self
-                    .typed_info(
-                        sys::CL_DEVICE_WORKGROUP_PROTECTION_DEVICE_ENQUEUE_CAPABILITIES_IMG,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_SAFETY_MEM_SIZE_IMG`.
-    ///
-    /// From `cl_img_safety_mechanisms`.
-    #[doc(alias = "CL_DEVICE_SAFETY_MEM_SIZE_IMG")]
-    #[inline]
-    pub fn safety_mem_size_img(&self) -> Result<u64> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_SAFETY_MEM_SIZE_IMG",
-                self.typed_info(sys::CL_DEVICE_SAFETY_MEM_SIZE_IMG),
-            )
-        }
-    }
-}
-
+/// # `cl_img_safety_mechanisms`
 impl ErrorCode {
-    /// `CL_PAGE_FAULT_IMG`
+    /// The status of a command that failed because a page fault occurred while it ran.
+    ///
+    /// `CL_PAGE_FAULT_IMG`, from `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_PAGE_FAULT_IMG")]
     pub const PAGE_FAULT_IMG: Self = Self(sys::CL_PAGE_FAULT_IMG);
 
-    /// `CL_SAFETY_FAULT_IMG`
+    /// The status of a command that failed because work-group protection found an error while
+    /// it ran.
+    ///
+    /// `CL_SAFETY_FAULT_IMG`, from `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_SAFETY_FAULT_IMG")]
     pub const SAFETY_FAULT_IMG: Self = Self(sys::CL_SAFETY_FAULT_IMG);
 
-    /// `CL_GENERAL_FAULT_IMG`
+    /// The status of a command that failed because of some other fault while it ran.
+    ///
+    /// `CL_GENERAL_FAULT_IMG`, from `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_GENERAL_FAULT_IMG")]
     pub const GENERAL_FAULT_IMG: Self = Self(sys::CL_GENERAL_FAULT_IMG);
 
-    /// `CL_ECC_UNRECOVERED_IMG`
+    /// The status of a command that failed because of a memory error that ECC could not
+    /// correct.
+    ///
+    /// `CL_ECC_UNRECOVERED_IMG`, from `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_ECC_UNRECOVERED_IMG")]
     pub const ECC_UNRECOVERED_IMG: Self = Self(sys::CL_ECC_UNRECOVERED_IMG);
 
-    /// `CL_ECC_RECOVERED_IMG`
+    /// The status of a command during which a memory error occurred that ECC did correct.
+    ///
+    /// `CL_ECC_RECOVERED_IMG`, from `cl_img_safety_mechanisms`.
     #[doc(alias = "CL_ECC_RECOVERED_IMG")]
     pub const ECC_RECOVERED_IMG: Self = Self(sys::CL_ECC_RECOVERED_IMG);
 }

@@ -3,6 +3,8 @@
 // cl_img_scheduling_controls
 
 /// The flags of `cl_device_scheduling_controls_capabilities_img`.
+///
+/// `cl_device_scheduling_controls_capabilities_img`, from `cl_img_scheduling_controls`.
 #[doc(alias = "cl_device_scheduling_controls_capabilities_img")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -18,63 +20,45 @@ integer_reply!(
     sys::cl_device_scheduling_controls_capabilities_img
 );
 
-impl Device {
-    /// Asks for `CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG`.
-    ///
-    /// From `cl_img_scheduling_controls`.
-    #[doc(alias = "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG")]
-    #[inline]
-    pub fn scheduling_controls_capabilities_img(
-        &self,
-    ) -> Result<DeviceSchedulingControlsCapabilitiesImg> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG",
-                self.typed_info(sys::CL_DEVICE_SCHEDULING_CONTROLS_CAPABILITIES_IMG),
-            )
-        }
-    }
-}
-
+/// # `cl_img_scheduling_controls`
 impl DeviceSchedulingControlsCapabilitiesImg {
-    /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG`
+    /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG`, from `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG")]
     pub const WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER: Self = Self(
         sys::CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_LINEAR_ORDER_IMG,
     );
 
-    /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG`
+    /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG`, from `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG")]
     pub const WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER: Self = Self(
         sys::CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_MORTON_ORDER_IMG,
     );
 
-    /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG`
+    /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG`, from `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG")]
     pub const WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER: Self = Self(
         sys::CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_TWOD_MORTON_ORDER_IMG,
     );
 
-    /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG`
+    /// `CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG`, from `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG")]
     pub const WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER: Self = Self(
         sys::CL_DEVICE_WORK_GROUP_SCHEDULING_ALGORITHM_THREED_MORTON_ORDER_IMG,
     );
 
-    /// `CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG`
+    /// `CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG`, from `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG")]
     pub const WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND: Self = Self(
         sys::CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_TASK_DEMAND_IMG,
     );
 
-    /// `CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG`
+    /// `CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG`, from `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG")]
     pub const WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN: Self = Self(
         sys::CL_DEVICE_WORK_GROUP_ARBITRATION_ALGORITHM_ROUND_ROBIN_IMG,
     );
 
-    /// `CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG`
+    /// `CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG`, from `cl_img_scheduling_controls`.
     #[doc(alias = "CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG")]
     pub const WORK_GROUP_EXECUTE_COUNT: Self = Self(
         sys::CL_DEVICE_WORK_GROUP_EXECUTE_COUNT_IMG,

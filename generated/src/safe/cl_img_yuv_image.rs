@@ -2,12 +2,13 @@
 
 // cl_img_yuv_image
 
+/// # `cl_img_yuv_image`
 impl ChannelOrder {
-    /// `CL_NV21_IMG`
+    /// `CL_NV21_IMG`, from `cl_img_yuv_image`.
     #[doc(alias = "CL_NV21_IMG")]
     pub const NV21_IMG: Self = Self(sys::CL_NV21_IMG);
 
-    /// `CL_YV12_IMG`
+    /// `CL_YV12_IMG`, from `cl_img_yuv_image`.
     #[doc(alias = "CL_YV12_IMG")]
     pub const YV12_IMG: Self = Self(sys::CL_YV12_IMG);
 }

@@ -3,6 +3,8 @@
 // cl_intel_command_queue_families
 
 /// The flags of `cl_command_queue_capabilities_intel`.
+///
+/// `cl_command_queue_capabilities_intel`, from `cl_intel_command_queue_families`.
 #[doc(alias = "cl_command_queue_capabilities_intel")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -12,157 +14,110 @@ integer_reply!(CommandQueueCapabilitiesIntel, sys::cl_command_queue_capabilities
 
 plain_replies!(false : sys::cl_queue_family_properties_intel);
 
+/// # `cl_intel_command_queue_families`
 impl CommandQueueCapabilitiesIntel {
-    /// `CL_QUEUE_DEFAULT_CAPABILITIES_INTEL`
+    /// `CL_QUEUE_DEFAULT_CAPABILITIES_INTEL`, from `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_DEFAULT_CAPABILITIES_INTEL")]
     pub const DEFAULT_CAPABILITIES: Self = Self(
         sys::CL_QUEUE_DEFAULT_CAPABILITIES_INTEL,
     );
 
-    /// `CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL`
+    /// `CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL`, from `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL")]
     pub const CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS: Self = Self(
         sys::CL_QUEUE_CAPABILITY_CREATE_SINGLE_QUEUE_EVENTS_INTEL,
     );
 
-    /// `CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL`
+    /// `CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL`, from `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL")]
     pub const CAPABILITY_CREATE_CROSS_QUEUE_EVENTS: Self = Self(
         sys::CL_QUEUE_CAPABILITY_CREATE_CROSS_QUEUE_EVENTS_INTEL,
     );
 
-    /// `CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL`
+    /// `CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL`, from `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL")]
     pub const CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST: Self = Self(
         sys::CL_QUEUE_CAPABILITY_SINGLE_QUEUE_EVENT_WAIT_LIST_INTEL,
     );
 
-    /// `CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL`
+    /// `CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL`, from `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL")]
     pub const CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST: Self = Self(
         sys::CL_QUEUE_CAPABILITY_CROSS_QUEUE_EVENT_WAIT_LIST_INTEL,
     );
 
-    /// `CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL`
+    /// `CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL`, from `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL")]
     pub const CAPABILITY_TRANSFER_BUFFER: Self = Self(
         sys::CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_INTEL,
     );
 
-    /// `CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL`
+    /// `CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL`, from `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL")]
     pub const CAPABILITY_TRANSFER_BUFFER_RECT: Self = Self(
         sys::CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_RECT_INTEL,
     );
 
-    /// `CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL`
+    /// `CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL`, from `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL")]
     pub const CAPABILITY_MAP_BUFFER: Self = Self(
         sys::CL_QUEUE_CAPABILITY_MAP_BUFFER_INTEL,
     );
 
-    /// `CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL`
+    /// `CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL`, from `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL")]
     pub const CAPABILITY_FILL_BUFFER: Self = Self(
         sys::CL_QUEUE_CAPABILITY_FILL_BUFFER_INTEL,
     );
 
-    /// `CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL`
+    /// `CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL`, from `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL")]
     pub const CAPABILITY_TRANSFER_IMAGE: Self = Self(
         sys::CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_INTEL,
     );
 
-    /// `CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL`
+    /// `CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL`, from `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL")]
     pub const CAPABILITY_MAP_IMAGE: Self = Self(
         sys::CL_QUEUE_CAPABILITY_MAP_IMAGE_INTEL,
     );
 
-    /// `CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL`
+    /// `CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL`, from `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL")]
     pub const CAPABILITY_FILL_IMAGE: Self = Self(
         sys::CL_QUEUE_CAPABILITY_FILL_IMAGE_INTEL,
     );
 
-    /// `CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL`
+    /// `CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL`, from `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL")]
     pub const CAPABILITY_TRANSFER_BUFFER_IMAGE: Self = Self(
         sys::CL_QUEUE_CAPABILITY_TRANSFER_BUFFER_IMAGE_INTEL,
     );
 
-    /// `CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL`
+    /// `CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL`, from `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL")]
     pub const CAPABILITY_TRANSFER_IMAGE_BUFFER: Self = Self(
         sys::CL_QUEUE_CAPABILITY_TRANSFER_IMAGE_BUFFER_INTEL,
     );
 
-    /// `CL_QUEUE_CAPABILITY_MARKER_INTEL`
+    /// `CL_QUEUE_CAPABILITY_MARKER_INTEL`, from `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_MARKER_INTEL")]
     pub const CAPABILITY_MARKER: Self = Self(sys::CL_QUEUE_CAPABILITY_MARKER_INTEL);
 
-    /// `CL_QUEUE_CAPABILITY_BARRIER_INTEL`
+    /// `CL_QUEUE_CAPABILITY_BARRIER_INTEL`, from `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_BARRIER_INTEL")]
     pub const CAPABILITY_BARRIER: Self = Self(sys::CL_QUEUE_CAPABILITY_BARRIER_INTEL);
 
-    /// `CL_QUEUE_CAPABILITY_KERNEL_INTEL`
+    /// `CL_QUEUE_CAPABILITY_KERNEL_INTEL`, from `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_CAPABILITY_KERNEL_INTEL")]
     pub const CAPABILITY_KERNEL: Self = Self(sys::CL_QUEUE_CAPABILITY_KERNEL_INTEL);
 }
 
-impl Device {
-    /// Asks for `CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL`.
-    ///
-    /// From `cl_intel_command_queue_families`.
-    #[doc(alias = "CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL")]
-    #[inline]
-    pub fn queue_family_properties_intel(
-        &self,
-    ) -> Result<Vec<sys::cl_queue_family_properties_intel>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL",
-                self.typed_info(sys::CL_DEVICE_QUEUE_FAMILY_PROPERTIES_INTEL),
-            )
-        }
-    }
-}
-
-impl Queue {
-    /// Asks for `CL_QUEUE_FAMILY_INTEL`.
-    ///
-    /// From `cl_intel_command_queue_families`.
-    #[doc(alias = "CL_QUEUE_FAMILY_INTEL")]
-    #[inline]
-    pub fn family_intel(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_QUEUE_FAMILY_INTEL",
-                self.typed_info(sys::CL_QUEUE_FAMILY_INTEL as sys::cl_command_queue_info),
-            )
-        }
-    }
-
-    /// Asks for `CL_QUEUE_INDEX_INTEL`.
-    ///
-    /// From `cl_intel_command_queue_families`.
-    #[doc(alias = "CL_QUEUE_INDEX_INTEL")]
-    #[inline]
-    pub fn index_intel(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_QUEUE_INDEX_INTEL",
-                self.typed_info(sys::CL_QUEUE_INDEX_INTEL as sys::cl_command_queue_info),
-            )
-        }
-    }
-}
-
+/// # `cl_intel_command_queue_families`
 impl QueueProperties {
-    /// Sets `CL_QUEUE_FAMILY_INTEL`.
+    /// The queue's family, as a position in [`Device::queue_family_properties_intel`].
+    ///
+    /// `CL_QUEUE_FAMILY_INTEL`, from `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_FAMILY_INTEL")]
     #[inline]
     pub fn family_intel(mut self, value: u32) -> Self {
@@ -170,7 +125,9 @@ impl QueueProperties {
         self
     }
 
-    /// Sets `CL_QUEUE_INDEX_INTEL`.
+    /// Which queue of its family this is, counted from 0.
+    ///
+    /// `CL_QUEUE_INDEX_INTEL`, from `cl_intel_command_queue_families`.
     #[doc(alias = "CL_QUEUE_INDEX_INTEL")]
     #[inline]
     pub fn index_intel(mut self, value: u32) -> Self {

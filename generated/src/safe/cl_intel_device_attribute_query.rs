@@ -3,6 +3,8 @@
 // cl_intel_device_attribute_query
 
 /// The flags of `cl_device_feature_capabilities_intel`.
+///
+/// `cl_device_feature_capabilities_intel`, from `cl_intel_device_attribute_query`.
 #[doc(alias = "cl_device_feature_capabilities_intel")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -12,116 +14,13 @@ integer_reply!(
     DeviceFeatureCapabilitiesIntel, sys::cl_device_feature_capabilities_intel
 );
 
-impl Device {
-    /// Asks for `CL_DEVICE_IP_VERSION_INTEL`.
-    ///
-    /// From `cl_intel_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_IP_VERSION_INTEL")]
-    #[inline]
-    pub fn ip_version_intel(&self) -> Result<Version> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_IP_VERSION_INTEL",
-                self.typed_info(sys::CL_DEVICE_IP_VERSION_INTEL),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_ID_INTEL`.
-    ///
-    /// From `cl_intel_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_ID_INTEL")]
-    #[inline]
-    pub fn id_intel(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_DEVICE_ID_INTEL", self.typed_info(sys::CL_DEVICE_ID_INTEL))
-        }
-    }
-
-    /// Asks for `CL_DEVICE_NUM_SLICES_INTEL`.
-    ///
-    /// From `cl_intel_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_NUM_SLICES_INTEL")]
-    #[inline]
-    pub fn num_slices_intel(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_NUM_SLICES_INTEL",
-                self.typed_info(sys::CL_DEVICE_NUM_SLICES_INTEL),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL`.
-    ///
-    /// From `cl_intel_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL")]
-    #[inline]
-    pub fn num_sub_slices_per_slice_intel(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL",
-                self.typed_info(sys::CL_DEVICE_NUM_SUB_SLICES_PER_SLICE_INTEL),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL`.
-    ///
-    /// From `cl_intel_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL")]
-    #[inline]
-    pub fn num_eus_per_sub_slice_intel(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL",
-                self.typed_info(sys::CL_DEVICE_NUM_EUS_PER_SUB_SLICE_INTEL),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_NUM_THREADS_PER_EU_INTEL`.
-    ///
-    /// From `cl_intel_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_NUM_THREADS_PER_EU_INTEL")]
-    #[inline]
-    pub fn num_threads_per_eu_intel(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_NUM_THREADS_PER_EU_INTEL",
-                self.typed_info(sys::CL_DEVICE_NUM_THREADS_PER_EU_INTEL),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_FEATURE_CAPABILITIES_INTEL`.
-    ///
-    /// From `cl_intel_device_attribute_query`.
-    #[doc(alias = "CL_DEVICE_FEATURE_CAPABILITIES_INTEL")]
-    #[inline]
-    pub fn feature_capabilities_intel(&self) -> Result<DeviceFeatureCapabilitiesIntel> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_FEATURE_CAPABILITIES_INTEL",
-                self.typed_info(sys::CL_DEVICE_FEATURE_CAPABILITIES_INTEL),
-            )
-        }
-    }
-}
-
+/// # `cl_intel_device_attribute_query`
 impl DeviceFeatureCapabilitiesIntel {
-    /// `CL_DEVICE_FEATURE_FLAG_DP4A_INTEL`
+    /// `CL_DEVICE_FEATURE_FLAG_DP4A_INTEL`, from `cl_intel_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_FEATURE_FLAG_DP4A_INTEL")]
     pub const FLAG_DP4A: Self = Self(sys::CL_DEVICE_FEATURE_FLAG_DP4A_INTEL);
 
-    /// `CL_DEVICE_FEATURE_FLAG_DPAS_INTEL`
+    /// `CL_DEVICE_FEATURE_FLAG_DPAS_INTEL`, from `cl_intel_device_attribute_query`.
     #[doc(alias = "CL_DEVICE_FEATURE_FLAG_DPAS_INTEL")]
     pub const FLAG_DPAS: Self = Self(sys::CL_DEVICE_FEATURE_FLAG_DPAS_INTEL);
 }

@@ -3,6 +3,8 @@
 // cl_intel_driver_diagnostics
 
 /// The flags of `cl_diagnostic_verbose_level_intel`.
+///
+/// `cl_diagnostic_verbose_level_intel`, from `cl_intel_driver_diagnostics`.
 #[doc(alias = "cl_diagnostic_verbose_level_intel")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,8 +12,9 @@ pub struct DiagnosticVerboseLevelIntel(sys::cl_diagnostic_verbose_level_intel);
 flags!(DiagnosticVerboseLevelIntel, sys::cl_diagnostic_verbose_level_intel);
 integer_reply!(DiagnosticVerboseLevelIntel, sys::cl_diagnostic_verbose_level_intel);
 
+/// # `cl_intel_driver_diagnostics`
 impl ContextProperties {
-    /// Sets `CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL`.
+    /// `CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL`, from `cl_intel_driver_diagnostics`.
     #[doc(alias = "CL_CONTEXT_SHOW_DIAGNOSTICS_INTEL")]
     #[inline]
     pub fn show_diagnostics_intel(mut self, value: DiagnosticVerboseLevelIntel) -> Self {
@@ -24,26 +27,27 @@ impl ContextProperties {
     }
 }
 
+/// # `cl_intel_driver_diagnostics`
 impl DiagnosticVerboseLevelIntel {
-    /// `CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL`
+    /// `CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL`, from `cl_intel_driver_diagnostics`.
     #[doc(alias = "CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL")]
     pub const CONTEXT_DIAGNOSTICS_LEVEL_ALL: Self = Self(
         sys::CL_CONTEXT_DIAGNOSTICS_LEVEL_ALL_INTEL,
     );
 
-    /// `CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL`
+    /// `CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL`, from `cl_intel_driver_diagnostics`.
     #[doc(alias = "CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL")]
     pub const CONTEXT_DIAGNOSTICS_LEVEL_GOOD: Self = Self(
         sys::CL_CONTEXT_DIAGNOSTICS_LEVEL_GOOD_INTEL,
     );
 
-    /// `CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL`
+    /// `CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL`, from `cl_intel_driver_diagnostics`.
     #[doc(alias = "CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL")]
     pub const CONTEXT_DIAGNOSTICS_LEVEL_BAD: Self = Self(
         sys::CL_CONTEXT_DIAGNOSTICS_LEVEL_BAD_INTEL,
     );
 
-    /// `CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL`
+    /// `CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL`, from `cl_intel_driver_diagnostics`.
     #[doc(alias = "CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL")]
     pub const CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL: Self = Self(
         sys::CL_CONTEXT_DIAGNOSTICS_LEVEL_NEUTRAL_INTEL,

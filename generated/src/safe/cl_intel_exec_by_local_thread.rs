@@ -2,8 +2,9 @@
 
 // cl_intel_exec_by_local_thread
 
+/// # `cl_intel_exec_by_local_thread`
 impl CommandQueueProperties {
-    /// `CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL`
+    /// `CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL`, from `cl_intel_exec_by_local_thread`.
     #[doc(alias = "CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL")]
     pub const THREAD_LOCAL_EXEC_ENABLE_INTEL: Self = Self(
         sys::CL_QUEUE_THREAD_LOCAL_EXEC_ENABLE_INTEL,

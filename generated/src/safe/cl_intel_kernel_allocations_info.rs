@@ -3,23 +3,3 @@
 // cl_intel_kernel_allocations_info
 
 plain_replies!(false : sys::cl_kernel_allocation_info_intel);
-
-impl Kernel {
-    /// Asks for `CL_KERNEL_ALLOCATIONS_INFO_INTEL`.
-    ///
-    /// From `cl_intel_kernel_allocations_info`.
-    #[doc(alias = "CL_KERNEL_ALLOCATIONS_INFO_INTEL")]
-    #[inline]
-    pub fn allocations_info_intel(
-        &self,
-        device: &Device,
-    ) -> Result<Vec<sys::cl_kernel_allocation_info_intel>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_KERNEL_ALLOCATIONS_INFO_INTEL",
-                self.typed_work_group_info(device, sys::CL_KERNEL_ALLOCATIONS_INFO_INTEL),
-            )
-        }
-    }
-}

@@ -2,8 +2,9 @@
 
 // cl_intel_mem_force_host_memory
 
+/// # `cl_intel_mem_force_host_memory`
 impl MemFlags {
-    /// `CL_MEM_FORCE_HOST_MEMORY_INTEL`
+    /// `CL_MEM_FORCE_HOST_MEMORY_INTEL`, from `cl_intel_mem_force_host_memory`.
     #[doc(alias = "CL_MEM_FORCE_HOST_MEMORY_INTEL")]
     pub const FORCE_HOST_MEMORY_INTEL: Self = Self(sys::CL_MEM_FORCE_HOST_MEMORY_INTEL);
 }

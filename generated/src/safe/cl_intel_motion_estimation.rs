@@ -4,8 +4,9 @@
 
 plain_replies!(false : sys::cl_motion_estimation_desc_intel);
 
+/// # `cl_intel_motion_estimation`
 impl AcceleratorTypeIntel {
-    /// `CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL`
+    /// `CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL`, from `cl_intel_motion_estimation`.
     #[doc(alias = "CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL")]
     pub const MOTION_ESTIMATION: Self = Self(
         sys::CL_ACCELERATOR_TYPE_MOTION_ESTIMATION_INTEL,

@@ -2,20 +2,21 @@
 
 // cl_intel_packed_yuv
 
+/// # `cl_intel_packed_yuv`
 impl ChannelOrder {
-    /// `CL_YUYV_INTEL`
+    /// `CL_YUYV_INTEL`, from `cl_intel_packed_yuv`.
     #[doc(alias = "CL_YUYV_INTEL")]
     pub const YUYV_INTEL: Self = Self(sys::CL_YUYV_INTEL);
 
-    /// `CL_UYVY_INTEL`
+    /// `CL_UYVY_INTEL`, from `cl_intel_packed_yuv`.
     #[doc(alias = "CL_UYVY_INTEL")]
     pub const UYVY_INTEL: Self = Self(sys::CL_UYVY_INTEL);
 
-    /// `CL_YVYU_INTEL`
+    /// `CL_YVYU_INTEL`, from `cl_intel_packed_yuv`.
     #[doc(alias = "CL_YVYU_INTEL")]
     pub const YVYU_INTEL: Self = Self(sys::CL_YVYU_INTEL);
 
-    /// `CL_VYUY_INTEL`
+    /// `CL_VYUY_INTEL`, from `cl_intel_packed_yuv`.
     #[doc(alias = "CL_VYUY_INTEL")]
     pub const VYUY_INTEL: Self = Self(sys::CL_VYUY_INTEL);
 }

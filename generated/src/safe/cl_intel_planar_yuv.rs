@@ -2,50 +2,20 @@
 
 // cl_intel_planar_yuv
 
+/// # `cl_intel_planar_yuv`
 impl ChannelOrder {
-    /// `CL_NV12_INTEL`
+    /// `CL_NV12_INTEL`, from `cl_intel_planar_yuv`.
     #[doc(alias = "CL_NV12_INTEL")]
     pub const NV12_INTEL: Self = Self(sys::CL_NV12_INTEL);
 }
 
-impl Device {
-    /// Asks for `CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL`.
-    ///
-    /// From `cl_intel_planar_yuv`.
-    #[doc(alias = "CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL")]
-    #[inline]
-    pub fn planar_yuv_max_width_intel(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL",
-                self.typed_info(sys::CL_DEVICE_PLANAR_YUV_MAX_WIDTH_INTEL),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL`.
-    ///
-    /// From `cl_intel_planar_yuv`.
-    #[doc(alias = "CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL")]
-    #[inline]
-    pub fn planar_yuv_max_height_intel(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL",
-                self.typed_info(sys::CL_DEVICE_PLANAR_YUV_MAX_HEIGHT_INTEL),
-            )
-        }
-    }
-}
-
+/// # `cl_intel_planar_yuv`
 impl MemFlags {
-    /// `CL_MEM_NO_ACCESS_INTEL`
+    /// `CL_MEM_NO_ACCESS_INTEL`, from `cl_intel_planar_yuv`.
     #[doc(alias = "CL_MEM_NO_ACCESS_INTEL")]
     pub const NO_ACCESS_INTEL: Self = Self(sys::CL_MEM_NO_ACCESS_INTEL);
 
-    /// `CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL`
+    /// `CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL`, from `cl_intel_planar_yuv`.
     #[doc(alias = "CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL")]
     pub const ACCESS_FLAGS_UNRESTRICTED_INTEL: Self = Self(
         sys::CL_MEM_ACCESS_FLAGS_UNRESTRICTED_INTEL,

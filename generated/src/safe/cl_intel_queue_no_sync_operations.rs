@@ -2,8 +2,9 @@
 
 // cl_intel_queue_no_sync_operations
 
+/// # `cl_intel_queue_no_sync_operations`
 impl CommandQueueProperties {
-    /// `CL_QUEUE_NO_SYNC_OPERATIONS_INTEL`
+    /// `CL_QUEUE_NO_SYNC_OPERATIONS_INTEL`, from `cl_intel_queue_no_sync_operations`.
     #[doc(alias = "CL_QUEUE_NO_SYNC_OPERATIONS_INTEL")]
     pub const NO_SYNC_OPERATIONS_INTEL: Self = Self(
         sys::CL_QUEUE_NO_SYNC_OPERATIONS_INTEL,

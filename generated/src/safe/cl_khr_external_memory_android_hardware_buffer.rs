@@ -2,8 +2,13 @@
 
 // cl_khr_external_memory_android_hardware_buffer
 
+/// # `cl_khr_external_memory_android_hardware_buffer`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl ExternalMemoryHandleTypeKhr {
-    /// `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`
+    /// A pointer to an Android `AHardwareBuffer`.
+    ///
+    /// `CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR`, from `cl_khr_external_memory_android_hardware_buffer` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory_android_hardware_buffer.html)
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR")]
     pub const ANDROID_HARDWARE_BUFFER: Self = Self(
         sys::CL_EXTERNAL_MEMORY_HANDLE_ANDROID_HARDWARE_BUFFER_KHR,

@@ -2,14 +2,23 @@
 
 // cl_khr_gl_depth_images
 
+/// # `cl_khr_gl_depth_images`
 impl ChannelOrder {
-    /// `CL_DEPTH_STENCIL`
+    /// Two channels: depth, stencil. The data type must be [`ChannelType::UNORM_INT24`] or
+    /// [`ChannelType::FLOAT`].
+    ///
+    /// `CL_DEPTH_STENCIL`, from `cl_khr_gl_depth_images`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_depth_images.html)
     #[doc(alias = "CL_DEPTH_STENCIL")]
     pub const DEPTH_STENCIL: Self = Self(sys::CL_DEPTH_STENCIL);
 }
 
+/// # `cl_khr_gl_depth_images`
 impl ChannelType {
-    /// `CL_UNORM_INT24`
+    /// An unsigned 24-bit integer for each channel, which a kernel sees as a float from 0 to 1.
+    ///
+    /// `CL_UNORM_INT24`, from `cl_khr_gl_depth_images`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_depth_images.html)
     #[doc(alias = "CL_UNORM_INT24")]
     pub const UNORM_INT24: Self = Self(sys::CL_UNORM_INT24);
 }

@@ -2,26 +2,13 @@
 
 // cl_khr_icd
 
+/// # `cl_khr_icd`
 impl ErrorCode {
-    /// `CL_PLATFORM_NOT_FOUND_KHR`
+    /// The ICD loader found no driver. Install one; on Linux it must be listed in
+    /// `/etc/OpenCL/vendors`.
+    ///
+    /// `CL_PLATFORM_NOT_FOUND_KHR`, from `cl_khr_icd`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_icd.html)
     #[doc(alias = "CL_PLATFORM_NOT_FOUND_KHR")]
     pub const PLATFORM_NOT_FOUND_KHR: Self = Self(sys::CL_PLATFORM_NOT_FOUND_KHR);
-}
-
-impl Platform {
-    /// Asks for `CL_PLATFORM_ICD_SUFFIX_KHR`.
-    ///
-    /// From `cl_khr_icd`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_icd.html)
-    #[doc(alias = "CL_PLATFORM_ICD_SUFFIX_KHR")]
-    #[inline]
-    pub fn icd_suffix_khr(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PLATFORM_ICD_SUFFIX_KHR",
-                self.typed_info(sys::CL_PLATFORM_ICD_SUFFIX_KHR),
-            )
-        }
-    }
 }

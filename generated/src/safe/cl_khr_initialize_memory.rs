@@ -2,7 +2,10 @@
 
 // cl_khr_initialize_memory
 
-/// The flags of `cl_context_memory_initialize_khr`.
+/// The kinds of memory that a context can clear before each kernel.
+///
+/// `cl_context_memory_initialize_khr`, from `cl_khr_initialize_memory`.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_initialize_memory.html)
 #[doc(alias = "cl_context_memory_initialize_khr")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,18 +13,30 @@ pub struct ContextMemoryInitializeKhr(sys::cl_context_memory_initialize_khr);
 flags!(ContextMemoryInitializeKhr, sys::cl_context_memory_initialize_khr);
 integer_reply!(ContextMemoryInitializeKhr, sys::cl_context_memory_initialize_khr);
 
+/// # `cl_khr_initialize_memory`
 impl ContextMemoryInitializeKhr {
-    /// `CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR`
+    /// Local memory starts as zeros.
+    ///
+    /// `CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR`, from `cl_khr_initialize_memory`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_initialize_memory.html)
     #[doc(alias = "CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR")]
     pub const LOCAL: Self = Self(sys::CL_CONTEXT_MEMORY_INITIALIZE_LOCAL_KHR);
 
-    /// `CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR`
+    /// Private memory starts as zeros.
+    ///
+    /// `CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR`, from `cl_khr_initialize_memory`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_initialize_memory.html)
     #[doc(alias = "CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR")]
     pub const PRIVATE: Self = Self(sys::CL_CONTEXT_MEMORY_INITIALIZE_PRIVATE_KHR);
 }
 
+/// # `cl_khr_initialize_memory`
 impl ContextProperties {
-    /// Sets `CL_CONTEXT_MEMORY_INITIALIZE_KHR`.
+    /// The kinds of memory that are cleared before each kernel, so that it cannot see what
+    /// another left there.
+    ///
+    /// `CL_CONTEXT_MEMORY_INITIALIZE_KHR`, from `cl_khr_initialize_memory`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_initialize_memory.html)
     #[doc(alias = "CL_CONTEXT_MEMORY_INITIALIZE_KHR")]
     #[inline]
     pub fn memory_initialize_khr(mut self, value: ContextMemoryInitializeKhr) -> Self {

@@ -2,7 +2,10 @@
 
 // cl_khr_integer_dot_product
 
-/// The flags of `cl_device_integer_dot_product_capabilities_khr`.
+/// The forms of input of an integer dot product.
+///
+/// `cl_device_integer_dot_product_capabilities_khr`, from `cl_khr_integer_dot_product`.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_integer_dot_product.html)
 #[doc(alias = "cl_device_integer_dot_product_capabilities_khr")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -20,78 +23,21 @@ integer_reply!(
 
 plain_replies!(false : sys::cl_device_integer_dot_product_acceleration_properties_khr);
 
-impl Device {
-    /// Asks for `CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR`.
-    ///
-    /// From `cl_khr_integer_dot_product`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_integer_dot_product.html)
-    #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR")]
-    #[inline]
-    pub fn integer_dot_product_capabilities_khr(
-        &self,
-    ) -> Result<DeviceIntegerDotProductCapabilities> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR",
-                self.typed_info(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR`.
-    ///
-    /// From `cl_khr_integer_dot_product`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_integer_dot_product.html)
-    #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR")]
-    #[inline]
-    pub fn integer_dot_product_acceleration_properties_8bit_khr(
-        &self,
-    ) -> Result<sys::cl_device_integer_dot_product_acceleration_properties> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR",
-                self
-                    .typed_info(
-                        sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR`.
-    ///
-    /// From `cl_khr_integer_dot_product`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_integer_dot_product.html)
-    #[doc(
-        alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR"
-    )]
-    #[inline]
-    pub fn integer_dot_product_acceleration_properties_4x8bit_packed_khr(
-        &self,
-    ) -> Result<sys::cl_device_integer_dot_product_acceleration_properties> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR",
-                self
-                    .typed_info(
-                        sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR,
-                    ),
-            )
-        }
-    }
-}
-
+/// # `cl_khr_integer_dot_product`
 impl DeviceIntegerDotProductCapabilitiesKhr {
-    /// `CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR`
+    /// Dot products take four 8-bit numbers packed into one `uint`.
+    ///
+    /// `CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR`, from `cl_khr_integer_dot_product`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_integer_dot_product.html)
     #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR")]
     pub const INPUT_4X8BIT_PACKED: Self = Self(
         sys::CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR,
     );
 
-    /// `CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR`
+    /// Dot products take `char4` and `uchar4`.
+    ///
+    /// `CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR`, from `cl_khr_integer_dot_product`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_integer_dot_product.html)
     #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR")]
     pub const INPUT_4X8BIT: Self = Self(
         sys::CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR,

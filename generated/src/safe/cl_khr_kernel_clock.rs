@@ -2,7 +2,10 @@
 
 // cl_khr_kernel_clock
 
-/// The flags of `cl_device_kernel_clock_capabilities_khr`.
+/// The clocks that a kernel may be able to read.
+///
+/// `cl_device_kernel_clock_capabilities_khr`, from `cl_khr_kernel_clock`.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_kernel_clock.html)
 #[doc(alias = "cl_device_kernel_clock_capabilities_khr")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -14,38 +17,28 @@ integer_reply!(
     DeviceKernelClockCapabilitiesKhr, sys::cl_device_kernel_clock_capabilities_khr
 );
 
-impl Device {
-    /// Asks for `CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR`.
-    ///
-    /// From `cl_khr_kernel_clock`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_kernel_clock.html)
-    #[doc(alias = "CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR")]
-    #[inline]
-    pub fn kernel_clock_capabilities_khr(
-        &self,
-    ) -> Result<DeviceKernelClockCapabilitiesKhr> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR",
-                self.typed_info(sys::CL_DEVICE_KERNEL_CLOCK_CAPABILITIES_KHR),
-            )
-        }
-    }
-}
-
+/// # `cl_khr_kernel_clock`
 impl DeviceKernelClockCapabilitiesKhr {
-    /// `CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR`
+    /// Kernels can read a clock that the whole device shares, with `clock_read_device`.
+    ///
+    /// `CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR`, from `cl_khr_kernel_clock`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_kernel_clock.html)
     #[doc(alias = "CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR")]
     pub const SCOPE_DEVICE: Self = Self(sys::CL_DEVICE_KERNEL_CLOCK_SCOPE_DEVICE_KHR);
 
-    /// `CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR`
+    /// Kernels can read their work-group's clock, with `clock_read_work_group`.
+    ///
+    /// `CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR`, from `cl_khr_kernel_clock`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_kernel_clock.html)
     #[doc(alias = "CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR")]
     pub const SCOPE_WORK_GROUP: Self = Self(
         sys::CL_DEVICE_KERNEL_CLOCK_SCOPE_WORK_GROUP_KHR,
     );
 
-    /// `CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR`
+    /// Kernels can read their sub-group's clock, with `clock_read_sub_group`.
+    ///
+    /// `CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR`, from `cl_khr_kernel_clock`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_kernel_clock.html)
     #[doc(alias = "CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR")]
     pub const SCOPE_SUB_GROUP: Self = Self(
         sys::CL_DEVICE_KERNEL_CLOCK_SCOPE_SUB_GROUP_KHR,

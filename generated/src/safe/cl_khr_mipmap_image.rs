@@ -2,8 +2,12 @@
 
 // cl_khr_mipmap_image
 
+/// # `cl_khr_mipmap_image`
 impl SamplerProperties {
-    /// Sets `CL_SAMPLER_MIP_FILTER_MODE_KHR`.
+    /// Whether a read takes the nearest mipmap level, or blends the two nearest.
+    ///
+    /// `CL_SAMPLER_MIP_FILTER_MODE_KHR`, from `cl_khr_mipmap_image`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_mipmap_image.html)
     #[doc(alias = "CL_SAMPLER_MIP_FILTER_MODE_KHR")]
     #[inline]
     pub fn mip_filter_mode_khr(mut self, value: FilterMode) -> Self {

@@ -3,21 +3,3 @@
 // cl_khr_pci_bus_info
 
 plain_replies!(false : sys::cl_device_pci_bus_info_khr);
-
-impl Device {
-    /// Asks for `CL_DEVICE_PCI_BUS_INFO_KHR`.
-    ///
-    /// From `cl_khr_pci_bus_info`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_pci_bus_info.html)
-    #[doc(alias = "CL_DEVICE_PCI_BUS_INFO_KHR")]
-    #[inline]
-    pub fn pci_bus_info_khr(&self) -> Result<sys::cl_device_pci_bus_info_khr> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PCI_BUS_INFO_KHR",
-                self.typed_info(sys::CL_DEVICE_PCI_BUS_INFO_KHR),
-            )
-        }
-    }
-}

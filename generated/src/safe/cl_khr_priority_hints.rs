@@ -2,7 +2,10 @@
 
 // cl_khr_priority_hints
 
-/// The values of `cl_queue_priority_khr`.
+/// How urgent a queue is.
+///
+/// `cl_queue_priority_khr`, from `cl_khr_priority_hints`.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_priority_hints.html)
 #[doc(alias = "cl_queue_priority_khr")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,22 +13,36 @@ pub struct QueuePriorityKhr(sys::cl_queue_priority_khr);
 enumeration!(QueuePriorityKhr, sys::cl_queue_priority_khr);
 integer_reply!(QueuePriorityKhr, sys::cl_queue_priority_khr);
 
+/// # `cl_khr_priority_hints`
 impl QueuePriorityKhr {
-    /// `CL_QUEUE_PRIORITY_HIGH_KHR`
+    /// The queue should go before others.
+    ///
+    /// `CL_QUEUE_PRIORITY_HIGH_KHR`, from `cl_khr_priority_hints`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_priority_hints.html)
     #[doc(alias = "CL_QUEUE_PRIORITY_HIGH_KHR")]
     pub const HIGH: Self = Self(sys::CL_QUEUE_PRIORITY_HIGH_KHR);
 
-    /// `CL_QUEUE_PRIORITY_MED_KHR`
+    /// The queue has ordinary priority. This is the default.
+    ///
+    /// `CL_QUEUE_PRIORITY_MED_KHR`, from `cl_khr_priority_hints`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_priority_hints.html)
     #[doc(alias = "CL_QUEUE_PRIORITY_MED_KHR")]
     pub const MED: Self = Self(sys::CL_QUEUE_PRIORITY_MED_KHR);
 
-    /// `CL_QUEUE_PRIORITY_LOW_KHR`
+    /// The queue should give way to others.
+    ///
+    /// `CL_QUEUE_PRIORITY_LOW_KHR`, from `cl_khr_priority_hints`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_priority_hints.html)
     #[doc(alias = "CL_QUEUE_PRIORITY_LOW_KHR")]
     pub const LOW: Self = Self(sys::CL_QUEUE_PRIORITY_LOW_KHR);
 }
 
+/// # `cl_khr_priority_hints`
 impl QueueProperties {
-    /// Sets `CL_QUEUE_PRIORITY_KHR`.
+    /// A hint of how urgent the queue is, beside others of its context.
+    ///
+    /// `CL_QUEUE_PRIORITY_KHR`, from `cl_khr_priority_hints`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_priority_hints.html)
     #[doc(alias = "CL_QUEUE_PRIORITY_KHR")]
     #[inline]
     pub fn priority_khr(mut self, value: QueuePriorityKhr) -> Self {
@@ -34,8 +51,12 @@ impl QueueProperties {
     }
 }
 
+/// # `cl_khr_priority_hints`
 impl QueuePropertiesKhr {
-    /// Sets `CL_QUEUE_PRIORITY_KHR`.
+    /// A hint of how urgent the queue is, beside others of its context.
+    ///
+    /// `CL_QUEUE_PRIORITY_KHR`, from `cl_khr_priority_hints`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_priority_hints.html)
     #[doc(alias = "CL_QUEUE_PRIORITY_KHR")]
     #[inline]
     pub fn priority(mut self, value: QueuePriorityKhr) -> Self {

@@ -2,26 +2,12 @@
 
 // cl_khr_spir
 
-impl Device {
-    /// Asks for `CL_DEVICE_SPIR_VERSIONS`.
-    ///
-    /// From `cl_khr_spir`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_spir.html)
-    #[doc(alias = "CL_DEVICE_SPIR_VERSIONS")]
-    #[inline]
-    pub fn spir_versions(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_SPIR_VERSIONS",
-                self.typed_info(sys::CL_DEVICE_SPIR_VERSIONS),
-            )
-        }
-    }
-}
-
+/// # `cl_khr_spir`
 impl ProgramBinaryType {
-    /// `CL_PROGRAM_BINARY_TYPE_INTERMEDIATE`
+    /// The binary is SPIR, which still has to be compiled or built.
+    ///
+    /// `CL_PROGRAM_BINARY_TYPE_INTERMEDIATE`, from `cl_khr_spir`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_spir.html)
     #[doc(alias = "CL_PROGRAM_BINARY_TYPE_INTERMEDIATE")]
     pub const INTERMEDIATE: Self = Self(sys::CL_PROGRAM_BINARY_TYPE_INTERMEDIATE);
 }

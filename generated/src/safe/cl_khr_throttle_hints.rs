@@ -2,7 +2,10 @@
 
 // cl_khr_throttle_hints
 
-/// The values of `cl_queue_throttle_khr`.
+/// How a queue trades speed against energy.
+///
+/// `cl_queue_throttle_khr`, from `cl_khr_throttle_hints`.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_throttle_hints.html)
 #[doc(alias = "cl_queue_throttle_khr")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,8 +13,12 @@ pub struct QueueThrottleKhr(sys::cl_queue_throttle_khr);
 enumeration!(QueueThrottleKhr, sys::cl_queue_throttle_khr);
 integer_reply!(QueueThrottleKhr, sys::cl_queue_throttle_khr);
 
+/// # `cl_khr_throttle_hints`
 impl QueueProperties {
-    /// Sets `CL_QUEUE_THROTTLE_KHR`.
+    /// A hint of how the queue should trade speed against energy.
+    ///
+    /// `CL_QUEUE_THROTTLE_KHR`, from `cl_khr_throttle_hints`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_throttle_hints.html)
     #[doc(alias = "CL_QUEUE_THROTTLE_KHR")]
     #[inline]
     pub fn throttle_khr(mut self, value: QueueThrottleKhr) -> Self {
@@ -20,8 +27,12 @@ impl QueueProperties {
     }
 }
 
+/// # `cl_khr_throttle_hints`
 impl QueuePropertiesKhr {
-    /// Sets `CL_QUEUE_THROTTLE_KHR`.
+    /// A hint of how the queue should trade speed against energy.
+    ///
+    /// `CL_QUEUE_THROTTLE_KHR`, from `cl_khr_throttle_hints`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_throttle_hints.html)
     #[doc(alias = "CL_QUEUE_THROTTLE_KHR")]
     #[inline]
     pub fn throttle(mut self, value: QueueThrottleKhr) -> Self {
@@ -30,16 +41,26 @@ impl QueuePropertiesKhr {
     }
 }
 
+/// # `cl_khr_throttle_hints`
 impl QueueThrottleKhr {
-    /// `CL_QUEUE_THROTTLE_HIGH_KHR`
+    /// Run at full speed, whatever energy that takes.
+    ///
+    /// `CL_QUEUE_THROTTLE_HIGH_KHR`, from `cl_khr_throttle_hints`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_throttle_hints.html)
     #[doc(alias = "CL_QUEUE_THROTTLE_HIGH_KHR")]
     pub const HIGH: Self = Self(sys::CL_QUEUE_THROTTLE_HIGH_KHR);
 
-    /// `CL_QUEUE_THROTTLE_MED_KHR`
+    /// Balance speed and energy as usual. This is the default.
+    ///
+    /// `CL_QUEUE_THROTTLE_MED_KHR`, from `cl_khr_throttle_hints`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_throttle_hints.html)
     #[doc(alias = "CL_QUEUE_THROTTLE_MED_KHR")]
     pub const MED: Self = Self(sys::CL_QUEUE_THROTTLE_MED_KHR);
 
-    /// `CL_QUEUE_THROTTLE_LOW_KHR`
+    /// Use as little energy as possible.
+    ///
+    /// `CL_QUEUE_THROTTLE_LOW_KHR`, from `cl_khr_throttle_hints`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_throttle_hints.html)
     #[doc(alias = "CL_QUEUE_THROTTLE_LOW_KHR")]
     pub const LOW: Self = Self(sys::CL_QUEUE_THROTTLE_LOW_KHR);
 }

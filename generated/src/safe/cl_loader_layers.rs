@@ -3,6 +3,8 @@
 // cl_loader_layers
 
 /// The values of `cl_layer_api_version`.
+///
+/// `cl_layer_api_version`, from `cl_loader_layers`.
 #[doc(alias = "cl_layer_api_version")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,15 +12,20 @@ pub struct LayerApiVersion(sys::cl_layer_api_version);
 enumeration!(LayerApiVersion, sys::cl_layer_api_version);
 integer_reply!(LayerApiVersion, sys::cl_layer_api_version);
 
-/// A list of `cl_layer_properties`. Its terminator is added when it is passed.
+/// A list of `cl_layer_properties`.
+///
+/// `cl_layer_properties`, from `cl_loader_layers`.
+///
+/// Start with `new`, and chain its setters. The 0 that ends the list is added for you.
 #[doc(alias = "cl_layer_properties")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct LayerProperties(PropertyList);
 properties!(LayerProperties, sys::cl_layer_properties, None);
 
+/// # `cl_loader_layers`
 impl LayerApiVersion {
-    /// `CL_LAYER_API_VERSION_100`
+    /// `CL_LAYER_API_VERSION_100`, from `cl_loader_layers`.
     #[doc(alias = "CL_LAYER_API_VERSION_100")]
     pub const VERSION_100: Self = Self(sys::CL_LAYER_API_VERSION_100);
 }

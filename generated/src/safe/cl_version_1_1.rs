@@ -2,7 +2,10 @@
 
 // OpenCL 1.1
 
-/// The values of `cl_buffer_create_type`.
+/// The way in which a sub-buffer's part of its parent is described.
+///
+/// `cl_buffer_create_type`, from OpenCL 1.1.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubBuffer.html)
 #[doc(alias = "cl_buffer_create_type")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,820 +13,107 @@ pub struct BufferCreateType(sys::cl_buffer_create_type);
 enumeration!(BufferCreateType, sys::cl_buffer_create_type);
 integer_reply!(BufferCreateType, sys::cl_buffer_create_type);
 
+/// # OpenCL 1.1
 impl AddressingMode {
-    /// `CL_ADDRESS_MIRRORED_REPEAT`
+    /// The image repeats in every direction, and is mirrored at each edge.
+    ///
+    /// `CL_ADDRESS_MIRRORED_REPEAT`, from OpenCL 1.1.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
     #[doc(alias = "CL_ADDRESS_MIRRORED_REPEAT")]
     pub const MIRRORED_REPEAT: Self = Self(sys::CL_ADDRESS_MIRRORED_REPEAT);
 }
 
-impl<T: Pod> Buffer<T> {
-    /// Creates a buffer that is a range of this one.
-    ///
-    /// Its start must suit the alignment of a device.
-    ///
-    /// `clCreateSubBuffer`, from OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubBuffer.html)
-    #[doc(alias = "clCreateSubBuffer")]
-    #[inline]
-    pub fn create_sub_buffer(
-        &self,
-        flags: MemFlags,
-        range: impl RangeBounds<usize>,
-    ) -> Result<Buffer<T>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clCreateSubBuffer", api.clCreateSubBuffer.is_some())?;
-        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let (buffer_create_type, buffer_create_info) = self.region(call, range)?;
-        let mut code = 0;
-        // SAFETY: the bounds were checked, and the handles are live.
-        let result = unsafe {
-            api.clCreateSubBuffer(
-                self.as_raw(),
-                flags,
-                buffer_create_type,
-                ptr::from_ref(&buffer_create_info).cast(),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        self.part(
-            unsafe { call.owned(code, result)? },
-            buffer_create_info.origin,
-            buffer_create_info.size,
-        )
-    }
-}
-
+/// # OpenCL 1.1
 impl BufferCreateType {
-    /// `CL_BUFFER_CREATE_TYPE_REGION`
+    /// The sub-buffer is a range of its parent's bytes, which a [`sys::cl_buffer_region`]
+    /// gives.
+    ///
+    /// `CL_BUFFER_CREATE_TYPE_REGION`, from OpenCL 1.1.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubBuffer.html)
     #[doc(alias = "CL_BUFFER_CREATE_TYPE_REGION")]
     pub const REGION: Self = Self(sys::CL_BUFFER_CREATE_TYPE_REGION);
 }
 
+/// # OpenCL 1.1
 impl ChannelOrder {
-    /// `CL_Rx`
+    /// Red, and a second channel that is ignored.
+    ///
+    /// `CL_Rx`, from OpenCL 1.1.
     #[doc(alias = "CL_Rx")]
     pub const RX: Self = Self(sys::CL_Rx);
 
-    /// `CL_RGx`
+    /// Red, green, and a third channel that is ignored.
+    ///
+    /// `CL_RGx`, from OpenCL 1.1.
     #[doc(alias = "CL_RGx")]
     pub const RGX: Self = Self(sys::CL_RGx);
 
-    /// `CL_RGBx`
+    /// Red, green, blue, and a fourth channel that is ignored.
+    ///
+    /// `CL_RGBx`, from OpenCL 1.1.
     #[doc(alias = "CL_RGBx")]
     pub const RGBX: Self = Self(sys::CL_RGBx);
 }
 
+/// # OpenCL 1.1
 impl CommandType {
-    /// `CL_COMMAND_READ_BUFFER_RECT`
+    /// The event comes from [`Queue::read_buffer_rect`].
+    ///
+    /// `CL_COMMAND_READ_BUFFER_RECT`, from OpenCL 1.1.
     #[doc(alias = "CL_COMMAND_READ_BUFFER_RECT")]
     pub const READ_BUFFER_RECT: Self = Self(sys::CL_COMMAND_READ_BUFFER_RECT);
 
-    /// `CL_COMMAND_WRITE_BUFFER_RECT`
+    /// The event comes from [`Queue::write_buffer_rect`].
+    ///
+    /// `CL_COMMAND_WRITE_BUFFER_RECT`, from OpenCL 1.1.
     #[doc(alias = "CL_COMMAND_WRITE_BUFFER_RECT")]
     pub const WRITE_BUFFER_RECT: Self = Self(sys::CL_COMMAND_WRITE_BUFFER_RECT);
 
-    /// `CL_COMMAND_COPY_BUFFER_RECT`
+    /// The event comes from [`Queue::copy_buffer_rect`].
+    ///
+    /// `CL_COMMAND_COPY_BUFFER_RECT`, from OpenCL 1.1.
     #[doc(alias = "CL_COMMAND_COPY_BUFFER_RECT")]
     pub const COPY_BUFFER_RECT: Self = Self(sys::CL_COMMAND_COPY_BUFFER_RECT);
 
-    /// `CL_COMMAND_USER`
+    /// The event is a user event, from [`Context::create_user_event`].
+    ///
+    /// `CL_COMMAND_USER`, from OpenCL 1.1.
     #[doc(alias = "CL_COMMAND_USER")]
     pub const USER: Self = Self(sys::CL_COMMAND_USER);
 }
 
-impl Context {
-    /// Asks for `CL_CONTEXT_NUM_DEVICES`.
-    ///
-    /// From OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetContextInfo.html)
-    #[doc(alias = "CL_CONTEXT_NUM_DEVICES")]
-    #[inline]
-    pub fn num_devices(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_CONTEXT_NUM_DEVICES",
-                self.typed_info(sys::CL_CONTEXT_NUM_DEVICES),
-            )
-        }
-    }
-}
-
-impl Device {
-    /// Asks for `CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF`.
-    ///
-    /// From OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF")]
-    #[inline]
-    pub fn preferred_vector_width_half(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF",
-                self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_HALF),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_HOST_UNIFIED_MEMORY`.
-    ///
-    /// From OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_HOST_UNIFIED_MEMORY")]
-    #[inline]
-    pub fn host_unified_memory(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_HOST_UNIFIED_MEMORY",
-                self.typed_info(sys::CL_DEVICE_HOST_UNIFIED_MEMORY),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR`.
-    ///
-    /// From OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR")]
-    #[inline]
-    pub fn native_vector_width_char(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR",
-                self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_CHAR),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT`.
-    ///
-    /// From OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT")]
-    #[inline]
-    pub fn native_vector_width_short(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT",
-                self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_SHORT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_NATIVE_VECTOR_WIDTH_INT`.
-    ///
-    /// From OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_INT")]
-    #[inline]
-    pub fn native_vector_width_int(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_NATIVE_VECTOR_WIDTH_INT",
-                self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_INT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG`.
-    ///
-    /// From OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG")]
-    #[inline]
-    pub fn native_vector_width_long(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG",
-                self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_LONG),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT`.
-    ///
-    /// From OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT")]
-    #[inline]
-    pub fn native_vector_width_float(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT",
-                self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_FLOAT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE`.
-    ///
-    /// From OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE")]
-    #[inline]
-    pub fn native_vector_width_double(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE",
-                self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_DOUBLE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF`.
-    ///
-    /// From OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF")]
-    #[inline]
-    pub fn native_vector_width_half(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF",
-                self.typed_info(sys::CL_DEVICE_NATIVE_VECTOR_WIDTH_HALF),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_OPENCL_C_VERSION`.
-    ///
-    /// From OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_OPENCL_C_VERSION")]
-    #[deprecated = "since OpenCL 3.0. Use `CL_DEVICE_OPENCL_C_ALL_VERSIONS`."]
-    #[inline]
-    pub fn opencl_c_version(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_OPENCL_C_VERSION",
-                self.typed_info(sys::CL_DEVICE_OPENCL_C_VERSION),
-            )
-        }
-    }
-}
-
+/// # OpenCL 1.1
 impl DeviceFpConfig {
-    /// `CL_FP_SOFT_FLOAT`
+    /// Basic arithmetic is done in software.
+    ///
+    /// `CL_FP_SOFT_FLOAT`, from OpenCL 1.1.
     #[doc(alias = "CL_FP_SOFT_FLOAT")]
     pub const SOFT_FLOAT: Self = Self(sys::CL_FP_SOFT_FLOAT);
 }
 
+/// # OpenCL 1.1
 impl ErrorCode {
-    /// `CL_MISALIGNED_SUB_BUFFER_OFFSET`
+    /// A sub-buffer starts at an offset that is no multiple of [`Device::mem_base_addr_align`].
+    /// Note that this alignment counts bits.
+    ///
+    /// `CL_MISALIGNED_SUB_BUFFER_OFFSET`, from OpenCL 1.1.
     #[doc(alias = "CL_MISALIGNED_SUB_BUFFER_OFFSET")]
     pub const MISALIGNED_SUB_BUFFER_OFFSET: Self = Self(
         sys::CL_MISALIGNED_SUB_BUFFER_OFFSET,
     );
 
-    /// `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`
+    /// A command that this call waited for has failed. Its event's
+    /// [`Event::command_execution_status`] holds the cause.
+    ///
+    /// `CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`, from OpenCL 1.1.
     #[doc(alias = "CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST")]
     pub const EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST: Self = Self(
         sys::CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
     );
 
-    /// `CL_INVALID_PROPERTY`
+    /// A list of properties has an unknown key, a bad value, or one key twice.
+    ///
+    /// `CL_INVALID_PROPERTY`, from OpenCL 1.1.
     #[doc(alias = "CL_INVALID_PROPERTY")]
     pub const INVALID_PROPERTY: Self = Self(sys::CL_INVALID_PROPERTY);
-}
-
-impl Event {
-    /// Calls a closure on some thread when the command has reached a status, or has failed.
-    ///
-    /// `clSetEventCallback`, from OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetEventCallback.html)
-    #[doc(alias = "clSetEventCallback")]
-    #[inline]
-    pub fn set_callback(
-        &self,
-        command_exec_callback_type: ExecutionStatus,
-        callback: impl FnOnce(ExecutionStatus) + Send + 'static,
-    ) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clSetEventCallback", api.clSetEventCallback.is_some())?;
-        let callback = self
-            .register_callback(|status| callback(ExecutionStatus(status)))?;
-        // SAFETY: the closure is found by number and runs at most once, and the handles are live.
-        let code = unsafe {
-            api.clSetEventCallback(
-                self.as_raw(),
-                command_exec_callback_type.0,
-                Some(call_once_with_status),
-                callback.user_data(),
-            )
-        };
-        call.check(code)?;
-        self.keep_callback(callback);
-        Ok(())
-    }
-
-    /// Asks for `CL_EVENT_CONTEXT`.
-    ///
-    /// From OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventInfo.html)
-    #[doc(alias = "CL_EVENT_CONTEXT")]
-    #[inline]
-    pub fn context(&self) -> Result<Context> {
-        // SAFETY: this is the type of the query's result.
-        unsafe { asked_for("CL_EVENT_CONTEXT", self.typed_info(sys::CL_EVENT_CONTEXT)) }
-    }
-}
-
-impl Mem {
-    /// Calls a closure when the driver destroys the memory object.
-    ///
-    /// `clSetMemObjectDestructorCallback`, from OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetMemObjectDestructorCallback.html)
-    #[doc(alias = "clSetMemObjectDestructorCallback")]
-    #[inline]
-    pub fn set_destructor_callback(
-        &self,
-        callback: impl FnOnce() + Send + 'static,
-    ) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call(
-                "clSetMemObjectDestructorCallback",
-                api.clSetMemObjectDestructorCallback.is_some(),
-            )?;
-        let callback = Registered::once(|_| callback());
-        // SAFETY: the closure is found by number and runs at most once, and the handles are live.
-        let code = unsafe {
-            api.clSetMemObjectDestructorCallback(
-                self.as_raw(),
-                Some(call_once),
-                callback.user_data(),
-            )
-        };
-        call.check(code)?;
-        callback.keep();
-        Ok(())
-    }
-
-    /// Asks for `CL_MEM_ASSOCIATED_MEMOBJECT`.
-    ///
-    /// From OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
-    #[doc(alias = "CL_MEM_ASSOCIATED_MEMOBJECT")]
-    #[inline]
-    pub fn associated_memobject(&self) -> Result<Option<Mem>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            self.relative(
-                self.handle.begin("clGetMemObjectInfo"),
-                asked_for(
-                    "CL_MEM_ASSOCIATED_MEMOBJECT",
-                    self.typed_info(sys::CL_MEM_ASSOCIATED_MEMOBJECT),
-                )?,
-            )
-        }
-    }
-
-    /// Asks for `CL_MEM_OFFSET`.
-    ///
-    /// From OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
-    #[doc(alias = "CL_MEM_OFFSET")]
-    #[inline]
-    pub fn offset(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe { asked_for("CL_MEM_OFFSET", self.typed_info(sys::CL_MEM_OFFSET)) }
-    }
-}
-
-impl Queue {
-    /// Copies a rectangle of the buffer into a rectangle of a slice, and waits.
-    ///
-    /// `clEnqueueReadBufferRect`, from OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBufferRect.html)
-    #[doc(alias = "clEnqueueReadBufferRect")]
-    #[inline]
-    pub fn read_buffer_rect<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        buffer_rect: Rect,
-        host_rect: Rect,
-        region: [usize; 3],
-        elements: &mut [T],
-        wait_list: &[&Event],
-    ) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueReadBufferRect", api.clEnqueueReadBufferRect.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_buffer = call.object(buffer)?;
-        let region = call.region::<T>(region)?;
-        let host_size = call.bytes::<T>(elements.len())?;
-        let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.byte_len())?;
-        let host_rect = call.rect::<T>(host_rect, region, host_size)?;
-        call.wait_first(wait_list)?;
-        let using_buffer = buffer.read_access(call, buffer_rect.area())?;
-        call.wait_for_earlier(&[&using_buffer])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the call blocks while it borrows the host's memory, and the
-        // bounds were checked.
-        let code = unsafe {
-            api.clEnqueueReadBufferRect(
-                self.as_raw(),
-                raw_buffer,
-                true.into(),
-                buffer_rect.as_ptr(),
-                host_rect.as_ptr(),
-                region.as_ptr(),
-                buffer_rect.pitch().row,
-                buffer_rect.pitch().slice,
-                host_rect.pitch().row,
-                host_rect.pitch().slice,
-                elements.as_mut_ptr().cast(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.finished(code, event, &[&using_buffer]) }
-    }
-
-    /// Like [`Self::read_buffer_rect`], but does not wait.
-    ///
-    /// It takes the vector, and gives it back when done.
-    ///
-    /// `clEnqueueReadBufferRect`, from OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBufferRect.html)
-    #[doc(alias = "clEnqueueReadBufferRect")]
-    #[inline]
-    pub fn read_buffer_rect_async<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        buffer_rect: Rect,
-        host_rect: Rect,
-        region: [usize; 3],
-        elements: Vec<T>,
-        wait_list: &[&Event],
-    ) -> Result<Pending<T>> {
-        // SAFETY: the result owns the memory until the command ends.
-        unsafe {
-            Pending::start(
-                elements,
-                |elements| {
-                    self
-                        .read_buffer_rect_borrowed(
-                            buffer,
-                            buffer_rect,
-                            host_rect,
-                            region,
-                            elements,
-                            wait_list,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Like [`Self::read_buffer_rect`], but takes any owned memory and does not wait.
-    ///
-    /// The [`Transfer`] gives the memory back, after a failure too, and reports any error.
-    ///
-    /// `clEnqueueReadBufferRect`, from OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBufferRect.html)
-    #[doc(alias = "clEnqueueReadBufferRect")]
-    #[inline]
-    pub fn read_buffer_rect_owned<T: Pod, M: AsMut<[T]> + Send + 'static>(
-        &self,
-        buffer: &Buffer<T>,
-        buffer_rect: Rect,
-        host_rect: Rect,
-        region: [usize; 3],
-        memory: M,
-        wait_list: &[&Event],
-    ) -> Transfer<M> {
-        // SAFETY: the result owns the memory until the command ends.
-        unsafe {
-            Transfer::start_mut(
-                memory,
-                |elements| {
-                    self
-                        .read_buffer_rect_borrowed(
-                            buffer,
-                            buffer_rect,
-                            host_rect,
-                            region,
-                            elements,
-                            wait_list,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Like [`Self::read_buffer_rect`], but does not wait, and only borrows the slice.
-    ///
-    /// `clEnqueueReadBufferRect`, from OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBufferRect.html)
-    ///
-    /// # Safety
-    ///
-    /// Until a wait for the event has ended, or its callback has run, the slice must stay
-    /// allocated and in place, and nothing else may write it. If the command writes it, nothing
-    /// else may read it either.
-    #[doc(alias = "clEnqueueReadBufferRect")]
-    #[inline]
-    pub unsafe fn read_buffer_rect_borrowed<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        buffer_rect: Rect,
-        host_rect: Rect,
-        region: [usize; 3],
-        elements: &mut [T],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueReadBufferRect", api.clEnqueueReadBufferRect.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_buffer = call.object(buffer)?;
-        let region = call.region::<T>(region)?;
-        let host_size = call.bytes::<T>(elements.len())?;
-        let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.byte_len())?;
-        let host_rect = call.rect::<T>(host_rect, region, host_size)?;
-        let using_buffer = buffer.read_access(call, buffer_rect.area())?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_buffer])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the caller leaves the host's memory alone until the command
-        // ends, and the bounds were checked.
-        let code = unsafe {
-            api.clEnqueueReadBufferRect(
-                self.as_raw(),
-                raw_buffer,
-                false.into(),
-                buffer_rect.as_ptr(),
-                host_rect.as_ptr(),
-                region.as_ptr(),
-                buffer_rect.pitch().row,
-                buffer_rect.pitch().slice,
-                host_rect.pitch().row,
-                host_rect.pitch().slice,
-                elements.as_mut_ptr().cast(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_buffer]) }
-    }
-
-    /// Copies a rectangle of a slice into a rectangle of the buffer, and waits.
-    ///
-    /// `clEnqueueWriteBufferRect`, from OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBufferRect.html)
-    #[doc(alias = "clEnqueueWriteBufferRect")]
-    #[inline]
-    pub fn write_buffer_rect<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        buffer_rect: Rect,
-        host_rect: Rect,
-        region: [usize; 3],
-        elements: &[T],
-        wait_list: &[&Event],
-    ) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueWriteBufferRect", api.clEnqueueWriteBufferRect.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_buffer = call.object(buffer)?;
-        let region = call.region::<T>(region)?;
-        let host_size = call.bytes::<T>(elements.len())?;
-        let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.byte_len())?;
-        let host_rect = call.rect::<T>(host_rect, region, host_size)?;
-        call.wait_first(wait_list)?;
-        let using_buffer = buffer.write_access(call, buffer_rect.area())?;
-        call.wait_for_earlier(&[&using_buffer])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the call blocks while it borrows the host's memory, and the
-        // bounds were checked.
-        let code = unsafe {
-            api.clEnqueueWriteBufferRect(
-                self.as_raw(),
-                raw_buffer,
-                true.into(),
-                buffer_rect.as_ptr(),
-                host_rect.as_ptr(),
-                region.as_ptr(),
-                buffer_rect.pitch().row,
-                buffer_rect.pitch().slice,
-                host_rect.pitch().row,
-                host_rect.pitch().slice,
-                elements.as_ptr().cast(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.finished(code, event, &[&using_buffer]) }
-    }
-
-    /// Like [`Self::write_buffer_rect`], but does not wait.
-    ///
-    /// It takes the vector, and gives it back when done.
-    ///
-    /// `clEnqueueWriteBufferRect`, from OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBufferRect.html)
-    #[doc(alias = "clEnqueueWriteBufferRect")]
-    #[inline]
-    pub fn write_buffer_rect_async<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        buffer_rect: Rect,
-        host_rect: Rect,
-        region: [usize; 3],
-        elements: Vec<T>,
-        wait_list: &[&Event],
-    ) -> Result<Pending<T>> {
-        // SAFETY: the result owns the memory until the command ends.
-        unsafe {
-            Pending::start(
-                elements,
-                |elements| {
-                    self
-                        .write_buffer_rect_borrowed(
-                            buffer,
-                            buffer_rect,
-                            host_rect,
-                            region,
-                            elements,
-                            wait_list,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Like [`Self::write_buffer_rect`], but takes any owned memory and does not wait.
-    ///
-    /// The [`Transfer`] gives the memory back, after a failure too, and reports any error.
-    ///
-    /// `clEnqueueWriteBufferRect`, from OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBufferRect.html)
-    #[doc(alias = "clEnqueueWriteBufferRect")]
-    #[inline]
-    pub fn write_buffer_rect_owned<T: Pod, M: AsRef<[T]> + Send + 'static>(
-        &self,
-        buffer: &Buffer<T>,
-        buffer_rect: Rect,
-        host_rect: Rect,
-        region: [usize; 3],
-        memory: M,
-        wait_list: &[&Event],
-    ) -> Transfer<M> {
-        // SAFETY: the result owns the memory until the command ends.
-        unsafe {
-            Transfer::start(
-                memory,
-                |elements| {
-                    self
-                        .write_buffer_rect_borrowed(
-                            buffer,
-                            buffer_rect,
-                            host_rect,
-                            region,
-                            elements,
-                            wait_list,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Like [`Self::write_buffer_rect`], but does not wait, and only borrows the slice.
-    ///
-    /// `clEnqueueWriteBufferRect`, from OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBufferRect.html)
-    ///
-    /// # Safety
-    ///
-    /// Until a wait for the event has ended, or its callback has run, the slice must stay
-    /// allocated and in place, and nothing else may write it. If the command writes it, nothing
-    /// else may read it either.
-    #[doc(alias = "clEnqueueWriteBufferRect")]
-    #[inline]
-    pub unsafe fn write_buffer_rect_borrowed<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        buffer_rect: Rect,
-        host_rect: Rect,
-        region: [usize; 3],
-        elements: &[T],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueWriteBufferRect", api.clEnqueueWriteBufferRect.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_buffer = call.object(buffer)?;
-        let region = call.region::<T>(region)?;
-        let host_size = call.bytes::<T>(elements.len())?;
-        let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.byte_len())?;
-        let host_rect = call.rect::<T>(host_rect, region, host_size)?;
-        let using_buffer = buffer.write_access(call, buffer_rect.area())?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_buffer])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the caller leaves the host's memory alone until the command
-        // ends, and the bounds were checked.
-        let code = unsafe {
-            api.clEnqueueWriteBufferRect(
-                self.as_raw(),
-                raw_buffer,
-                false.into(),
-                buffer_rect.as_ptr(),
-                host_rect.as_ptr(),
-                region.as_ptr(),
-                buffer_rect.pitch().row,
-                buffer_rect.pitch().slice,
-                host_rect.pitch().row,
-                host_rect.pitch().slice,
-                elements.as_ptr().cast(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_buffer]) }
-    }
-
-    /// Enqueues a copy of a rectangle from one buffer to another.
-    ///
-    /// `clEnqueueCopyBufferRect`, from OpenCL 1.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyBufferRect.html)
-    #[doc(alias = "clEnqueueCopyBufferRect")]
-    #[inline]
-    pub fn copy_buffer_rect<T: Pod>(
-        &self,
-        src_buffer: &Buffer<T>,
-        dst_buffer: &Buffer<T>,
-        src_rect: Rect,
-        dst_rect: Rect,
-        region: [usize; 3],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueCopyBufferRect", api.clEnqueueCopyBufferRect.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_src_buffer = call.object(src_buffer)?;
-        let raw_dst_buffer = call.object(dst_buffer)?;
-        let region = call.region::<T>(region)?;
-        let src_rect = call.rect::<T>(src_rect, region, src_buffer.byte_len())?;
-        let dst_rect = call.rect::<T>(dst_rect, region, dst_buffer.byte_len())?;
-        src_buffer
-            .keep_apart(call, Some(src_rect.area()), dst_buffer, Some(dst_rect.area()))?;
-        let using_src_buffer = src_buffer.read_access(call, src_rect.area())?;
-        let using_dst_buffer = dst_buffer.write_access(call, dst_rect.area())?;
-        let raw_wait_list = call
-            .behind_earlier(&raw_wait_list, &[&using_src_buffer, &using_dst_buffer])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the bounds were checked.
-        let code = unsafe {
-            api.clEnqueueCopyBufferRect(
-                self.as_raw(),
-                raw_src_buffer,
-                raw_dst_buffer,
-                src_rect.as_ptr(),
-                dst_rect.as_ptr(),
-                region.as_ptr(),
-                src_rect.pitch().row,
-                src_rect.pitch().slice,
-                dst_rect.pitch().row,
-                dst_rect.pitch().slice,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_src_buffer, &using_dst_buffer]) }
-    }
 }

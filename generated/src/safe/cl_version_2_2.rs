@@ -2,112 +2,19 @@
 
 // OpenCL 2.2
 
+/// # OpenCL 2.2
 impl ErrorCode {
-    /// `CL_INVALID_SPEC_ID`
+    /// The program's SPIR-V module has no specialization constant with this number.
+    ///
+    /// `CL_INVALID_SPEC_ID`, from OpenCL 2.2.
     #[doc(alias = "CL_INVALID_SPEC_ID")]
     pub const INVALID_SPEC_ID: Self = Self(sys::CL_INVALID_SPEC_ID);
 
-    /// `CL_MAX_SIZE_RESTRICTION_EXCEEDED`
+    /// A kernel argument is larger than the limit that the kernel declares for it.
+    ///
+    /// `CL_MAX_SIZE_RESTRICTION_EXCEEDED`, from OpenCL 2.2.
     #[doc(alias = "CL_MAX_SIZE_RESTRICTION_EXCEEDED")]
     pub const MAX_SIZE_RESTRICTION_EXCEEDED: Self = Self(
         sys::CL_MAX_SIZE_RESTRICTION_EXCEEDED,
     );
-}
-
-impl Program {
-    /// Calls a closure when the driver destroys the program.
-    ///
-    /// `clSetProgramReleaseCallback`, from OpenCL 2.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetProgramReleaseCallback.html)
-    #[doc(alias = "clSetProgramReleaseCallback")]
-    #[deprecated = "since OpenCL 3.0. Nothing replaces it. Set up and tear down global variables with kernels of your own."]
-    #[inline]
-    pub fn set_release_callback(
-        &self,
-        callback: impl FnOnce() + Send + 'static,
-    ) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call(
-                "clSetProgramReleaseCallback",
-                api.clSetProgramReleaseCallback.is_some(),
-            )?;
-        let callback = Registered::once(|_| callback());
-        // SAFETY: the closure is found by number and runs at most once, and the handles are live.
-        let code = unsafe {
-            api.clSetProgramReleaseCallback(
-                self.as_raw(),
-                Some(call_once),
-                callback.user_data(),
-            )
-        };
-        call.check(code)?;
-        callback.keep();
-        Ok(())
-    }
-
-    /// Gives a constant of a SPIR-V program its bytes, for the next build.
-    ///
-    /// `clSetProgramSpecializationConstant`, from OpenCL 2.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetProgramSpecializationConstant.html)
-    #[doc(alias = "clSetProgramSpecializationConstant")]
-    #[inline]
-    pub fn set_specialization_constant(
-        &self,
-        spec_id: u32,
-        spec_value: &[u8],
-    ) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call(
-                "clSetProgramSpecializationConstant",
-                api.clSetProgramSpecializationConstant.is_some(),
-            )?;
-        // SAFETY: each list has the length that is passed, and the handles are live.
-        let code = unsafe {
-            api.clSetProgramSpecializationConstant(
-                self.as_raw(),
-                spec_id,
-                size_of_val(spec_value),
-                list_pointer(spec_value).cast(),
-            )
-        };
-        call.check(code)
-    }
-
-    /// Asks for `CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT`.
-    ///
-    /// From OpenCL 2.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
-    #[doc(alias = "CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT")]
-    #[deprecated = "since OpenCL 3.0. Nothing replaces it. Set up and tear down global variables with kernels of your own."]
-    #[inline]
-    pub fn scope_global_ctors_present(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT",
-                self.typed_info(sys::CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT),
-            )
-        }
-    }
-
-    /// Asks for `CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT`.
-    ///
-    /// From OpenCL 2.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
-    #[doc(alias = "CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT")]
-    #[deprecated = "since OpenCL 3.0. Nothing replaces it. Set up and tear down global variables with kernels of your own."]
-    #[inline]
-    pub fn scope_global_dtors_present(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT",
-                self.typed_info(sys::CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT),
-            )
-        }
-    }
 }

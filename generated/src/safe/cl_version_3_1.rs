@@ -2,7 +2,9 @@
 
 // OpenCL 3.1
 
-/// The flags of `cl_device_integer_dot_product_capabilities`.
+/// The forms of input of an integer dot product.
+///
+/// `cl_device_integer_dot_product_capabilities`, from OpenCL 3.1.
 #[doc(alias = "cl_device_integer_dot_product_capabilities")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -18,238 +20,19 @@ integer_reply!(
 
 plain_replies!(false : sys::cl_device_integer_dot_product_acceleration_properties);
 
-impl Device {
-    /// Asks for `CL_DEVICE_MAX_WORK_GROUP_SIZES`.
-    ///
-    /// From OpenCL 3.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MAX_WORK_GROUP_SIZES")]
-    #[inline]
-    pub fn max_work_group_sizes(&self) -> Result<Vec<usize>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MAX_WORK_GROUP_SIZES",
-                self.typed_info(sys::CL_DEVICE_MAX_WORK_GROUP_SIZES),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_UUID`.
-    ///
-    /// From OpenCL 3.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_UUID")]
-    #[inline]
-    pub fn uuid(&self) -> Result<[u8; 16]> {
-        // SAFETY: this is the type of the query's result.
-        unsafe { asked_for("CL_DEVICE_UUID", self.typed_info(sys::CL_DEVICE_UUID)) }
-    }
-
-    /// Asks for `CL_DRIVER_UUID`.
-    ///
-    /// From OpenCL 3.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DRIVER_UUID")]
-    #[inline]
-    pub fn driver_uuid(&self) -> Result<[u8; 16]> {
-        // SAFETY: this is the type of the query's result.
-        unsafe { asked_for("CL_DRIVER_UUID", self.typed_info(sys::CL_DRIVER_UUID)) }
-    }
-
-    /// Asks for `CL_DEVICE_LUID_VALID`.
-    ///
-    /// From OpenCL 3.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_LUID_VALID")]
-    #[inline]
-    pub fn luid_valid(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_DEVICE_LUID_VALID", self.typed_info(sys::CL_DEVICE_LUID_VALID))
-        }
-    }
-
-    /// Asks for `CL_DEVICE_LUID`.
-    ///
-    /// From OpenCL 3.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_LUID")]
-    #[inline]
-    pub fn luid(&self) -> Result<[u8; 8]> {
-        // SAFETY: this is the type of the query's result.
-        unsafe { asked_for("CL_DEVICE_LUID", self.typed_info(sys::CL_DEVICE_LUID)) }
-    }
-
-    /// Asks for `CL_DEVICE_NODE_MASK`.
-    ///
-    /// From OpenCL 3.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_NODE_MASK")]
-    #[inline]
-    pub fn node_mask(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_DEVICE_NODE_MASK", self.typed_info(sys::CL_DEVICE_NODE_MASK))
-        }
-    }
-
-    /// Asks for `CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES`.
-    ///
-    /// From OpenCL 3.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES")]
-    #[inline]
-    pub fn integer_dot_product_capabilities(
-        &self,
-    ) -> Result<DeviceIntegerDotProductCapabilities> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES",
-                self.typed_info(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT`.
-    ///
-    /// From OpenCL 3.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT")]
-    #[inline]
-    pub fn integer_dot_product_acceleration_properties_8bit(
-        &self,
-    ) -> Result<sys::cl_device_integer_dot_product_acceleration_properties> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT",
-                self
-                    .typed_info(
-                        sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED`.
-    ///
-    /// From OpenCL 3.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED")]
-    #[inline]
-    pub fn integer_dot_product_acceleration_properties_4x8bit_packed(
-        &self,
-    ) -> Result<sys::cl_device_integer_dot_product_acceleration_properties> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED",
-                self
-                    .typed_info(
-                        sys::CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS`.
-    ///
-    /// From OpenCL 3.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS")]
-    #[inline]
-    pub fn spirv_extended_instruction_sets(&self) -> Result<Vec<String>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS",
-                self.typed_info(sys::CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_SPIRV_EXTENSIONS`.
-    ///
-    /// From OpenCL 3.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_SPIRV_EXTENSIONS")]
-    #[inline]
-    pub fn spirv_extensions(&self) -> Result<Vec<String>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_SPIRV_EXTENSIONS",
-                self.typed_info(sys::CL_DEVICE_SPIRV_EXTENSIONS),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_SPIRV_CAPABILITIES`.
-    ///
-    /// From OpenCL 3.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_SPIRV_CAPABILITIES")]
-    #[inline]
-    pub fn spirv_capabilities(&self) -> Result<Vec<u32>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_SPIRV_CAPABILITIES",
-                self.typed_info(sys::CL_DEVICE_SPIRV_CAPABILITIES),
-            )
-        }
-    }
-}
-
+/// # OpenCL 3.1
 impl DeviceIntegerDotProductCapabilities {
-    /// `CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED`
+    /// Dot products take four 8-bit numbers packed into one `uint`.
+    ///
+    /// `CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED`, from OpenCL 3.1.
     #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED")]
     pub const INPUT_4X8BIT_PACKED: Self = Self(
         sys::CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED,
     );
 
-    /// `CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT`
+    /// Dot products take `char4` and `uchar4`.
+    ///
+    /// `CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT`, from OpenCL 3.1.
     #[doc(alias = "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT")]
     pub const INPUT_4X8BIT: Self = Self(sys::CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT);
-}
-
-impl Queue {
-    /// The size of work-group that the driver would choose for a launch.
-    ///
-    /// `clGetKernelSuggestedLocalWorkSize`, from OpenCL 3.1.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelSuggestedLocalWorkSize.html)
-    #[doc(alias = "clGetKernelSuggestedLocalWorkSize")]
-    #[inline]
-    pub fn kernel_suggested_local_work_size<const N: usize>(
-        &self,
-        kernel: &Kernel,
-        range: impl Into<NdRange<N>>,
-    ) -> Result<[usize; N]> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call(
-                "clGetKernelSuggestedLocalWorkSize",
-                api.clGetKernelSuggestedLocalWorkSize.is_some(),
-            )?;
-        let range: NdRange<N> = range.into();
-        let range = range.sizes();
-        let raw_kernel = call.object(kernel)?;
-        let mut suggested_local_work_size = [0; N];
-        // SAFETY: each size has `N` dimensions, and the handles are live.
-        let code = unsafe {
-            api.clGetKernelSuggestedLocalWorkSize(
-                self.as_raw(),
-                raw_kernel,
-                N as u32,
-                range.raw_offset(),
-                range.raw_global(),
-                suggested_local_work_size.as_mut_ptr(),
-            )
-        };
-        self.launched(call, code, kernel, range)?;
-        Ok(suggested_local_work_size)
-    }
 }

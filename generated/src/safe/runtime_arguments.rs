@@ -10,6 +10,50 @@ impl Kernel {
     /// So is an object of another context. The kind of each parameter comes from the driver. If it
     /// does not say, an image, a sampler or a value with the size of a pointer is refused: see
     /// [`Self::set_arg_unchecked`].
+    ///
+    /// `clSetKernelArg` can fail with [`INVALID_KERNEL`](ErrorCode::INVALID_KERNEL),
+    /// [`INVALID_ARG_INDEX`](ErrorCode::INVALID_ARG_INDEX),
+    /// [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    /// [`INVALID_MEM_OBJECT`](ErrorCode::INVALID_MEM_OBJECT),
+    /// [`INVALID_SAMPLER`](ErrorCode::INVALID_SAMPLER),
+    /// [`INVALID_DEVICE_QUEUE`](ErrorCode::INVALID_DEVICE_QUEUE),
+    /// [`INVALID_ARG_SIZE`](ErrorCode::INVALID_ARG_SIZE),
+    /// [`INVALID_ARG_VALUE`](ErrorCode::INVALID_ARG_VALUE),
+    /// [`MAX_SIZE_RESTRICTION_EXCEEDED`](ErrorCode::MAX_SIZE_RESTRICTION_EXCEEDED),
+    /// [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    /// [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
+    ///
+    /// `clSetKernelArgSVMPointer` can fail with [`INVALID_KERNEL`](ErrorCode::INVALID_KERNEL),
+    /// [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    /// [`INVALID_ARG_INDEX`](ErrorCode::INVALID_ARG_INDEX),
+    /// [`INVALID_ARG_VALUE`](ErrorCode::INVALID_ARG_VALUE),
+    /// [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    /// [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
+    ///
+    /// `clSetKernelArgMemPointerINTEL` can fail with
+    /// [`INVALID_KERNEL`](ErrorCode::INVALID_KERNEL),
+    /// [`INVALID_ARG_INDEX`](ErrorCode::INVALID_ARG_INDEX),
+    /// [`INVALID_ARG_VALUE`](ErrorCode::INVALID_ARG_VALUE),
+    /// [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    /// [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
+    ///
+    /// # Example
+    ///
+    /// ```edition2024
+    /// # use clbind_opencl::safe::*;
+    /// # let device = OpenCl::open()?.default_device()?;
+    /// # let context = Context::new(&device)?;
+    /// # let queue = context.create_queue(&device)?;
+    /// let source = "kernel void scale(global int *x, int by) { x[get_global_id(0)] *= by; }";
+    /// let mut kernel = context.build_source(source, "")?.create_kernel("scale")?;
+    /// let x = context.buffer_from(&[1, 2, 3])?;
+    /// kernel.set_arg(0, &x)?;
+    /// kernel.set_arg(1, 10i32)?;
+    /// // SAFETY: each work-item stays inside the buffer.
+    /// let done = unsafe { queue.nd_range_kernel(&mut kernel, [x.len()], &[])? };
+    /// assert_eq!(queue.read_to_vec(&x, &[&done])?, [10, 20, 30]);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[doc(alias("clSetKernelArg", "clSetKernelArgSVMPointer", "clSetKernelArgMemPointerINTEL"))]
     #[inline]
     pub fn set_arg(&mut self, index: u32, argument: impl KernelArg) -> Result<()> {

@@ -5,6 +5,20 @@
 use super::*;
 
 /// An array of `T` in a context's memory. A clone is another handle to the same array.
+///
+/// # Example
+///
+/// ```edition2024
+/// # use clbind_opencl::safe::*;
+/// # let device = OpenCl::open()?.default_device()?;
+/// # let context = Context::new(&device)?;
+/// # let queue = context.create_queue(&device)?;
+/// let buffer: Buffer<f32> = context.buffer_from(&[1.0, 2.0, 3.0])?;
+/// // The host reaches the elements through a queue.
+/// queue.write_buffer(&buffer, 0, &[9.0], &[])?;
+/// assert_eq!(queue.read_to_vec(&buffer, &[])?, [9.0, 2.0, 3.0]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone)]
 // The layout is the same for every `T`, which `view_as` relies on.
 #[repr(C)]
@@ -91,12 +105,35 @@ impl<T: Pod> TryFrom<Mem> for Buffer<T> {
 
 impl Context {
     /// Creates a buffer that kernels can read and write, with a copy of `elements`.
+    ///
+    /// # Example
+    ///
+    /// ```edition2024
+    /// # use clbind_opencl::safe::*;
+    /// # let device = OpenCl::open()?.default_device()?;
+    /// # let context = Context::new(&device)?;
+    /// let buffer = context.buffer_from(&[1.0f32, 2.0, 3.0])?;
+    /// assert_eq!(buffer.len(), 3);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[inline]
     pub fn buffer_from<T: Pod>(&self, elements: &[T]) -> Result<Buffer<T>> {
         self.create_buffer(MemFlags::empty(), elements)
     }
 
     /// Creates a buffer that kernels can read and write, of `len` zeros.
+    ///
+    /// # Example
+    ///
+    /// ```edition2024
+    /// # use clbind_opencl::safe::*;
+    /// # let device = OpenCl::open()?.default_device()?;
+    /// # let context = Context::new(&device)?;
+    /// # let queue = context.create_queue(&device)?;
+    /// let buffer = context.zeroed_buffer::<u32>(4)?;
+    /// assert_eq!(queue.read_to_vec(&buffer, &[])?, [0; 4]);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[inline]
     pub fn zeroed_buffer<T: Pod>(&self, len: usize) -> Result<Buffer<T>> {
         self.create_buffer(MemFlags::empty(), Contents::zeroed(len))
@@ -105,6 +142,18 @@ impl Context {
 
 impl Queue {
     /// Reads a whole buffer into a new vector.
+    ///
+    /// # Example
+    ///
+    /// ```edition2024
+    /// # use clbind_opencl::safe::*;
+    /// # let device = OpenCl::open()?.default_device()?;
+    /// # let context = Context::new(&device)?;
+    /// # let queue = context.create_queue(&device)?;
+    /// let buffer = context.buffer_from(&[1, 2, 3])?;
+    /// assert_eq!(queue.read_to_vec(&buffer, &[])?, [1, 2, 3]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn read_to_vec<T: Pod>(&self, buffer: &Buffer<T>, wait_list: &[&Event]) -> Result<Vec<T>> {
         // SAFETY: any bytes are a valid `T`.
         let Some(mut elements) = (unsafe { zeroed_vec(buffer.len()) }) else {

@@ -8,6 +8,19 @@ use super::*;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// Why a call failed: the command, the code, and the log if a program did not build.
+///
+/// # Example
+///
+/// ```edition2024
+/// # use clbind_opencl::safe::*;
+/// # let device = OpenCl::open()?.default_device()?;
+/// # let context = Context::new(&device)?;
+/// let program = context.build_source("kernel void idle() {}", "")?;
+/// let error = program.create_kernel("busy").unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Driver);
+/// assert_eq!(error.code(), ErrorCode::INVALID_KERNEL_NAME);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Error(Box<Failure>);
 

@@ -47,6 +47,20 @@ impl Event {
     /// Blocks until the command has finished. If it failed, the error has its status as the code.
     ///
     /// Within a callback it is refused, unless the command has finished already.
+    ///
+    /// # Example
+    ///
+    /// ```edition2024
+    /// # use clbind_opencl::safe::*;
+    /// # let device = OpenCl::open()?.default_device()?;
+    /// # let context = Context::new(&device)?;
+    /// # let queue = context.create_queue(&device)?;
+    /// let buffer = context.zeroed_buffer::<u8>(1024)?;
+    /// let filled = queue.fill_buffer(&buffer, 1, .., &[])?;
+    /// filled.wait()?;
+    /// assert!(filled.is_finished()?);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[inline]
     pub fn wait(&self) -> Result<()> {
         self.wait_for(self.handle.begin("clWaitForEvents"))

@@ -10,6 +10,18 @@ use super::*;
 /// `Clone`. The kernel keeps each memory object and sampler alive until another takes its place, or
 /// until [`Self::clear_args`]. A reference that raw code adds to `as_raw()` does not keep them
 /// alive; one from [`Self::into_raw`] does.
+///
+/// # Example
+///
+/// ```edition2024
+/// # use clbind_opencl::safe::*;
+/// # let device = OpenCl::open()?.default_device()?;
+/// # let context = Context::new(&device)?;
+/// let source = "kernel void scale(global int *x, int by) { x[get_global_id(0)] *= by; }";
+/// let kernel = context.build_source(source, "")?.create_kernel("scale")?;
+/// println!("A work-group may have {} work-items", kernel.work_group_size(&device)?);
+/// # Ok::<(), Error>(())
+/// ```
 #[doc(alias = "cl_kernel")]
 pub struct Kernel {
     // Order matters: the kernel is released before its arguments.
@@ -79,6 +91,10 @@ impl Kernel {
     ///
     /// The arguments that have been set stay alive as long as the driver's kernel. If raw code
     /// releases that, they are freed when other kernels are next made or dropped.
+    ///
+    /// `clRetainKernel` can fail with [`INVALID_KERNEL`](ErrorCode::INVALID_KERNEL),
+    /// [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    /// [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     #[inline]
     pub fn into_raw(self) -> *mut sys::_cl_kernel {
         let reference = self.handle.retain_raw();

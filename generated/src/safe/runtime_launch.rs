@@ -205,6 +205,22 @@ impl Queue {
     ///   mapping that is made later on the same in-order queue, or behind its event, waits for it.
     ///   One that has ended must have been unmapped on the same in-order queue, or be waited for.
     /// - Shared memory that it uses must stay allocated until then.
+    ///
+    /// # Example
+    ///
+    /// ```edition2024
+    /// # use clbind_opencl::safe::*;
+    /// # let device = OpenCl::open()?.default_device()?;
+    /// # let context = Context::new(&device)?;
+    /// # let queue = context.create_queue(&device)?;
+    /// let source = "kernel void scale(global int *x, int by) { x[get_global_id(0)] *= by; }";
+    /// let mut kernel = context.build_source(source, "")?.create_kernel("scale")?;
+    /// let x = context.buffer_from(&[1, 2, 3])?;
+    /// // SAFETY: the kernel takes these types, and each work-item stays inside the buffer.
+    /// let done = unsafe { queue.launch(&mut kernel, (&x, 10i32), [x.len()])? };
+    /// assert_eq!(queue.read_to_vec(&x, &[&done])?, [10, 20, 30]);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[inline]
     pub unsafe fn launch<const N: usize>(
         &self,

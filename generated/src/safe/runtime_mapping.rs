@@ -27,6 +27,24 @@ impl<T, const MUTABLE: bool> Guard for Mapping<T, MUTABLE> {
 
 impl<T: Pod, const MUTABLE: bool> Mapping<T, MUTABLE> {
     /// Enqueues the unmap, and gives its event for other queues to wait for.
+    ///
+    /// `clEnqueueUnmapMemObject` can fail with
+    /// [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    /// [`INVALID_MEM_OBJECT`](ErrorCode::INVALID_MEM_OBJECT),
+    /// [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    /// [`INVALID_EVENT_WAIT_LIST`](ErrorCode::INVALID_EVENT_WAIT_LIST),
+    /// [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES),
+    /// [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY), or
+    /// [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT).
+    ///
+    /// `clEnqueueSVMUnmap` can fail with
+    /// [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    /// [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    /// [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    /// [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    /// [`INVALID_EVENT_WAIT_LIST`](ErrorCode::INVALID_EVENT_WAIT_LIST),
+    /// [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    /// [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     #[doc(alias("clEnqueueUnmapMemObject", "clEnqueueSVMUnmap"))]
     #[inline]
     pub fn unmap(mut self) -> Result<Event> {

@@ -10,6 +10,18 @@ use super::*;
 ///
 /// Source and build options are trusted code, like the Rust around them: see
 /// [`Context::build_source`]. A clone is another reference to the same object.
+///
+/// # Example
+///
+/// ```edition2024
+/// # use clbind_opencl::safe::*;
+/// # let device = OpenCl::open()?.default_device()?;
+/// # let context = Context::new(&device)?;
+/// let program = context.create_program_with_source(&["kernel void idle() {}"])?;
+/// program.build(&[&device], "")?;
+/// assert_eq!(program.kernel_names()?, "idle");
+/// # Ok::<(), Error>(())
+/// ```
 #[doc(alias("cl_program", "clRetainProgram", "clReleaseProgram"))]
 #[derive(Clone)]
 pub struct Program {
@@ -241,6 +253,21 @@ impl Context {
     /// Do not pass either from a party that you would not let run code in this process. The
     /// driver's compiler runs here and reads any file that they name. Intel's CPU runtime also runs
     /// a program's constructors here, with no launch, and those can write anywhere.
+    ///
+    /// # Example
+    ///
+    /// ```edition2024
+    /// # use clbind_opencl::safe::*;
+    /// # let device = OpenCl::open()?.default_device()?;
+    /// # let context = Context::new(&device)?;
+    /// let source = "kernel void clear(global int *x) { x[get_global_id(0)] = VALUE; }";
+    /// let program = context.build_source(source, "-DVALUE=7")?;
+    ///
+    /// // Without the definition, the build fails and the error has the compiler's messages.
+    /// let error = context.build_source(source, "").unwrap_err();
+    /// assert!(error.build_log().is_some_and(|log| log.contains("VALUE")));
+    /// # Ok::<(), Error>(())
+    /// ```
     #[inline]
     pub fn build_source(&self, source: &str, options: &str) -> Result<Program> {
         let program = self.create_program_with_source(&[source])?;

@@ -5,6 +5,20 @@
 use super::*;
 
 /// Runs commands on one device.
+///
+/// # Example
+///
+/// ```edition2024
+/// # use clbind_opencl::safe::*;
+/// # let device = OpenCl::open()?.default_device()?;
+/// # let context = Context::new(&device)?;
+/// let queue = context.create_queue(&device)?;
+/// let buffer = context.zeroed_buffer::<i32>(4)?;
+/// // A command that does not block gives an event, which later commands can wait for.
+/// let filled = queue.fill_buffer(&buffer, 7, 2.., &[])?;
+/// assert_eq!(queue.read_to_vec(&buffer, &[&filled])?, [0, 0, 7, 7]);
+/// # Ok::<(), Error>(())
+/// ```
 #[doc(alias = "cl_command_queue")]
 pub struct Queue {
     pub(super) handle: Owned<sys::_cl_command_queue>,
@@ -117,6 +131,16 @@ impl Device {
 
 impl Context {
     /// Creates a context for one device.
+    ///
+    /// # Example
+    ///
+    /// ```edition2024
+    /// # use clbind_opencl::safe::*;
+    /// # let device = OpenCl::open()?.default_device()?;
+    /// let context = Context::new(&device)?;
+    /// assert_eq!(context.devices()?, [device]);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[inline]
     pub fn new(device: &Device) -> Result<Self> {
         device.handle.driver().platform().create_context(&ContextProperties::new(), &[device], None)
@@ -129,6 +153,17 @@ impl Context {
     }
 
     /// Creates an in-order queue, with any version of OpenCL.
+    ///
+    /// # Example
+    ///
+    /// ```edition2024
+    /// # use clbind_opencl::safe::*;
+    /// # let device = OpenCl::open()?.default_device()?;
+    /// # let context = Context::new(&device)?;
+    /// let queue = context.create_queue(&device)?;
+    /// assert_eq!(queue.device()?, device);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[inline]
     pub fn create_queue(&self, device: &Device) -> Result<Queue> {
         self.create_command_queue(device, CommandQueueProperties::empty())

@@ -16,6 +16,10 @@ pub struct UserEvent {
 
 impl Context {
     /// Creates an event that the host completes.
+    ///
+    /// `clCreateUserEvent` can fail with [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    /// [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    /// [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     #[doc(alias = "clCreateUserEvent")]
     #[inline]
     pub fn create_user_event(&self) -> Result<UserEvent> {
@@ -37,6 +41,12 @@ impl Context {
 
 impl UserEvent {
     /// Completes the event, or fails it and the commands that wait for it with a negative status.
+    ///
+    /// `clSetUserEventStatus` can fail with [`INVALID_EVENT`](ErrorCode::INVALID_EVENT),
+    /// [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    /// [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    /// [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    /// [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     #[doc(alias = "clSetUserEventStatus")]
     #[inline]
     pub fn set_user_status(&self, status: ExecutionStatus) -> Result<()> {

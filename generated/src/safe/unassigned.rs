@@ -3,6 +3,8 @@
 // Items of no version or extension
 
 /// The flags of `cl_mem_alloc_flags_img`.
+///
+/// `cl_mem_alloc_flags_img`, from no version or extension.
 #[doc(alias = "cl_mem_alloc_flags_img")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -11,29 +13,29 @@ flags!(MemAllocFlagsImg, sys::cl_mem_alloc_flags_img);
 integer_reply!(MemAllocFlagsImg, sys::cl_mem_alloc_flags_img);
 
 impl ChannelOrder {
-    /// `CL_NV21`
+    /// `CL_NV21`, from no version or extension.
     #[doc(alias = "CL_NV21")]
     pub const NV21: Self = Self(sys::CL_NV21);
 
-    /// `CL_YV12`
+    /// `CL_YV12`, from no version or extension.
     #[doc(alias = "CL_YV12")]
     pub const YV12: Self = Self(sys::CL_YV12);
 }
 
 impl CommandQueueProperties {
-    /// `CL_QUEUE_RESERVED_QCOM`
+    /// `CL_QUEUE_RESERVED_QCOM`, from no version or extension.
     #[doc(alias = "CL_QUEUE_RESERVED_QCOM")]
     pub const RESERVED_QCOM: Self = Self(sys::CL_QUEUE_RESERVED_QCOM);
 }
 
 impl CommandType {
-    /// `CL_COMMAND_ACQUIRE_D3D9_OBJECTS_INTEL`
+    /// `CL_COMMAND_ACQUIRE_D3D9_OBJECTS_INTEL`, from no version or extension.
     #[doc(alias = "CL_COMMAND_ACQUIRE_D3D9_OBJECTS_INTEL")]
     pub const ACQUIRE_D3D9_OBJECTS_INTEL: Self = Self(
         sys::CL_COMMAND_ACQUIRE_D3D9_OBJECTS_INTEL,
     );
 
-    /// `CL_COMMAND_RELEASE_D3D9_OBJECTS_INTEL`
+    /// `CL_COMMAND_RELEASE_D3D9_OBJECTS_INTEL`, from no version or extension.
     #[doc(alias = "CL_COMMAND_RELEASE_D3D9_OBJECTS_INTEL")]
     pub const RELEASE_D3D9_OBJECTS_INTEL: Self = Self(
         sys::CL_COMMAND_RELEASE_D3D9_OBJECTS_INTEL,
@@ -41,75 +43,87 @@ impl CommandType {
 }
 
 impl DeviceType {
-    /// `CL_DEVICE_TYPE_RESERVED0_QCOM`
+    /// `CL_DEVICE_TYPE_RESERVED0_QCOM`, from no version or extension.
     #[doc(alias = "CL_DEVICE_TYPE_RESERVED0_QCOM")]
     pub const RESERVED0_QCOM: Self = Self(sys::CL_DEVICE_TYPE_RESERVED0_QCOM);
 }
 
 impl ErrorCode {
-    /// `CL_PIPE_FULL_INTEL`
+    /// The host pipe has no room for another packet.
+    ///
+    /// `CL_PIPE_FULL_INTEL`, from no version or extension.
     #[doc(alias = "CL_PIPE_FULL_INTEL")]
     pub const PIPE_FULL_INTEL: Self = Self(sys::CL_PIPE_FULL_INTEL);
 
-    /// `CL_PIPE_EMPTY_INTEL`
+    /// The host pipe has no packet to read.
+    ///
+    /// `CL_PIPE_EMPTY_INTEL`, from no version or extension.
     #[doc(alias = "CL_PIPE_EMPTY_INTEL")]
     pub const PIPE_EMPTY_INTEL: Self = Self(sys::CL_PIPE_EMPTY_INTEL);
 
-    /// `CL_ERROR_RESERVED0_IMG`
+    /// A code that Imagination has reserved, with no published meaning.
+    ///
+    /// `CL_ERROR_RESERVED0_IMG`, from no version or extension.
     #[doc(alias = "CL_ERROR_RESERVED0_IMG")]
     pub const ERROR_RESERVED0_IMG: Self = Self(sys::CL_ERROR_RESERVED0_IMG);
 
-    /// `CL_ERROR_RESERVED1_IMG`
+    /// A code that Imagination has reserved, with no published meaning.
+    ///
+    /// `CL_ERROR_RESERVED1_IMG`, from no version or extension.
     #[doc(alias = "CL_ERROR_RESERVED1_IMG")]
     pub const ERROR_RESERVED1_IMG: Self = Self(sys::CL_ERROR_RESERVED1_IMG);
 
-    /// `CL_ERROR_RESERVED2_IMG`
+    /// A code that Imagination has reserved, with no published meaning.
+    ///
+    /// `CL_ERROR_RESERVED2_IMG`, from no version or extension.
     #[doc(alias = "CL_ERROR_RESERVED2_IMG")]
     pub const ERROR_RESERVED2_IMG: Self = Self(sys::CL_ERROR_RESERVED2_IMG);
 
-    /// `CL_ERROR_RESERVED3_IMG`
+    /// A code that Imagination has reserved, with no published meaning.
+    ///
+    /// `CL_ERROR_RESERVED3_IMG`, from no version or extension.
     #[doc(alias = "CL_ERROR_RESERVED3_IMG")]
     pub const ERROR_RESERVED3_IMG: Self = Self(sys::CL_ERROR_RESERVED3_IMG);
 }
 
 impl MemFlags {
-    /// `CL_MEM_RESERVED21_INTEL`
+    /// `CL_MEM_RESERVED21_INTEL`, from no version or extension.
     #[doc(alias = "CL_MEM_RESERVED21_INTEL")]
     pub const RESERVED21_INTEL: Self = Self(sys::CL_MEM_RESERVED21_INTEL);
 
-    /// `CL_MEM_RESERVED22_INTEL`
+    /// `CL_MEM_RESERVED22_INTEL`, from no version or extension.
     #[doc(alias = "CL_MEM_RESERVED22_INTEL")]
     pub const RESERVED22_INTEL: Self = Self(sys::CL_MEM_RESERVED22_INTEL);
 
-    /// `CL_MEM_RESERVED0_ARM`
+    /// `CL_MEM_RESERVED0_ARM`, from no version or extension.
     #[doc(alias = "CL_MEM_RESERVED0_ARM")]
     pub const RESERVED0_ARM: Self = Self(sys::CL_MEM_RESERVED0_ARM);
 
-    /// `CL_MEM_RESERVED1_ARM`
+    /// `CL_MEM_RESERVED1_ARM`, from no version or extension.
     #[doc(alias = "CL_MEM_RESERVED1_ARM")]
     pub const RESERVED1_ARM: Self = Self(sys::CL_MEM_RESERVED1_ARM);
 
-    /// `CL_MEM_RESERVED2_ARM`
+    /// `CL_MEM_RESERVED2_ARM`, from no version or extension.
     #[doc(alias = "CL_MEM_RESERVED2_ARM")]
     pub const RESERVED2_ARM: Self = Self(sys::CL_MEM_RESERVED2_ARM);
 
-    /// `CL_MEM_RESERVED3_ARM`
+    /// `CL_MEM_RESERVED3_ARM`, from no version or extension.
     #[doc(alias = "CL_MEM_RESERVED3_ARM")]
     pub const RESERVED3_ARM: Self = Self(sys::CL_MEM_RESERVED3_ARM);
 
-    /// `CL_MEM_RESERVED0_QCOM`
+    /// `CL_MEM_RESERVED0_QCOM`, from no version or extension.
     #[doc(alias = "CL_MEM_RESERVED0_QCOM")]
     pub const RESERVED0_QCOM: Self = Self(sys::CL_MEM_RESERVED0_QCOM);
 
-    /// `CL_MEM_RESERVED1_QCOM`
+    /// `CL_MEM_RESERVED1_QCOM`, from no version or extension.
     #[doc(alias = "CL_MEM_RESERVED1_QCOM")]
     pub const RESERVED1_QCOM: Self = Self(sys::CL_MEM_RESERVED1_QCOM);
 
-    /// `CL_MEM_RESERVED2_QCOM`
+    /// `CL_MEM_RESERVED2_QCOM`, from no version or extension.
     #[doc(alias = "CL_MEM_RESERVED2_QCOM")]
     pub const RESERVED2_QCOM: Self = Self(sys::CL_MEM_RESERVED2_QCOM);
 
-    /// `CL_MEM_RESERVED3_QCOM`
+    /// `CL_MEM_RESERVED3_QCOM`, from no version or extension.
     #[doc(alias = "CL_MEM_RESERVED3_QCOM")]
     pub const RESERVED3_QCOM: Self = Self(sys::CL_MEM_RESERVED3_QCOM);
 }

@@ -2,12 +2,16 @@
 
 // cl_arm_shared_virtual_memory
 
+/// Who may read and write new shared virtual memory, and how finely it is shared.
+///
 /// `typedef cl_bitfield cl_svm_mem_flags_arm;` from `cl_arm_shared_virtual_memory`.
 pub type cl_svm_mem_flags_arm = cl_bitfield;
 
 /// `typedef cl_uint cl_kernel_exec_info_arm;` from `cl_arm_shared_virtual_memory`.
 pub type cl_kernel_exec_info_arm = cl_uint;
 
+/// The kinds of shared virtual memory.
+///
 /// `typedef cl_bitfield cl_device_svm_capabilities_arm;` from `cl_arm_shared_virtual_memory`.
 pub type cl_device_svm_capabilities_arm = cl_bitfield;
 

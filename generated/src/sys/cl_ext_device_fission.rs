@@ -2,6 +2,8 @@
 
 // cl_ext_device_fission
 
+/// How a device is to be split into sub-devices.
+///
 /// `typedef cl_ulong cl_device_partition_property_ext;` from `cl_ext_device_fission`.
 pub type cl_device_partition_property_ext = cl_ulong;
 

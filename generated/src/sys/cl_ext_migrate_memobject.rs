@@ -2,6 +2,8 @@
 
 // cl_ext_migrate_memobject
 
+/// Where memory moves to, and whether its contents go with it.
+///
 /// `typedef cl_bitfield cl_mem_migration_flags_ext;` from `cl_ext_migrate_memobject`.
 pub type cl_mem_migration_flags_ext = cl_bitfield;
 

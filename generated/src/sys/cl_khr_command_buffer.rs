@@ -2,6 +2,8 @@
 
 // cl_khr_command_buffer
 
+/// The optional features of a device's command buffers.
+///
 /// `typedef cl_bitfield cl_device_command_buffer_capabilities_khr;` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
 #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
@@ -33,21 +35,29 @@ pub type cl_sync_point_khr = cl_uint;
 #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_command_buffer_info_khr = cl_uint;
 
+/// Whether a command buffer is recording, or can be run.
+///
 /// `typedef cl_uint cl_command_buffer_state_khr;` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
 #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_command_buffer_state_khr = cl_uint;
 
+/// The settings of a new command buffer.
+///
 /// `typedef cl_properties cl_command_buffer_properties_khr;` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
 #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_command_buffer_properties_khr = cl_properties;
 
+/// The flags that a command buffer is created with.
+///
 /// `typedef cl_bitfield cl_command_buffer_flags_khr;` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
 #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_command_buffer_flags_khr = cl_bitfield;
 
+/// The settings of a recorded command.
+///
 /// `typedef cl_properties cl_command_properties_khr;` from `cl_khr_command_buffer` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
 #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]

@@ -2,6 +2,8 @@
 
 // cl_khr_command_buffer_multi_device
 
+/// The optional features of command buffers that span several queues.
+///
 /// `typedef cl_bitfield cl_platform_command_buffer_capabilities_khr;` from `cl_khr_command_buffer_multi_device` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
 #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]

@@ -2,6 +2,8 @@
 
 // cl_khr_command_buffer_mutable_dispatch
 
+/// The parts of a recorded launch that can be changed.
+///
 /// `typedef cl_bitfield cl_mutable_dispatch_fields_khr;` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
 #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
@@ -12,11 +14,15 @@ pub type cl_mutable_dispatch_fields_khr = cl_bitfield;
 #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_mutable_command_info_khr = cl_uint;
 
+/// The kinds of change to a recorded command.
+///
 /// `typedef cl_uint cl_command_buffer_update_type_khr;` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
 #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_command_buffer_update_type_khr = cl_uint;
 
+/// Promises about later changes to a recorded launch.
+///
 /// `typedef cl_bitfield cl_mutable_dispatch_asserts_khr;` from `cl_khr_command_buffer_mutable_dispatch` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
 #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]

@@ -2,6 +2,8 @@
 
 // cl_khr_create_command_queue
 
+/// The settings of a new queue.
+///
 /// `typedef cl_properties cl_queue_properties_khr;` from `cl_khr_create_command_queue`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_create_command_queue.html)
 pub type cl_queue_properties_khr = cl_properties;

@@ -2,10 +2,14 @@
 
 // cl_khr_d3d11_sharing
 
+/// The kinds of Direct3D object for which devices can be looked up.
+///
 /// `typedef cl_uint cl_d3d11_device_source_khr;` from `cl_khr_d3d11_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d11_sharing.html)
 pub type cl_d3d11_device_source_khr = cl_uint;
 
+/// Whether to list every device that can share with Direct3D, or only the best.
+///
 /// `typedef cl_uint cl_d3d11_device_set_khr;` from `cl_khr_d3d11_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d11_sharing.html)
 pub type cl_d3d11_device_set_khr = cl_uint;

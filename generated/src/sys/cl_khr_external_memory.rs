@@ -2,6 +2,8 @@
 
 // cl_khr_external_memory
 
+/// The kinds of handle through which memory comes from another API.
+///
 /// `typedef cl_uint cl_external_memory_handle_type_khr;` from `cl_khr_external_memory`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory.html)
 pub type cl_external_memory_handle_type_khr = cl_uint;

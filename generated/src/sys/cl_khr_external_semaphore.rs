@@ -2,6 +2,8 @@
 
 // cl_khr_external_semaphore
 
+/// The kinds of handle through which a semaphore is shared with another API.
+///
 /// `typedef cl_uint cl_external_semaphore_handle_type_khr;` from `cl_khr_external_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore.html)
 pub type cl_external_semaphore_handle_type_khr = cl_uint;

@@ -18,6 +18,8 @@ pub type cl_GLuint = c_uint;
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub type cl_gl_context_info = cl_uint;
 
+/// The kinds of OpenGL object that a memory object can come from.
+///
 /// `typedef cl_uint cl_gl_object_type;` from `cl_khr_gl_sharing`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 pub type cl_gl_object_type = cl_uint;

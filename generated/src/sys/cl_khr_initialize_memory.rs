@@ -2,6 +2,8 @@
 
 // cl_khr_initialize_memory
 
+/// The kinds of memory that a context can clear before each kernel.
+///
 /// `typedef cl_bitfield cl_context_memory_initialize_khr;` from `cl_khr_initialize_memory`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_initialize_memory.html)
 pub type cl_context_memory_initialize_khr = cl_bitfield;

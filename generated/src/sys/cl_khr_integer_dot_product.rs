@@ -2,6 +2,8 @@
 
 // cl_khr_integer_dot_product
 
+/// The forms of input of an integer dot product.
+///
 /// `typedef cl_bitfield cl_device_integer_dot_product_capabilities_khr;` from `cl_khr_integer_dot_product`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_integer_dot_product.html)
 pub type cl_device_integer_dot_product_capabilities_khr = cl_bitfield;

@@ -2,6 +2,8 @@
 
 // cl_khr_kernel_clock
 
+/// The clocks that a kernel may be able to read.
+///
 /// `typedef cl_bitfield cl_device_kernel_clock_capabilities_khr;` from `cl_khr_kernel_clock`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_kernel_clock.html)
 pub type cl_device_kernel_clock_capabilities_khr = cl_bitfield;

@@ -2,6 +2,8 @@
 
 // cl_khr_priority_hints
 
+/// How urgent a queue is.
+///
 /// `typedef cl_uint cl_queue_priority_khr;` from `cl_khr_priority_hints`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_priority_hints.html)
 pub type cl_queue_priority_khr = cl_uint;

@@ -15,6 +15,8 @@ pub struct _cl_semaphore_khr {
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 pub type cl_semaphore_khr = *mut _cl_semaphore_khr;
 
+/// The settings of a new semaphore.
+///
 /// `typedef cl_properties cl_semaphore_properties_khr;` from `cl_khr_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 pub type cl_semaphore_properties_khr = cl_properties;
@@ -23,6 +25,8 @@ pub type cl_semaphore_properties_khr = cl_properties;
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 pub type cl_semaphore_info_khr = cl_uint;
 
+/// The kinds of semaphore.
+///
 /// `typedef cl_uint cl_semaphore_type_khr;` from `cl_khr_semaphore`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 pub type cl_semaphore_type_khr = cl_uint;

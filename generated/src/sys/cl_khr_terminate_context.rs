@@ -2,6 +2,8 @@
 
 // cl_khr_terminate_context
 
+/// What a device can stop while it is running.
+///
 /// `typedef cl_bitfield cl_device_terminate_capability_khr;` from `cl_khr_terminate_context`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_terminate_context.html)
 pub type cl_device_terminate_capability_khr = cl_bitfield;

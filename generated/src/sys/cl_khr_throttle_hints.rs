@@ -2,6 +2,8 @@
 
 // cl_khr_throttle_hints
 
+/// How a queue trades speed against energy.
+///
 /// `typedef cl_uint cl_queue_throttle_khr;` from `cl_khr_throttle_hints`.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_throttle_hints.html)
 pub type cl_queue_throttle_khr = cl_uint;

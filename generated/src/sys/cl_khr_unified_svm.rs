@@ -2,6 +2,8 @@
 
 // cl_khr_unified_svm
 
+/// What can be done with one type of shared memory.
+///
 /// `typedef cl_bitfield cl_svm_capabilities_khr;` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
 #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
@@ -12,6 +14,8 @@ pub type cl_svm_capabilities_khr = cl_bitfield;
 #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 pub type cl_svm_alloc_properties_khr = cl_properties;
 
+/// The kinds of access that shared memory can do without.
+///
 /// `typedef cl_bitfield cl_svm_alloc_access_flags_khr;` from `cl_khr_unified_svm` (experimental).
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
 #[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]

@@ -151,6 +151,8 @@ pub type cl_bitfield = cl_ulong;
 /// `typedef cl_ulong cl_properties;` from OpenCL 1.0.
 pub type cl_properties = cl_ulong;
 
+/// The kinds of device, such as [`CL_DEVICE_TYPE_GPU`].
+///
 /// `typedef cl_bitfield cl_device_type;` from OpenCL 1.0.
 pub type cl_device_type = cl_bitfield;
 
@@ -162,21 +164,33 @@ pub type cl_platform_info = cl_uint;
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
 pub type cl_device_info = cl_uint;
 
+/// The rounding modes and other features of a floating-point type.
+///
 /// `typedef cl_bitfield cl_device_fp_config;` from OpenCL 1.0.
 pub type cl_device_fp_config = cl_bitfield;
 
+/// The kinds of cache for global memory.
+///
 /// `typedef cl_uint cl_device_mem_cache_type;` from OpenCL 1.0.
 pub type cl_device_mem_cache_type = cl_uint;
 
+/// Where a device keeps local memory.
+///
 /// `typedef cl_uint cl_device_local_mem_type;` from OpenCL 1.0.
 pub type cl_device_local_mem_type = cl_uint;
 
+/// The kinds of code that a device can run.
+///
 /// `typedef cl_bitfield cl_device_exec_capabilities;` from OpenCL 1.0.
 pub type cl_device_exec_capabilities = cl_bitfield;
 
+/// The flags of a queue, such as [`CL_QUEUE_PROFILING_ENABLE`].
+///
 /// `typedef cl_bitfield cl_command_queue_properties;` from OpenCL 1.0.
 pub type cl_command_queue_properties = cl_bitfield;
 
+/// The settings of a new context.
+///
 /// `typedef intptr_t cl_context_properties;` from OpenCL 1.0.
 pub type cl_context_properties = isize;
 
@@ -188,15 +202,23 @@ pub type cl_context_info = cl_uint;
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
 pub type cl_command_queue_info = cl_uint;
 
+/// The channels of a pixel, in the order in which they are stored.
+///
 /// `typedef cl_uint cl_channel_order;` from OpenCL 1.0.
 pub type cl_channel_order = cl_uint;
 
+/// How a pixel's channels are stored, and how a kernel sees them.
+///
 /// `typedef cl_uint cl_channel_type;` from OpenCL 1.0.
 pub type cl_channel_type = cl_uint;
 
+/// Who may read and write a new buffer or image, and where its memory comes from.
+///
 /// `typedef cl_bitfield cl_mem_flags;` from OpenCL 1.0.
 pub type cl_mem_flags = cl_bitfield;
 
+/// The kinds of memory object: a buffer, a pipe, and each kind of image.
+///
 /// `typedef cl_uint cl_mem_object_type;` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
 pub type cl_mem_object_type = cl_uint;
@@ -209,10 +231,14 @@ pub type cl_mem_info = cl_uint;
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
 pub type cl_image_info = cl_uint;
 
+/// What a sampler gives for a read outside the image.
+///
 /// `typedef cl_uint cl_addressing_mode;` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
 pub type cl_addressing_mode = cl_uint;
 
+/// What a sampler gives for a read between pixels.
+///
 /// `typedef cl_uint cl_filter_mode;` from OpenCL 1.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
 pub type cl_filter_mode = cl_uint;
@@ -221,6 +247,8 @@ pub type cl_filter_mode = cl_uint;
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
 pub type cl_sampler_info = cl_uint;
 
+/// Whether the host will read or write the memory that it maps.
+///
 /// `typedef cl_bitfield cl_map_flags;` from OpenCL 1.0.
 pub type cl_map_flags = cl_bitfield;
 
@@ -232,6 +260,8 @@ pub type cl_program_info = cl_uint;
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramBuildInfo.html)
 pub type cl_program_build_info = cl_uint;
 
+/// How far the build of a program has come.
+///
 /// `typedef cl_int cl_build_status;` from OpenCL 1.0.
 pub type cl_build_status = cl_int;
 
@@ -247,6 +277,8 @@ pub type cl_kernel_work_group_info = cl_uint;
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventInfo.html)
 pub type cl_event_info = cl_uint;
 
+/// The kinds of command that an event can stand for.
+///
 /// `typedef cl_uint cl_command_type;` from OpenCL 1.0.
 pub type cl_command_type = cl_uint;
 

@@ -2,6 +2,8 @@
 
 // OpenCL 1.1
 
+/// The way in which a sub-buffer's part of its parent is described.
+///
 /// `typedef cl_uint cl_buffer_create_type;` from OpenCL 1.1.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubBuffer.html)
 pub type cl_buffer_create_type = cl_uint;

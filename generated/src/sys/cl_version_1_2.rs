@@ -2,16 +2,24 @@
 
 // OpenCL 1.2
 
+/// How a device is to be split into sub-devices.
+///
 /// `typedef intptr_t cl_device_partition_property;` from OpenCL 1.2.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubDevices.html)
 pub type cl_device_partition_property = isize;
 
+/// The levels of cache or memory along which a device can be split.
+///
 /// `typedef cl_bitfield cl_device_affinity_domain;` from OpenCL 1.2.
 pub type cl_device_affinity_domain = cl_bitfield;
 
+/// Where memory moves to, and whether its contents go with it.
+///
 /// `typedef cl_bitfield cl_mem_migration_flags;` from OpenCL 1.2.
 pub type cl_mem_migration_flags = cl_bitfield;
 
+/// Whether a binary is an object, a library or an executable.
+///
 /// `typedef cl_uint cl_program_binary_type;` from OpenCL 1.2.
 pub type cl_program_binary_type = cl_uint;
 
@@ -19,12 +27,18 @@ pub type cl_program_binary_type = cl_uint;
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelArgInfo.html)
 pub type cl_kernel_arg_info = cl_uint;
 
+/// The address spaces that a kernel's parameter can point into.
+///
 /// `typedef cl_uint cl_kernel_arg_address_qualifier;` from OpenCL 1.2.
 pub type cl_kernel_arg_address_qualifier = cl_uint;
 
+/// Whether a kernel reads or writes an image or a pipe.
+///
 /// `typedef cl_uint cl_kernel_arg_access_qualifier;` from OpenCL 1.2.
 pub type cl_kernel_arg_access_qualifier = cl_uint;
 
+/// The qualifiers of a kernel's parameter, such as `const`.
+///
 /// `typedef cl_bitfield cl_kernel_arg_type_qualifier;` from OpenCL 1.2.
 pub type cl_kernel_arg_type_qualifier = cl_bitfield;
 

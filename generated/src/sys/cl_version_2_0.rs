@@ -2,17 +2,25 @@
 
 // OpenCL 2.0
 
+/// The kinds of shared virtual memory.
+///
 /// `typedef cl_bitfield cl_device_svm_capabilities;` from OpenCL 2.0.
 pub type cl_device_svm_capabilities = cl_bitfield;
 
+/// The settings of a new queue.
+///
 /// `typedef cl_properties cl_queue_properties;` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateCommandQueueWithProperties.html)
 pub type cl_queue_properties = cl_properties;
 
+/// Who may read and write new shared virtual memory, and how finely it is shared.
+///
 /// `typedef cl_bitfield cl_svm_mem_flags;` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSVMAlloc.html)
 pub type cl_svm_mem_flags = cl_bitfield;
 
+/// The settings of a new pipe. OpenCL defines none yet.
+///
 /// `typedef intptr_t cl_pipe_properties;` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreatePipe.html)
 pub type cl_pipe_properties = isize;
@@ -21,6 +29,8 @@ pub type cl_pipe_properties = isize;
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPipeInfo.html)
 pub type cl_pipe_info = cl_uint;
 
+/// The settings of a new sampler.
+///
 /// `typedef cl_properties cl_sampler_properties;` from OpenCL 2.0.
 /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSamplerWithProperties.html)
 pub type cl_sampler_properties = cl_properties;

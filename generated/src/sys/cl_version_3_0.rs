@@ -2,12 +2,18 @@
 
 // OpenCL 3.0
 
+/// The settings of a new buffer or image.
+///
 /// `typedef cl_properties cl_mem_properties;` from OpenCL 3.0.
 pub type cl_mem_properties = cl_properties;
 
+/// The memory orders and scopes of atomic operations and fences.
+///
 /// `typedef cl_bitfield cl_device_atomic_capabilities;` from OpenCL 3.0.
 pub type cl_device_atomic_capabilities = cl_bitfield;
 
+/// The numbers that Khronos gave to vendors that have no PCI vendor ID.
+///
 /// `typedef cl_uint cl_khronos_vendor_id;` from OpenCL 3.0.
 pub type cl_khronos_vendor_id = cl_uint;
 
@@ -16,6 +22,8 @@ pub type cl_khronos_vendor_id = cl_uint;
 /// `typedef cl_uint cl_version;` from OpenCL 3.0.
 pub type cl_version = cl_uint;
 
+/// What a device's own queues, which kernels fill, can do.
+///
 /// `typedef cl_bitfield cl_device_device_enqueue_capabilities;` from OpenCL 3.0.
 pub type cl_device_device_enqueue_capabilities = cl_bitfield;
 

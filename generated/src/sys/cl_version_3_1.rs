@@ -2,6 +2,8 @@
 
 // OpenCL 3.1
 
+/// The forms of input of an integer dot product.
+///
 /// `typedef cl_bitfield cl_device_integer_dot_product_capabilities;` from OpenCL 3.1.
 pub type cl_device_integer_dot_product_capabilities = cl_bitfield;
 

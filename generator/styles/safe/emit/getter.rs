@@ -6,7 +6,6 @@ use super::method::Method;
 use super::soundness::safety;
 use super::{Emitter, Impls, alias, ident};
 use crate::ir::{Constant, Item};
-use crate::rust::render::Docs;
 use crate::styles::safe::plan::getter::Wrap;
 use crate::styles::safe::plan::shim::Variant;
 
@@ -28,23 +27,23 @@ impl<'a> Emitter<'_, 'a> {
             Wrap::Relative => (quote!(self.relative(self.handle.begin(#command), #reply?)), ""),
             Wrap::Weak => (
                 quote!(Queue::if_alive(self, #reply?)),
-                " It is `None` too if each `Queue` for it has been dropped.",
+                "It is `None` too if each [`Queue`] for it has been dropped.",
             ),
         };
         let name = ident(&getter.name);
         let generics = query.generics(None);
         let ty = self.value_type(&getter.value);
-        let deprecation = self.context.deprecation(item);
+        let deprecation = self.deprecation(item);
         let unsafety = (!shim.is_safe).then(|| quote!(unsafe));
         let why = safety(match shim.is_safe {
             true => "this is the type of the query's result.",
             false => "this is the type of the query's result, and the caller vouches for the rest.",
         });
-        let docs = Docs::new(format!("Asks for `{c_name}`.{remark}"))
-            .lines(format!("From {}", self.context.provenance(item)));
+        let docs = self.description(item, || format!("Asks for `{c_name}`.")).paragraph(remark);
+        let docs = self.add_safety_section(self.add_source(docs, item), shim);
         let alias = alias(c_name, &name);
         impls.of_class(&shim.shape.receiver).associated(
-            &self.add_safety_section(docs, shim),
+            &self.add_excerpt(docs, c_name),
             quote! {
                 #alias
                 #deprecation

@@ -56,7 +56,7 @@ impl Emitter<'_, '_> {
     }
 
     /// It is empty if every driver has the command.
-    fn needs_of(&self, command: &Command) -> Vec<TokenStream> {
+    pub fn needs_of(&self, command: &Command) -> Vec<TokenStream> {
         let oldest = self.context.api.versions.iter().next();
         let unlisted = &self.plan.inputs.rules.unlisted_extensions;
         let mut needs = Vec::new();

@@ -8,7 +8,12 @@ use crate::styles::safe::plan::shim::Shim;
 use crate::styles::safe::runtime::{Presence, Question, Runtime};
 
 /// Makes each template a private module, whose items `module` imports and exports.
-pub fn add_runtime(module: &mut Module, runtime: &Runtime, answer: &dyn Fn(&Question) -> Presence) {
+pub fn add_runtime(
+    module: &mut Module,
+    runtime: &Runtime,
+    answer: &dyn Fn(&Question) -> Presence,
+    more_docs: &dyn Fn(&str) -> Docs,
+) {
     let Some((prelude, templates)) = runtime.templates().split_first() else { return };
     module.head.verbatim(&prelude.cut(answer));
     let mut exports = String::new();
@@ -19,7 +24,7 @@ pub fn add_runtime(module: &mut Module, runtime: &Runtime, answer: &dyn Fn(&Ques
         let name = format!("runtime_{}", template.name());
         exports += &format!("pub use self::{name}::*;\n");
         let mut code = Code::new();
-        code.verbatim(&template.cut(answer));
+        code.verbatim(&template.cut_and_document(answer, more_docs));
         let docs = Docs::none().lines(template.docs.join("\n"));
         module.submodules.push(Module {
             exports_macros: template.has_macros(),

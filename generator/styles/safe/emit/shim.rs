@@ -1,4 +1,4 @@
-//! Puts a shim's methods together: docs, signature and body.
+//! Puts a shim's methods together: signature and body.
 
 use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
@@ -6,18 +6,11 @@ use quote::quote;
 use super::ending::Ending;
 use super::method::{Method, Stage};
 use super::soundness::safety;
-use super::types::{add_prose, prose};
 use super::{Emitter, Impls, alias, ident};
 use crate::ir::{Command, DataModel, Item};
 use crate::rust::names;
-use crate::rust::render::Docs;
 use crate::styles::safe::plan::group::{Group, Memory};
-use crate::styles::safe::plan::shape::Obstacle;
-use crate::styles::safe::plan::shim::{Hazard, MapMode, Shim, Variant};
-
-const BORROWED_SLICE: &str = "Until a wait for the event has ended, or its callback has run, the \
-    slice must stay allocated and in place, and nothing else may write it. If the command writes \
-    it, nothing else may read it either.";
+use crate::styles::safe::plan::shim::{Shim, Variant};
 
 impl<'a> Emitter<'_, 'a> {
     pub fn shim(&self, command: &'a Command, impls: &mut Impls) {
@@ -28,66 +21,21 @@ impl<'a> Emitter<'_, 'a> {
 
     fn add_methods(&self, shim: &Shim<'a>, impls: &mut Impls) {
         for &variant in shim.variants {
-            let tokens = Method::new(self, shim, variant).finish();
-            impls.of_class(&shim.shape.receiver).associated(&self.shim_docs(shim, variant), tokens);
+            let method = Method::new(self, shim, variant);
+            impls.of_class(&shim.shape.receiver).associated(&method.docs(), method.finish());
         }
     }
 
-    fn shim_docs(&self, shim: &Shim<'a>, variant: Variant) -> Docs {
-        let (name, plain) = (&shim.command.name, &shim.name);
-        let like = |difference| Docs::new(format!("Like [`Self::{plain}`], {difference}."));
-        let docs = match variant {
-            Variant::Typed => return Docs::new("`R` must be the type of the query's result."),
-            Variant::Plain | Variant::Bytes => match &shim.rule.summary {
-                // Rustdoc's lists show the first paragraph.
-                Some(summary) => match summary.get_ref().split_once(". ") {
-                    Some((first, rest)) => add_prose(prose(&format!("{first}.")), rest),
-                    None => prose(summary.get_ref()),
-                },
-                None => Docs::new(format!("Calls `{name}`.")),
-            },
-            Variant::OwningVector => like("but does not wait")
-                .paragraph("It takes the vector, and gives it back when done."),
-            Variant::OwningAny => like("but takes any owned memory and does not wait").paragraph(
-                "The [`Transfer`] gives the memory back, after a failure too, and reports any error.",
-            ),
-            Variant::Borrowing => like("but does not wait, and only borrows the slice"),
-            Variant::BetweenShared => like("but between allocations, without waiting"),
-            Variant::Mapping { mode, blocks } => like(match (mode, blocks) {
-                (MapMode::Read, _) => "but does not wait",
-                (MapMode::Write, true) => "but for writing too",
-                (MapMode::Write, false) => "but for writing too, and without waiting",
-                (MapMode::Invalidate, true) => "but to overwrite what is there",
-                (MapMode::Invalidate, false) => "but to overwrite what is there, without waiting",
-            }),
-            Variant::Detached => like("but spares the driver making an event"),
-        };
-        let source = self.context.provenance(Item::Command(shim.command));
-        let docs = self.add_safety_section(docs.lines(format!("`{name}`, from {source}")), shim);
-        match variant {
-            Variant::Borrowing if shim.is_safe => docs.lines("# Safety").paragraph(BORROWED_SLICE),
-            Variant::Borrowing => docs.paragraph(BORROWED_SLICE),
-            _ => docs,
-        }
-    }
-
-    /// Adds the section that an unsafe shim's docs have.
-    pub fn add_safety_section(&self, docs: Docs, shim: &Shim<'a>) -> Docs {
-        if shim.is_safe {
-            return docs;
-        }
-        let command = &shim.command.name;
-        shim.hazards.iter().fold(docs.lines("# Safety"), |docs, hazard| match hazard {
-            Hazard::Condition(condition) => add_prose(docs, condition),
-            Hazard::RawParameters(obstacles) => docs.paragraph(format!(
-                "Nothing checks {}. Each must be as `{command}` requires, for as long as the driver uses it.",
-                Obstacle::list(obstacles)
-            )),
-            Hazard::Unreviewed | Hazard::Revoked | Hazard::UncountedResult => docs.paragraph(format!(
-                "{hazard} The call must be as `{command}` requires. What the Rust types say of lengths, ownership \
-                 and lifetimes is not confirmed by a review, and must hold. Memory that it creates \
-                 must be initialised before it is read, and be reachable in no other way while it is mapped."
-            )),
+    /// The queries that a shim for bytes leaves to the runtime, each with the method that asks it.
+    pub fn runtime_queries(&self, shim: &Shim<'_>) -> impl Iterator<Item = (&str, &str)> {
+        let inputs = &self.plan.inputs;
+        let selector =
+            shim.selector().and_then(|at| shim.command.signature.parameters[at].ty.name());
+        let queries =
+            inputs.rules.queries.runtime.iter().map(|(name, method)| (&**name, &**method));
+        queries.filter(move |(name, _)| {
+            let mut types = inputs.api.constants.get(name).into_iter().flat_map(|own| &own.types);
+            types.any(|ty| selector == Some(ty))
         })
     }
 }
@@ -121,7 +69,7 @@ impl Method<'_, '_> {
             }
             _ => {
                 let generics = self.generics(self.shim.has(borrows).then(|| quote!('a)));
-                let deprecation = self.emitter.context.deprecation(Item::Command(command));
+                let deprecation = self.emitter.deprecation(Item::Command(command));
                 let is_unsafe = !self.shim.is_safe || self.variant == Variant::Borrowing;
                 let unsafety = is_unsafe.then(|| quote!(unsafe));
                 let alias = alias(c_name, &name);
@@ -164,27 +112,15 @@ impl Method<'_, '_> {
         let (plan, command) = (self.emitter.plan, self.shim.command);
         let selector = self.shim.selector().unwrap_or(0);
         let (parameter, c_name) = (self.name(selector), &command.name);
-        let is_own = |name: &str| {
-            let types =
-                plan.inputs.api.constants.get(name).map_or(&[][..], |constant| &constant.types);
-            types.iter().any(|ty| self.c_type(selector).name() == Some(ty))
-        };
-        let refusals =
-            plan.inputs.rules.queries.runtime.iter().filter(|(name, _)| is_own(name)).map(
-                |(name, method)| {
-                    // By its value: the constant may not be selected, and yet its number can be passed.
-                    let value = plan
-                        .inputs
-                        .api
-                        .constants
-                        .get(name)
-                        .and_then(|c| c.value.integer(DataModel::Lp64));
-                    let value: TokenStream =
-                        format!("{:#X}", value.unwrap_or(0)).parse().unwrap_or_default();
-                    let advice = format!("for {name}, call {method}");
-                    quote!(self.handle.begin(#c_name).require(#parameter != #value, #advice)?;)
-                },
-            );
+        let refusals = self.emitter.runtime_queries(self.shim).map(|(name, method)| {
+            // By its value: the constant may not be selected, and yet its number can be passed.
+            let value =
+                plan.inputs.api.constants.get(name).and_then(|c| c.value.integer(DataModel::Lp64));
+            let value: TokenStream =
+                format!("{:#X}", value.unwrap_or(0)).parse().unwrap_or_default();
+            let advice = format!("for {name}, call {method}");
+            quote!(self.handle.begin(#c_name).require(#parameter != #value, #advice)?;)
+        });
         let (typed, (names, _)) =
             (ident(&Variant::Typed.affix().apply(&self.shim.name)), self.parameters());
         let why = safety("a reply of any type can be read as bytes.");

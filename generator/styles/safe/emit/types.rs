@@ -42,7 +42,13 @@ impl<'a> Emitter<'_, 'a> {
                 .objects
                 .get(c_name.as_str())
                 .and_then(|rule| rule.summary.as_deref());
-            let docs = summary.map_or_else(|| Docs::new(format!("An owned `{c_name}`.")), prose);
+            let item = Item::Type(object.definition);
+            let docs = match summary {
+                Some(summary) => prose(summary),
+                None => self.description(item, || format!("An owned `{c_name}`.")),
+            };
+            let docs = docs.paragraph("A clone is another reference to the same object.");
+            let docs = self.add_example(docs, object.class.name());
             let counters = object
                 .counters
                 .iter()
@@ -51,11 +57,7 @@ impl<'a> Emitter<'_, 'a> {
             fields.field(&Docs::none(), quote!(handle: Owned<sys::#target>));
             let aliases = [c_name].into_iter().chain(counters).filter(|alias| name != alias);
             let header = quote!(#[doc(alias(#(#aliases),*))] #[derive(Clone)] pub struct #name);
-            code.block(
-                &docs.paragraph("A clone is another reference to the same object."),
-                header,
-                fields,
-            );
+            code.block(&docs.behind(self.context.feature(item)), header, fields);
             code.item(&Docs::none(), quote!(plain_object!(#name, sys::#target);));
         }
         let (retains, releases): (Vec<_>, Vec<_>) = object
@@ -100,10 +102,8 @@ impl<'a> Emitter<'_, 'a> {
         let (name, raw, c_name) = (&set.name, names::type_name(set.raw), set.raw);
         let (docs, alias) = match set.summary {
             Some(summary) => (prose(summary), None),
-            None if set.is_flags => {
-                (Docs::new(format!("The flags of `{c_name}`.")), alias(c_name, name))
-            }
-            None => (Docs::new(format!("The values of `{c_name}`.")), alias(c_name, name)),
+            None if set.is_flags => (self.type_docs(c_name, "The flags of"), alias(c_name, name)),
+            None => (self.type_docs(c_name, "The values of"), alias(c_name, name)),
         };
         let (default, kind) = if set.is_flags {
             (quote!(Default,), quote!(flags))
@@ -132,7 +132,9 @@ impl<'a> Emitter<'_, 'a> {
         let platform_key = platform_key.unwrap_or_else(|| quote!(None));
         let alias = alias(c_name, name);
         code.item(
-            &Docs::new(format!("A list of `{c_name}`. Its terminator is added when it is passed.")),
+            &self.type_docs(c_name, "A list of").paragraph(
+                "Start with `new`, and chain its setters. The 0 that ends the list is added for you.",
+            ),
             quote! {
                 #alias
                 #[derive(Clone, Debug, Default)]
@@ -143,6 +145,20 @@ impl<'a> Emitter<'_, 'a> {
         );
     }
 
+    /// The docs of the type that wraps a typedef. If that has no text, they are `lead` and its name.
+    fn type_docs(&self, c_name: &str, lead: &str) -> Docs {
+        let Some(item) = self.context.api.types.get(c_name).map(Item::Type) else {
+            return Docs::none();
+        };
+        let docs = self.description(item, || format!("{lead} `{c_name}`."));
+        self.add_source(docs, item).behind(self.context.feature(item))
+    }
+
+    /// The docs of a flag, a value or a setter. If the constant has no text, they name only its source.
+    fn member_docs(&self, item: Item<'_>) -> Docs {
+        self.add_source(self.description(item, String::new), item)
+    }
+
     /// What a constant adds to flags, enumerations and property lists.
     pub fn members(&self, constant: &'a Constant, impls: &mut Impls) {
         let (c_name, item) = (&constant.name, Item::Constant(constant));
@@ -150,21 +166,23 @@ impl<'a> Emitter<'_, 'a> {
         for (set, name) in self.plan.types.memberships.get(c_name.as_str()).into_iter().flatten() {
             let set = &self.plan.types.sets[*set];
             if is_seen(set.raw) {
-                let (name, deprecation) = (ident(name), self.context.deprecation(item));
+                let (name, deprecation) = (ident(name), self.deprecation(item));
                 let value = self.constant(c_name, &Type::named(set.raw));
                 let alias = alias(c_name, &name);
                 let tokens = quote!(#alias #deprecation pub const #name: Self = Self(#value););
-                impls.of(set.name.clone()).associated(&Docs::new(format!("`{c_name}`")), tokens);
+                let docs = self.add_excerpt(self.member_docs(item), c_name);
+                impls.of(set.name.clone()).associated(&docs, tokens);
             }
         }
         for list in self.plan.types.lists.values() {
             if let Some(key) =
                 list.keys.iter().find(|key| key.constant.name == *c_name && is_seen(list.word))
             {
-                let mut docs = Docs::new(format!("Sets `{c_name}`."));
+                let mut docs = self.member_docs(item);
                 if let Some(condition) = key.condition {
                     docs = add_prose(docs.lines("# Safety"), condition);
                 }
+                let docs = self.add_excerpt(docs, c_name);
                 impls.of(list.name.clone()).associated(&docs, self.setter(key));
             }
         }

@@ -97,11 +97,18 @@ fn has_cfg(tokens: TokenStream) -> bool {
     })
 }
 
+/// Text to add at a byte of the template, unless the code there is cut.
+pub struct Insertion {
+    pub at: usize,
+    pub text: String,
+}
+
 /// `text` from `start` on, with each of `marks` settled.
 pub fn cut(
     text: &str,
     start: usize,
     marks: &[Mark],
+    insertions: Vec<Insertion>,
     answer: &dyn Fn(&Question) -> Presence,
 ) -> String {
     let edit = |mark: &Mark| match mark.condition.settle(answer) {
@@ -112,6 +119,7 @@ pub fn cut(
         }
     };
     let mut edits: Vec<_> = marks.iter().map(edit).collect();
+    edits.extend(insertions.into_iter().map(|Insertion { at, text }| (at..at, text)));
     edits.sort_by_key(|(range, _)| (range.start, std::cmp::Reverse(range.end)));
 
     let mut kept = String::new();

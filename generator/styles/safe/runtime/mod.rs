@@ -6,10 +6,13 @@
 mod condition;
 mod cut;
 mod declarations;
+mod documented;
+mod examples;
 mod needs;
 mod template;
 
 pub use condition::{Presence, Question};
+pub use examples::Examples;
 pub use needs::{MirroredStruct, Need};
 pub use template::{Template, TemplateFile};
 
@@ -31,12 +34,27 @@ pub(crate) use template_files;
 pub struct Runtime {
     /// The first is the head of the safe module, with the imports that all others share.
     templates: Vec<Template>,
+    examples: Examples,
 }
 
 impl Runtime {
     pub fn parse(files: &[TemplateFile]) -> Result<Self> {
         let templates = parallel::map(files, Template::parse);
-        Ok(Self { templates: templates.into_iter().collect::<Result<_>>()? })
+        let templates = templates.into_iter().collect::<Result<_>>()?;
+        Ok(Self { templates, examples: Examples::default() })
+    }
+
+    pub fn with_examples(self, file: &TemplateFile) -> Result<Self> {
+        Ok(Self { examples: Examples::parse(file)?, ..self })
+    }
+
+    pub fn examples(&self) -> &Examples {
+        &self.examples
+    }
+
+    /// Whether a template has a public struct or method, with docs, at this path.
+    pub fn documents(&self, path: &str) -> bool {
+        self.templates.iter().flat_map(|template| &template.documented).any(|own| own.path == path)
     }
 
     pub fn templates(&self) -> &[Template] {

@@ -7,10 +7,12 @@ use proc_macro2::TokenStream;
 use syn::spanned::Spanned;
 
 use super::condition::{Condition, Presence, Question};
-use super::cut::{self, Mark};
+use super::cut::{self, Insertion, Mark};
 use super::declarations::Declarations;
+use super::documented::{Documented, find_documented};
 use super::needs::Needs;
 use crate::diagnostic::{Error, Origin, Result, Source};
+use crate::rust::render::Docs;
 
 pub struct TemplateFile {
     /// Within the repository.
@@ -29,6 +31,7 @@ pub struct Template {
     marks: Vec<Mark>,
     pub(super) needs: Needs,
     pub(super) declarations: Declarations,
+    pub(super) documented: Vec<Documented>,
 }
 
 impl Template {
@@ -51,6 +54,7 @@ impl Template {
             marks: cut::find_marks(&file)?,
             needs: Needs::default(),
             declarations: Declarations::of(&file),
+            documented: find_documented(&file),
         };
         for attribute in &file.attrs {
             template.add_inner_attribute(attribute)?;
@@ -108,7 +112,24 @@ impl Template {
 
     /// Its items, without the marks and without what they rule out.
     pub fn cut(&self, answer: &dyn Fn(&Question) -> Presence) -> String {
-        cut::cut(&self.source.text, self.body_start, &self.marks, answer).trim_start().to_owned()
+        self.cut_and_document(answer, &|_| Docs::none())
+    }
+
+    /// Like [`Self::cut`], and adds `more_docs` to each public struct and method, by its path.
+    pub fn cut_and_document(
+        &self,
+        answer: &dyn Fn(&Question) -> Presence,
+        more_docs: &dyn Fn(&str) -> Docs,
+    ) -> String {
+        let insertion = |item: &Documented| {
+            let mut lines = String::new();
+            more_docs(&item.path).write(&mut lines, item.marker);
+            let text = || format!("\n{}\n{}", item.marker, lines.trim_end());
+            (!lines.is_empty()).then(|| Insertion { at: item.end, text: text() })
+        };
+        let insertions = self.documented.iter().filter_map(insertion).collect();
+        let text = cut::cut(&self.source.text, self.body_start, &self.marks, insertions, answer);
+        text.trim_start().to_owned()
     }
 }
 
