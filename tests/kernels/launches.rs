@@ -68,6 +68,7 @@ fn an_image_must_have_the_shape_of_its_parameter() -> Result<()> {
     let Rig { context, queue } = Rig::new()?;
     let format = ImageFormat::new(ChannelOrder::RGBA, ChannelType::FLOAT);
     let image = context.image_from(format, ImageDesc::new_2d(2, 1), &[[0.0f32; 4], [1.5; 4]])?;
+    #[allow(deprecated)]
     let sampler = context.create_sampler(false, AddressingMode::CLAMP, FilterMode::NEAREST)?;
     let out = context.zeroed_buffer::<Half>(1)?;
     let mut sample = basics::Program::build(&context, "")?.sample()?;

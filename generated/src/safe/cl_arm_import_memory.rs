@@ -2,55 +2,13 @@
 
 // cl_arm_import_memory
 
-/// A list of `cl_import_properties_arm`. Its terminator is added when it is passed.
+/// A list of `cl_import_properties_arm`.
+///
+/// `cl_import_properties_arm`, from `cl_arm_import_memory`.
+///
+/// Start with `new`, and chain its setters. The 0 that ends the list is added for you.
 #[doc(alias = "cl_import_properties_arm")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct ImportPropertiesArm(PropertyList);
 properties!(ImportPropertiesArm, sys::cl_import_properties_arm, None);
-
-impl Context {
-    /// Wraps memory that the host or another driver owns as a buffer.
-    ///
-    /// `clImportMemoryARM`, from `cl_arm_import_memory`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clImportMemoryARM` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
-    ///
-    /// Nothing checks `memory`. Each must be as `clImportMemoryARM` requires, for as long as
-    /// the driver uses it.
-    #[doc(alias = "clImportMemoryARM")]
-    #[inline]
-    pub unsafe fn import_memory_arm(
-        &self,
-        flags: MemFlags,
-        properties: &ImportPropertiesArm,
-        memory_: *mut c_void,
-        size: usize,
-    ) -> Result<Mem> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call("clImportMemoryARM", api.clImportMemoryARM.is_some())?;
-        let properties = properties.terminated(call)?;
-        let mut code = 0;
-        // SAFETY: the properties are terminated, the handles are live, and the caller upholds the
-        // safety section.
-        let result = unsafe {
-            api.clImportMemoryARM(
-                self.as_raw(),
-                flags.0,
-                list_pointer(&properties),
-                memory_,
-                size,
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-}

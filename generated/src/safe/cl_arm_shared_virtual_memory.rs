@@ -2,7 +2,9 @@
 
 // cl_arm_shared_virtual_memory
 
-/// The flags of `cl_svm_mem_flags_arm`.
+/// Who may read and write new shared virtual memory, and how finely it is shared.
+///
+/// `cl_svm_mem_flags_arm`, from `cl_arm_shared_virtual_memory`.
 #[doc(alias = "cl_svm_mem_flags_arm")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,7 +12,9 @@ pub struct SvmMemFlagsArm(sys::cl_svm_mem_flags_arm);
 flags!(SvmMemFlagsArm, sys::cl_svm_mem_flags_arm);
 integer_reply!(SvmMemFlagsArm, sys::cl_svm_mem_flags_arm);
 
-/// The flags of `cl_device_svm_capabilities_arm`.
+/// The kinds of shared virtual memory.
+///
+/// `cl_device_svm_capabilities_arm`, from `cl_arm_shared_virtual_memory`.
 #[doc(alias = "cl_device_svm_capabilities_arm")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -18,452 +22,67 @@ pub struct DeviceSvmCapabilitiesArm(sys::cl_device_svm_capabilities_arm);
 flags!(DeviceSvmCapabilitiesArm, sys::cl_device_svm_capabilities_arm);
 integer_reply!(DeviceSvmCapabilitiesArm, sys::cl_device_svm_capabilities_arm);
 
+/// # `cl_arm_shared_virtual_memory`
 impl CommandType {
-    /// `CL_COMMAND_SVM_FREE_ARM`
+    /// The event comes from [`Queue::svm_free_arm`].
+    ///
+    /// `CL_COMMAND_SVM_FREE_ARM`, from `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_COMMAND_SVM_FREE_ARM")]
     pub const SVM_FREE_ARM: Self = Self(sys::CL_COMMAND_SVM_FREE_ARM);
 
-    /// `CL_COMMAND_SVM_MEMCPY_ARM`
+    /// The event comes from [`Queue::svm_memcpy_arm`].
+    ///
+    /// `CL_COMMAND_SVM_MEMCPY_ARM`, from `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_COMMAND_SVM_MEMCPY_ARM")]
     pub const SVM_MEMCPY_ARM: Self = Self(sys::CL_COMMAND_SVM_MEMCPY_ARM);
 
-    /// `CL_COMMAND_SVM_MEMFILL_ARM`
+    /// The event comes from [`Queue::svm_mem_fill_arm`].
+    ///
+    /// `CL_COMMAND_SVM_MEMFILL_ARM`, from `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_COMMAND_SVM_MEMFILL_ARM")]
     pub const SVM_MEMFILL_ARM: Self = Self(sys::CL_COMMAND_SVM_MEMFILL_ARM);
 
-    /// `CL_COMMAND_SVM_MAP_ARM`
+    /// The event comes from [`Queue::svm_map_arm`].
+    ///
+    /// `CL_COMMAND_SVM_MAP_ARM`, from `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_COMMAND_SVM_MAP_ARM")]
     pub const SVM_MAP_ARM: Self = Self(sys::CL_COMMAND_SVM_MAP_ARM);
 
-    /// `CL_COMMAND_SVM_UNMAP_ARM`
+    /// The event comes from [`Queue::svm_unmap_arm`].
+    ///
+    /// `CL_COMMAND_SVM_UNMAP_ARM`, from `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_COMMAND_SVM_UNMAP_ARM")]
     pub const SVM_UNMAP_ARM: Self = Self(sys::CL_COMMAND_SVM_UNMAP_ARM);
 }
 
-impl Context {
-    /// Allocates raw shared virtual memory.
-    ///
-    /// `clSVMAllocARM`, from `cl_arm_shared_virtual_memory`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clSVMAllocARM` requires. What the Rust
-    /// types say of lengths, ownership and lifetimes is not confirmed by a review, and must
-    /// hold. Memory that it creates must be initialised before it is read, and be reachable in
-    /// no other way while it is mapped.
-    #[doc(alias = "clSVMAllocARM")]
-    #[inline]
-    pub unsafe fn svm_alloc_arm(
-        &self,
-        flags: SvmMemFlagsArm,
-        size: usize,
-        alignment: u32,
-    ) -> Result<*mut c_void> {
-        let api = self.api();
-        self.handle.extension_call("clSVMAllocARM", api.clSVMAllocARM.is_some())?;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let result = unsafe {
-            api.clSVMAllocARM(self.as_raw(), flags.0, size, alignment)
-        };
-        Ok(result)
-    }
-
-    /// Frees raw shared virtual memory.
-    ///
-    /// `clSVMFreeARM`, from `cl_arm_shared_virtual_memory`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clSVMFreeARM` requires. What the Rust
-    /// types say of lengths, ownership and lifetimes is not confirmed by a review, and must
-    /// hold. Memory that it creates must be initialised before it is read, and be reachable in
-    /// no other way while it is mapped.
-    ///
-    /// Nothing checks `svm_pointer`. Each must be as `clSVMFreeARM` requires, for as long as
-    /// the driver uses it.
-    #[doc(alias = "clSVMFreeARM")]
-    #[inline]
-    pub unsafe fn svm_free_arm(&self, svm_pointer: *mut c_void) -> Result<()> {
-        let api = self.api();
-        self.handle.extension_call("clSVMFreeARM", api.clSVMFreeARM.is_some())?;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        unsafe { api.clSVMFreeARM(self.as_raw(), svm_pointer) };
-        Ok(())
-    }
-}
-
-impl Device {
-    /// Asks for `CL_DEVICE_SVM_CAPABILITIES_ARM`.
-    ///
-    /// From `cl_arm_shared_virtual_memory`.
-    #[doc(alias = "CL_DEVICE_SVM_CAPABILITIES_ARM")]
-    #[inline]
-    pub fn svm_capabilities_arm(&self) -> Result<DeviceSvmCapabilitiesArm> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_SVM_CAPABILITIES_ARM",
-                self.typed_info(sys::CL_DEVICE_SVM_CAPABILITIES_ARM),
-            )
-        }
-    }
-}
-
+/// # `cl_arm_shared_virtual_memory`
 impl DeviceSvmCapabilitiesArm {
-    /// `CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM`
+    /// `CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM`, from `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM")]
     pub const COARSE_GRAIN_BUFFER: Self = Self(
         sys::CL_DEVICE_SVM_COARSE_GRAIN_BUFFER_ARM,
     );
 
-    /// `CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM`
+    /// `CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM`, from `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM")]
     pub const FINE_GRAIN_BUFFER: Self = Self(sys::CL_DEVICE_SVM_FINE_GRAIN_BUFFER_ARM);
 
-    /// `CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM`
+    /// `CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM`, from `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM")]
     pub const FINE_GRAIN_SYSTEM: Self = Self(sys::CL_DEVICE_SVM_FINE_GRAIN_SYSTEM_ARM);
 
-    /// `CL_DEVICE_SVM_ATOMICS_ARM`
+    /// `CL_DEVICE_SVM_ATOMICS_ARM`, from `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_DEVICE_SVM_ATOMICS_ARM")]
     pub const ATOMICS: Self = Self(sys::CL_DEVICE_SVM_ATOMICS_ARM);
 }
 
-impl Kernel {
-    /// Sets an argument to a raw address.
-    ///
-    /// `clSetKernelArgSVMPointerARM`, from `cl_arm_shared_virtual_memory`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clSetKernelArgSVMPointerARM` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
-    /// review, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
-    ///
-    /// Nothing checks `arg_value`. Each must be as `clSetKernelArgSVMPointerARM` requires, for
-    /// as long as the driver uses it.
-    #[doc(alias = "clSetKernelArgSVMPointerARM")]
-    #[inline]
-    pub unsafe fn set_arg_svm_pointer_arm(
-        &mut self,
-        arg_index: u32,
-        arg_value: *const c_void,
-    ) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clSetKernelArgSVMPointerARM",
-                api.clSetKernelArgSVMPointerARM.is_some(),
-            )?;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clSetKernelArgSVMPointerARM(self.as_raw(), arg_index, arg_value)
-        };
-        call.check(code)
-    }
-
-    /// Tells the driver which shared virtual memory the kernel reaches.
-    ///
-    /// `clSetKernelExecInfoARM`, from `cl_arm_shared_virtual_memory`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clSetKernelExecInfoARM` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
-    #[doc(alias = "clSetKernelExecInfoARM")]
-    #[inline]
-    pub unsafe fn set_exec_info_arm(
-        &mut self,
-        param_name: u32,
-        param_value: &[u8],
-    ) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clSetKernelExecInfoARM",
-                api.clSetKernelExecInfoARM.is_some(),
-            )?;
-        // SAFETY: each list has the length that is passed, the handles are live, and the caller
-        // upholds the safety section.
-        let code = unsafe {
-            api.clSetKernelExecInfoARM(
-                self.as_raw(),
-                param_name,
-                size_of_val(param_value),
-                list_pointer(param_value).cast(),
-            )
-        };
-        call.check(code)
-    }
-}
-
-impl Mem {
-    /// Asks for `CL_MEM_USES_SVM_POINTER_ARM`.
-    ///
-    /// From `cl_arm_shared_virtual_memory`.
-    #[doc(alias = "CL_MEM_USES_SVM_POINTER_ARM")]
-    #[inline]
-    pub fn uses_svm_pointer_arm(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_MEM_USES_SVM_POINTER_ARM",
-                self.typed_info(sys::CL_MEM_USES_SVM_POINTER_ARM),
-            )
-        }
-    }
-}
-
-impl Queue {
-    /// Enqueues freeing raw shared virtual memory.
-    ///
-    /// `clEnqueueSVMFreeARM`, from `cl_arm_shared_virtual_memory`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clEnqueueSVMFreeARM` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
-    ///
-    /// Nothing checks `num_svm_pointers`, `svm_pointers`, `pfn_free_func`, `user_data`. Each
-    /// must be as `clEnqueueSVMFreeARM` requires, for as long as the driver uses it.
-    #[doc(alias = "clEnqueueSVMFreeARM")]
-    #[inline]
-    pub unsafe fn svm_free_arm(
-        &self,
-        num_svm_pointers: sys::cl_uint,
-        svm_pointers: *mut *mut c_void,
-        pfn_free_func: Option<
-            unsafe extern "system" fn(
-                sys::cl_command_queue,
-                sys::cl_uint,
-                *mut *mut c_void,
-                *mut c_void,
-            ),
-        >,
-        user_data: *mut c_void,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call("clEnqueueSVMFreeARM", api.clEnqueueSVMFreeARM.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueSVMFreeARM(
-                self.as_raw(),
-                num_svm_pointers,
-                svm_pointers,
-                pfn_free_func,
-                user_data,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[]) }
-    }
-
-    /// Enqueues a copy between raw addresses.
-    ///
-    /// `clEnqueueSVMMemcpyARM`, from `cl_arm_shared_virtual_memory`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clEnqueueSVMMemcpyARM` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
-    ///
-    /// Nothing checks `dst_ptr`, `src_ptr`. Each must be as `clEnqueueSVMMemcpyARM` requires,
-    /// for as long as the driver uses it.
-    #[doc(alias = "clEnqueueSVMMemcpyARM")]
-    #[inline]
-    pub unsafe fn svm_memcpy_arm(
-        &self,
-        blocking_copy: bool,
-        dst_ptr: *mut c_void,
-        src_ptr: *const c_void,
-        size: usize,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueSVMMemcpyARM",
-                api.clEnqueueSVMMemcpyARM.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueSVMMemcpyARM(
-                self.as_raw(),
-                blocking_copy.into(),
-                dst_ptr,
-                src_ptr,
-                size,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[]) }
-    }
-
-    /// Enqueues filling raw shared virtual memory with a pattern.
-    ///
-    /// `clEnqueueSVMMemFillARM`, from `cl_arm_shared_virtual_memory`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clEnqueueSVMMemFillARM` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
-    ///
-    /// Nothing checks `svm_ptr`, `pattern`. Each must be as `clEnqueueSVMMemFillARM` requires,
-    /// for as long as the driver uses it.
-    #[doc(alias = "clEnqueueSVMMemFillARM")]
-    #[inline]
-    pub unsafe fn svm_mem_fill_arm(
-        &self,
-        svm_ptr: *mut c_void,
-        pattern: *const c_void,
-        pattern_size: usize,
-        size: usize,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueSVMMemFillARM",
-                api.clEnqueueSVMMemFillARM.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueSVMMemFillARM(
-                self.as_raw(),
-                svm_ptr,
-                pattern,
-                pattern_size,
-                size,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[]) }
-    }
-
-    /// Enqueues lending raw shared virtual memory to the host.
-    ///
-    /// `clEnqueueSVMMapARM`, from `cl_arm_shared_virtual_memory`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clEnqueueSVMMapARM` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
-    ///
-    /// Nothing checks `svm_ptr`. Each must be as `clEnqueueSVMMapARM` requires, for as long as
-    /// the driver uses it.
-    #[doc(alias = "clEnqueueSVMMapARM")]
-    #[inline]
-    pub unsafe fn svm_map_arm(
-        &self,
-        blocking_map: bool,
-        flags: MapFlags,
-        svm_ptr: *mut c_void,
-        size: usize,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call("clEnqueueSVMMapARM", api.clEnqueueSVMMapARM.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueSVMMapARM(
-                self.as_raw(),
-                blocking_map.into(),
-                flags.0,
-                svm_ptr,
-                size,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[]) }
-    }
-
-    /// Enqueues taking raw shared virtual memory back from the host.
-    ///
-    /// `clEnqueueSVMUnmapARM`, from `cl_arm_shared_virtual_memory`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clEnqueueSVMUnmapARM` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
-    ///
-    /// Nothing checks `svm_ptr`. Each must be as `clEnqueueSVMUnmapARM` requires, for as long
-    /// as the driver uses it.
-    #[doc(alias = "clEnqueueSVMUnmapARM")]
-    #[inline]
-    pub unsafe fn svm_unmap_arm(
-        &self,
-        svm_ptr: *mut c_void,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call("clEnqueueSVMUnmapARM", api.clEnqueueSVMUnmapARM.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueSVMUnmapARM(
-                self.as_raw(),
-                svm_ptr,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[]) }
-    }
-}
-
+/// # `cl_arm_shared_virtual_memory`
 impl SvmMemFlagsArm {
-    /// `CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM`
+    /// `CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM`, from `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM")]
     pub const FINE_GRAIN_BUFFER: Self = Self(sys::CL_MEM_SVM_FINE_GRAIN_BUFFER_ARM);
 
-    /// `CL_MEM_SVM_ATOMICS_ARM`
+    /// `CL_MEM_SVM_ATOMICS_ARM`, from `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_MEM_SVM_ATOMICS_ARM")]
     pub const ATOMICS: Self = Self(sys::CL_MEM_SVM_ATOMICS_ARM);
 }

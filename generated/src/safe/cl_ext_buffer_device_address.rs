@@ -2,11 +2,21 @@
 
 // cl_ext_buffer_device_address
 
+/// # `cl_ext_buffer_device_address`
 impl Kernel {
     /// Sets an argument to an address within a buffer.
     ///
     /// `clSetKernelArgDevicePointerEXT`, from `cl_ext_buffer_device_address`.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetKernelArgDevicePointerEXT.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_ext_buffer_device_address`.
+    /// * [`ErrorKind::Driver`] with [`INVALID_KERNEL`](ErrorCode::INVALID_KERNEL),
+    ///   [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`INVALID_ARG_INDEX`](ErrorCode::INVALID_ARG_INDEX),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     ///
     /// # Safety
     ///
@@ -34,10 +44,12 @@ impl Kernel {
     }
 }
 
+/// # `cl_ext_buffer_device_address`
 impl Mem {
-    /// Asks for `CL_MEM_DEVICE_ADDRESS_EXT`.
+    /// The buffer's address on each device of its context. It must have been created with
+    /// [`MemProperties::device_private_address_ext`].
     ///
-    /// From `cl_ext_buffer_device_address`.
+    /// `CL_MEM_DEVICE_ADDRESS_EXT`, from `cl_ext_buffer_device_address`.
     #[doc(alias = "CL_MEM_DEVICE_ADDRESS_EXT")]
     #[inline]
     pub fn device_address_ext(&self) -> Result<Vec<u64>> {
@@ -51,8 +63,9 @@ impl Mem {
     }
 }
 
+/// # `cl_ext_buffer_device_address`
 impl MemProperties {
-    /// Sets `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`.
+    /// `CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT`, from `cl_ext_buffer_device_address`.
     #[doc(alias = "CL_MEM_DEVICE_PRIVATE_ADDRESS_EXT")]
     #[inline]
     pub fn device_private_address_ext(mut self, value: bool) -> Self {

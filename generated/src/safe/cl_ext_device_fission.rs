@@ -2,150 +2,47 @@
 
 // cl_ext_device_fission
 
-/// A list of `cl_device_partition_property_ext`. Its terminator is added when it is passed.
+/// How a device is to be split into sub-devices.
+///
+/// `cl_device_partition_property_ext`, from `cl_ext_device_fission`.
+///
+/// Start with `new`, and chain its setters. The 0 that ends the list is added for you.
 #[doc(alias = "cl_device_partition_property_ext")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct PartitionExt(PropertyList);
 properties!(PartitionExt, sys::cl_device_partition_property_ext, None);
 
-impl Device {
-    /// Splits the device into parts that are devices of their own.
-    ///
-    /// `clCreateSubDevicesEXT`, from `cl_ext_device_fission`.
-    #[doc(alias = "clCreateSubDevicesEXT")]
-    #[inline]
-    pub fn create_sub_devices_ext(
-        &self,
-        properties: &PartitionExt,
-    ) -> Result<Vec<Device>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clCreateSubDevicesEXT",
-                api.clCreateSubDevicesEXT.is_some(),
-            )?;
-        let properties = properties.terminated(call)?;
-        // SAFETY: the list has that capacity and its objects are ours, the properties are
-        // terminated, and the handles are live.
-        unsafe {
-            let list = count_then_fill(
-                call.command(),
-                0,
-                &|capacity, out, written| {
-                    api
-                        .clCreateSubDevicesEXT(
-                            self.as_raw(),
-                            list_pointer(&properties),
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )?;
-            call.created_all(list)
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PARENT_DEVICE_EXT`.
-    ///
-    /// From `cl_ext_device_fission`.
-    #[doc(alias = "CL_DEVICE_PARENT_DEVICE_EXT")]
-    #[inline]
-    pub fn parent_device_ext(&self) -> Result<Option<Device>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PARENT_DEVICE_EXT",
-                self.typed_info(sys::CL_DEVICE_PARENT_DEVICE_EXT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PARTITION_TYPES_EXT`.
-    ///
-    /// From `cl_ext_device_fission`.
-    #[doc(alias = "CL_DEVICE_PARTITION_TYPES_EXT")]
-    #[inline]
-    pub fn partition_types_ext(&self) -> Result<Vec<u64>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PARTITION_TYPES_EXT",
-                self.typed_info(sys::CL_DEVICE_PARTITION_TYPES_EXT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_AFFINITY_DOMAINS_EXT`.
-    ///
-    /// From `cl_ext_device_fission`.
-    #[doc(alias = "CL_DEVICE_AFFINITY_DOMAINS_EXT")]
-    #[inline]
-    pub fn affinity_domains_ext(&self) -> Result<Vec<u64>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_AFFINITY_DOMAINS_EXT",
-                self.typed_info(sys::CL_DEVICE_AFFINITY_DOMAINS_EXT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_REFERENCE_COUNT_EXT`.
-    ///
-    /// From `cl_ext_device_fission`.
-    #[doc(alias = "CL_DEVICE_REFERENCE_COUNT_EXT")]
-    #[inline]
-    pub fn reference_count_ext(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_REFERENCE_COUNT_EXT",
-                self.typed_info(sys::CL_DEVICE_REFERENCE_COUNT_EXT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PARTITION_STYLE_EXT`.
-    ///
-    /// From `cl_ext_device_fission`.
-    #[doc(alias = "CL_DEVICE_PARTITION_STYLE_EXT")]
-    #[inline]
-    pub fn partition_style_ext(&self) -> Result<Vec<u64>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PARTITION_STYLE_EXT",
-                self.typed_info(sys::CL_DEVICE_PARTITION_STYLE_EXT),
-            )
-        }
-    }
-}
-
+/// # `cl_ext_device_fission`
 impl ErrorCode {
-    /// `CL_DEVICE_PARTITION_FAILED_EXT`
+    /// The device could not be split as asked.
+    ///
+    /// `CL_DEVICE_PARTITION_FAILED_EXT`, from `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_FAILED_EXT")]
     pub const DEVICE_PARTITION_FAILED_EXT: Self = Self(
         sys::CL_DEVICE_PARTITION_FAILED_EXT,
     );
 
-    /// `CL_INVALID_PARTITION_COUNT_EXT`
+    /// The partition asks for more compute units than the device has.
+    ///
+    /// `CL_INVALID_PARTITION_COUNT_EXT`, from `cl_ext_device_fission`.
     #[doc(alias = "CL_INVALID_PARTITION_COUNT_EXT")]
     pub const INVALID_PARTITION_COUNT_EXT: Self = Self(
         sys::CL_INVALID_PARTITION_COUNT_EXT,
     );
 
-    /// `CL_INVALID_PARTITION_NAME_EXT`
+    /// The partition names a compute unit that the device lacks.
+    ///
+    /// `CL_INVALID_PARTITION_NAME_EXT`, from `cl_ext_device_fission`.
     #[doc(alias = "CL_INVALID_PARTITION_NAME_EXT")]
     pub const INVALID_PARTITION_NAME_EXT: Self = Self(
         sys::CL_INVALID_PARTITION_NAME_EXT,
     );
 }
 
+/// # `cl_ext_device_fission`
 impl PartitionExt {
-    /// Sets `CL_DEVICE_PARTITION_EQUALLY_EXT`.
+    /// `CL_DEVICE_PARTITION_EQUALLY_EXT`, from `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_EQUALLY_EXT")]
     #[inline]
     pub fn equally(mut self, value: u32) -> Self {
@@ -153,7 +50,7 @@ impl PartitionExt {
         self
     }
 
-    /// Sets `CL_DEVICE_PARTITION_BY_COUNTS_EXT`.
+    /// `CL_DEVICE_PARTITION_BY_COUNTS_EXT`, from `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS_EXT")]
     #[inline]
     pub fn by_counts(mut self, values: &[u32]) -> Self {
@@ -165,7 +62,7 @@ impl PartitionExt {
         self
     }
 
-    /// Sets `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT`.
+    /// `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT`, from `cl_ext_device_fission`.
     #[doc(alias = "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN_EXT")]
     #[inline]
     pub fn by_affinity_domain(mut self, value: u64) -> Self {

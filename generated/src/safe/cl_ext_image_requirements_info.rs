@@ -2,7 +2,205 @@
 
 // cl_ext_image_requirements_info
 
+/// # `cl_ext_image_requirements_info`
 impl Context {
+    /// What the row pitch of such an image over a buffer must be a multiple of, in bytes.
+    ///
+    /// `CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT`, from `cl_ext_image_requirements_info`.
+    #[doc(alias = "CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT")]
+    #[inline]
+    pub fn image_requirements_row_pitch_alignment_ext(
+        &self,
+        properties: &MemProperties,
+        flags: MemFlags,
+        image_format: ImageFormat,
+        image_desc: ImageDesc<'_>,
+    ) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
+        unsafe {
+            asked_for(
+                "CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT",
+                self
+                    .typed_image_requirements_info_ext(
+                        properties,
+                        flags,
+                        image_format,
+                        image_desc,
+                        sys::CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT,
+                    ),
+            )
+        }
+    }
+
+    /// The alignment that the storage of such an image needs, in bytes.
+    ///
+    /// `CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT`, from `cl_ext_image_requirements_info`.
+    #[doc(alias = "CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT")]
+    #[inline]
+    pub fn image_requirements_base_address_alignment_ext(
+        &self,
+        properties: &MemProperties,
+        flags: MemFlags,
+        image_format: ImageFormat,
+        image_desc: ImageDesc<'_>,
+    ) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
+        unsafe {
+            asked_for(
+                "CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT",
+                self
+                    .typed_image_requirements_info_ext(
+                        properties,
+                        flags,
+                        image_format,
+                        image_desc,
+                        sys::CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT,
+                    ),
+            )
+        }
+    }
+
+    /// The smallest buffer that can hold such an image, in bytes. It needs both the format and
+    /// the description.
+    ///
+    /// `CL_IMAGE_REQUIREMENTS_SIZE_EXT`, from `cl_ext_image_requirements_info`.
+    #[doc(alias = "CL_IMAGE_REQUIREMENTS_SIZE_EXT")]
+    #[inline]
+    pub fn image_requirements_size_ext(
+        &self,
+        properties: &MemProperties,
+        flags: MemFlags,
+        image_format: ImageFormat,
+        image_desc: ImageDesc<'_>,
+    ) -> Result<usize> {
+        // SAFETY: this is the type of the query's result.
+        unsafe {
+            asked_for(
+                "CL_IMAGE_REQUIREMENTS_SIZE_EXT",
+                self
+                    .typed_image_requirements_info_ext(
+                        properties,
+                        flags,
+                        image_format,
+                        image_desc,
+                        sys::CL_IMAGE_REQUIREMENTS_SIZE_EXT,
+                    ),
+            )
+        }
+    }
+
+    /// The greatest width of such an image, in pixels.
+    ///
+    /// `CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT`, from `cl_ext_image_requirements_info`.
+    #[doc(alias = "CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT")]
+    #[inline]
+    pub fn image_requirements_max_width_ext(
+        &self,
+        properties: &MemProperties,
+        flags: MemFlags,
+        image_format: ImageFormat,
+        image_desc: ImageDesc<'_>,
+    ) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
+        unsafe {
+            asked_for(
+                "CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT",
+                self
+                    .typed_image_requirements_info_ext(
+                        properties,
+                        flags,
+                        image_format,
+                        image_desc,
+                        sys::CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT,
+                    ),
+            )
+        }
+    }
+
+    /// The greatest height of such an image, in pixels.
+    ///
+    /// `CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT`, from `cl_ext_image_requirements_info`.
+    #[doc(alias = "CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT")]
+    #[inline]
+    pub fn image_requirements_max_height_ext(
+        &self,
+        properties: &MemProperties,
+        flags: MemFlags,
+        image_format: ImageFormat,
+        image_desc: ImageDesc<'_>,
+    ) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
+        unsafe {
+            asked_for(
+                "CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT",
+                self
+                    .typed_image_requirements_info_ext(
+                        properties,
+                        flags,
+                        image_format,
+                        image_desc,
+                        sys::CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT,
+                    ),
+            )
+        }
+    }
+
+    /// The greatest depth of such an image, in pixels.
+    ///
+    /// `CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT`, from `cl_ext_image_requirements_info`.
+    #[doc(alias = "CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT")]
+    #[inline]
+    pub fn image_requirements_max_depth_ext(
+        &self,
+        properties: &MemProperties,
+        flags: MemFlags,
+        image_format: ImageFormat,
+        image_desc: ImageDesc<'_>,
+    ) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
+        unsafe {
+            asked_for(
+                "CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT",
+                self
+                    .typed_image_requirements_info_ext(
+                        properties,
+                        flags,
+                        image_format,
+                        image_desc,
+                        sys::CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT,
+                    ),
+            )
+        }
+    }
+
+    /// The most images in such an array.
+    ///
+    /// `CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT`, from `cl_ext_image_requirements_info`.
+    #[doc(alias = "CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT")]
+    #[inline]
+    pub fn image_requirements_max_array_size_ext(
+        &self,
+        properties: &MemProperties,
+        flags: MemFlags,
+        image_format: ImageFormat,
+        image_desc: ImageDesc<'_>,
+    ) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
+        unsafe {
+            asked_for(
+                "CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT",
+                self
+                    .typed_image_requirements_info_ext(
+                        properties,
+                        flags,
+                        image_format,
+                        image_desc,
+                        sys::CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT,
+                    ),
+            )
+        }
+    }
+
     /// `R` must be the type of the query's result.
     #[inline]
     unsafe fn typed_image_requirements_info_ext<R: Reply>(
@@ -50,6 +248,19 @@ impl Context {
     ///
     /// `clGetImageRequirementsInfoEXT`, from `cl_ext_image_requirements_info`.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageRequirementsInfoEXT.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_ext_image_requirements_info`.
+    /// * [`ErrorKind::Refused`] if `properties` has a value that safe code may not pass or if
+    ///   `flags` has a flag that safe code may not pass (such as `USE_HOST_PTR`).
+    /// * [`ErrorKind::Driver`] with [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    ///   [`INVALID_PROPERTY`](ErrorCode::INVALID_PROPERTY),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_IMAGE_FORMAT_DESCRIPTOR`](ErrorCode::INVALID_IMAGE_FORMAT_DESCRIPTOR),
+    ///   [`INVALID_IMAGE_DESCRIPTOR`](ErrorCode::INVALID_IMAGE_DESCRIPTOR),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     #[doc(alias = "clGetImageRequirementsInfoEXT")]
     #[inline]
     pub fn image_requirements_info_ext_bytes(
@@ -71,201 +282,5 @@ impl Context {
             )
         };
         result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// Asks for `CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT`.
-    ///
-    /// From `cl_ext_image_requirements_info`.
-    #[doc(alias = "CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT")]
-    #[inline]
-    pub fn image_requirements_row_pitch_alignment_ext(
-        &self,
-        properties: &MemProperties,
-        flags: MemFlags,
-        image_format: ImageFormat,
-        image_desc: ImageDesc<'_>,
-    ) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT",
-                self
-                    .typed_image_requirements_info_ext(
-                        properties,
-                        flags,
-                        image_format,
-                        image_desc,
-                        sys::CL_IMAGE_REQUIREMENTS_ROW_PITCH_ALIGNMENT_EXT,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT`.
-    ///
-    /// From `cl_ext_image_requirements_info`.
-    #[doc(alias = "CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT")]
-    #[inline]
-    pub fn image_requirements_base_address_alignment_ext(
-        &self,
-        properties: &MemProperties,
-        flags: MemFlags,
-        image_format: ImageFormat,
-        image_desc: ImageDesc<'_>,
-    ) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT",
-                self
-                    .typed_image_requirements_info_ext(
-                        properties,
-                        flags,
-                        image_format,
-                        image_desc,
-                        sys::CL_IMAGE_REQUIREMENTS_BASE_ADDRESS_ALIGNMENT_EXT,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_IMAGE_REQUIREMENTS_SIZE_EXT`.
-    ///
-    /// From `cl_ext_image_requirements_info`.
-    #[doc(alias = "CL_IMAGE_REQUIREMENTS_SIZE_EXT")]
-    #[inline]
-    pub fn image_requirements_size_ext(
-        &self,
-        properties: &MemProperties,
-        flags: MemFlags,
-        image_format: ImageFormat,
-        image_desc: ImageDesc<'_>,
-    ) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_IMAGE_REQUIREMENTS_SIZE_EXT",
-                self
-                    .typed_image_requirements_info_ext(
-                        properties,
-                        flags,
-                        image_format,
-                        image_desc,
-                        sys::CL_IMAGE_REQUIREMENTS_SIZE_EXT,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT`.
-    ///
-    /// From `cl_ext_image_requirements_info`.
-    #[doc(alias = "CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT")]
-    #[inline]
-    pub fn image_requirements_max_width_ext(
-        &self,
-        properties: &MemProperties,
-        flags: MemFlags,
-        image_format: ImageFormat,
-        image_desc: ImageDesc<'_>,
-    ) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT",
-                self
-                    .typed_image_requirements_info_ext(
-                        properties,
-                        flags,
-                        image_format,
-                        image_desc,
-                        sys::CL_IMAGE_REQUIREMENTS_MAX_WIDTH_EXT,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT`.
-    ///
-    /// From `cl_ext_image_requirements_info`.
-    #[doc(alias = "CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT")]
-    #[inline]
-    pub fn image_requirements_max_height_ext(
-        &self,
-        properties: &MemProperties,
-        flags: MemFlags,
-        image_format: ImageFormat,
-        image_desc: ImageDesc<'_>,
-    ) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT",
-                self
-                    .typed_image_requirements_info_ext(
-                        properties,
-                        flags,
-                        image_format,
-                        image_desc,
-                        sys::CL_IMAGE_REQUIREMENTS_MAX_HEIGHT_EXT,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT`.
-    ///
-    /// From `cl_ext_image_requirements_info`.
-    #[doc(alias = "CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT")]
-    #[inline]
-    pub fn image_requirements_max_depth_ext(
-        &self,
-        properties: &MemProperties,
-        flags: MemFlags,
-        image_format: ImageFormat,
-        image_desc: ImageDesc<'_>,
-    ) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT",
-                self
-                    .typed_image_requirements_info_ext(
-                        properties,
-                        flags,
-                        image_format,
-                        image_desc,
-                        sys::CL_IMAGE_REQUIREMENTS_MAX_DEPTH_EXT,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT`.
-    ///
-    /// From `cl_ext_image_requirements_info`.
-    #[doc(alias = "CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT")]
-    #[inline]
-    pub fn image_requirements_max_array_size_ext(
-        &self,
-        properties: &MemProperties,
-        flags: MemFlags,
-        image_format: ImageFormat,
-        image_desc: ImageDesc<'_>,
-    ) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT",
-                self
-                    .typed_image_requirements_info_ext(
-                        properties,
-                        flags,
-                        image_format,
-                        image_desc,
-                        sys::CL_IMAGE_REQUIREMENTS_MAX_ARRAY_SIZE_EXT,
-                    ),
-            )
-        }
     }
 }

@@ -2,7 +2,9 @@
 
 // cl_ext_migrate_memobject
 
-/// The flags of `cl_mem_migration_flags_ext`.
+/// Where memory moves to, and whether its contents go with it.
+///
+/// `cl_mem_migration_flags_ext`, from `cl_ext_migrate_memobject`.
 #[doc(alias = "cl_mem_migration_flags_ext")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,24 +12,37 @@ pub struct MemMigrationFlagsExt(sys::cl_mem_migration_flags_ext);
 flags!(MemMigrationFlagsExt, sys::cl_mem_migration_flags_ext);
 integer_reply!(MemMigrationFlagsExt, sys::cl_mem_migration_flags_ext);
 
+/// # `cl_ext_migrate_memobject`
 impl CommandType {
-    /// `CL_COMMAND_MIGRATE_MEM_OBJECT_EXT`
+    /// The event comes from [`Queue::migrate_mem_object_ext`].
+    ///
+    /// `CL_COMMAND_MIGRATE_MEM_OBJECT_EXT`, from `cl_ext_migrate_memobject`.
     #[doc(alias = "CL_COMMAND_MIGRATE_MEM_OBJECT_EXT")]
     pub const MIGRATE_MEM_OBJECT_EXT: Self = Self(
         sys::CL_COMMAND_MIGRATE_MEM_OBJECT_EXT,
     );
 }
 
+/// # `cl_ext_migrate_memobject`
 impl MemMigrationFlagsExt {
-    /// `CL_MIGRATE_MEM_OBJECT_HOST_EXT`
+    /// `CL_MIGRATE_MEM_OBJECT_HOST_EXT`, from `cl_ext_migrate_memobject`.
     #[doc(alias = "CL_MIGRATE_MEM_OBJECT_HOST_EXT")]
     pub const HOST: Self = Self(sys::CL_MIGRATE_MEM_OBJECT_HOST_EXT);
 }
 
+/// # `cl_ext_migrate_memobject`
 impl Queue {
     /// Enqueues moving memory objects to the queue's device, or to the host.
     ///
     /// `clEnqueueMigrateMemObjectEXT`, from `cl_ext_migrate_memobject`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_ext_migrate_memobject`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform or if `flags`
+    ///   has a flag that safe code may not pass.
+    /// * [`ErrorKind::InUse`] if a mapping or another thread is using the memory.
+    /// * [`ErrorKind::Driver`] if the driver reports a failure.
     #[doc(alias = "clEnqueueMigrateMemObjectEXT")]
     #[inline]
     pub fn migrate_mem_object_ext(

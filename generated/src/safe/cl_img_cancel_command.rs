@@ -2,35 +2,11 @@
 
 // cl_img_cancel_command
 
+/// # `cl_img_cancel_command`
 impl ErrorCode {
-    /// `CL_CANCELLED_IMG`
+    /// The status of a command that was cancelled, or that waited for one that was.
+    ///
+    /// `CL_CANCELLED_IMG`, from `cl_img_cancel_command`.
     #[doc(alias = "CL_CANCELLED_IMG")]
     pub const CANCELLED_IMG: Self = Self(sys::CL_CANCELLED_IMG);
-}
-
-impl Platform {
-    /// Cancels the events' commands, unless they have started.
-    ///
-    /// `clCancelCommandsIMG`, from `cl_img_cancel_command`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clCancelCommandsIMG` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
-    #[doc(alias = "clCancelCommandsIMG")]
-    #[inline]
-    pub unsafe fn cancel_commands_img(&self, event_list: &[&Event]) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call("clCancelCommandsIMG", api.clCancelCommandsIMG.is_some())?;
-        let raw_event_list = call.objects(event_list)?;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clCancelCommandsIMG(raw_event_list.as_ptr(), raw_event_list.len())
-        };
-        call.check(code)
-    }
 }

@@ -3,6 +3,8 @@
 // cl_img_generate_mipmap
 
 /// The values of `cl_mipmap_filter_mode_img`.
+///
+/// `cl_mipmap_filter_mode_img`, from `cl_img_generate_mipmap`.
 #[doc(alias = "cl_mipmap_filter_mode_img")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,78 +12,22 @@ pub struct MipmapFilterModeImg(sys::cl_mipmap_filter_mode_img);
 enumeration!(MipmapFilterModeImg, sys::cl_mipmap_filter_mode_img);
 integer_reply!(MipmapFilterModeImg, sys::cl_mipmap_filter_mode_img);
 
+/// # `cl_img_generate_mipmap`
 impl CommandType {
-    /// `CL_COMMAND_GENERATE_MIPMAP_IMG`
+    /// The event comes from [`Queue::generate_mipmap_img`].
+    ///
+    /// `CL_COMMAND_GENERATE_MIPMAP_IMG`, from `cl_img_generate_mipmap`.
     #[doc(alias = "CL_COMMAND_GENERATE_MIPMAP_IMG")]
     pub const GENERATE_MIPMAP_IMG: Self = Self(sys::CL_COMMAND_GENERATE_MIPMAP_IMG);
 }
 
+/// # `cl_img_generate_mipmap`
 impl MipmapFilterModeImg {
-    /// `CL_MIPMAP_FILTER_ANY_IMG`
+    /// `CL_MIPMAP_FILTER_ANY_IMG`, from `cl_img_generate_mipmap`.
     #[doc(alias = "CL_MIPMAP_FILTER_ANY_IMG")]
     pub const ANY: Self = Self(sys::CL_MIPMAP_FILTER_ANY_IMG);
 
-    /// `CL_MIPMAP_FILTER_BOX_IMG`
+    /// `CL_MIPMAP_FILTER_BOX_IMG`, from `cl_img_generate_mipmap`.
     #[doc(alias = "CL_MIPMAP_FILTER_BOX_IMG")]
     pub const BOX: Self = Self(sys::CL_MIPMAP_FILTER_BOX_IMG);
-}
-
-impl Queue {
-    /// Enqueues computing the levels of a mipmapped image.
-    ///
-    /// `clEnqueueGenerateMipmapIMG`, from `cl_img_generate_mipmap`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clEnqueueGenerateMipmapIMG` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
-    /// review, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
-    ///
-    /// Nothing checks `array_region`, `mip_region`. Each must be as
-    /// `clEnqueueGenerateMipmapIMG` requires, for as long as the driver uses it.
-    #[doc(alias = "clEnqueueGenerateMipmapIMG")]
-    #[inline]
-    pub unsafe fn generate_mipmap_img(
-        &self,
-        src_image: &Image,
-        dst_image: &Image,
-        mipmap_filter_mode: MipmapFilterModeImg,
-        array_region: *const usize,
-        mip_region: *const usize,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueGenerateMipmapIMG",
-                api.clEnqueueGenerateMipmapIMG.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_src_image = call.object(src_image)?;
-        let raw_dst_image = call.object(dst_image)?;
-        src_image.keep_apart(call, None, dst_image, None)?;
-        let using_src_image = src_image.access(call)?;
-        let using_dst_image = dst_image.access(call)?;
-        let raw_wait_list = call
-            .behind_earlier(&raw_wait_list, &[&using_src_image, &using_dst_image])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueGenerateMipmapIMG(
-                self.as_raw(),
-                raw_src_image,
-                raw_dst_image,
-                mipmap_filter_mode.0,
-                array_region,
-                mip_region,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_src_image, &using_dst_image]) }
-    }
 }

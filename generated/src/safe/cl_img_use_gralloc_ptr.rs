@@ -2,126 +2,47 @@
 
 // cl_img_use_gralloc_ptr
 
+/// # `cl_img_use_gralloc_ptr`
 impl CommandType {
-    /// `CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG`
+    /// The event comes from [`Queue::acquire_gralloc_objects_img`].
+    ///
+    /// `CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG`, from `cl_img_use_gralloc_ptr`.
     #[doc(alias = "CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG")]
     pub const ACQUIRE_GRALLOC_OBJECTS_IMG: Self = Self(
         sys::CL_COMMAND_ACQUIRE_GRALLOC_OBJECTS_IMG,
     );
 
-    /// `CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG`
+    /// The event comes from [`Queue::release_gralloc_objects_img`].
+    ///
+    /// `CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG`, from `cl_img_use_gralloc_ptr`.
     #[doc(alias = "CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG")]
     pub const RELEASE_GRALLOC_OBJECTS_IMG: Self = Self(
         sys::CL_COMMAND_RELEASE_GRALLOC_OBJECTS_IMG,
     );
 }
 
+/// # `cl_img_use_gralloc_ptr`
 impl ErrorCode {
-    /// `CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG`
+    /// A gralloc object was used without being acquired first.
+    ///
+    /// `CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG`, from `cl_img_use_gralloc_ptr`.
     #[doc(alias = "CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG")]
     pub const GRALLOC_RESOURCE_NOT_ACQUIRED_IMG: Self = Self(
         sys::CL_GRALLOC_RESOURCE_NOT_ACQUIRED_IMG,
     );
 
-    /// `CL_INVALID_GRALLOC_OBJECT_IMG`
+    /// The memory object was not created from a gralloc allocation.
+    ///
+    /// `CL_INVALID_GRALLOC_OBJECT_IMG`, from `cl_img_use_gralloc_ptr`.
     #[doc(alias = "CL_INVALID_GRALLOC_OBJECT_IMG")]
     pub const INVALID_GRALLOC_OBJECT_IMG: Self = Self(
         sys::CL_INVALID_GRALLOC_OBJECT_IMG,
     );
 }
 
+/// # `cl_img_use_gralloc_ptr`
 impl MemFlags {
-    /// `CL_MEM_USE_GRALLOC_PTR_IMG`
+    /// `CL_MEM_USE_GRALLOC_PTR_IMG`, from `cl_img_use_gralloc_ptr`.
     #[doc(alias = "CL_MEM_USE_GRALLOC_PTR_IMG")]
     pub const USE_GRALLOC_PTR_IMG: Self = Self(sys::CL_MEM_USE_GRALLOC_PTR_IMG);
-}
-
-impl Queue {
-    /// Enqueues taking objects over from Android's gralloc.
-    ///
-    /// `clEnqueueAcquireGrallocObjectsIMG`, from `cl_img_use_gralloc_ptr`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clEnqueueAcquireGrallocObjectsIMG`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
-    #[doc(alias = "clEnqueueAcquireGrallocObjectsIMG")]
-    #[inline]
-    pub unsafe fn acquire_gralloc_objects_img(
-        &self,
-        mem_objects: &[&Mem],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueAcquireGrallocObjectsIMG",
-                api.clEnqueueAcquireGrallocObjectsIMG.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_mem_objects = call.objects(mem_objects)?;
-        let using_mem_objects = Mem::access_all(call, mem_objects)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueAcquireGrallocObjectsIMG(
-                self.as_raw(),
-                raw_mem_objects.count(),
-                raw_mem_objects.as_ptr(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
-    }
-
-    /// Enqueues handing objects back to Android's gralloc.
-    ///
-    /// `clEnqueueReleaseGrallocObjectsIMG`, from `cl_img_use_gralloc_ptr`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clEnqueueReleaseGrallocObjectsIMG`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
-    #[doc(alias = "clEnqueueReleaseGrallocObjectsIMG")]
-    #[inline]
-    pub unsafe fn release_gralloc_objects_img(
-        &self,
-        mem_objects: &[&Mem],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueReleaseGrallocObjectsIMG",
-                api.clEnqueueReleaseGrallocObjectsIMG.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_mem_objects = call.objects(mem_objects)?;
-        let using_mem_objects = Mem::access_all(call, mem_objects)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueReleaseGrallocObjectsIMG(
-                self.as_raw(),
-                raw_mem_objects.count(),
-                raw_mem_objects.as_ptr(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
-    }
 }

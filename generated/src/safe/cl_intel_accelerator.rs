@@ -32,6 +32,8 @@ impl Counted for sys::_cl_accelerator_intel {
 }
 
 /// The values of `cl_accelerator_type_intel`.
+///
+/// `cl_accelerator_type_intel`, from `cl_intel_accelerator`.
 #[doc(alias = "cl_accelerator_type_intel")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -39,209 +41,33 @@ pub struct AcceleratorTypeIntel(sys::cl_accelerator_type_intel);
 enumeration!(AcceleratorTypeIntel, sys::cl_accelerator_type_intel);
 integer_reply!(AcceleratorTypeIntel, sys::cl_accelerator_type_intel);
 
-impl AcceleratorIntel {
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_info<R: Reply>(
-        &self,
-        param_name: sys::cl_accelerator_info_intel,
-    ) -> Result<R> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clGetAcceleratorInfoINTEL",
-                api.clGetAcceleratorInfoINTEL.is_some(),
-            )?;
-        // SAFETY: the buffer has the size that is passed, the handles are live, the caller vouches
-        // for `R`, and the caller upholds the safety section.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api
-                        .clGetAcceleratorInfoINTEL(
-                            self.as_raw(),
-                            param_name,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Asks the accelerator any query, for its bytes.
-    ///
-    /// `clGetAcceleratorInfoINTEL`, from `cl_intel_accelerator`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clGetAcceleratorInfoINTEL` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
-    #[doc(alias = "clGetAcceleratorInfoINTEL")]
-    #[inline]
-    pub unsafe fn info_bytes(
-        &self,
-        param_name: sys::cl_accelerator_info_intel,
-    ) -> Result<Vec<u8>> {
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_info(param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// Asks for `CL_ACCELERATOR_DESCRIPTOR_INTEL`.
-    ///
-    /// From `cl_intel_accelerator`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clGetAcceleratorInfoINTEL` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
-    #[doc(alias = "CL_ACCELERATOR_DESCRIPTOR_INTEL")]
-    #[inline]
-    pub unsafe fn descriptor(&self) -> Result<Vec<u8>> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_ACCELERATOR_DESCRIPTOR_INTEL",
-                self.typed_info(sys::CL_ACCELERATOR_DESCRIPTOR_INTEL),
-            )
-        }
-    }
-
-    /// Asks for `CL_ACCELERATOR_REFERENCE_COUNT_INTEL`.
-    ///
-    /// From `cl_intel_accelerator`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clGetAcceleratorInfoINTEL` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
-    #[doc(alias = "CL_ACCELERATOR_REFERENCE_COUNT_INTEL")]
-    #[inline]
-    pub unsafe fn reference_count(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_ACCELERATOR_REFERENCE_COUNT_INTEL",
-                self.typed_info(sys::CL_ACCELERATOR_REFERENCE_COUNT_INTEL),
-            )
-        }
-    }
-
-    /// Asks for `CL_ACCELERATOR_CONTEXT_INTEL`.
-    ///
-    /// From `cl_intel_accelerator`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clGetAcceleratorInfoINTEL` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
-    #[doc(alias = "CL_ACCELERATOR_CONTEXT_INTEL")]
-    #[inline]
-    pub unsafe fn context(&self) -> Result<Context> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_ACCELERATOR_CONTEXT_INTEL",
-                self.typed_info(sys::CL_ACCELERATOR_CONTEXT_INTEL),
-            )
-        }
-    }
-
-    /// Asks for `CL_ACCELERATOR_TYPE_INTEL`.
-    ///
-    /// From `cl_intel_accelerator`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clGetAcceleratorInfoINTEL` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
-    #[doc(alias = "CL_ACCELERATOR_TYPE_INTEL")]
-    #[inline]
-    pub unsafe fn accelerator_type(&self) -> Result<AcceleratorTypeIntel> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_ACCELERATOR_TYPE_INTEL",
-                self.typed_info(sys::CL_ACCELERATOR_TYPE_INTEL),
-            )
-        }
-    }
-}
-
-impl Context {
-    /// Creates an accelerator from the bytes of its descriptor.
-    ///
-    /// `clCreateAcceleratorINTEL`, from `cl_intel_accelerator`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clCreateAcceleratorINTEL` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
-    #[doc(alias = "clCreateAcceleratorINTEL")]
-    #[inline]
-    pub unsafe fn create_accelerator_intel(
-        &self,
-        accelerator_type: AcceleratorTypeIntel,
-        descriptor: &[u8],
-    ) -> Result<AcceleratorIntel> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clCreateAcceleratorINTEL",
-                api.clCreateAcceleratorINTEL.is_some(),
-            )?;
-        let mut code = 0;
-        // SAFETY: each list has the length that is passed, the handles are live, and the caller
-        // upholds the safety section.
-        let result = unsafe {
-            api.clCreateAcceleratorINTEL(
-                self.as_raw(),
-                accelerator_type.0,
-                size_of_val(descriptor),
-                list_pointer(descriptor).cast(),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-}
-
+/// # `cl_intel_accelerator`
 impl ErrorCode {
-    /// `CL_INVALID_ACCELERATOR_INTEL`
+    /// The handle is no live accelerator.
+    ///
+    /// `CL_INVALID_ACCELERATOR_INTEL`, from `cl_intel_accelerator`.
     #[doc(alias = "CL_INVALID_ACCELERATOR_INTEL")]
     pub const INVALID_ACCELERATOR_INTEL: Self = Self(sys::CL_INVALID_ACCELERATOR_INTEL);
 
-    /// `CL_INVALID_ACCELERATOR_TYPE_INTEL`
+    /// The number names no kind of accelerator.
+    ///
+    /// `CL_INVALID_ACCELERATOR_TYPE_INTEL`, from `cl_intel_accelerator`.
     #[doc(alias = "CL_INVALID_ACCELERATOR_TYPE_INTEL")]
     pub const INVALID_ACCELERATOR_TYPE_INTEL: Self = Self(
         sys::CL_INVALID_ACCELERATOR_TYPE_INTEL,
     );
 
-    /// `CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL`
+    /// The descriptor does not suit this kind of accelerator.
+    ///
+    /// `CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL`, from `cl_intel_accelerator`.
     #[doc(alias = "CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL")]
     pub const INVALID_ACCELERATOR_DESCRIPTOR_INTEL: Self = Self(
         sys::CL_INVALID_ACCELERATOR_DESCRIPTOR_INTEL,
     );
 
-    /// `CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL`
+    /// No device of the context has this kind of accelerator.
+    ///
+    /// `CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL`, from `cl_intel_accelerator`.
     #[doc(alias = "CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL")]
     pub const ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL: Self = Self(
         sys::CL_ACCELERATOR_TYPE_NOT_SUPPORTED_INTEL,

@@ -3,6 +3,8 @@
 // cl_intel_dx9_media_sharing
 
 /// The values of `cl_dx9_device_source_intel`.
+///
+/// `cl_dx9_device_source_intel`, from `cl_intel_dx9_media_sharing`.
 #[doc(alias = "cl_dx9_device_source_intel")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -11,6 +13,8 @@ enumeration!(Dx9DeviceSourceIntel, sys::cl_dx9_device_source_intel);
 integer_reply!(Dx9DeviceSourceIntel, sys::cl_dx9_device_source_intel);
 
 /// The values of `cl_dx9_device_set_intel`.
+///
+/// `cl_dx9_device_set_intel`, from `cl_intel_dx9_media_sharing`.
 #[doc(alias = "cl_dx9_device_set_intel")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -18,305 +22,82 @@ pub struct Dx9DeviceSetIntel(sys::cl_dx9_device_set_intel);
 enumeration!(Dx9DeviceSetIntel, sys::cl_dx9_device_set_intel);
 integer_reply!(Dx9DeviceSetIntel, sys::cl_dx9_device_set_intel);
 
+/// # `cl_intel_dx9_media_sharing`
 impl CommandType {
-    /// `CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL`
+    /// The event comes from [`Queue::acquire_dx9_objects_intel`].
+    ///
+    /// `CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL`, from `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL")]
     pub const ACQUIRE_DX9_OBJECTS_INTEL: Self = Self(
         sys::CL_COMMAND_ACQUIRE_DX9_OBJECTS_INTEL,
     );
 
-    /// `CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL`
+    /// The event comes from [`Queue::release_dx9_objects_intel`].
+    ///
+    /// `CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL`, from `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL")]
     pub const RELEASE_DX9_OBJECTS_INTEL: Self = Self(
         sys::CL_COMMAND_RELEASE_DX9_OBJECTS_INTEL,
     );
 }
 
-impl Context {
-    /// Wraps one plane of a DirectX 9 media surface.
-    ///
-    /// `clCreateFromDX9MediaSurfaceINTEL`, from `cl_intel_dx9_media_sharing`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clCreateFromDX9MediaSurfaceINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
-    ///
-    /// Nothing checks `resource`, `sharedHandle`. Each must be as
-    /// `clCreateFromDX9MediaSurfaceINTEL` requires, for as long as the driver uses it.
-    #[doc(alias = "clCreateFromDX9MediaSurfaceINTEL")]
-    #[inline]
-    pub unsafe fn create_from_dx9_media_surface_intel(
-        &self,
-        flags: MemFlags,
-        resource: *mut sys::IDirect3DSurface9,
-        shared_handle: sys::HANDLE,
-        plane: u32,
-    ) -> Result<Mem> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clCreateFromDX9MediaSurfaceINTEL",
-                api.clCreateFromDX9MediaSurfaceINTEL.is_some(),
-            )?;
-        let mut code = 0;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let result = unsafe {
-            api.clCreateFromDX9MediaSurfaceINTEL(
-                self.as_raw(),
-                flags.0,
-                resource,
-                shared_handle,
-                plane,
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-}
-
+/// # `cl_intel_dx9_media_sharing`
 impl Dx9DeviceSetIntel {
-    /// `CL_PREFERRED_DEVICES_FOR_DX9_INTEL`
+    /// `CL_PREFERRED_DEVICES_FOR_DX9_INTEL`, from `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_PREFERRED_DEVICES_FOR_DX9_INTEL")]
     pub const PREFERRED_DEVICES_FOR_DX9: Self = Self(
         sys::CL_PREFERRED_DEVICES_FOR_DX9_INTEL,
     );
 
-    /// `CL_ALL_DEVICES_FOR_DX9_INTEL`
+    /// `CL_ALL_DEVICES_FOR_DX9_INTEL`, from `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_ALL_DEVICES_FOR_DX9_INTEL")]
     pub const ALL_DEVICES_FOR_DX9: Self = Self(sys::CL_ALL_DEVICES_FOR_DX9_INTEL);
 }
 
+/// # `cl_intel_dx9_media_sharing`
 impl Dx9DeviceSourceIntel {
-    /// `CL_D3D9_DEVICE_INTEL`
+    /// `CL_D3D9_DEVICE_INTEL`, from `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_D3D9_DEVICE_INTEL")]
     pub const D3D9_DEVICE: Self = Self(sys::CL_D3D9_DEVICE_INTEL);
 
-    /// `CL_D3D9EX_DEVICE_INTEL`
+    /// `CL_D3D9EX_DEVICE_INTEL`, from `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_D3D9EX_DEVICE_INTEL")]
     pub const D3D9EX_DEVICE: Self = Self(sys::CL_D3D9EX_DEVICE_INTEL);
 
-    /// `CL_DXVA_DEVICE_INTEL`
+    /// `CL_DXVA_DEVICE_INTEL`, from `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_DXVA_DEVICE_INTEL")]
     pub const DXVA_DEVICE: Self = Self(sys::CL_DXVA_DEVICE_INTEL);
 }
 
+/// # `cl_intel_dx9_media_sharing`
 impl ErrorCode {
-    /// `CL_INVALID_DX9_DEVICE_INTEL`
+    /// The DirectX 9 device cannot share with the devices of the context.
+    ///
+    /// `CL_INVALID_DX9_DEVICE_INTEL`, from `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_INVALID_DX9_DEVICE_INTEL")]
     pub const INVALID_DX9_DEVICE_INTEL: Self = Self(sys::CL_INVALID_DX9_DEVICE_INTEL);
 
-    /// `CL_INVALID_DX9_RESOURCE_INTEL`
+    /// The DirectX 9 surface cannot be shared, or did not come from where the call expects.
+    ///
+    /// `CL_INVALID_DX9_RESOURCE_INTEL`, from `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_INVALID_DX9_RESOURCE_INTEL")]
     pub const INVALID_DX9_RESOURCE_INTEL: Self = Self(
         sys::CL_INVALID_DX9_RESOURCE_INTEL,
     );
 
-    /// `CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL`
+    /// A DirectX 9 surface was acquired twice, with no release in between.
+    ///
+    /// `CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL`, from `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL")]
     pub const DX9_RESOURCE_ALREADY_ACQUIRED_INTEL: Self = Self(
         sys::CL_DX9_RESOURCE_ALREADY_ACQUIRED_INTEL,
     );
 
-    /// `CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL`
+    /// A DirectX 9 surface was used or released without being acquired first.
+    ///
+    /// `CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL`, from `cl_intel_dx9_media_sharing`.
     #[doc(alias = "CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL")]
     pub const DX9_RESOURCE_NOT_ACQUIRED_INTEL: Self = Self(
         sys::CL_DX9_RESOURCE_NOT_ACQUIRED_INTEL,
     );
-}
-
-impl Image {
-    /// Asks for `CL_IMAGE_DX9_PLANE_INTEL`.
-    ///
-    /// From `cl_intel_dx9_media_sharing`.
-    #[doc(alias = "CL_IMAGE_DX9_PLANE_INTEL")]
-    #[inline]
-    pub fn dx9_plane_intel(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_IMAGE_DX9_PLANE_INTEL",
-                self.typed_image_info(sys::CL_IMAGE_DX9_PLANE_INTEL),
-            )
-        }
-    }
-}
-
-impl Mem {
-    /// Asks for `CL_MEM_DX9_RESOURCE_INTEL`.
-    ///
-    /// From `cl_intel_dx9_media_sharing`.
-    #[doc(alias = "CL_MEM_DX9_RESOURCE_INTEL")]
-    #[inline]
-    pub fn dx9_resource_intel(&self) -> Result<*mut c_void> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_MEM_DX9_RESOURCE_INTEL",
-                self.typed_info(sys::CL_MEM_DX9_RESOURCE_INTEL),
-            )
-        }
-    }
-
-    /// Asks for `CL_MEM_DX9_SHARED_HANDLE_INTEL`.
-    ///
-    /// From `cl_intel_dx9_media_sharing`.
-    #[doc(alias = "CL_MEM_DX9_SHARED_HANDLE_INTEL")]
-    #[inline]
-    pub fn dx9_shared_handle_intel(&self) -> Result<*mut c_void> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_MEM_DX9_SHARED_HANDLE_INTEL",
-                self.typed_info(sys::CL_MEM_DX9_SHARED_HANDLE_INTEL),
-            )
-        }
-    }
-}
-
-impl Platform {
-    /// Lists the devices that can share with a DirectX 9 device.
-    ///
-    /// `clGetDeviceIDsFromDX9INTEL`, from `cl_intel_dx9_media_sharing`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clGetDeviceIDsFromDX9INTEL` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
-    /// review, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
-    ///
-    /// Nothing checks `dx9_object`. Each must be as `clGetDeviceIDsFromDX9INTEL` requires, for
-    /// as long as the driver uses it.
-    #[doc(alias = "clGetDeviceIDsFromDX9INTEL")]
-    #[inline]
-    pub unsafe fn devices_from_dx9_intel(
-        &self,
-        dx9_device_source: Dx9DeviceSourceIntel,
-        dx9_object: *mut c_void,
-        dx9_device_set: Dx9DeviceSetIntel,
-    ) -> Result<Vec<Device>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clGetDeviceIDsFromDX9INTEL",
-                api.clGetDeviceIDsFromDX9INTEL.is_some(),
-            )?;
-        // SAFETY: the list has that capacity, the handles are live, and the caller upholds the
-        // safety section.
-        unsafe {
-            let list = count_then_fill(
-                call.command(),
-                sys::CL_DEVICE_NOT_FOUND,
-                &|capacity, out, written| {
-                    api
-                        .clGetDeviceIDsFromDX9INTEL(
-                            self.as_raw(),
-                            dx9_device_source.0,
-                            dx9_object,
-                            dx9_device_set.0,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )?;
-            call.decode_all(list)
-        }
-    }
-}
-
-impl Queue {
-    /// Enqueues taking objects over from DirectX 9.
-    ///
-    /// `clEnqueueAcquireDX9ObjectsINTEL`, from `cl_intel_dx9_media_sharing`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clEnqueueAcquireDX9ObjectsINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
-    #[doc(alias = "clEnqueueAcquireDX9ObjectsINTEL")]
-    #[inline]
-    pub unsafe fn acquire_dx9_objects_intel(
-        &self,
-        mem_objects: &[&Mem],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueAcquireDX9ObjectsINTEL",
-                api.clEnqueueAcquireDX9ObjectsINTEL.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_mem_objects = call.objects(mem_objects)?;
-        let using_mem_objects = Mem::access_all(call, mem_objects)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueAcquireDX9ObjectsINTEL(
-                self.as_raw(),
-                raw_mem_objects.count(),
-                raw_mem_objects.as_ptr(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
-    }
-
-    /// Enqueues handing objects back to DirectX 9.
-    ///
-    /// `clEnqueueReleaseDX9ObjectsINTEL`, from `cl_intel_dx9_media_sharing`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clEnqueueReleaseDX9ObjectsINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
-    #[doc(alias = "clEnqueueReleaseDX9ObjectsINTEL")]
-    #[inline]
-    pub unsafe fn release_dx9_objects_intel(
-        &self,
-        mem_objects: &[&Mem],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueReleaseDX9ObjectsINTEL",
-                api.clEnqueueReleaseDX9ObjectsINTEL.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_mem_objects = call.objects(mem_objects)?;
-        let using_mem_objects = Mem::access_all(call, mem_objects)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueReleaseDX9ObjectsINTEL(
-                self.as_raw(),
-                raw_mem_objects.count(),
-                raw_mem_objects.as_ptr().cast_mut(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
-    }
 }

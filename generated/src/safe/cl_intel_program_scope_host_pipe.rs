@@ -2,154 +2,17 @@
 
 // cl_intel_program_scope_host_pipe
 
+/// # `cl_intel_program_scope_host_pipe`
 impl CommandType {
-    /// `CL_COMMAND_READ_HOST_PIPE_INTEL`
+    /// The event comes from [`Queue::read_host_pipe_intel`].
+    ///
+    /// `CL_COMMAND_READ_HOST_PIPE_INTEL`, from `cl_intel_program_scope_host_pipe`.
     #[doc(alias = "CL_COMMAND_READ_HOST_PIPE_INTEL")]
     pub const READ_HOST_PIPE_INTEL: Self = Self(sys::CL_COMMAND_READ_HOST_PIPE_INTEL);
 
-    /// `CL_COMMAND_WRITE_HOST_PIPE_INTEL`
+    /// The event comes from [`Queue::write_host_pipe_intel`].
+    ///
+    /// `CL_COMMAND_WRITE_HOST_PIPE_INTEL`, from `cl_intel_program_scope_host_pipe`.
     #[doc(alias = "CL_COMMAND_WRITE_HOST_PIPE_INTEL")]
     pub const WRITE_HOST_PIPE_INTEL: Self = Self(sys::CL_COMMAND_WRITE_HOST_PIPE_INTEL);
-}
-
-impl Program {
-    /// Asks for `CL_PROGRAM_NUM_HOST_PIPES_INTEL`.
-    ///
-    /// From `cl_intel_program_scope_host_pipe`.
-    #[doc(alias = "CL_PROGRAM_NUM_HOST_PIPES_INTEL")]
-    #[inline]
-    pub fn num_host_pipes_intel(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PROGRAM_NUM_HOST_PIPES_INTEL",
-                self.typed_info(sys::CL_PROGRAM_NUM_HOST_PIPES_INTEL),
-            )
-        }
-    }
-
-    /// Asks for `CL_PROGRAM_HOST_PIPE_NAMES_INTEL`.
-    ///
-    /// From `cl_intel_program_scope_host_pipe`.
-    #[doc(alias = "CL_PROGRAM_HOST_PIPE_NAMES_INTEL")]
-    #[inline]
-    pub fn host_pipe_names_intel(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PROGRAM_HOST_PIPE_NAMES_INTEL",
-                self.typed_info(sys::CL_PROGRAM_HOST_PIPE_NAMES_INTEL),
-            )
-        }
-    }
-}
-
-impl Queue {
-    /// Enqueues reading from a program's pipe to a raw address.
-    ///
-    /// `clEnqueueReadHostPipeINTEL`, from `cl_intel_program_scope_host_pipe`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clEnqueueReadHostPipeINTEL` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
-    /// review, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
-    ///
-    /// Nothing checks `ptr`. Each must be as `clEnqueueReadHostPipeINTEL` requires, for as long
-    /// as the driver uses it.
-    #[doc(alias = "clEnqueueReadHostPipeINTEL")]
-    #[inline]
-    pub unsafe fn read_host_pipe_intel(
-        &self,
-        program: &Program,
-        pipe_symbol: &str,
-        blocking_read: bool,
-        ptr_: *mut c_void,
-        size: usize,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueReadHostPipeINTEL",
-                api.clEnqueueReadHostPipeINTEL.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_program = call.object(program)?;
-        let pipe_symbol = call.text(pipe_symbol)?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, strings are terminated, and the caller upholds the safety
-        // section.
-        let code = unsafe {
-            api.clEnqueueReadHostPipeINTEL(
-                self.as_raw(),
-                raw_program,
-                pipe_symbol.as_ptr(),
-                blocking_read.into(),
-                ptr_,
-                size,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[]) }
-    }
-
-    /// Enqueues writing from a raw address to a program's pipe.
-    ///
-    /// `clEnqueueWriteHostPipeINTEL`, from `cl_intel_program_scope_host_pipe`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clEnqueueWriteHostPipeINTEL` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
-    /// review, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
-    ///
-    /// Nothing checks `ptr`. Each must be as `clEnqueueWriteHostPipeINTEL` requires, for as
-    /// long as the driver uses it.
-    #[doc(alias = "clEnqueueWriteHostPipeINTEL")]
-    #[inline]
-    pub unsafe fn write_host_pipe_intel(
-        &self,
-        program: &Program,
-        pipe_symbol: &str,
-        blocking_write: bool,
-        ptr_: *const c_void,
-        size: usize,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueWriteHostPipeINTEL",
-                api.clEnqueueWriteHostPipeINTEL.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_program = call.object(program)?;
-        let pipe_symbol = call.text(pipe_symbol)?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, strings are terminated, and the caller upholds the safety
-        // section.
-        let code = unsafe {
-            api.clEnqueueWriteHostPipeINTEL(
-                self.as_raw(),
-                raw_program,
-                pipe_symbol.as_ptr(),
-                blocking_write.into(),
-                ptr_,
-                size,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[]) }
-    }
 }

@@ -3,6 +3,8 @@
 // cl_intel_unified_shared_memory
 
 /// The flags of `cl_device_unified_shared_memory_capabilities_intel`.
+///
+/// `cl_device_unified_shared_memory_capabilities_intel`, from `cl_intel_unified_shared_memory`.
 #[doc(alias = "cl_device_unified_shared_memory_capabilities_intel")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -18,7 +20,11 @@ integer_reply!(
     sys::cl_device_unified_shared_memory_capabilities_intel
 );
 
-/// A list of `cl_mem_properties_intel`. Its terminator is added when it is passed.
+/// A list of `cl_mem_properties_intel`.
+///
+/// `cl_mem_properties_intel`, from `cl_intel_unified_shared_memory` or `cl_intel_create_buffer_with_properties`.
+///
+/// Start with `new`, and chain its setters. The 0 that ends the list is added for you.
 #[doc(alias = "cl_mem_properties_intel")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
@@ -26,6 +32,8 @@ pub struct MemPropertiesIntel(PropertyList);
 properties!(MemPropertiesIntel, sys::cl_mem_properties_intel, None);
 
 /// The flags of `cl_mem_alloc_flags_intel`.
+///
+/// `cl_mem_alloc_flags_intel`, from `cl_intel_unified_shared_memory`.
 #[doc(alias = "cl_mem_alloc_flags_intel")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -34,6 +42,8 @@ flags!(MemAllocFlagsIntel, sys::cl_mem_alloc_flags_intel);
 integer_reply!(MemAllocFlagsIntel, sys::cl_mem_alloc_flags_intel);
 
 /// The values of `cl_unified_shared_memory_type_intel`.
+///
+/// `cl_unified_shared_memory_type_intel`, from `cl_intel_unified_shared_memory` or `cl_intel_kernel_allocations_info`.
 #[doc(alias = "cl_unified_shared_memory_type_intel")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -41,449 +51,82 @@ pub struct UnifiedSharedMemoryTypeIntel(sys::cl_unified_shared_memory_type_intel
 enumeration!(UnifiedSharedMemoryTypeIntel, sys::cl_unified_shared_memory_type_intel);
 integer_reply!(UnifiedSharedMemoryTypeIntel, sys::cl_unified_shared_memory_type_intel);
 
+/// # `cl_intel_unified_shared_memory`
 impl CommandType {
-    /// `CL_COMMAND_MEMFILL_INTEL`
+    /// The event comes from [`Queue::mem_fill_intel`].
+    ///
+    /// `CL_COMMAND_MEMFILL_INTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_COMMAND_MEMFILL_INTEL")]
     pub const MEMFILL_INTEL: Self = Self(sys::CL_COMMAND_MEMFILL_INTEL);
 
-    /// `CL_COMMAND_MEMCPY_INTEL`
+    /// The event comes from [`Queue::memcpy_intel`].
+    ///
+    /// `CL_COMMAND_MEMCPY_INTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_COMMAND_MEMCPY_INTEL")]
     pub const MEMCPY_INTEL: Self = Self(sys::CL_COMMAND_MEMCPY_INTEL);
 
-    /// `CL_COMMAND_MIGRATEMEM_INTEL`
+    /// The event comes from [`Queue::migrate_mem_intel`].
+    ///
+    /// `CL_COMMAND_MIGRATEMEM_INTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_COMMAND_MIGRATEMEM_INTEL")]
     pub const MIGRATEMEM_INTEL: Self = Self(sys::CL_COMMAND_MIGRATEMEM_INTEL);
 
-    /// `CL_COMMAND_MEMADVISE_INTEL`
+    /// The event comes from [`Queue::mem_advise_intel`].
+    ///
+    /// `CL_COMMAND_MEMADVISE_INTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_COMMAND_MEMADVISE_INTEL")]
     pub const MEMADVISE_INTEL: Self = Self(sys::CL_COMMAND_MEMADVISE_INTEL);
 }
 
-impl Context {
-    /// Allocates memory of the host's that devices can reach.
-    ///
-    /// An alignment of zero means the default.
-    ///
-    /// `clHostMemAllocINTEL`, from `cl_intel_unified_shared_memory`.
-    #[doc(alias = "clHostMemAllocINTEL")]
-    #[inline]
-    pub fn host_mem_alloc_intel<T: Pod>(
-        &self,
-        properties: &MemPropertiesIntel,
-        len: usize,
-        alignment: u32,
-    ) -> Result<Uninit<T, UsmKind>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call("clHostMemAllocINTEL", api.clHostMemAllocINTEL.is_some())?;
-        let properties = properties.terminated(call)?;
-        let request = AllocationRequest::new::<T>(call, len)?;
-        let mut code = 0;
-        // SAFETY: the properties are terminated, and the handles are live.
-        let result = unsafe {
-            api.clHostMemAllocINTEL(
-                self.as_raw(),
-                list_pointer(&properties),
-                request.size(),
-                request.alignment(alignment),
-                &mut code,
-            )
-        };
-        call.check(code)?;
-        // SAFETY: the result is null, or a new allocation of this context, as requested.
-        unsafe { Uninit::new(call, UsmKind::ALLOCATOR, self, None, result, request) }
-    }
-
-    /// Allocates memory of one device's, which the host can only copy.
-    ///
-    /// An alignment of zero means the default.
-    ///
-    /// `clDeviceMemAllocINTEL`, from `cl_intel_unified_shared_memory`.
-    #[doc(alias = "clDeviceMemAllocINTEL")]
-    #[inline]
-    pub fn device_mem_alloc_intel<T: Pod>(
-        &self,
-        device: &Device,
-        properties: &MemPropertiesIntel,
-        len: usize,
-        alignment: u32,
-    ) -> Result<Uninit<T, UsmKind>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clDeviceMemAllocINTEL",
-                api.clDeviceMemAllocINTEL.is_some(),
-            )?;
-        let properties = properties.terminated(call)?;
-        let raw_device = call.object(device)?;
-        let request = AllocationRequest::new::<T>(call, len)?;
-        let mut code = 0;
-        // SAFETY: the properties are terminated, and the handles are live.
-        let result = unsafe {
-            api.clDeviceMemAllocINTEL(
-                self.as_raw(),
-                raw_device,
-                list_pointer(&properties),
-                request.size(),
-                request.alignment(alignment),
-                &mut code,
-            )
-        };
-        call.check(code)?;
-        // SAFETY: the result is null, or a new allocation of this context, as requested.
-        unsafe {
-            Uninit::new(call, UsmKind::ALLOCATOR, self, Some(device), result, request)
-        }
-    }
-
-    /// Allocates memory that moves between the host and devices.
-    ///
-    /// An alignment of zero means the default.
-    ///
-    /// `clSharedMemAllocINTEL`, from `cl_intel_unified_shared_memory`.
-    #[doc(alias = "clSharedMemAllocINTEL")]
-    #[inline]
-    pub fn shared_mem_alloc_intel<T: Pod>(
-        &self,
-        device: Option<&Device>,
-        properties: &MemPropertiesIntel,
-        len: usize,
-        alignment: u32,
-    ) -> Result<Uninit<T, UsmKind>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clSharedMemAllocINTEL",
-                api.clSharedMemAllocINTEL.is_some(),
-            )?;
-        let properties = properties.terminated(call)?;
-        let raw_device = call.optional(device)?;
-        let request = AllocationRequest::new::<T>(call, len)?;
-        let mut code = 0;
-        // SAFETY: the properties are terminated, and the handles are live.
-        let result = unsafe {
-            api.clSharedMemAllocINTEL(
-                self.as_raw(),
-                raw_device,
-                list_pointer(&properties),
-                request.size(),
-                request.alignment(alignment),
-                &mut code,
-            )
-        };
-        call.check(code)?;
-        // SAFETY: the result is null, or a new allocation of this context, as requested.
-        unsafe { Uninit::new(call, UsmKind::ALLOCATOR, self, device, result, request) }
-    }
-
-    /// Waits for the commands that use a raw allocation, and frees it.
-    ///
-    /// `clMemBlockingFreeINTEL`, from `cl_intel_unified_shared_memory`.
-    ///
-    /// # Safety
-    ///
-    /// Nothing may use the allocation afterwards, and it may not be owned by a `Usm`.
-    ///
-    /// Nothing checks `ptr`. Each must be as `clMemBlockingFreeINTEL` requires, for as long as
-    /// the driver uses it.
-    #[doc(alias = "clMemBlockingFreeINTEL")]
-    #[inline]
-    pub unsafe fn mem_blocking_free_intel(&self, ptr_: *mut c_void) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clMemBlockingFreeINTEL",
-                api.clMemBlockingFreeINTEL.is_some(),
-            )?;
-        call.may_block()?;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe { api.clMemBlockingFreeINTEL(self.as_raw(), ptr_) };
-        call.check(code)
-    }
-
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_mem_alloc_info_intel<R: Reply, T: Pod>(
-        &self,
-        ptr_: &Usm<T>,
-        param_name: sys::cl_mem_info_intel,
-    ) -> Result<R> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clGetMemAllocInfoINTEL",
-                api.clGetMemAllocInfoINTEL.is_some(),
-            )?;
-        let area_of_ptr_ = ptr_.locate(call, ..)?;
-        // SAFETY: the buffer has the size that is passed, the bounds were checked, the handles are
-        // live, and the caller vouches for `R`.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api
-                        .clGetMemAllocInfoINTEL(
-                            self.as_raw(),
-                            ptr_.start_of(area_of_ptr_),
-                            param_name,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Asks any query about an allocation, for its bytes.
-    ///
-    /// `clGetMemAllocInfoINTEL`, from `cl_intel_unified_shared_memory`.
-    #[doc(alias = "clGetMemAllocInfoINTEL")]
-    #[inline]
-    pub fn mem_alloc_info_intel_bytes<T: Pod>(
-        &self,
-        ptr_: &Usm<T>,
-        param_name: sys::cl_mem_info_intel,
-    ) -> Result<Vec<u8>> {
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_mem_alloc_info_intel(ptr_, param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// Asks for `CL_MEM_ALLOC_FLAGS_INTEL`.
-    ///
-    /// From `cl_intel_unified_shared_memory`.
-    #[doc(alias = "CL_MEM_ALLOC_FLAGS_INTEL")]
-    #[inline]
-    pub fn mem_alloc_flags_intel<T: Pod>(
-        &self,
-        ptr_: &Usm<T>,
-    ) -> Result<MemAllocFlagsIntel> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_MEM_ALLOC_FLAGS_INTEL",
-                self
-                    .typed_mem_alloc_info_intel(
-                        ptr_,
-                        sys::CL_MEM_ALLOC_FLAGS_INTEL as sys::cl_mem_info_intel,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_MEM_ALLOC_TYPE_INTEL`.
-    ///
-    /// From `cl_intel_unified_shared_memory`.
-    #[doc(alias = "CL_MEM_ALLOC_TYPE_INTEL")]
-    #[inline]
-    pub fn mem_alloc_type_intel<T: Pod>(
-        &self,
-        ptr_: &Usm<T>,
-    ) -> Result<UnifiedSharedMemoryTypeIntel> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_MEM_ALLOC_TYPE_INTEL",
-                self.typed_mem_alloc_info_intel(ptr_, sys::CL_MEM_ALLOC_TYPE_INTEL),
-            )
-        }
-    }
-
-    /// Asks for `CL_MEM_ALLOC_BASE_PTR_INTEL`.
-    ///
-    /// From `cl_intel_unified_shared_memory`.
-    #[doc(alias = "CL_MEM_ALLOC_BASE_PTR_INTEL")]
-    #[inline]
-    pub fn mem_alloc_base_ptr_intel<T: Pod>(
-        &self,
-        ptr_: &Usm<T>,
-    ) -> Result<*mut c_void> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_MEM_ALLOC_BASE_PTR_INTEL",
-                self.typed_mem_alloc_info_intel(ptr_, sys::CL_MEM_ALLOC_BASE_PTR_INTEL),
-            )
-        }
-    }
-
-    /// Asks for `CL_MEM_ALLOC_SIZE_INTEL`.
-    ///
-    /// From `cl_intel_unified_shared_memory`.
-    #[doc(alias = "CL_MEM_ALLOC_SIZE_INTEL")]
-    #[inline]
-    pub fn mem_alloc_size_intel<T: Pod>(&self, ptr_: &Usm<T>) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_MEM_ALLOC_SIZE_INTEL",
-                self.typed_mem_alloc_info_intel(ptr_, sys::CL_MEM_ALLOC_SIZE_INTEL),
-            )
-        }
-    }
-
-    /// Asks for `CL_MEM_ALLOC_DEVICE_INTEL`.
-    ///
-    /// From `cl_intel_unified_shared_memory`.
-    #[doc(alias = "CL_MEM_ALLOC_DEVICE_INTEL")]
-    #[inline]
-    pub fn mem_alloc_device_intel<T: Pod>(
-        &self,
-        ptr_: &Usm<T>,
-    ) -> Result<Option<Device>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_MEM_ALLOC_DEVICE_INTEL",
-                self.typed_mem_alloc_info_intel(ptr_, sys::CL_MEM_ALLOC_DEVICE_INTEL),
-            )
-        }
-    }
-}
-
-impl Device {
-    /// Asks for `CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL`.
-    ///
-    /// From `cl_intel_unified_shared_memory`.
-    #[doc(alias = "CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL")]
-    #[inline]
-    pub fn host_mem_capabilities_intel(
-        &self,
-    ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL",
-                self.typed_info(sys::CL_DEVICE_HOST_MEM_CAPABILITIES_INTEL),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL`.
-    ///
-    /// From `cl_intel_unified_shared_memory`.
-    #[doc(alias = "CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL")]
-    #[inline]
-    pub fn device_mem_capabilities_intel(
-        &self,
-    ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL",
-                self.typed_info(sys::CL_DEVICE_DEVICE_MEM_CAPABILITIES_INTEL),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL`.
-    ///
-    /// From `cl_intel_unified_shared_memory`.
-    #[doc(alias = "CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL")]
-    #[inline]
-    pub fn single_device_shared_mem_capabilities_intel(
-        &self,
-    ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL",
-                self
-                    .typed_info(
-                        sys::CL_DEVICE_SINGLE_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL`.
-    ///
-    /// From `cl_intel_unified_shared_memory`.
-    #[doc(alias = "CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL")]
-    #[inline]
-    pub fn cross_device_shared_mem_capabilities_intel(
-        &self,
-    ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL",
-                self
-                    .typed_info(
-                        sys::CL_DEVICE_CROSS_DEVICE_SHARED_MEM_CAPABILITIES_INTEL,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL`.
-    ///
-    /// From `cl_intel_unified_shared_memory`.
-    #[doc(alias = "CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL")]
-    #[inline]
-    pub fn shared_system_mem_capabilities_intel(
-        &self,
-    ) -> Result<DeviceUnifiedSharedMemoryCapabilitiesIntel> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL",
-                self.typed_info(sys::CL_DEVICE_SHARED_SYSTEM_MEM_CAPABILITIES_INTEL),
-            )
-        }
-    }
-}
-
+/// # `cl_intel_unified_shared_memory`
 impl DeviceUnifiedSharedMemoryCapabilitiesIntel {
-    /// `CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL`
+    /// `CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL")]
     pub const ACCESS: Self = Self(sys::CL_UNIFIED_SHARED_MEMORY_ACCESS_INTEL);
 
-    /// `CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL`
+    /// `CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL")]
     pub const ATOMIC_ACCESS: Self = Self(
         sys::CL_UNIFIED_SHARED_MEMORY_ATOMIC_ACCESS_INTEL,
     );
 
-    /// `CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL`
+    /// `CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL")]
     pub const CONCURRENT_ACCESS: Self = Self(
         sys::CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ACCESS_INTEL,
     );
 
-    /// `CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL`
+    /// `CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL")]
     pub const CONCURRENT_ATOMIC_ACCESS: Self = Self(
         sys::CL_UNIFIED_SHARED_MEMORY_CONCURRENT_ATOMIC_ACCESS_INTEL,
     );
 }
 
+/// # `cl_intel_unified_shared_memory`
 impl MemAllocFlagsIntel {
-    /// `CL_MEM_ALLOC_WRITE_COMBINED_INTEL`
+    /// `CL_MEM_ALLOC_WRITE_COMBINED_INTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_WRITE_COMBINED_INTEL")]
     pub const WRITE_COMBINED: Self = Self(sys::CL_MEM_ALLOC_WRITE_COMBINED_INTEL);
 
-    /// `CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL`
+    /// `CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL")]
     pub const INITIAL_PLACEMENT_DEVICE: Self = Self(
         sys::CL_MEM_ALLOC_INITIAL_PLACEMENT_DEVICE_INTEL,
     );
 
-    /// `CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL`
+    /// `CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL")]
     pub const INITIAL_PLACEMENT_HOST: Self = Self(
         sys::CL_MEM_ALLOC_INITIAL_PLACEMENT_HOST_INTEL,
     );
 }
 
+/// # `cl_intel_unified_shared_memory`
 impl MemPropertiesIntel {
-    /// Sets `CL_MEM_ALLOC_FLAGS_INTEL`.
+    /// The flags of an allocation of unified shared memory, such as write-combining.
+    ///
+    /// `CL_MEM_ALLOC_FLAGS_INTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_ALLOC_FLAGS_INTEL")]
     #[inline]
     pub fn alloc_flags(mut self, value: MemAllocFlagsIntel) -> Self {
@@ -492,310 +135,21 @@ impl MemPropertiesIntel {
     }
 }
 
-impl Queue {
-    /// Enqueues setting each byte in a range of unified shared memory.
-    ///
-    /// `clEnqueueMemsetINTEL`, from `cl_intel_unified_shared_memory`.
-    #[doc(alias = "clEnqueueMemsetINTEL")]
-    #[deprecated = "deprecated by OpenCL. Use `clEnqueueMemFillINTEL`."]
-    #[inline]
-    pub fn memset_intel<T: Pod>(
-        &self,
-        dst_ptr: &Usm<T>,
-        value: i32,
-        range: impl RangeBounds<usize>,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call("clEnqueueMemsetINTEL", api.clEnqueueMemsetINTEL.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let area_of_dst_ptr = dst_ptr.locate(call, range)?;
-        let using_dst_ptr = dst_ptr.write_access(call, area_of_dst_ptr)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_dst_ptr])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the bounds were checked.
-        let code = unsafe {
-            api.clEnqueueMemsetINTEL(
-                self.as_raw(),
-                dst_ptr.start_of(area_of_dst_ptr),
-                value,
-                area_of_dst_ptr.size(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_dst_ptr]) }
-    }
-
-    /// Enqueues setting a range of unified shared memory to one value.
-    ///
-    /// `clEnqueueMemFillINTEL`, from `cl_intel_unified_shared_memory`.
-    #[doc(alias = "clEnqueueMemFillINTEL")]
-    #[inline]
-    pub fn mem_fill_intel<T: Pod>(
-        &self,
-        dst_ptr: &Usm<T>,
-        pattern: T,
-        range: impl RangeBounds<usize>,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueMemFillINTEL",
-                api.clEnqueueMemFillINTEL.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let area_of_dst_ptr = dst_ptr.locate(call, range)?;
-        let using_dst_ptr = dst_ptr.write_access(call, area_of_dst_ptr)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_dst_ptr])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the driver copies the pattern, and the bounds were checked.
-        let code = unsafe {
-            api.clEnqueueMemFillINTEL(
-                self.as_raw(),
-                dst_ptr.start_of(area_of_dst_ptr),
-                ptr::from_ref(&pattern).cast(),
-                size_of::<T>(),
-                area_of_dst_ptr.size(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_dst_ptr]) }
-    }
-
-    /// Copies between unified shared memory and slices of the same length, and waits.
-    ///
-    /// `clEnqueueMemcpyINTEL`, from `cl_intel_unified_shared_memory`.
-    #[doc(alias = "clEnqueueMemcpyINTEL")]
-    #[inline]
-    pub fn memcpy_intel<'a, T: Pod>(
-        &self,
-        dst_ptr: impl Into<Destination<'a, T, UsmKind>>,
-        src_ptr: impl Into<Source<'a, T, UsmKind>>,
-        wait_list: &[&Event],
-    ) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        call.wait_first(wait_list)?;
-        let dst_ptr = dst_ptr.into().locate(call)?;
-        let src_ptr = src_ptr.into().locate(call)?;
-        call.wait_for_earlier(&[&dst_ptr, &src_ptr])?;
-        let mut event = ptr::null_mut();
-        let size = dst_ptr.size_from(call, &src_ptr)?;
-        // SAFETY: the handles are live, and the call blocks while it borrows the host's memory.
-        let code = unsafe {
-            api.clEnqueueMemcpyINTEL(
-                self.as_raw(),
-                true.into(),
-                dst_ptr.start(),
-                src_ptr.start(),
-                size,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.finished(code, event, &[&dst_ptr, &src_ptr]) }
-    }
-
-    /// Like [`Self::memcpy_intel`], but between allocations, without waiting.
-    ///
-    /// `clEnqueueMemcpyINTEL`, from `cl_intel_unified_shared_memory`.
-    #[doc(alias = "clEnqueueMemcpyINTEL")]
-    #[inline]
-    pub fn memcpy_intel_async<'a, T: Pod>(
-        &self,
-        dst_ptr: impl Into<Part<'a, T, UsmKind>>,
-        src_ptr: impl Into<Part<'a, T, UsmKind>>,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let dst_ptr = Destination::from(dst_ptr.into()).locate(call)?;
-        let src_ptr = Source::from(src_ptr.into()).locate(call)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&dst_ptr, &src_ptr])?;
-        let mut event = ptr::null_mut();
-        let size = dst_ptr.size_from(call, &src_ptr)?;
-        // SAFETY: the handles are live, and both allocations live until the command ends.
-        let code = unsafe {
-            api.clEnqueueMemcpyINTEL(
-                self.as_raw(),
-                false.into(),
-                dst_ptr.start(),
-                src_ptr.start(),
-                size,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&dst_ptr, &src_ptr]) }
-    }
-
-    /// Like [`Self::memcpy_intel`], but does not wait, and only borrows the slice.
-    ///
-    /// `clEnqueueMemcpyINTEL`, from `cl_intel_unified_shared_memory`.
-    ///
-    /// # Safety
-    ///
-    /// Until a wait for the event has ended, or its callback has run, the slice must stay
-    /// allocated and in place, and nothing else may write it. If the command writes it, nothing
-    /// else may read it either.
-    #[doc(alias = "clEnqueueMemcpyINTEL")]
-    #[inline]
-    pub unsafe fn memcpy_intel_borrowed<'a, T: Pod>(
-        &self,
-        dst_ptr: impl Into<Destination<'a, T, UsmKind>>,
-        src_ptr: impl Into<Source<'a, T, UsmKind>>,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let dst_ptr = dst_ptr.into().locate(call)?;
-        let src_ptr = src_ptr.into().locate(call)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&dst_ptr, &src_ptr])?;
-        let mut event = ptr::null_mut();
-        let size = dst_ptr.size_from(call, &src_ptr)?;
-        // SAFETY: the handles are live, and the caller leaves the host's memory alone until the
-        // command ends.
-        let code = unsafe {
-            api.clEnqueueMemcpyINTEL(
-                self.as_raw(),
-                false.into(),
-                dst_ptr.start(),
-                src_ptr.start(),
-                size,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&dst_ptr, &src_ptr]) }
-    }
-
-    /// Enqueues moving a range of unified shared memory to the queue's device, or to the host.
-    ///
-    /// `clEnqueueMigrateMemINTEL`, from `cl_intel_unified_shared_memory`.
-    #[doc(alias = "clEnqueueMigrateMemINTEL")]
-    #[inline]
-    pub fn migrate_mem_intel<T: Pod>(
-        &self,
-        ptr_: &Usm<T>,
-        range: impl RangeBounds<usize>,
-        flags: MemMigrationFlags,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueMigrateMemINTEL",
-                api.clEnqueueMigrateMemINTEL.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let flags = call
-            .flags(flags.0, MemMigrationFlags::HARMLESS, MemMigrationFlags::NAMES)?;
-        let area_of_ptr_ = ptr_.locate(call, range)?;
-        let using_ptr_ = ptr_.write_access(call, area_of_ptr_)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_ptr_])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the bounds were checked.
-        let code = unsafe {
-            api.clEnqueueMigrateMemINTEL(
-                self.as_raw(),
-                ptr_.start_of(area_of_ptr_),
-                area_of_ptr_.size(),
-                flags,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_ptr_]) }
-    }
-
-    /// Enqueues advice on how a range of unified shared memory will be used.
-    ///
-    /// `clEnqueueMemAdviseINTEL`, from `cl_intel_unified_shared_memory`.
-    ///
-    /// # Safety
-    ///
-    /// The advice must not make the contents undefined: its values are each driver's own.
-    #[doc(alias = "clEnqueueMemAdviseINTEL")]
-    #[inline]
-    pub unsafe fn mem_advise_intel<T: Pod>(
-        &self,
-        ptr_: &Usm<T>,
-        range: impl RangeBounds<usize>,
-        advice: u32,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueMemAdviseINTEL",
-                api.clEnqueueMemAdviseINTEL.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let area_of_ptr_ = ptr_.locate(call, range)?;
-        let using_ptr_ = ptr_.write_access(call, area_of_ptr_)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_ptr_])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the bounds were checked, and the caller upholds the safety
-        // section.
-        let code = unsafe {
-            api.clEnqueueMemAdviseINTEL(
-                self.as_raw(),
-                ptr_.start_of(area_of_ptr_),
-                area_of_ptr_.size(),
-                advice,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_ptr_]) }
-    }
-}
-
+/// # `cl_intel_unified_shared_memory`
 impl UnifiedSharedMemoryTypeIntel {
-    /// `CL_MEM_TYPE_UNKNOWN_INTEL`
+    /// `CL_MEM_TYPE_UNKNOWN_INTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_TYPE_UNKNOWN_INTEL")]
     pub const UNKNOWN: Self = Self(sys::CL_MEM_TYPE_UNKNOWN_INTEL);
 
-    /// `CL_MEM_TYPE_HOST_INTEL`
+    /// `CL_MEM_TYPE_HOST_INTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_TYPE_HOST_INTEL")]
     pub const HOST: Self = Self(sys::CL_MEM_TYPE_HOST_INTEL);
 
-    /// `CL_MEM_TYPE_DEVICE_INTEL`
+    /// `CL_MEM_TYPE_DEVICE_INTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_TYPE_DEVICE_INTEL")]
     pub const DEVICE: Self = Self(sys::CL_MEM_TYPE_DEVICE_INTEL);
 
-    /// `CL_MEM_TYPE_SHARED_INTEL`
+    /// `CL_MEM_TYPE_SHARED_INTEL`, from `cl_intel_unified_shared_memory`.
     #[doc(alias = "CL_MEM_TYPE_SHARED_INTEL")]
     pub const SHARED: Self = Self(sys::CL_MEM_TYPE_SHARED_INTEL);
 }

@@ -3,6 +3,8 @@
 // cl_intel_va_api_media_sharing
 
 /// The values of `cl_va_api_device_source_intel`.
+///
+/// `cl_va_api_device_source_intel`, from `cl_intel_va_api_media_sharing`.
 #[doc(alias = "cl_va_api_device_source_intel")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -11,6 +13,8 @@ enumeration!(VaApiDeviceSourceIntel, sys::cl_va_api_device_source_intel);
 integer_reply!(VaApiDeviceSourceIntel, sys::cl_va_api_device_source_intel);
 
 /// The values of `cl_va_api_device_set_intel`.
+///
+/// `cl_va_api_device_set_intel`, from `cl_intel_va_api_media_sharing`.
 #[doc(alias = "cl_va_api_device_set_intel")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -18,67 +22,24 @@ pub struct VaApiDeviceSetIntel(sys::cl_va_api_device_set_intel);
 enumeration!(VaApiDeviceSetIntel, sys::cl_va_api_device_set_intel);
 integer_reply!(VaApiDeviceSetIntel, sys::cl_va_api_device_set_intel);
 
+/// # `cl_intel_va_api_media_sharing`
 impl CommandType {
-    /// `CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL`
+    /// `CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL`, from `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL")]
     pub const ACQUIRE_VA_API_MEDIA_SURFACES_INTEL: Self = Self(
         sys::CL_COMMAND_ACQUIRE_VA_API_MEDIA_SURFACES_INTEL,
     );
 
-    /// `CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL`
+    /// `CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL`, from `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL")]
     pub const RELEASE_VA_API_MEDIA_SURFACES_INTEL: Self = Self(
         sys::CL_COMMAND_RELEASE_VA_API_MEDIA_SURFACES_INTEL,
     );
 }
 
-impl Context {
-    /// Wraps one plane of a VA-API surface.
-    ///
-    /// `clCreateFromVA_APIMediaSurfaceINTEL`, from `cl_intel_va_api_media_sharing`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clCreateFromVA_APIMediaSurfaceINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
-    ///
-    /// Nothing checks `surface`. Each must be as `clCreateFromVA_APIMediaSurfaceINTEL`
-    /// requires, for as long as the driver uses it.
-    #[doc(alias = "clCreateFromVA_APIMediaSurfaceINTEL")]
-    #[inline]
-    pub unsafe fn create_from_va_api_media_surface_intel(
-        &self,
-        flags: MemFlags,
-        surface: *mut sys::VASurfaceID,
-        plane: u32,
-    ) -> Result<Mem> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clCreateFromVA_APIMediaSurfaceINTEL",
-                api.clCreateFromVA_APIMediaSurfaceINTEL.is_some(),
-            )?;
-        let mut code = 0;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let result = unsafe {
-            api.clCreateFromVA_APIMediaSurfaceINTEL(
-                self.as_raw(),
-                flags.0,
-                surface,
-                plane,
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-}
-
+/// # `cl_intel_va_api_media_sharing`
 impl ContextProperties {
-    /// Sets `CL_CONTEXT_VA_API_DISPLAY_INTEL`.
+    /// `CL_CONTEXT_VA_API_DISPLAY_INTEL`, from `cl_intel_va_api_media_sharing`.
     ///
     /// # Safety
     ///
@@ -93,224 +54,57 @@ impl ContextProperties {
     }
 }
 
+/// # `cl_intel_va_api_media_sharing`
 impl ErrorCode {
-    /// `CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL`
+    /// The VA-API display cannot share with the devices of the context.
+    ///
+    /// `CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL`, from `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL")]
     pub const INVALID_VA_API_MEDIA_ADAPTER_INTEL: Self = Self(
         sys::CL_INVALID_VA_API_MEDIA_ADAPTER_INTEL,
     );
 
-    /// `CL_INVALID_VA_API_MEDIA_SURFACE_INTEL`
+    /// The VA-API surface cannot be shared, or the memory object did not come from one.
+    ///
+    /// `CL_INVALID_VA_API_MEDIA_SURFACE_INTEL`, from `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_INVALID_VA_API_MEDIA_SURFACE_INTEL")]
     pub const INVALID_VA_API_MEDIA_SURFACE_INTEL: Self = Self(
         sys::CL_INVALID_VA_API_MEDIA_SURFACE_INTEL,
     );
 
-    /// `CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL`
+    /// A VA-API surface was acquired twice, with no release in between.
+    ///
+    /// `CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL`, from `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL")]
     pub const VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL: Self = Self(
         sys::CL_VA_API_MEDIA_SURFACE_ALREADY_ACQUIRED_INTEL,
     );
 
-    /// `CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL`
+    /// A VA-API surface was used or released without being acquired first.
+    ///
+    /// `CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL`, from `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL")]
     pub const VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL: Self = Self(
         sys::CL_VA_API_MEDIA_SURFACE_NOT_ACQUIRED_INTEL,
     );
 }
 
-impl Image {
-    /// Asks for `CL_IMAGE_VA_API_PLANE_INTEL`.
-    ///
-    /// From `cl_intel_va_api_media_sharing`.
-    #[doc(alias = "CL_IMAGE_VA_API_PLANE_INTEL")]
-    #[inline]
-    pub fn va_api_plane_intel(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_IMAGE_VA_API_PLANE_INTEL",
-                self.typed_image_info(sys::CL_IMAGE_VA_API_PLANE_INTEL),
-            )
-        }
-    }
-}
-
-impl Mem {
-    /// Asks for `CL_MEM_VA_API_MEDIA_SURFACE_INTEL`.
-    ///
-    /// From `cl_intel_va_api_media_sharing`.
-    #[doc(alias = "CL_MEM_VA_API_MEDIA_SURFACE_INTEL")]
-    #[inline]
-    pub fn va_api_media_surface_intel(&self) -> Result<*mut c_void> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_MEM_VA_API_MEDIA_SURFACE_INTEL",
-                self.typed_info(sys::CL_MEM_VA_API_MEDIA_SURFACE_INTEL),
-            )
-        }
-    }
-}
-
-impl Platform {
-    /// Lists the devices that can share with a VA-API display.
-    ///
-    /// `clGetDeviceIDsFromVA_APIMediaAdapterINTEL`, from `cl_intel_va_api_media_sharing`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as
-    /// `clGetDeviceIDsFromVA_APIMediaAdapterINTEL` requires. What the Rust types say of
-    /// lengths, ownership and lifetimes is not confirmed by a review, and must hold. Memory
-    /// that it creates must be initialised before it is read, and be reachable in no other way
-    /// while it is mapped.
-    ///
-    /// Nothing checks `media_adapter`. Each must be as
-    /// `clGetDeviceIDsFromVA_APIMediaAdapterINTEL` requires, for as long as the driver uses it.
-    #[doc(alias = "clGetDeviceIDsFromVA_APIMediaAdapterINTEL")]
-    #[inline]
-    pub unsafe fn devices_from_va_api_media_adapter_intel(
-        &self,
-        media_adapter_type: VaApiDeviceSourceIntel,
-        media_adapter: *mut c_void,
-        media_adapter_set: VaApiDeviceSetIntel,
-    ) -> Result<Vec<Device>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clGetDeviceIDsFromVA_APIMediaAdapterINTEL",
-                api.clGetDeviceIDsFromVA_APIMediaAdapterINTEL.is_some(),
-            )?;
-        // SAFETY: the list has that capacity, the handles are live, and the caller upholds the
-        // safety section.
-        unsafe {
-            let list = count_then_fill(
-                call.command(),
-                sys::CL_DEVICE_NOT_FOUND,
-                &|capacity, out, written| {
-                    api
-                        .clGetDeviceIDsFromVA_APIMediaAdapterINTEL(
-                            self.as_raw(),
-                            media_adapter_type.0,
-                            media_adapter,
-                            media_adapter_set.0,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )?;
-            call.decode_all(list)
-        }
-    }
-}
-
-impl Queue {
-    /// Enqueues taking surfaces over from VA-API.
-    ///
-    /// `clEnqueueAcquireVA_APIMediaSurfacesINTEL`, from `cl_intel_va_api_media_sharing`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clEnqueueAcquireVA_APIMediaSurfacesINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
-    #[doc(alias = "clEnqueueAcquireVA_APIMediaSurfacesINTEL")]
-    #[inline]
-    pub unsafe fn acquire_va_api_media_surfaces_intel(
-        &self,
-        mem_objects: &[&Mem],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueAcquireVA_APIMediaSurfacesINTEL",
-                api.clEnqueueAcquireVA_APIMediaSurfacesINTEL.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_mem_objects = call.objects(mem_objects)?;
-        let using_mem_objects = Mem::access_all(call, mem_objects)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueAcquireVA_APIMediaSurfacesINTEL(
-                self.as_raw(),
-                raw_mem_objects.count(),
-                raw_mem_objects.as_ptr(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
-    }
-
-    /// Enqueues handing surfaces back to VA-API.
-    ///
-    /// `clEnqueueReleaseVA_APIMediaSurfacesINTEL`, from `cl_intel_va_api_media_sharing`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clEnqueueReleaseVA_APIMediaSurfacesINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
-    #[doc(alias = "clEnqueueReleaseVA_APIMediaSurfacesINTEL")]
-    #[inline]
-    pub unsafe fn release_va_api_media_surfaces_intel(
-        &self,
-        mem_objects: &[&Mem],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueReleaseVA_APIMediaSurfacesINTEL",
-                api.clEnqueueReleaseVA_APIMediaSurfacesINTEL.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_mem_objects = call.objects(mem_objects)?;
-        let using_mem_objects = Mem::access_all(call, mem_objects)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueReleaseVA_APIMediaSurfacesINTEL(
-                self.as_raw(),
-                raw_mem_objects.count(),
-                raw_mem_objects.as_ptr(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
-    }
-}
-
+/// # `cl_intel_va_api_media_sharing`
 impl VaApiDeviceSetIntel {
-    /// `CL_PREFERRED_DEVICES_FOR_VA_API_INTEL`
+    /// `CL_PREFERRED_DEVICES_FOR_VA_API_INTEL`, from `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_PREFERRED_DEVICES_FOR_VA_API_INTEL")]
     pub const PREFERRED_DEVICES_FOR_VA_API: Self = Self(
         sys::CL_PREFERRED_DEVICES_FOR_VA_API_INTEL,
     );
 
-    /// `CL_ALL_DEVICES_FOR_VA_API_INTEL`
+    /// `CL_ALL_DEVICES_FOR_VA_API_INTEL`, from `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_ALL_DEVICES_FOR_VA_API_INTEL")]
     pub const ALL_DEVICES_FOR_VA_API: Self = Self(sys::CL_ALL_DEVICES_FOR_VA_API_INTEL);
 }
 
+/// # `cl_intel_va_api_media_sharing`
 impl VaApiDeviceSourceIntel {
-    /// `CL_VA_API_DISPLAY_INTEL`
+    /// `CL_VA_API_DISPLAY_INTEL`, from `cl_intel_va_api_media_sharing`.
     #[doc(alias = "CL_VA_API_DISPLAY_INTEL")]
     pub const DISPLAY: Self = Self(sys::CL_VA_API_DISPLAY_INTEL);
 }

@@ -2,7 +2,11 @@
 
 // cl_khr_command_buffer
 
-/// The flags of `cl_device_command_buffer_capabilities_khr`.
+/// The optional features of a device's command buffers.
+///
+/// `cl_device_command_buffer_capabilities_khr`, from `cl_khr_command_buffer` (experimental).
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 #[doc(alias = "cl_device_command_buffer_capabilities_khr")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -19,6 +23,7 @@ integer_reply!(
 /// Commands that are recorded once and enqueued many times.
 ///
 /// A clone is another reference to the same object.
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 #[doc(
     alias(
         "cl_command_buffer_khr",
@@ -45,7 +50,11 @@ impl Counted for sys::_cl_command_buffer_khr {
     }
 }
 
-/// The values of `cl_command_buffer_state_khr`.
+/// Whether a command buffer is recording, or can be run.
+///
+/// `cl_command_buffer_state_khr`, from `cl_khr_command_buffer` (experimental).
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 #[doc(alias = "cl_command_buffer_state_khr")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -53,14 +62,24 @@ pub struct CommandBufferStateKhr(sys::cl_command_buffer_state_khr);
 enumeration!(CommandBufferStateKhr, sys::cl_command_buffer_state_khr);
 integer_reply!(CommandBufferStateKhr, sys::cl_command_buffer_state_khr);
 
-/// A list of `cl_command_buffer_properties_khr`. Its terminator is added when it is passed.
+/// The settings of a new command buffer.
+///
+/// `cl_command_buffer_properties_khr`, from `cl_khr_command_buffer` (experimental).
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+///
+/// Start with `new`, and chain its setters. The 0 that ends the list is added for you.
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 #[doc(alias = "cl_command_buffer_properties_khr")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct CommandBufferPropertiesKhr(PropertyList);
 properties!(CommandBufferPropertiesKhr, sys::cl_command_buffer_properties_khr, None);
 
-/// The flags of `cl_command_buffer_flags_khr`.
+/// The flags that a command buffer is created with.
+///
+/// `cl_command_buffer_flags_khr`, from `cl_khr_command_buffer` (experimental).
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 #[doc(alias = "cl_command_buffer_flags_khr")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -68,18 +87,131 @@ pub struct CommandBufferFlagsKhr(sys::cl_command_buffer_flags_khr);
 flags!(CommandBufferFlagsKhr, sys::cl_command_buffer_flags_khr);
 integer_reply!(CommandBufferFlagsKhr, sys::cl_command_buffer_flags_khr);
 
-/// A list of `cl_command_properties_khr`. Its terminator is added when it is passed.
+/// The settings of a recorded command.
+///
+/// `cl_command_properties_khr`, from `cl_khr_command_buffer` (experimental).
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+///
+/// Start with `new`, and chain its setters. The 0 that ends the list is added for you.
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 #[doc(alias = "cl_command_properties_khr")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct CommandPropertiesKhr(PropertyList);
 properties!(CommandPropertiesKhr, sys::cl_command_properties_khr, None);
 
+/// # `cl_khr_command_buffer`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl CommandBufferKhr {
+    /// The queues that the command buffer was created for.
+    ///
+    /// `CL_COMMAND_BUFFER_QUEUES_KHR`, from `cl_khr_command_buffer` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+    #[doc(alias = "CL_COMMAND_BUFFER_QUEUES_KHR")]
+    #[inline]
+    pub fn queues(&self) -> Result<Vec<Queue>> {
+        // SAFETY: this is the type of the query's result.
+        unsafe {
+            asked_for(
+                "CL_COMMAND_BUFFER_QUEUES_KHR",
+                self.typed_info(sys::CL_COMMAND_BUFFER_QUEUES_KHR),
+            )
+        }
+    }
+
+    /// How many queues the command buffer was created for.
+    ///
+    /// `CL_COMMAND_BUFFER_NUM_QUEUES_KHR`, from `cl_khr_command_buffer` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+    #[doc(alias = "CL_COMMAND_BUFFER_NUM_QUEUES_KHR")]
+    #[inline]
+    pub fn num_queues(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
+        unsafe {
+            asked_for(
+                "CL_COMMAND_BUFFER_NUM_QUEUES_KHR",
+                self.typed_info(sys::CL_COMMAND_BUFFER_NUM_QUEUES_KHR),
+            )
+        }
+    }
+
+    /// How many references the command buffer has. It is only good for finding leaks.
+    ///
+    /// `CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR`, from `cl_khr_command_buffer` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+    #[doc(alias = "CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR")]
+    #[inline]
+    pub fn reference_count(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
+        unsafe {
+            asked_for(
+                "CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR",
+                self.typed_info(sys::CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR),
+            )
+        }
+    }
+
+    /// Whether the command buffer is still recording, or can be run.
+    ///
+    /// `CL_COMMAND_BUFFER_STATE_KHR`, from `cl_khr_command_buffer` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+    #[doc(alias = "CL_COMMAND_BUFFER_STATE_KHR")]
+    #[inline]
+    pub fn state(&self) -> Result<CommandBufferStateKhr> {
+        // SAFETY: this is the type of the query's result.
+        unsafe {
+            asked_for(
+                "CL_COMMAND_BUFFER_STATE_KHR",
+                self.typed_info(sys::CL_COMMAND_BUFFER_STATE_KHR),
+            )
+        }
+    }
+
+    /// The list of properties that the command buffer was created with. It is empty if there
+    /// was none.
+    ///
+    /// `CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR`, from `cl_khr_command_buffer` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+    #[doc(alias = "CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR")]
+    #[inline]
+    pub fn properties_array(&self) -> Result<Vec<u64>> {
+        // SAFETY: this is the type of the query's result.
+        unsafe {
+            asked_for(
+                "CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR",
+                self.typed_info(sys::CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR),
+            )
+        }
+    }
+
+    /// The context that the command buffer belongs to.
+    ///
+    /// `CL_COMMAND_BUFFER_CONTEXT_KHR`, from `cl_khr_command_buffer` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
+    #[doc(alias = "CL_COMMAND_BUFFER_CONTEXT_KHR")]
+    #[inline]
+    pub fn context(&self) -> Result<Context> {
+        // SAFETY: this is the type of the query's result.
+        unsafe {
+            asked_for(
+                "CL_COMMAND_BUFFER_CONTEXT_KHR",
+                self.typed_info(sys::CL_COMMAND_BUFFER_CONTEXT_KHR),
+            )
+        }
+    }
+
     /// Ends the recording.
     ///
     /// `clFinalizeCommandBufferKHR`, from `cl_khr_command_buffer` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clFinalizeCommandBufferKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer`.
+    /// * [`ErrorKind::Driver`] with `CL_INVALID_COMMAND_BUFFER_KHR`,
+    ///   [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     #[doc(alias = "clFinalizeCommandBufferKHR")]
     #[inline]
     pub fn finalize(&self) -> Result<()> {
@@ -99,6 +231,20 @@ impl CommandBufferKhr {
     ///
     /// `clEnqueueCommandBufferKHR`, from `cl_khr_command_buffer` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCommandBufferKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform.
+    /// * [`ErrorKind::Driver`] with `CL_INVALID_COMMAND_BUFFER_KHR`,
+    ///   [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   `CL_INCOMPATIBLE_COMMAND_QUEUE_KHR`, [`INVALID_DEVICE`](ErrorCode::INVALID_DEVICE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES),
+    ///   [`INVALID_EVENT_WAIT_LIST`](ErrorCode::INVALID_EVENT_WAIT_LIST), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     ///
     /// # Safety
     ///
@@ -140,6 +286,18 @@ impl CommandBufferKhr {
     ///
     /// `clCommandBarrierWithWaitListKHR`, from `cl_khr_command_buffer` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandBarrierWithWaitListKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer`.
+    /// * [`ErrorKind::Refused`] if `properties` has a value that safe code may not pass or if an
+    ///   argument is from another context or platform.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   `CL_INVALID_COMMAND_BUFFER_KHR`, [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    ///   [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE), `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`,
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     #[doc(alias = "clCommandBarrierWithWaitListKHR")]
     #[inline]
     pub fn command_barrier_with_wait_list(
@@ -180,6 +338,23 @@ impl CommandBufferKhr {
     ///
     /// `clCommandCopyBufferKHR`, from `cl_khr_command_buffer` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandCopyBufferKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer`.
+    /// * [`ErrorKind::Refused`] if the elements do not all lie within the buffer, if `properties`
+    ///   has a value that safe code may not pass, if an argument is from another context or
+    ///   platform, or if the two objects overlap where they are used.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT), `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`,
+    ///   `CL_INVALID_COMMAND_BUFFER_KHR`, [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_MEM_OBJECT`](ErrorCode::INVALID_MEM_OBJECT),
+    ///   [`MISALIGNED_SUB_BUFFER_OFFSET`](ErrorCode::MISALIGNED_SUB_BUFFER_OFFSET),
+    ///   [`MEM_COPY_OVERLAP`](ErrorCode::MEM_COPY_OVERLAP),
+    ///   [`MEM_OBJECT_ALLOCATION_FAILURE`](ErrorCode::MEM_OBJECT_ALLOCATION_FAILURE),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     #[doc(alias = "clCommandCopyBufferKHR")]
     #[inline]
     pub fn command_copy_buffer<T: Pod>(
@@ -244,6 +419,23 @@ impl CommandBufferKhr {
     ///
     /// `clCommandCopyBufferRectKHR`, from `cl_khr_command_buffer` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandCopyBufferRectKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer`.
+    /// * [`ErrorKind::Refused`] if the region is empty or does not fit its memory and pitches, if
+    ///   `properties` has a value that safe code may not pass, if an argument is from another
+    ///   context or platform, or if the two objects overlap where they are used.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT), `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`,
+    ///   `CL_INVALID_COMMAND_BUFFER_KHR`, [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_MEM_OBJECT`](ErrorCode::INVALID_MEM_OBJECT),
+    ///   [`MISALIGNED_SUB_BUFFER_OFFSET`](ErrorCode::MISALIGNED_SUB_BUFFER_OFFSET),
+    ///   [`MEM_COPY_OVERLAP`](ErrorCode::MEM_COPY_OVERLAP),
+    ///   [`MEM_OBJECT_ALLOCATION_FAILURE`](ErrorCode::MEM_OBJECT_ALLOCATION_FAILURE),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     #[doc(alias = "clCommandCopyBufferRectKHR")]
     #[inline]
     pub fn command_copy_buffer_rect<T: Pod>(
@@ -305,6 +497,26 @@ impl CommandBufferKhr {
     ///
     /// `clCommandCopyBufferToImageKHR`, from `cl_khr_command_buffer` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandCopyBufferToImageKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer`.
+    /// * [`ErrorKind::Refused`] if the region is empty or does not lie within the image, if the
+    ///   elements do not all lie within the buffer, if `properties` has a value that safe code
+    ///   may not pass, if an argument is from another context or platform, or if the two objects
+    ///   overlap where they are used.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT), `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`,
+    ///   `CL_INVALID_COMMAND_BUFFER_KHR`, [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_MEM_OBJECT`](ErrorCode::INVALID_MEM_OBJECT),
+    ///   [`INVALID_MIP_LEVEL`](ErrorCode::INVALID_MIP_LEVEL),
+    ///   [`MISALIGNED_SUB_BUFFER_OFFSET`](ErrorCode::MISALIGNED_SUB_BUFFER_OFFSET),
+    ///   [`INVALID_IMAGE_SIZE`](ErrorCode::INVALID_IMAGE_SIZE),
+    ///   [`IMAGE_FORMAT_NOT_SUPPORTED`](ErrorCode::IMAGE_FORMAT_NOT_SUPPORTED),
+    ///   [`MEM_OBJECT_ALLOCATION_FAILURE`](ErrorCode::MEM_OBJECT_ALLOCATION_FAILURE),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     #[doc(alias = "clCommandCopyBufferToImageKHR")]
     #[inline]
     pub fn command_copy_buffer_to_image<T: Pod>(
@@ -369,6 +581,26 @@ impl CommandBufferKhr {
     ///
     /// `clCommandCopyImageKHR`, from `cl_khr_command_buffer` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandCopyImageKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer`.
+    /// * [`ErrorKind::Refused`] if the region is empty or does not lie within the image, if
+    ///   `properties` has a value that safe code may not pass, if an argument is from another
+    ///   context or platform, or if the two objects overlap where they are used.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT), `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`,
+    ///   `CL_INVALID_COMMAND_BUFFER_KHR`, [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_MEM_OBJECT`](ErrorCode::INVALID_MEM_OBJECT),
+    ///   [`IMAGE_FORMAT_MISMATCH`](ErrorCode::IMAGE_FORMAT_MISMATCH),
+    ///   [`INVALID_MIP_LEVEL`](ErrorCode::INVALID_MIP_LEVEL),
+    ///   [`INVALID_IMAGE_SIZE`](ErrorCode::INVALID_IMAGE_SIZE),
+    ///   [`IMAGE_FORMAT_NOT_SUPPORTED`](ErrorCode::IMAGE_FORMAT_NOT_SUPPORTED),
+    ///   [`MEM_COPY_OVERLAP`](ErrorCode::MEM_COPY_OVERLAP),
+    ///   [`MEM_OBJECT_ALLOCATION_FAILURE`](ErrorCode::MEM_OBJECT_ALLOCATION_FAILURE),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     #[doc(alias = "clCommandCopyImageKHR")]
     #[inline]
     pub fn command_copy_image(
@@ -430,6 +662,26 @@ impl CommandBufferKhr {
     ///
     /// `clCommandCopyImageToBufferKHR`, from `cl_khr_command_buffer` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandCopyImageToBufferKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer`.
+    /// * [`ErrorKind::Refused`] if the region is empty or does not lie within the image, if the
+    ///   elements do not all lie within the buffer, if `properties` has a value that safe code
+    ///   may not pass, if an argument is from another context or platform, or if the two objects
+    ///   overlap where they are used.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT), `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`,
+    ///   `CL_INVALID_COMMAND_BUFFER_KHR`, [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_MEM_OBJECT`](ErrorCode::INVALID_MEM_OBJECT),
+    ///   [`INVALID_MIP_LEVEL`](ErrorCode::INVALID_MIP_LEVEL),
+    ///   [`MISALIGNED_SUB_BUFFER_OFFSET`](ErrorCode::MISALIGNED_SUB_BUFFER_OFFSET),
+    ///   [`INVALID_IMAGE_SIZE`](ErrorCode::INVALID_IMAGE_SIZE),
+    ///   [`IMAGE_FORMAT_NOT_SUPPORTED`](ErrorCode::IMAGE_FORMAT_NOT_SUPPORTED),
+    ///   [`MEM_OBJECT_ALLOCATION_FAILURE`](ErrorCode::MEM_OBJECT_ALLOCATION_FAILURE),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     #[doc(alias = "clCommandCopyImageToBufferKHR")]
     #[inline]
     pub fn command_copy_image_to_buffer<T: Pod>(
@@ -494,6 +746,22 @@ impl CommandBufferKhr {
     ///
     /// `clCommandFillBufferKHR`, from `cl_khr_command_buffer` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandFillBufferKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer`.
+    /// * [`ErrorKind::Refused`] if the elements do not all lie within the buffer, if `properties`
+    ///   has a value that safe code may not pass, or if an argument is from another context or
+    ///   platform.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT), `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`,
+    ///   `CL_INVALID_COMMAND_BUFFER_KHR`, [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_MEM_OBJECT`](ErrorCode::INVALID_MEM_OBJECT),
+    ///   [`MISALIGNED_SUB_BUFFER_OFFSET`](ErrorCode::MISALIGNED_SUB_BUFFER_OFFSET),
+    ///   [`MEM_OBJECT_ALLOCATION_FAILURE`](ErrorCode::MEM_OBJECT_ALLOCATION_FAILURE),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     #[doc(alias = "clCommandFillBufferKHR")]
     #[inline]
     pub fn command_fill_buffer<T: Pod>(
@@ -545,6 +813,24 @@ impl CommandBufferKhr {
     ///
     /// `clCommandFillImageKHR`, from `cl_khr_command_buffer` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandFillImageKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer`.
+    /// * [`ErrorKind::Refused`] if the region is empty or does not lie within the image, if
+    ///   `properties` has a value that safe code may not pass, or if an argument is from another
+    ///   context or platform.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT), `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`,
+    ///   `CL_INVALID_COMMAND_BUFFER_KHR`, [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_MEM_OBJECT`](ErrorCode::INVALID_MEM_OBJECT),
+    ///   [`INVALID_MIP_LEVEL`](ErrorCode::INVALID_MIP_LEVEL),
+    ///   [`INVALID_IMAGE_SIZE`](ErrorCode::INVALID_IMAGE_SIZE),
+    ///   [`IMAGE_FORMAT_NOT_SUPPORTED`](ErrorCode::IMAGE_FORMAT_NOT_SUPPORTED),
+    ///   [`MEM_OBJECT_ALLOCATION_FAILURE`](ErrorCode::MEM_OBJECT_ALLOCATION_FAILURE),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     #[doc(alias = "clCommandFillImageKHR")]
     #[inline]
     pub fn command_fill_image(
@@ -597,6 +883,30 @@ impl CommandBufferKhr {
     ///
     /// `clCommandNDRangeKernelKHR`, from `cl_khr_command_buffer` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandNDRangeKernelKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer`.
+    /// * [`ErrorKind::Refused`] if `properties` has a value that safe code may not pass or if an
+    ///   argument is from another context or platform.
+    /// * [`ErrorKind::Driver`] with [`INVALID_KERNEL_ARGS`](ErrorCode::INVALID_KERNEL_ARGS),
+    ///   [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT), `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`,
+    ///   `CL_INVALID_COMMAND_BUFFER_KHR`, [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_KERNEL`](ErrorCode::INVALID_KERNEL),
+    ///   [`INVALID_PROGRAM_EXECUTABLE`](ErrorCode::INVALID_PROGRAM_EXECUTABLE),
+    ///   [`INVALID_WORK_DIMENSION`](ErrorCode::INVALID_WORK_DIMENSION),
+    ///   [`INVALID_GLOBAL_OFFSET`](ErrorCode::INVALID_GLOBAL_OFFSET),
+    ///   [`INVALID_GLOBAL_WORK_SIZE`](ErrorCode::INVALID_GLOBAL_WORK_SIZE),
+    ///   [`INVALID_WORK_GROUP_SIZE`](ErrorCode::INVALID_WORK_GROUP_SIZE),
+    ///   [`INVALID_WORK_ITEM_SIZE`](ErrorCode::INVALID_WORK_ITEM_SIZE),
+    ///   [`MISALIGNED_SUB_BUFFER_OFFSET`](ErrorCode::MISALIGNED_SUB_BUFFER_OFFSET),
+    ///   [`INVALID_IMAGE_SIZE`](ErrorCode::INVALID_IMAGE_SIZE),
+    ///   [`IMAGE_FORMAT_NOT_SUPPORTED`](ErrorCode::IMAGE_FORMAT_NOT_SUPPORTED),
+    ///   [`MEM_OBJECT_ALLOCATION_FAILURE`](ErrorCode::MEM_OBJECT_ALLOCATION_FAILURE),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     ///
     /// # Safety
     ///
@@ -658,6 +968,20 @@ impl CommandBufferKhr {
     /// `clCommandSVMMemcpyKHR`, from `cl_khr_command_buffer` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandSVMMemcpyKHR.html)
     ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer`.
+    /// * [`ErrorKind::Refused`] if `properties` has a value that safe code may not pass or if an
+    ///   argument is from another context or platform.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT), `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`,
+    ///   `CL_INVALID_COMMAND_BUFFER_KHR`, [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`](ErrorCode::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+    ///   [`MEM_COPY_OVERLAP`](ErrorCode::MEM_COPY_OVERLAP),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
+    ///
     /// # Safety
     ///
     /// The memory must be valid, and have no view on the host, whenever the command buffer
@@ -712,6 +1036,18 @@ impl CommandBufferKhr {
     ///
     /// `clCommandSVMMemFillKHR`, from `cl_khr_command_buffer` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandSVMMemFillKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer`.
+    /// * [`ErrorKind::Refused`] if `properties` has a value that safe code may not pass or if an
+    ///   argument is from another context or platform.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT), `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`,
+    ///   `CL_INVALID_COMMAND_BUFFER_KHR`, [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     ///
     /// # Safety
     ///
@@ -800,6 +1136,14 @@ impl CommandBufferKhr {
     ///
     /// `clGetCommandBufferInfoKHR`, from `cl_khr_command_buffer` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandBufferInfoKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer`.
+    /// * [`ErrorKind::Driver`] with `CL_INVALID_COMMAND_BUFFER_KHR`,
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     #[doc(alias = "clGetCommandBufferInfoKHR")]
     #[inline]
     pub fn info_bytes(
@@ -810,106 +1154,15 @@ impl CommandBufferKhr {
         let result = unsafe { self.typed_info(param_name) };
         result.map_err(|error| error.in_numbered_query(&param_name))
     }
-
-    /// Asks for `CL_COMMAND_BUFFER_QUEUES_KHR`.
-    ///
-    /// From `cl_khr_command_buffer` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
-    #[doc(alias = "CL_COMMAND_BUFFER_QUEUES_KHR")]
-    #[inline]
-    pub fn queues(&self) -> Result<Vec<Queue>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_COMMAND_BUFFER_QUEUES_KHR",
-                self.typed_info(sys::CL_COMMAND_BUFFER_QUEUES_KHR),
-            )
-        }
-    }
-
-    /// Asks for `CL_COMMAND_BUFFER_NUM_QUEUES_KHR`.
-    ///
-    /// From `cl_khr_command_buffer` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
-    #[doc(alias = "CL_COMMAND_BUFFER_NUM_QUEUES_KHR")]
-    #[inline]
-    pub fn num_queues(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_COMMAND_BUFFER_NUM_QUEUES_KHR",
-                self.typed_info(sys::CL_COMMAND_BUFFER_NUM_QUEUES_KHR),
-            )
-        }
-    }
-
-    /// Asks for `CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR`.
-    ///
-    /// From `cl_khr_command_buffer` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
-    #[doc(alias = "CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR")]
-    #[inline]
-    pub fn reference_count(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR",
-                self.typed_info(sys::CL_COMMAND_BUFFER_REFERENCE_COUNT_KHR),
-            )
-        }
-    }
-
-    /// Asks for `CL_COMMAND_BUFFER_STATE_KHR`.
-    ///
-    /// From `cl_khr_command_buffer` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
-    #[doc(alias = "CL_COMMAND_BUFFER_STATE_KHR")]
-    #[inline]
-    pub fn state(&self) -> Result<CommandBufferStateKhr> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_COMMAND_BUFFER_STATE_KHR",
-                self.typed_info(sys::CL_COMMAND_BUFFER_STATE_KHR),
-            )
-        }
-    }
-
-    /// Asks for `CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR`.
-    ///
-    /// From `cl_khr_command_buffer` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
-    #[doc(alias = "CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR")]
-    #[inline]
-    pub fn properties_array(&self) -> Result<Vec<u64>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR",
-                self.typed_info(sys::CL_COMMAND_BUFFER_PROPERTIES_ARRAY_KHR),
-            )
-        }
-    }
-
-    /// Asks for `CL_COMMAND_BUFFER_CONTEXT_KHR`.
-    ///
-    /// From `cl_khr_command_buffer` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
-    #[doc(alias = "CL_COMMAND_BUFFER_CONTEXT_KHR")]
-    #[inline]
-    pub fn context(&self) -> Result<Context> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_COMMAND_BUFFER_CONTEXT_KHR",
-                self.typed_info(sys::CL_COMMAND_BUFFER_CONTEXT_KHR),
-            )
-        }
-    }
 }
 
+/// # `cl_khr_command_buffer`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl CommandBufferPropertiesKhr {
-    /// Sets `CL_COMMAND_BUFFER_FLAGS_KHR`.
+    /// The flags to create the command buffer with. By default none is set.
+    ///
+    /// `CL_COMMAND_BUFFER_FLAGS_KHR`, from `cl_khr_command_buffer` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
     #[doc(alias = "CL_COMMAND_BUFFER_FLAGS_KHR")]
     #[inline]
     pub fn flags(mut self, value: CommandBufferFlagsKhr) -> Self {
@@ -918,26 +1171,42 @@ impl CommandBufferPropertiesKhr {
     }
 }
 
+/// # `cl_khr_command_buffer`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl CommandBufferStateKhr {
-    /// `CL_COMMAND_BUFFER_STATE_RECORDING_KHR`
+    /// Commands can still be added, and the command buffer cannot be run yet.
+    ///
+    /// `CL_COMMAND_BUFFER_STATE_RECORDING_KHR`, from `cl_khr_command_buffer` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
     #[doc(alias = "CL_COMMAND_BUFFER_STATE_RECORDING_KHR")]
     pub const RECORDING: Self = Self(sys::CL_COMMAND_BUFFER_STATE_RECORDING_KHR);
 
-    /// `CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR`
+    /// Recording has ended, and the command buffer can be run.
+    ///
+    /// `CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR`, from `cl_khr_command_buffer` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
     #[doc(alias = "CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR")]
     pub const EXECUTABLE: Self = Self(sys::CL_COMMAND_BUFFER_STATE_EXECUTABLE_KHR);
 }
 
+/// # `cl_khr_command_buffer`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl CommandType {
-    /// `CL_COMMAND_COMMAND_BUFFER_KHR`
+    /// The event comes from
+    /// [`clEnqueueCommandBufferKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCommandBufferKHR.html).
+    ///
+    /// `CL_COMMAND_COMMAND_BUFFER_KHR`, from `cl_khr_command_buffer` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
     #[doc(alias = "CL_COMMAND_COMMAND_BUFFER_KHR")]
     pub const COMMAND_BUFFER_KHR: Self = Self(sys::CL_COMMAND_COMMAND_BUFFER_KHR);
 }
 
+/// # `cl_khr_command_buffer`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl Device {
-    /// Asks for `CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR`.
+    /// The flags that a queue may have if it is to run command buffers.
     ///
-    /// From `cl_khr_command_buffer` (experimental).
+    /// `CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR`, from `cl_khr_command_buffer` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
     #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_SUPPORTED_QUEUE_PROPERTIES_KHR")]
     #[inline]
@@ -956,9 +1225,9 @@ impl Device {
         }
     }
 
-    /// Asks for `CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR`.
+    /// The optional features of command buffers that the device has.
     ///
-    /// From `cl_khr_command_buffer` (experimental).
+    /// `CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR`, from `cl_khr_command_buffer` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
     #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_CAPABILITIES_KHR")]
     #[inline]
@@ -974,9 +1243,9 @@ impl Device {
         }
     }
 
-    /// Asks for `CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR`.
+    /// The flags that a queue must have if it is to run command buffers.
     ///
-    /// From `cl_khr_command_buffer` (experimental).
+    /// `CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR`, from `cl_khr_command_buffer` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
     #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_REQUIRED_QUEUE_PROPERTIES_KHR")]
     #[inline]
@@ -996,45 +1265,81 @@ impl Device {
     }
 }
 
+/// # `cl_khr_command_buffer`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl DeviceCommandBufferCapabilitiesKhr {
-    /// `CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR`
+    /// A recorded kernel may call `printf`.
+    ///
+    /// `CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR`, from `cl_khr_command_buffer` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR")]
     pub const CAPABILITY_KERNEL_PRINTF: Self = Self(
         sys::CL_COMMAND_BUFFER_CAPABILITY_KERNEL_PRINTF_KHR,
     );
 
-    /// `CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR`
+    /// A recorded kernel may launch kernels.
+    ///
+    /// `CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR`, from `cl_khr_command_buffer` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR")]
     pub const CAPABILITY_DEVICE_SIDE_ENQUEUE: Self = Self(
         sys::CL_COMMAND_BUFFER_CAPABILITY_DEVICE_SIDE_ENQUEUE_KHR,
     );
 }
 
+/// # `cl_khr_command_buffer`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl ErrorCode {
-    /// `CL_INVALID_COMMAND_BUFFER_KHR`
+    /// The handle is no live command buffer.
+    ///
+    /// `CL_INVALID_COMMAND_BUFFER_KHR`, from `cl_khr_command_buffer` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
     #[doc(alias = "CL_INVALID_COMMAND_BUFFER_KHR")]
     pub const INVALID_COMMAND_BUFFER_KHR: Self = Self(
         sys::CL_INVALID_COMMAND_BUFFER_KHR,
     );
 
-    /// `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`
+    /// The list holds a sync point that the command buffer does not know, or its pointer and
+    /// its count disagree about being empty.
+    ///
+    /// `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`, from `cl_khr_command_buffer` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
     #[doc(alias = "CL_INVALID_SYNC_POINT_WAIT_LIST_KHR")]
     pub const INVALID_SYNC_POINT_WAIT_LIST_KHR: Self = Self(
         sys::CL_INVALID_SYNC_POINT_WAIT_LIST_KHR,
     );
 
-    /// `CL_INCOMPATIBLE_COMMAND_QUEUE_KHR`
+    /// The queue's properties do not suit the command buffer, or it cannot stand in for the
+    /// queue that was recorded to.
+    ///
+    /// `CL_INCOMPATIBLE_COMMAND_QUEUE_KHR`, from `cl_khr_command_buffer` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer.html)
     #[doc(alias = "CL_INCOMPATIBLE_COMMAND_QUEUE_KHR")]
     pub const INCOMPATIBLE_COMMAND_QUEUE_KHR: Self = Self(
         sys::CL_INCOMPATIBLE_COMMAND_QUEUE_KHR,
     );
 }
 
+/// # `cl_khr_command_buffer`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl Platform {
     /// Creates a command buffer that records for the queues.
     ///
     /// `clCreateCommandBufferKHR`, from `cl_khr_command_buffer` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateCommandBufferKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer`.
+    /// * [`ErrorKind::Refused`] if `properties` has a value that safe code may not pass or if an
+    ///   argument is from another platform.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_PROPERTY`](ErrorCode::INVALID_PROPERTY),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES),
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY), or
+    ///   `CL_INCOMPATIBLE_COMMAND_QUEUE_KHR`.
     #[doc(alias = "clCreateCommandBufferKHR")]
     #[inline]
     pub fn create_command_buffer_khr(

@@ -2,7 +2,11 @@
 
 // cl_khr_command_buffer_multi_device
 
-/// The flags of `cl_platform_command_buffer_capabilities_khr`.
+/// The optional features of command buffers that span several queues.
+///
+/// `cl_platform_command_buffer_capabilities_khr`, from `cl_khr_command_buffer_multi_device` (experimental).
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 #[doc(alias = "cl_platform_command_buffer_capabilities_khr")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -18,17 +22,36 @@ integer_reply!(
     sys::cl_platform_command_buffer_capabilities_khr
 );
 
+/// # `cl_khr_command_buffer_multi_device`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl CommandBufferFlagsKhr {
-    /// `CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR`
+    /// The devices must order the commands among themselves, and never fall back on the host.
+    ///
+    /// `CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR`, from `cl_khr_command_buffer_multi_device` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
     #[doc(alias = "CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR")]
     pub const DEVICE_SIDE_SYNC: Self = Self(sys::CL_COMMAND_BUFFER_DEVICE_SIDE_SYNC_KHR);
 }
 
+/// # `cl_khr_command_buffer_multi_device`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl CommandBufferKhr {
     /// Copies the command buffer for other queues.
     ///
     /// `clRemapCommandBufferKHR`, from `cl_khr_command_buffer_multi_device` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRemapCommandBufferKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer_multi_device`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform.
+    /// * [`ErrorKind::Driver`] with `CL_INVALID_COMMAND_BUFFER_KHR`,
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    ///   [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     ///
     /// # Safety
     ///
@@ -73,10 +96,12 @@ impl CommandBufferKhr {
     }
 }
 
+/// # `cl_khr_command_buffer_multi_device`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl Device {
-    /// Asks for `CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR`.
+    /// How many devices `CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR` lists.
     ///
-    /// From `cl_khr_command_buffer_multi_device` (experimental).
+    /// `CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR`, from `cl_khr_command_buffer_multi_device` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
     #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_NUM_SYNC_DEVICES_KHR")]
     #[inline]
@@ -90,9 +115,10 @@ impl Device {
         }
     }
 
-    /// Asks for `CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR`.
+    /// The root devices with which this one can order recorded commands without the host's
+    /// help.
     ///
-    /// From `cl_khr_command_buffer_multi_device` (experimental).
+    /// `CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR`, from `cl_khr_command_buffer_multi_device` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
     #[doc(alias = "CL_DEVICE_COMMAND_BUFFER_SYNC_DEVICES_KHR")]
     #[inline]
@@ -107,18 +133,25 @@ impl Device {
     }
 }
 
+/// # `cl_khr_command_buffer_multi_device`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl DeviceCommandBufferCapabilitiesKhr {
-    /// `CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR`
+    /// One command buffer may record to several queues of the device.
+    ///
+    /// `CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR`, from `cl_khr_command_buffer_multi_device` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR")]
     pub const CAPABILITY_MULTIPLE_QUEUE: Self = Self(
         sys::CL_COMMAND_BUFFER_CAPABILITY_MULTIPLE_QUEUE_KHR,
     );
 }
 
+/// # `cl_khr_command_buffer_multi_device`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl Platform {
-    /// Asks for `CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR`.
+    /// What the platform can do with command buffers that span several queues.
     ///
-    /// From `cl_khr_command_buffer_multi_device` (experimental).
+    /// `CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR`, from `cl_khr_command_buffer_multi_device` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
     #[doc(alias = "CL_PLATFORM_COMMAND_BUFFER_CAPABILITIES_KHR")]
     #[inline]
@@ -135,20 +168,31 @@ impl Platform {
     }
 }
 
+/// # `cl_khr_command_buffer_multi_device`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl PlatformCommandBufferCapabilitiesKhr {
-    /// `CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR`
+    /// Sync points can order recorded commands across any of the queues.
+    ///
+    /// `CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR`, from `cl_khr_command_buffer_multi_device` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
     #[doc(alias = "CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR")]
     pub const UNIVERSAL_SYNC: Self = Self(
         sys::CL_COMMAND_BUFFER_PLATFORM_UNIVERSAL_SYNC_KHR,
     );
 
-    /// `CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR`
+    /// A command buffer can be copied onto other queues of your choice.
+    ///
+    /// `CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR`, from `cl_khr_command_buffer_multi_device` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
     #[doc(alias = "CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR")]
     pub const REMAP_QUEUES: Self = Self(
         sys::CL_COMMAND_BUFFER_PLATFORM_REMAP_QUEUES_KHR,
     );
 
-    /// `CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR`
+    /// When a command buffer is copied, the driver can choose each command's queue.
+    ///
+    /// `CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR`, from `cl_khr_command_buffer_multi_device` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_multi_device.html)
     #[doc(alias = "CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR")]
     pub const AUTOMATIC_REMAP: Self = Self(
         sys::CL_COMMAND_BUFFER_PLATFORM_AUTOMATIC_REMAP_KHR,

@@ -2,7 +2,11 @@
 
 // cl_khr_command_buffer_mutable_dispatch
 
-/// The flags of `cl_mutable_dispatch_fields_khr`.
+/// The parts of a recorded launch that can be changed.
+///
+/// `cl_mutable_dispatch_fields_khr`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 #[doc(alias = "cl_mutable_dispatch_fields_khr")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,7 +14,11 @@ pub struct MutableDispatchFieldsKhr(sys::cl_mutable_dispatch_fields_khr);
 flags!(MutableDispatchFieldsKhr, sys::cl_mutable_dispatch_fields_khr);
 integer_reply!(MutableDispatchFieldsKhr, sys::cl_mutable_dispatch_fields_khr);
 
-/// The values of `cl_command_buffer_update_type_khr`.
+/// The kinds of change to a recorded command.
+///
+/// `cl_command_buffer_update_type_khr`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 #[doc(alias = "cl_command_buffer_update_type_khr")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -18,7 +26,11 @@ pub struct CommandBufferUpdateTypeKhr(sys::cl_command_buffer_update_type_khr);
 enumeration!(CommandBufferUpdateTypeKhr, sys::cl_command_buffer_update_type_khr);
 integer_reply!(CommandBufferUpdateTypeKhr, sys::cl_command_buffer_update_type_khr);
 
-/// The flags of `cl_mutable_dispatch_asserts_khr`.
+/// Promises about later changes to a recorded launch.
+///
+/// `cl_mutable_dispatch_asserts_khr`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 #[doc(alias = "cl_mutable_dispatch_asserts_khr")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -32,21 +44,64 @@ plain_replies!(false : sys::cl_mutable_dispatch_exec_info_khr);
 
 plain_replies!(false : sys::cl_mutable_dispatch_config_khr);
 
+/// # `cl_khr_command_buffer_mutable_dispatch`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl CommandBufferFlagsKhr {
-    /// `CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR`
+    /// Several runs of the command buffer may be under way at once. The device must have
+    /// `CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR`.
+    ///
+    /// `CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
     #[doc(alias = "CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR")]
     pub const SIMULTANEOUS_USE: Self = Self(sys::CL_COMMAND_BUFFER_SIMULTANEOUS_USE_KHR);
 
-    /// `CL_COMMAND_BUFFER_MUTABLE_KHR`
+    /// Recorded commands can be changed later, with
+    /// [`clUpdateMutableCommandsKHR`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clUpdateMutableCommandsKHR.html).
+    ///
+    /// `CL_COMMAND_BUFFER_MUTABLE_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
     #[doc(alias = "CL_COMMAND_BUFFER_MUTABLE_KHR")]
     pub const MUTABLE: Self = Self(sys::CL_COMMAND_BUFFER_MUTABLE_KHR);
 }
 
+/// # `cl_khr_command_buffer_mutable_dispatch`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl CommandBufferKhr {
     /// Changes the arguments or the ranges of recorded launches.
     ///
     /// `clUpdateMutableCommandsKHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clUpdateMutableCommandsKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer_mutable_dispatch`.
+    /// * [`ErrorKind::Driver`] with `CL_INVALID_COMMAND_BUFFER_KHR`,
+    ///   [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES),
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY), `CL_INVALID_MUTABLE_COMMAND_KHR`,
+    ///   [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_KERNEL`](ErrorCode::INVALID_KERNEL),
+    ///   [`INVALID_PROGRAM_EXECUTABLE`](ErrorCode::INVALID_PROGRAM_EXECUTABLE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    ///   [`INVALID_KERNEL_ARGS`](ErrorCode::INVALID_KERNEL_ARGS),
+    ///   [`INVALID_WORK_DIMENSION`](ErrorCode::INVALID_WORK_DIMENSION),
+    ///   [`INVALID_GLOBAL_OFFSET`](ErrorCode::INVALID_GLOBAL_OFFSET),
+    ///   [`INVALID_GLOBAL_WORK_SIZE`](ErrorCode::INVALID_GLOBAL_WORK_SIZE),
+    ///   [`INVALID_WORK_GROUP_SIZE`](ErrorCode::INVALID_WORK_GROUP_SIZE),
+    ///   [`INVALID_WORK_ITEM_SIZE`](ErrorCode::INVALID_WORK_ITEM_SIZE),
+    ///   [`MISALIGNED_SUB_BUFFER_OFFSET`](ErrorCode::MISALIGNED_SUB_BUFFER_OFFSET),
+    ///   [`INVALID_IMAGE_SIZE`](ErrorCode::INVALID_IMAGE_SIZE),
+    ///   [`IMAGE_FORMAT_NOT_SUPPORTED`](ErrorCode::IMAGE_FORMAT_NOT_SUPPORTED),
+    ///   [`MEM_OBJECT_ALLOCATION_FAILURE`](ErrorCode::MEM_OBJECT_ALLOCATION_FAILURE),
+    ///   [`INVALID_EVENT_WAIT_LIST`](ErrorCode::INVALID_EVENT_WAIT_LIST),
+    ///   [`INVALID_ARG_INDEX`](ErrorCode::INVALID_ARG_INDEX),
+    ///   [`INVALID_MEM_OBJECT`](ErrorCode::INVALID_MEM_OBJECT),
+    ///   [`INVALID_SAMPLER`](ErrorCode::INVALID_SAMPLER),
+    ///   [`INVALID_DEVICE_QUEUE`](ErrorCode::INVALID_DEVICE_QUEUE),
+    ///   [`INVALID_ARG_SIZE`](ErrorCode::INVALID_ARG_SIZE),
+    ///   [`INVALID_ARG_VALUE`](ErrorCode::INVALID_ARG_VALUE), or
+    ///   [`MAX_SIZE_RESTRICTION_EXCEEDED`](ErrorCode::MAX_SIZE_RESTRICTION_EXCEEDED).
     ///
     /// # Safety
     ///
@@ -82,22 +137,38 @@ impl CommandBufferKhr {
     }
 }
 
+/// # `cl_khr_command_buffer_mutable_dispatch`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl CommandBufferStateKhr {
-    /// `CL_COMMAND_BUFFER_STATE_FINALIZED_KHR`
+    /// Recording has ended, but some command still lacks an argument.
+    ///
+    /// `CL_COMMAND_BUFFER_STATE_FINALIZED_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
     #[doc(alias = "CL_COMMAND_BUFFER_STATE_FINALIZED_KHR")]
     pub const FINALIZED: Self = Self(sys::CL_COMMAND_BUFFER_STATE_FINALIZED_KHR);
 }
 
+/// # `cl_khr_command_buffer_mutable_dispatch`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl CommandBufferUpdateTypeKhr {
-    /// `CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR`
+    /// The update is a
+    /// [`cl_mutable_dispatch_config_khr`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_mutable_dispatch_config_khr.html).
+    ///
+    /// `CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
     #[doc(alias = "CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR")]
     pub const STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG: Self = Self(
         sys::CL_STRUCTURE_TYPE_MUTABLE_DISPATCH_CONFIG_KHR,
     );
 }
 
+/// # `cl_khr_command_buffer_mutable_dispatch`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl CommandPropertiesKhr {
-    /// Sets `CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR`.
+    /// The parts of this launch that can be changed after it is recorded.
+    ///
+    /// `CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
     #[doc(alias = "CL_MUTABLE_DISPATCH_UPDATABLE_FIELDS_KHR")]
     #[inline]
     pub fn mutable_dispatch_updatable_fields(
@@ -113,10 +184,12 @@ impl CommandPropertiesKhr {
     }
 }
 
+/// # `cl_khr_command_buffer_mutable_dispatch`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl Device {
-    /// Asks for `CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR`.
+    /// The parts of a recorded launch that the device lets you change afterwards.
     ///
-    /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// `CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
     #[doc(alias = "CL_DEVICE_MUTABLE_DISPATCH_CAPABILITIES_KHR")]
     #[inline]
@@ -131,53 +204,358 @@ impl Device {
     }
 }
 
+/// # `cl_khr_command_buffer_mutable_dispatch`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl DeviceCommandBufferCapabilitiesKhr {
-    /// `CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR`
+    /// Several runs of one command buffer may be under way at once.
+    ///
+    /// `CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
     #[doc(alias = "CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR")]
     pub const CAPABILITY_SIMULTANEOUS_USE: Self = Self(
         sys::CL_COMMAND_BUFFER_CAPABILITY_SIMULTANEOUS_USE_KHR,
     );
 }
 
+/// # `cl_khr_command_buffer_mutable_dispatch`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl ErrorCode {
-    /// `CL_INVALID_MUTABLE_COMMAND_KHR`
+    /// The handle is no recorded command, or belongs to another command buffer.
+    ///
+    /// `CL_INVALID_MUTABLE_COMMAND_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
     #[doc(alias = "CL_INVALID_MUTABLE_COMMAND_KHR")]
     pub const INVALID_MUTABLE_COMMAND_KHR: Self = Self(
         sys::CL_INVALID_MUTABLE_COMMAND_KHR,
     );
 }
 
+/// # `cl_khr_command_buffer_mutable_dispatch`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl MutableDispatchAssertsKhr {
-    /// `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR`
+    /// No change will give a launch more work-groups than it was recorded with.
+    ///
+    /// `CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
     #[doc(alias = "CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR")]
     pub const NO_ADDITIONAL_WORK_GROUPS: Self = Self(
         sys::CL_MUTABLE_DISPATCH_ASSERT_NO_ADDITIONAL_WORK_GROUPS_KHR,
     );
 }
 
+/// # `cl_khr_command_buffer_mutable_dispatch`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl MutableDispatchFieldsKhr {
-    /// `CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR`
+    /// The global offset of a recorded launch can be changed.
+    ///
+    /// `CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
     #[doc(alias = "CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR")]
     pub const GLOBAL_OFFSET: Self = Self(sys::CL_MUTABLE_DISPATCH_GLOBAL_OFFSET_KHR);
 
-    /// `CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR`
+    /// The global size of a recorded launch can be changed.
+    ///
+    /// `CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
     #[doc(alias = "CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR")]
     pub const GLOBAL_SIZE: Self = Self(sys::CL_MUTABLE_DISPATCH_GLOBAL_SIZE_KHR);
 
-    /// `CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR`
+    /// The local size of a recorded launch can be changed.
+    ///
+    /// `CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
     #[doc(alias = "CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR")]
     pub const LOCAL_SIZE: Self = Self(sys::CL_MUTABLE_DISPATCH_LOCAL_SIZE_KHR);
 
-    /// `CL_MUTABLE_DISPATCH_ARGUMENTS_KHR`
+    /// The arguments of a recorded launch can be changed.
+    ///
+    /// `CL_MUTABLE_DISPATCH_ARGUMENTS_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
     #[doc(alias = "CL_MUTABLE_DISPATCH_ARGUMENTS_KHR")]
     pub const ARGUMENTS: Self = Self(sys::CL_MUTABLE_DISPATCH_ARGUMENTS_KHR);
 
-    /// `CL_MUTABLE_DISPATCH_EXEC_INFO_KHR`
+    /// What [`Kernel::set_exec_info`] sets can be changed for a recorded launch.
+    ///
+    /// `CL_MUTABLE_DISPATCH_EXEC_INFO_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
     #[doc(alias = "CL_MUTABLE_DISPATCH_EXEC_INFO_KHR")]
     pub const EXEC_INFO: Self = Self(sys::CL_MUTABLE_DISPATCH_EXEC_INFO_KHR);
 }
 
+/// # `cl_khr_command_buffer_mutable_dispatch`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl Platform {
+    /// The queue that the command was recorded to.
+    ///
+    /// `CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+    ///
+    /// # Safety
+    ///
+    /// The command must be of a live command buffer of this platform.
+    ///
+    /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
+    /// long as the driver uses it.
+    #[doc(alias = "CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR")]
+    #[inline]
+    pub unsafe fn mutable_command_command_queue_khr(
+        &self,
+        command: sys::cl_mutable_command_khr,
+    ) -> Result<Option<Queue>> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+        unsafe {
+            asked_for(
+                "CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR",
+                self
+                    .typed_mutable_command_info_khr(
+                        command,
+                        sys::CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR,
+                    ),
+            )
+        }
+    }
+
+    /// The command buffer that holds the command.
+    ///
+    /// `CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+    ///
+    /// # Safety
+    ///
+    /// The command must be of a live command buffer of this platform.
+    ///
+    /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
+    /// long as the driver uses it.
+    #[doc(alias = "CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR")]
+    #[inline]
+    pub unsafe fn mutable_command_command_buffer_khr(
+        &self,
+        command: sys::cl_mutable_command_khr,
+    ) -> Result<CommandBufferKhr> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+        unsafe {
+            asked_for(
+                "CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR",
+                self
+                    .typed_mutable_command_info_khr(
+                        command,
+                        sys::CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR,
+                    ),
+            )
+        }
+    }
+
+    /// The list of properties that the command was recorded with. It is empty if there was
+    /// none.
+    ///
+    /// `CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+    ///
+    /// # Safety
+    ///
+    /// The command must be of a live command buffer of this platform.
+    ///
+    /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
+    /// long as the driver uses it.
+    #[doc(alias = "CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR")]
+    #[inline]
+    pub unsafe fn mutable_command_properties_array_khr(
+        &self,
+        command: sys::cl_mutable_command_khr,
+    ) -> Result<Vec<u64>> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+        unsafe {
+            asked_for(
+                "CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR",
+                self
+                    .typed_mutable_command_info_khr(
+                        command,
+                        sys::CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR,
+                    ),
+            )
+        }
+    }
+
+    /// The kernel of a recorded launch.
+    ///
+    /// `CL_MUTABLE_DISPATCH_KERNEL_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+    ///
+    /// # Safety
+    ///
+    /// The command must be of a live command buffer of this platform.
+    ///
+    /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
+    /// long as the driver uses it.
+    #[doc(alias = "CL_MUTABLE_DISPATCH_KERNEL_KHR")]
+    #[inline]
+    pub unsafe fn mutable_dispatch_kernel_khr(
+        &self,
+        command: sys::cl_mutable_command_khr,
+    ) -> Result<sys::cl_kernel> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+        unsafe {
+            asked_for(
+                "CL_MUTABLE_DISPATCH_KERNEL_KHR",
+                self
+                    .typed_mutable_command_info_khr(
+                        command,
+                        sys::CL_MUTABLE_DISPATCH_KERNEL_KHR,
+                    ),
+            )
+        }
+    }
+
+    /// How many dimensions a recorded launch has.
+    ///
+    /// `CL_MUTABLE_DISPATCH_DIMENSIONS_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+    ///
+    /// # Safety
+    ///
+    /// The command must be of a live command buffer of this platform.
+    ///
+    /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
+    /// long as the driver uses it.
+    #[doc(alias = "CL_MUTABLE_DISPATCH_DIMENSIONS_KHR")]
+    #[inline]
+    pub unsafe fn mutable_dispatch_dimensions_khr(
+        &self,
+        command: sys::cl_mutable_command_khr,
+    ) -> Result<u32> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+        unsafe {
+            asked_for(
+                "CL_MUTABLE_DISPATCH_DIMENSIONS_KHR",
+                self
+                    .typed_mutable_command_info_khr(
+                        command,
+                        sys::CL_MUTABLE_DISPATCH_DIMENSIONS_KHR,
+                    ),
+            )
+        }
+    }
+
+    /// The present global offset of a recorded launch, in work-items for each dimension.
+    ///
+    /// `CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+    ///
+    /// # Safety
+    ///
+    /// The command must be of a live command buffer of this platform.
+    ///
+    /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
+    /// long as the driver uses it.
+    #[doc(alias = "CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR")]
+    #[inline]
+    pub unsafe fn mutable_dispatch_global_work_offset_khr(
+        &self,
+        command: sys::cl_mutable_command_khr,
+    ) -> Result<Vec<usize>> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+        unsafe {
+            asked_for(
+                "CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR",
+                self
+                    .typed_mutable_command_info_khr(
+                        command,
+                        sys::CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR,
+                    ),
+            )
+        }
+    }
+
+    /// The present global size of a recorded launch, in work-items for each dimension.
+    ///
+    /// `CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+    ///
+    /// # Safety
+    ///
+    /// The command must be of a live command buffer of this platform.
+    ///
+    /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
+    /// long as the driver uses it.
+    #[doc(alias = "CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR")]
+    #[inline]
+    pub unsafe fn mutable_dispatch_global_work_size_khr(
+        &self,
+        command: sys::cl_mutable_command_khr,
+    ) -> Result<Vec<usize>> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+        unsafe {
+            asked_for(
+                "CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR",
+                self
+                    .typed_mutable_command_info_khr(
+                        command,
+                        sys::CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR,
+                    ),
+            )
+        }
+    }
+
+    /// The present local size of a recorded launch, in work-items for each dimension.
+    ///
+    /// `CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+    ///
+    /// # Safety
+    ///
+    /// The command must be of a live command buffer of this platform.
+    ///
+    /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
+    /// long as the driver uses it.
+    #[doc(alias = "CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR")]
+    #[inline]
+    pub unsafe fn mutable_dispatch_local_work_size_khr(
+        &self,
+        command: sys::cl_mutable_command_khr,
+    ) -> Result<Vec<usize>> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+        unsafe {
+            asked_for(
+                "CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR",
+                self
+                    .typed_mutable_command_info_khr(
+                        command,
+                        sys::CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR,
+                    ),
+            )
+        }
+    }
+
+    /// The kind of command that was recorded.
+    ///
+    /// `CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
+    ///
+    /// # Safety
+    ///
+    /// The command must be of a live command buffer of this platform.
+    ///
+    /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
+    /// long as the driver uses it.
+    #[doc(alias = "CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR")]
+    #[inline]
+    pub unsafe fn mutable_command_command_type_khr(
+        &self,
+        command: sys::cl_mutable_command_khr,
+    ) -> Result<CommandType> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+        unsafe {
+            asked_for(
+                "CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR",
+                self
+                    .typed_mutable_command_info_khr(
+                        command,
+                        sys::CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR,
+                    ),
+            )
+        }
+    }
+
     /// `R` must be the type of the query's result.
     #[inline]
     unsafe fn typed_mutable_command_info_khr<R: Reply>(
@@ -216,6 +594,14 @@ impl Platform {
     /// `clGetMutableCommandInfoKHR`, from `cl_khr_command_buffer_mutable_dispatch` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMutableCommandInfoKHR.html)
     ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer_mutable_dispatch`.
+    /// * [`ErrorKind::Driver`] with `CL_INVALID_MUTABLE_COMMAND_KHR`,
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
+    ///
     /// # Safety
     ///
     /// The command must be of a live command buffer of this platform.
@@ -232,275 +618,5 @@ impl Platform {
         // SAFETY: a reply of any type can be read as bytes.
         let result = unsafe { self.typed_mutable_command_info_khr(command, param_name) };
         result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// Asks for `CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR`.
-    ///
-    /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
-    ///
-    /// # Safety
-    ///
-    /// The command must be of a live command buffer of this platform.
-    ///
-    /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
-    /// long as the driver uses it.
-    #[doc(alias = "CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR")]
-    #[inline]
-    pub unsafe fn mutable_command_command_queue_khr(
-        &self,
-        command: sys::cl_mutable_command_khr,
-    ) -> Result<Option<Queue>> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR",
-                self
-                    .typed_mutable_command_info_khr(
-                        command,
-                        sys::CL_MUTABLE_COMMAND_COMMAND_QUEUE_KHR,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR`.
-    ///
-    /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
-    ///
-    /// # Safety
-    ///
-    /// The command must be of a live command buffer of this platform.
-    ///
-    /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
-    /// long as the driver uses it.
-    #[doc(alias = "CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR")]
-    #[inline]
-    pub unsafe fn mutable_command_command_buffer_khr(
-        &self,
-        command: sys::cl_mutable_command_khr,
-    ) -> Result<CommandBufferKhr> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR",
-                self
-                    .typed_mutable_command_info_khr(
-                        command,
-                        sys::CL_MUTABLE_COMMAND_COMMAND_BUFFER_KHR,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR`.
-    ///
-    /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
-    ///
-    /// # Safety
-    ///
-    /// The command must be of a live command buffer of this platform.
-    ///
-    /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
-    /// long as the driver uses it.
-    #[doc(alias = "CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR")]
-    #[inline]
-    pub unsafe fn mutable_command_properties_array_khr(
-        &self,
-        command: sys::cl_mutable_command_khr,
-    ) -> Result<Vec<u64>> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR",
-                self
-                    .typed_mutable_command_info_khr(
-                        command,
-                        sys::CL_MUTABLE_COMMAND_PROPERTIES_ARRAY_KHR,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_MUTABLE_DISPATCH_KERNEL_KHR`.
-    ///
-    /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
-    ///
-    /// # Safety
-    ///
-    /// The command must be of a live command buffer of this platform.
-    ///
-    /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
-    /// long as the driver uses it.
-    #[doc(alias = "CL_MUTABLE_DISPATCH_KERNEL_KHR")]
-    #[inline]
-    pub unsafe fn mutable_dispatch_kernel_khr(
-        &self,
-        command: sys::cl_mutable_command_khr,
-    ) -> Result<sys::cl_kernel> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_MUTABLE_DISPATCH_KERNEL_KHR",
-                self
-                    .typed_mutable_command_info_khr(
-                        command,
-                        sys::CL_MUTABLE_DISPATCH_KERNEL_KHR,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_MUTABLE_DISPATCH_DIMENSIONS_KHR`.
-    ///
-    /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
-    ///
-    /// # Safety
-    ///
-    /// The command must be of a live command buffer of this platform.
-    ///
-    /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
-    /// long as the driver uses it.
-    #[doc(alias = "CL_MUTABLE_DISPATCH_DIMENSIONS_KHR")]
-    #[inline]
-    pub unsafe fn mutable_dispatch_dimensions_khr(
-        &self,
-        command: sys::cl_mutable_command_khr,
-    ) -> Result<u32> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_MUTABLE_DISPATCH_DIMENSIONS_KHR",
-                self
-                    .typed_mutable_command_info_khr(
-                        command,
-                        sys::CL_MUTABLE_DISPATCH_DIMENSIONS_KHR,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR`.
-    ///
-    /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
-    ///
-    /// # Safety
-    ///
-    /// The command must be of a live command buffer of this platform.
-    ///
-    /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
-    /// long as the driver uses it.
-    #[doc(alias = "CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR")]
-    #[inline]
-    pub unsafe fn mutable_dispatch_global_work_offset_khr(
-        &self,
-        command: sys::cl_mutable_command_khr,
-    ) -> Result<Vec<usize>> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR",
-                self
-                    .typed_mutable_command_info_khr(
-                        command,
-                        sys::CL_MUTABLE_DISPATCH_GLOBAL_WORK_OFFSET_KHR,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR`.
-    ///
-    /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
-    ///
-    /// # Safety
-    ///
-    /// The command must be of a live command buffer of this platform.
-    ///
-    /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
-    /// long as the driver uses it.
-    #[doc(alias = "CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR")]
-    #[inline]
-    pub unsafe fn mutable_dispatch_global_work_size_khr(
-        &self,
-        command: sys::cl_mutable_command_khr,
-    ) -> Result<Vec<usize>> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR",
-                self
-                    .typed_mutable_command_info_khr(
-                        command,
-                        sys::CL_MUTABLE_DISPATCH_GLOBAL_WORK_SIZE_KHR,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR`.
-    ///
-    /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
-    ///
-    /// # Safety
-    ///
-    /// The command must be of a live command buffer of this platform.
-    ///
-    /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
-    /// long as the driver uses it.
-    #[doc(alias = "CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR")]
-    #[inline]
-    pub unsafe fn mutable_dispatch_local_work_size_khr(
-        &self,
-        command: sys::cl_mutable_command_khr,
-    ) -> Result<Vec<usize>> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR",
-                self
-                    .typed_mutable_command_info_khr(
-                        command,
-                        sys::CL_MUTABLE_DISPATCH_LOCAL_WORK_SIZE_KHR,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR`.
-    ///
-    /// From `cl_khr_command_buffer_mutable_dispatch` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_command_buffer_mutable_dispatch.html)
-    ///
-    /// # Safety
-    ///
-    /// The command must be of a live command buffer of this platform.
-    ///
-    /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
-    /// long as the driver uses it.
-    #[doc(alias = "CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR")]
-    #[inline]
-    pub unsafe fn mutable_command_command_type_khr(
-        &self,
-        command: sys::cl_mutable_command_khr,
-    ) -> Result<CommandType> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR",
-                self
-                    .typed_mutable_command_info_khr(
-                        command,
-                        sys::CL_MUTABLE_COMMAND_COMMAND_TYPE_KHR,
-                    ),
-            )
-        }
     }
 }

@@ -2,47 +2,14 @@
 
 // cl_khr_create_command_queue
 
-/// A list of `cl_queue_properties_khr`. Its terminator is added when it is passed.
+/// The settings of a new queue.
+///
+/// `cl_queue_properties_khr`, from `cl_khr_create_command_queue`.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_create_command_queue.html)
+///
+/// Start with `new`, and chain its setters. The 0 that ends the list is added for you.
 #[doc(alias = "cl_queue_properties_khr")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct QueuePropertiesKhr(PropertyList);
 properties!(QueuePropertiesKhr, sys::cl_queue_properties_khr, None);
-
-impl Context {
-    /// Creates a queue for one of the context's devices, from a list of properties.
-    ///
-    /// `clCreateCommandQueueWithPropertiesKHR`, from `cl_khr_create_command_queue`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateCommandQueueWithPropertiesKHR.html)
-    #[doc(alias = "clCreateCommandQueueWithPropertiesKHR")]
-    #[inline]
-    pub fn create_command_queue_with_properties_khr(
-        &self,
-        device: &Device,
-        properties: &QueuePropertiesKhr,
-    ) -> Result<Queue> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clCreateCommandQueueWithPropertiesKHR",
-                api.clCreateCommandQueueWithPropertiesKHR.is_some(),
-            )?;
-        let properties = properties.terminated(call)?;
-        let raw_device = call.object(device)?;
-        device.check_queue_properties(call, &properties)?;
-        call.may_block()?;
-        let mut code = 0;
-        // SAFETY: the properties are terminated, and the handles are live.
-        let result = unsafe {
-            api.clCreateCommandQueueWithPropertiesKHR(
-                self.as_raw(),
-                raw_device,
-                list_pointer(&properties),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-}

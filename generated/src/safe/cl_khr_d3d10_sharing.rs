@@ -2,7 +2,10 @@
 
 // cl_khr_d3d10_sharing
 
-/// The values of `cl_d3d10_device_source_khr`.
+/// The kinds of Direct3D object for which devices can be looked up.
+///
+/// `cl_d3d10_device_source_khr`, from `cl_khr_d3d10_sharing`.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
 #[doc(alias = "cl_d3d10_device_source_khr")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,7 +13,10 @@ pub struct D3d10DeviceSourceKhr(sys::cl_d3d10_device_source_khr);
 enumeration!(D3d10DeviceSourceKhr, sys::cl_d3d10_device_source_khr);
 integer_reply!(D3d10DeviceSourceKhr, sys::cl_d3d10_device_source_khr);
 
-/// The values of `cl_d3d10_device_set_khr`.
+/// Whether to list every device that can share with Direct3D, or only the best.
+///
+/// `cl_d3d10_device_set_khr`, from `cl_khr_d3d10_sharing`.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
 #[doc(alias = "cl_d3d10_device_set_khr")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -18,162 +24,33 @@ pub struct D3d10DeviceSetKhr(sys::cl_d3d10_device_set_khr);
 enumeration!(D3d10DeviceSetKhr, sys::cl_d3d10_device_set_khr);
 integer_reply!(D3d10DeviceSetKhr, sys::cl_d3d10_device_set_khr);
 
+/// # `cl_khr_d3d10_sharing`
 impl CommandType {
-    /// `CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR`
+    /// The event comes from [`Queue::acquire_d3d10_objects_khr`].
+    ///
+    /// `CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR`, from `cl_khr_d3d10_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
     #[doc(alias = "CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR")]
     pub const ACQUIRE_D3D10_OBJECTS_KHR: Self = Self(
         sys::CL_COMMAND_ACQUIRE_D3D10_OBJECTS_KHR,
     );
 
-    /// `CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR`
+    /// The event comes from [`Queue::release_d3d10_objects_khr`].
+    ///
+    /// `CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR`, from `cl_khr_d3d10_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
     #[doc(alias = "CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR")]
     pub const RELEASE_D3D10_OBJECTS_KHR: Self = Self(
         sys::CL_COMMAND_RELEASE_D3D10_OBJECTS_KHR,
     );
 }
 
-impl Context {
-    /// Wraps a Direct3D 10 buffer.
-    ///
-    /// `clCreateFromD3D10BufferKHR`, from `cl_khr_d3d10_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateFromD3D10BufferKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// The Direct3D object must be live, and belong to the Direct3D context or device that this
-    /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with Direct3D.
-    ///
-    /// Nothing checks `resource`. Each must be as `clCreateFromD3D10BufferKHR` requires, for as
-    /// long as the driver uses it.
-    #[doc(alias = "clCreateFromD3D10BufferKHR")]
-    #[inline]
-    pub unsafe fn create_from_d3d10_buffer_khr(
-        &self,
-        flags: MemFlags,
-        resource: *mut sys::ID3D10Buffer,
-    ) -> Result<Mem> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clCreateFromD3D10BufferKHR",
-                api.clCreateFromD3D10BufferKHR.is_some(),
-            )?;
-        let mut code = 0;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let result = unsafe {
-            api.clCreateFromD3D10BufferKHR(self.as_raw(), flags.0, resource, &mut code)
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-
-    /// Wraps a part of a 2D Direct3D 10 texture.
-    ///
-    /// `clCreateFromD3D10Texture2DKHR`, from `cl_khr_d3d10_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateFromD3D10Texture2DKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// The Direct3D object must be live, and belong to the Direct3D context or device that this
-    /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with Direct3D.
-    ///
-    /// Nothing checks `resource`. Each must be as `clCreateFromD3D10Texture2DKHR` requires, for
-    /// as long as the driver uses it.
-    #[doc(alias = "clCreateFromD3D10Texture2DKHR")]
-    #[inline]
-    pub unsafe fn create_from_d3d10_texture_2d_khr(
-        &self,
-        flags: MemFlags,
-        resource: *mut sys::ID3D10Texture2D,
-        subresource: u32,
-    ) -> Result<Mem> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clCreateFromD3D10Texture2DKHR",
-                api.clCreateFromD3D10Texture2DKHR.is_some(),
-            )?;
-        let mut code = 0;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let result = unsafe {
-            api.clCreateFromD3D10Texture2DKHR(
-                self.as_raw(),
-                flags.0,
-                resource,
-                subresource,
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-
-    /// Wraps a part of a 3D Direct3D 10 texture.
-    ///
-    /// `clCreateFromD3D10Texture3DKHR`, from `cl_khr_d3d10_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateFromD3D10Texture3DKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// The Direct3D object must be live, and belong to the Direct3D context or device that this
-    /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with Direct3D.
-    ///
-    /// Nothing checks `resource`. Each must be as `clCreateFromD3D10Texture3DKHR` requires, for
-    /// as long as the driver uses it.
-    #[doc(alias = "clCreateFromD3D10Texture3DKHR")]
-    #[inline]
-    pub unsafe fn create_from_d3d10_texture_3d_khr(
-        &self,
-        flags: MemFlags,
-        resource: *mut sys::ID3D10Texture3D,
-        subresource: u32,
-    ) -> Result<Mem> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clCreateFromD3D10Texture3DKHR",
-                api.clCreateFromD3D10Texture3DKHR.is_some(),
-            )?;
-        let mut code = 0;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let result = unsafe {
-            api.clCreateFromD3D10Texture3DKHR(
-                self.as_raw(),
-                flags.0,
-                resource,
-                subresource,
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-
-    /// Asks for `CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR`.
-    ///
-    /// From `cl_khr_d3d10_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
-    #[doc(alias = "CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR")]
-    #[inline]
-    pub fn d3d10_prefer_shared_resources_khr(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR",
-                self.typed_info(sys::CL_CONTEXT_D3D10_PREFER_SHARED_RESOURCES_KHR),
-            )
-        }
-    }
-}
-
+/// # `cl_khr_d3d10_sharing`
 impl ContextProperties {
-    /// Sets `CL_CONTEXT_D3D10_DEVICE_KHR`.
+    /// The `ID3D10Device` to share with.
+    ///
+    /// `CL_CONTEXT_D3D10_DEVICE_KHR`, from `cl_khr_d3d10_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
     ///
     /// # Safety
     ///
@@ -188,223 +65,76 @@ impl ContextProperties {
     }
 }
 
+/// # `cl_khr_d3d10_sharing`
 impl D3d10DeviceSetKhr {
-    /// `CL_PREFERRED_DEVICES_FOR_D3D10_KHR`
+    /// Asks for the devices that share best with the Direct3D 10 object.
+    ///
+    /// `CL_PREFERRED_DEVICES_FOR_D3D10_KHR`, from `cl_khr_d3d10_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
     #[doc(alias = "CL_PREFERRED_DEVICES_FOR_D3D10_KHR")]
     pub const PREFERRED_DEVICES_FOR_D3D10: Self = Self(
         sys::CL_PREFERRED_DEVICES_FOR_D3D10_KHR,
     );
 
-    /// `CL_ALL_DEVICES_FOR_D3D10_KHR`
+    /// Asks for every device that can share with the Direct3D 10 object, even slowly.
+    ///
+    /// `CL_ALL_DEVICES_FOR_D3D10_KHR`, from `cl_khr_d3d10_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
     #[doc(alias = "CL_ALL_DEVICES_FOR_D3D10_KHR")]
     pub const ALL_DEVICES_FOR_D3D10: Self = Self(sys::CL_ALL_DEVICES_FOR_D3D10_KHR);
 }
 
+/// # `cl_khr_d3d10_sharing`
 impl D3d10DeviceSourceKhr {
-    /// `CL_D3D10_DEVICE_KHR`
+    /// The Direct3D object is an `ID3D10Device`.
+    ///
+    /// `CL_D3D10_DEVICE_KHR`, from `cl_khr_d3d10_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
     #[doc(alias = "CL_D3D10_DEVICE_KHR")]
     pub const DEVICE: Self = Self(sys::CL_D3D10_DEVICE_KHR);
 
-    /// `CL_D3D10_DXGI_ADAPTER_KHR`
+    /// The Direct3D object is an `IDXGIAdapter`.
+    ///
+    /// `CL_D3D10_DXGI_ADAPTER_KHR`, from `cl_khr_d3d10_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
     #[doc(alias = "CL_D3D10_DXGI_ADAPTER_KHR")]
     pub const DXGI_ADAPTER: Self = Self(sys::CL_D3D10_DXGI_ADAPTER_KHR);
 }
 
+/// # `cl_khr_d3d10_sharing`
 impl ErrorCode {
-    /// `CL_INVALID_D3D10_DEVICE_KHR`
+    /// The Direct3D 10 device cannot share with the devices of the context.
+    ///
+    /// `CL_INVALID_D3D10_DEVICE_KHR`, from `cl_khr_d3d10_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
     #[doc(alias = "CL_INVALID_D3D10_DEVICE_KHR")]
     pub const INVALID_D3D10_DEVICE_KHR: Self = Self(sys::CL_INVALID_D3D10_DEVICE_KHR);
 
-    /// `CL_INVALID_D3D10_RESOURCE_KHR`
+    /// The Direct3D 10 resource cannot be shared, is shared already, or belongs to another
+    /// Direct3D device.
+    ///
+    /// `CL_INVALID_D3D10_RESOURCE_KHR`, from `cl_khr_d3d10_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
     #[doc(alias = "CL_INVALID_D3D10_RESOURCE_KHR")]
     pub const INVALID_D3D10_RESOURCE_KHR: Self = Self(
         sys::CL_INVALID_D3D10_RESOURCE_KHR,
     );
 
-    /// `CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR`
+    /// A Direct3D 10 resource was acquired twice, with no release in between.
+    ///
+    /// `CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR`, from `cl_khr_d3d10_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
     #[doc(alias = "CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR")]
     pub const D3D10_RESOURCE_ALREADY_ACQUIRED_KHR: Self = Self(
         sys::CL_D3D10_RESOURCE_ALREADY_ACQUIRED_KHR,
     );
 
-    /// `CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR`
+    /// A Direct3D 10 resource was used or released without being acquired first.
+    ///
+    /// `CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR`, from `cl_khr_d3d10_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
     #[doc(alias = "CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR")]
     pub const D3D10_RESOURCE_NOT_ACQUIRED_KHR: Self = Self(
         sys::CL_D3D10_RESOURCE_NOT_ACQUIRED_KHR,
     );
-}
-
-impl Image {
-    /// Asks for `CL_IMAGE_D3D10_SUBRESOURCE_KHR`.
-    ///
-    /// From `cl_khr_d3d10_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
-    #[doc(alias = "CL_IMAGE_D3D10_SUBRESOURCE_KHR")]
-    #[inline]
-    pub fn d3d10_subresource_khr(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_IMAGE_D3D10_SUBRESOURCE_KHR",
-                self.typed_image_info(sys::CL_IMAGE_D3D10_SUBRESOURCE_KHR),
-            )
-        }
-    }
-}
-
-impl Mem {
-    /// Asks for `CL_MEM_D3D10_RESOURCE_KHR`.
-    ///
-    /// From `cl_khr_d3d10_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_d3d10_sharing.html)
-    #[doc(alias = "CL_MEM_D3D10_RESOURCE_KHR")]
-    #[inline]
-    pub fn d3d10_resource_khr(&self) -> Result<*mut c_void> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_MEM_D3D10_RESOURCE_KHR",
-                self.typed_info(sys::CL_MEM_D3D10_RESOURCE_KHR),
-            )
-        }
-    }
-}
-
-impl Platform {
-    /// Lists the devices that can share with a Direct3D 10 device or adapter.
-    ///
-    /// `clGetDeviceIDsFromD3D10KHR`, from `cl_khr_d3d10_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceIDsFromD3D10KHR.html)
-    ///
-    /// # Safety
-    ///
-    /// The Direct3D object must be live, and of the kind that is named.
-    ///
-    /// Nothing checks `d3d_object`. Each must be as `clGetDeviceIDsFromD3D10KHR` requires, for
-    /// as long as the driver uses it.
-    #[doc(alias = "clGetDeviceIDsFromD3D10KHR")]
-    #[inline]
-    pub unsafe fn devices_from_d3d10_khr(
-        &self,
-        d3d_device_source: D3d10DeviceSourceKhr,
-        d3d_object: *mut c_void,
-        d3d_device_set: D3d10DeviceSetKhr,
-    ) -> Result<Vec<Device>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clGetDeviceIDsFromD3D10KHR",
-                api.clGetDeviceIDsFromD3D10KHR.is_some(),
-            )?;
-        // SAFETY: the list has that capacity, the handles are live, and the caller upholds the
-        // safety section.
-        unsafe {
-            let list = count_then_fill(
-                call.command(),
-                sys::CL_DEVICE_NOT_FOUND,
-                &|capacity, out, written| {
-                    api
-                        .clGetDeviceIDsFromD3D10KHR(
-                            self.as_raw(),
-                            d3d_device_source.0,
-                            d3d_object,
-                            d3d_device_set.0,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )?;
-            call.decode_all(list)
-        }
-    }
-}
-
-impl Queue {
-    /// Enqueues taking objects over from Direct3D 10.
-    ///
-    /// `clEnqueueAcquireD3D10ObjectsKHR`, from `cl_khr_d3d10_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueAcquireD3D10ObjectsKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// Direct3D must have finished with the objects, and must not use them until they are
-    /// released.
-    #[doc(alias = "clEnqueueAcquireD3D10ObjectsKHR")]
-    #[inline]
-    pub unsafe fn acquire_d3d10_objects_khr(
-        &self,
-        mem_objects: &[&Mem],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueAcquireD3D10ObjectsKHR",
-                api.clEnqueueAcquireD3D10ObjectsKHR.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_mem_objects = call.objects(mem_objects)?;
-        let using_mem_objects = Mem::access_all(call, mem_objects)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueAcquireD3D10ObjectsKHR(
-                self.as_raw(),
-                raw_mem_objects.count(),
-                raw_mem_objects.as_ptr(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
-    }
-
-    /// Enqueues handing objects back to Direct3D 10.
-    ///
-    /// `clEnqueueReleaseD3D10ObjectsKHR`, from `cl_khr_d3d10_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReleaseD3D10ObjectsKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// The objects must have been acquired. Direct3D must not use them until this command is
-    /// complete.
-    #[doc(alias = "clEnqueueReleaseD3D10ObjectsKHR")]
-    #[inline]
-    pub unsafe fn release_d3d10_objects_khr(
-        &self,
-        mem_objects: &[&Mem],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueReleaseD3D10ObjectsKHR",
-                api.clEnqueueReleaseD3D10ObjectsKHR.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_mem_objects = call.objects(mem_objects)?;
-        let using_mem_objects = Mem::access_all(call, mem_objects)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueReleaseD3D10ObjectsKHR(
-                self.as_raw(),
-                raw_mem_objects.count(),
-                raw_mem_objects.as_ptr(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
-    }
 }

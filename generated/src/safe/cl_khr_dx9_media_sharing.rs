@@ -2,7 +2,10 @@
 
 // cl_khr_dx9_media_sharing
 
-/// The values of `cl_dx9_media_adapter_type_khr`.
+/// The kinds of Direct3D object for which devices can be looked up.
+///
+/// `cl_dx9_media_adapter_type_khr`, from `cl_khr_dx9_media_sharing`.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 #[doc(alias = "cl_dx9_media_adapter_type_khr")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,7 +13,10 @@ pub struct Dx9MediaAdapterTypeKhr(sys::cl_dx9_media_adapter_type_khr);
 enumeration!(Dx9MediaAdapterTypeKhr, sys::cl_dx9_media_adapter_type_khr);
 integer_reply!(Dx9MediaAdapterTypeKhr, sys::cl_dx9_media_adapter_type_khr);
 
-/// The values of `cl_dx9_media_adapter_set_khr`.
+/// Whether to list every device that can share with Direct3D, or only the best.
+///
+/// `cl_dx9_media_adapter_set_khr`, from `cl_khr_dx9_media_sharing`.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
 #[doc(alias = "cl_dx9_media_adapter_set_khr")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -20,69 +26,33 @@ integer_reply!(Dx9MediaAdapterSetKhr, sys::cl_dx9_media_adapter_set_khr);
 
 plain_replies!(false : sys::cl_dx9_surface_info_khr);
 
+/// # `cl_khr_dx9_media_sharing`
 impl CommandType {
-    /// `CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR`
+    /// The event comes from [`Queue::acquire_dx9_media_surfaces_khr`].
+    ///
+    /// `CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR`, from `cl_khr_dx9_media_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
     #[doc(alias = "CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR")]
     pub const ACQUIRE_DX9_MEDIA_SURFACES_KHR: Self = Self(
         sys::CL_COMMAND_ACQUIRE_DX9_MEDIA_SURFACES_KHR,
     );
 
-    /// `CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR`
+    /// The event comes from [`Queue::release_dx9_media_surfaces_khr`].
+    ///
+    /// `CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR`, from `cl_khr_dx9_media_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
     #[doc(alias = "CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR")]
     pub const RELEASE_DX9_MEDIA_SURFACES_KHR: Self = Self(
         sys::CL_COMMAND_RELEASE_DX9_MEDIA_SURFACES_KHR,
     );
 }
 
-impl Context {
-    /// Wraps one plane of a DirectX 9 media surface.
-    ///
-    /// `clCreateFromDX9MediaSurfaceKHR`, from `cl_khr_dx9_media_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateFromDX9MediaSurfaceKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// The DirectX object must be live, and belong to the DirectX context or device that this
-    /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with DirectX.
-    ///
-    /// Nothing checks `surface_info`. Each must be as `clCreateFromDX9MediaSurfaceKHR`
-    /// requires, for as long as the driver uses it.
-    #[doc(alias = "clCreateFromDX9MediaSurfaceKHR")]
-    #[inline]
-    pub unsafe fn create_from_dx9_media_surface_khr(
-        &self,
-        flags: MemFlags,
-        adapter_type: Dx9MediaAdapterTypeKhr,
-        surface_info: *mut c_void,
-        plane: u32,
-    ) -> Result<Mem> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clCreateFromDX9MediaSurfaceKHR",
-                api.clCreateFromDX9MediaSurfaceKHR.is_some(),
-            )?;
-        let mut code = 0;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let result = unsafe {
-            api.clCreateFromDX9MediaSurfaceKHR(
-                self.as_raw(),
-                flags.0,
-                adapter_type.0,
-                surface_info,
-                plane,
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-}
-
+/// # `cl_khr_dx9_media_sharing`
 impl ContextProperties {
-    /// Sets `CL_CONTEXT_ADAPTER_D3D9_KHR`.
+    /// The `IDirect3DDevice9` to share with.
+    ///
+    /// `CL_CONTEXT_ADAPTER_D3D9_KHR`, from `cl_khr_dx9_media_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
     ///
     /// # Safety
     ///
@@ -96,7 +66,10 @@ impl ContextProperties {
         self
     }
 
-    /// Sets `CL_CONTEXT_ADAPTER_D3D9EX_KHR`.
+    /// The `IDirect3DDevice9Ex` to share with.
+    ///
+    /// `CL_CONTEXT_ADAPTER_D3D9EX_KHR`, from `cl_khr_dx9_media_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
     ///
     /// # Safety
     ///
@@ -110,7 +83,10 @@ impl ContextProperties {
         self
     }
 
-    /// Sets `CL_CONTEXT_ADAPTER_DXVA_KHR`.
+    /// The `IDXVAHD_Device` to share with.
+    ///
+    /// `CL_CONTEXT_ADAPTER_DXVA_KHR`, from `cl_khr_dx9_media_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
     ///
     /// # Safety
     ///
@@ -125,250 +101,86 @@ impl ContextProperties {
     }
 }
 
+/// # `cl_khr_dx9_media_sharing`
 impl Dx9MediaAdapterSetKhr {
-    /// `CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR`
+    /// Asks for the devices that share best with the media adapter.
+    ///
+    /// `CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR`, from `cl_khr_dx9_media_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
     #[doc(alias = "CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR")]
     pub const PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER: Self = Self(
         sys::CL_PREFERRED_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR,
     );
 
-    /// `CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR`
+    /// Asks for every device that can share with the media adapter.
+    ///
+    /// `CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR`, from `cl_khr_dx9_media_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
     #[doc(alias = "CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR")]
     pub const ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER: Self = Self(
         sys::CL_ALL_DEVICES_FOR_DX9_MEDIA_ADAPTER_KHR,
     );
 }
 
+/// # `cl_khr_dx9_media_sharing`
 impl Dx9MediaAdapterTypeKhr {
-    /// `CL_ADAPTER_D3D9_KHR`
+    /// The media adapter is an `IDirect3DDevice9`.
+    ///
+    /// `CL_ADAPTER_D3D9_KHR`, from `cl_khr_dx9_media_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
     #[doc(alias = "CL_ADAPTER_D3D9_KHR")]
     pub const D3D9: Self = Self(sys::CL_ADAPTER_D3D9_KHR);
 
-    /// `CL_ADAPTER_D3D9EX_KHR`
+    /// The media adapter is an `IDirect3DDevice9Ex`.
+    ///
+    /// `CL_ADAPTER_D3D9EX_KHR`, from `cl_khr_dx9_media_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
     #[doc(alias = "CL_ADAPTER_D3D9EX_KHR")]
     pub const D3D9EX: Self = Self(sys::CL_ADAPTER_D3D9EX_KHR);
 
-    /// `CL_ADAPTER_DXVA_KHR`
+    /// The media adapter is an `IDXVAHD_Device`.
+    ///
+    /// `CL_ADAPTER_DXVA_KHR`, from `cl_khr_dx9_media_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
     #[doc(alias = "CL_ADAPTER_DXVA_KHR")]
     pub const DXVA: Self = Self(sys::CL_ADAPTER_DXVA_KHR);
 }
 
+/// # `cl_khr_dx9_media_sharing`
 impl ErrorCode {
-    /// `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`
+    /// The DirectX 9 device cannot share with the devices of the context.
+    ///
+    /// `CL_INVALID_DX9_MEDIA_ADAPTER_KHR`, from `cl_khr_dx9_media_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
     #[doc(alias = "CL_INVALID_DX9_MEDIA_ADAPTER_KHR")]
     pub const INVALID_DX9_MEDIA_ADAPTER_KHR: Self = Self(
         sys::CL_INVALID_DX9_MEDIA_ADAPTER_KHR,
     );
 
-    /// `CL_INVALID_DX9_MEDIA_SURFACE_KHR`
+    /// The DirectX 9 surface cannot be shared, or did not come from where the call expects.
+    ///
+    /// `CL_INVALID_DX9_MEDIA_SURFACE_KHR`, from `cl_khr_dx9_media_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
     #[doc(alias = "CL_INVALID_DX9_MEDIA_SURFACE_KHR")]
     pub const INVALID_DX9_MEDIA_SURFACE_KHR: Self = Self(
         sys::CL_INVALID_DX9_MEDIA_SURFACE_KHR,
     );
 
-    /// `CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR`
+    /// A DirectX 9 surface was acquired twice, with no release in between.
+    ///
+    /// `CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR`, from `cl_khr_dx9_media_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
     #[doc(alias = "CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR")]
     pub const DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR: Self = Self(
         sys::CL_DX9_MEDIA_SURFACE_ALREADY_ACQUIRED_KHR,
     );
 
-    /// `CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR`
+    /// A DirectX 9 surface was used or released without being acquired first.
+    ///
+    /// `CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR`, from `cl_khr_dx9_media_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
     #[doc(alias = "CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR")]
     pub const DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR: Self = Self(
         sys::CL_DX9_MEDIA_SURFACE_NOT_ACQUIRED_KHR,
     );
-}
-
-impl Image {
-    /// Asks for `CL_IMAGE_DX9_MEDIA_PLANE_KHR`.
-    ///
-    /// From `cl_khr_dx9_media_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
-    #[doc(alias = "CL_IMAGE_DX9_MEDIA_PLANE_KHR")]
-    #[inline]
-    pub fn dx9_media_plane_khr(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_IMAGE_DX9_MEDIA_PLANE_KHR",
-                self.typed_image_info(sys::CL_IMAGE_DX9_MEDIA_PLANE_KHR),
-            )
-        }
-    }
-}
-
-impl Mem {
-    /// Asks for `CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR`.
-    ///
-    /// From `cl_khr_dx9_media_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
-    #[doc(alias = "CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR")]
-    #[inline]
-    pub fn dx9_media_adapter_type_khr(&self) -> Result<Dx9MediaAdapterTypeKhr> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR",
-                self.typed_info(sys::CL_MEM_DX9_MEDIA_ADAPTER_TYPE_KHR),
-            )
-        }
-    }
-
-    /// Asks for `CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR`.
-    ///
-    /// From `cl_khr_dx9_media_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_dx9_media_sharing.html)
-    #[doc(alias = "CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR")]
-    #[inline]
-    pub fn dx9_media_surface_info_khr(&self) -> Result<sys::cl_dx9_surface_info_khr> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR",
-                self.typed_info(sys::CL_MEM_DX9_MEDIA_SURFACE_INFO_KHR),
-            )
-        }
-    }
-}
-
-impl Platform {
-    /// Lists the devices that can share with DirectX 9 media adapters.
-    ///
-    /// `clGetDeviceIDsFromDX9MediaAdapterKHR`, from `cl_khr_dx9_media_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceIDsFromDX9MediaAdapterKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// The DirectX object must be live, and of the kind that is named.
-    ///
-    /// Nothing checks `num_media_adapters`, `media_adapter_type`, `media_adapters`. Each must
-    /// be as `clGetDeviceIDsFromDX9MediaAdapterKHR` requires, for as long as the driver uses
-    /// it.
-    #[doc(alias = "clGetDeviceIDsFromDX9MediaAdapterKHR")]
-    #[inline]
-    pub unsafe fn devices_from_dx9_media_adapter_khr(
-        &self,
-        num_media_adapters: sys::cl_uint,
-        media_adapter_type: *mut sys::cl_dx9_media_adapter_type_khr,
-        media_adapters: *mut c_void,
-        media_adapter_set: Dx9MediaAdapterSetKhr,
-    ) -> Result<Vec<Device>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clGetDeviceIDsFromDX9MediaAdapterKHR",
-                api.clGetDeviceIDsFromDX9MediaAdapterKHR.is_some(),
-            )?;
-        // SAFETY: the list has that capacity, the handles are live, and the caller upholds the
-        // safety section.
-        unsafe {
-            let list = count_then_fill(
-                call.command(),
-                sys::CL_DEVICE_NOT_FOUND,
-                &|capacity, out, written| {
-                    api
-                        .clGetDeviceIDsFromDX9MediaAdapterKHR(
-                            self.as_raw(),
-                            num_media_adapters,
-                            media_adapter_type,
-                            media_adapters,
-                            media_adapter_set.0,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )?;
-            call.decode_all(list)
-        }
-    }
-}
-
-impl Queue {
-    /// Enqueues taking surfaces over from DirectX 9.
-    ///
-    /// `clEnqueueAcquireDX9MediaSurfacesKHR`, from `cl_khr_dx9_media_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueAcquireDX9MediaSurfacesKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// DirectX must have finished with the objects, and must not use them until they are
-    /// released.
-    #[doc(alias = "clEnqueueAcquireDX9MediaSurfacesKHR")]
-    #[inline]
-    pub unsafe fn acquire_dx9_media_surfaces_khr(
-        &self,
-        mem_objects: &[&Mem],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueAcquireDX9MediaSurfacesKHR",
-                api.clEnqueueAcquireDX9MediaSurfacesKHR.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_mem_objects = call.objects(mem_objects)?;
-        let using_mem_objects = Mem::access_all(call, mem_objects)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueAcquireDX9MediaSurfacesKHR(
-                self.as_raw(),
-                raw_mem_objects.count(),
-                raw_mem_objects.as_ptr(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
-    }
-
-    /// Enqueues handing surfaces back to DirectX 9.
-    ///
-    /// `clEnqueueReleaseDX9MediaSurfacesKHR`, from `cl_khr_dx9_media_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReleaseDX9MediaSurfacesKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// The objects must have been acquired. DirectX must not use them until this command is
-    /// complete.
-    #[doc(alias = "clEnqueueReleaseDX9MediaSurfacesKHR")]
-    #[inline]
-    pub unsafe fn release_dx9_media_surfaces_khr(
-        &self,
-        mem_objects: &[&Mem],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueReleaseDX9MediaSurfacesKHR",
-                api.clEnqueueReleaseDX9MediaSurfacesKHR.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_mem_objects = call.objects(mem_objects)?;
-        let using_mem_objects = Mem::access_all(call, mem_objects)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueReleaseDX9MediaSurfacesKHR(
-                self.as_raw(),
-                raw_mem_objects.count(),
-                raw_mem_objects.as_ptr(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
-    }
 }

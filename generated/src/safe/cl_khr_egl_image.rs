@@ -2,177 +2,64 @@
 
 // cl_khr_egl_image
 
-/// A list of `cl_egl_image_properties_khr`. Its terminator is added when it is passed.
+/// A list of `cl_egl_image_properties_khr`.
+///
+/// `cl_egl_image_properties_khr`, from `cl_khr_egl_image`.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_egl_image.html)
+///
+/// Start with `new`, and chain its setters. The 0 that ends the list is added for you.
 #[doc(alias = "cl_egl_image_properties_khr")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct EglImagePropertiesKhr(PropertyList);
 properties!(EglImagePropertiesKhr, sys::cl_egl_image_properties_khr, None);
 
+/// # `cl_khr_egl_image`
 impl CommandType {
-    /// `CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR`
+    /// The event comes from [`Queue::acquire_egl_objects_khr`].
+    ///
+    /// `CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR`, from `cl_khr_egl_image`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_egl_image.html)
     #[doc(alias = "CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR")]
     pub const ACQUIRE_EGL_OBJECTS_KHR: Self = Self(
         sys::CL_COMMAND_ACQUIRE_EGL_OBJECTS_KHR,
     );
 
-    /// `CL_COMMAND_RELEASE_EGL_OBJECTS_KHR`
+    /// The event comes from [`Queue::release_egl_objects_khr`].
+    ///
+    /// `CL_COMMAND_RELEASE_EGL_OBJECTS_KHR`, from `cl_khr_egl_image`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_egl_image.html)
     #[doc(alias = "CL_COMMAND_RELEASE_EGL_OBJECTS_KHR")]
     pub const RELEASE_EGL_OBJECTS_KHR: Self = Self(
         sys::CL_COMMAND_RELEASE_EGL_OBJECTS_KHR,
     );
 
-    /// `CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR`
+    /// The event stands for an EGL fence, and comes from
+    /// [`Context::create_event_from_egl_sync_khr`].
+    ///
+    /// `CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR`, from `cl_khr_egl_image`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_egl_image.html)
     #[doc(alias = "CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR")]
     pub const EGL_FENCE_SYNC_OBJECT_KHR: Self = Self(
         sys::CL_COMMAND_EGL_FENCE_SYNC_OBJECT_KHR,
     );
 }
 
-impl Context {
-    /// Wraps an EGL image.
-    ///
-    /// `clCreateFromEGLImageKHR`, from `cl_khr_egl_image`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateFromEGLImageKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// The EGL object must be live, and belong to the EGL context or device that this context
-    /// shares with. It must be initialised, and each use of the result must be synchronised
-    /// with EGL.
-    ///
-    /// Nothing checks `egldisplay`, `eglimage`. Each must be as `clCreateFromEGLImageKHR`
-    /// requires, for as long as the driver uses it.
-    #[doc(alias = "clCreateFromEGLImageKHR")]
-    #[inline]
-    pub unsafe fn create_from_egl_image_khr(
-        &self,
-        egldisplay: sys::CLeglDisplayKHR,
-        eglimage: sys::CLeglImageKHR,
-        flags: MemFlags,
-        properties: &EglImagePropertiesKhr,
-    ) -> Result<Mem> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clCreateFromEGLImageKHR",
-                api.clCreateFromEGLImageKHR.is_some(),
-            )?;
-        let properties = properties.terminated(call)?;
-        let mut code = 0;
-        // SAFETY: the properties are terminated, the handles are live, and the caller upholds the
-        // safety section.
-        let result = unsafe {
-            api.clCreateFromEGLImageKHR(
-                self.as_raw(),
-                egldisplay,
-                eglimage,
-                flags.0,
-                list_pointer(&properties),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-}
-
+/// # `cl_khr_egl_image`
 impl ErrorCode {
-    /// `CL_EGL_RESOURCE_NOT_ACQUIRED_KHR`
+    /// An EGL image was used or released without being acquired first.
+    ///
+    /// `CL_EGL_RESOURCE_NOT_ACQUIRED_KHR`, from `cl_khr_egl_image`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_egl_image.html)
     #[doc(alias = "CL_EGL_RESOURCE_NOT_ACQUIRED_KHR")]
     pub const EGL_RESOURCE_NOT_ACQUIRED_KHR: Self = Self(
         sys::CL_EGL_RESOURCE_NOT_ACQUIRED_KHR,
     );
 
-    /// `CL_INVALID_EGL_OBJECT_KHR`
+    /// The EGL image or fence is not valid, or the memory object did not come from EGL.
+    ///
+    /// `CL_INVALID_EGL_OBJECT_KHR`, from `cl_khr_egl_image`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_egl_image.html)
     #[doc(alias = "CL_INVALID_EGL_OBJECT_KHR")]
     pub const INVALID_EGL_OBJECT_KHR: Self = Self(sys::CL_INVALID_EGL_OBJECT_KHR);
-}
-
-impl Queue {
-    /// Enqueues taking objects over from EGL.
-    ///
-    /// `clEnqueueAcquireEGLObjectsKHR`, from `cl_khr_egl_image`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueAcquireEGLObjectsKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// EGL must have finished with the objects, and must not use them until they are released.
-    #[doc(alias = "clEnqueueAcquireEGLObjectsKHR")]
-    #[inline]
-    pub unsafe fn acquire_egl_objects_khr(
-        &self,
-        mem_objects: &[&Mem],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueAcquireEGLObjectsKHR",
-                api.clEnqueueAcquireEGLObjectsKHR.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_mem_objects = call.objects(mem_objects)?;
-        let using_mem_objects = Mem::access_all(call, mem_objects)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueAcquireEGLObjectsKHR(
-                self.as_raw(),
-                raw_mem_objects.count(),
-                raw_mem_objects.as_ptr(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
-    }
-
-    /// Enqueues handing objects back to EGL.
-    ///
-    /// `clEnqueueReleaseEGLObjectsKHR`, from `cl_khr_egl_image`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReleaseEGLObjectsKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// The objects must have been acquired. EGL must not use them until this command is
-    /// complete.
-    #[doc(alias = "clEnqueueReleaseEGLObjectsKHR")]
-    #[inline]
-    pub unsafe fn release_egl_objects_khr(
-        &self,
-        mem_objects: &[&Mem],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueReleaseEGLObjectsKHR",
-                api.clEnqueueReleaseEGLObjectsKHR.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_mem_objects = call.objects(mem_objects)?;
-        let using_mem_objects = Mem::access_all(call, mem_objects)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueReleaseEGLObjectsKHR(
-                self.as_raw(),
-                raw_mem_objects.count(),
-                raw_mem_objects.as_ptr(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
-    }
 }

@@ -2,7 +2,10 @@
 
 // cl_khr_external_memory
 
-/// The values of `cl_external_memory_handle_type_khr`.
+/// The kinds of handle through which memory comes from another API.
+///
+/// `cl_external_memory_handle_type_khr`, from `cl_khr_external_memory`.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory.html)
 #[doc(alias = "cl_external_memory_handle_type_khr")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,65 +13,33 @@ pub struct ExternalMemoryHandleTypeKhr(sys::cl_external_memory_handle_type_khr);
 enumeration!(ExternalMemoryHandleTypeKhr, sys::cl_external_memory_handle_type_khr);
 integer_reply!(ExternalMemoryHandleTypeKhr, sys::cl_external_memory_handle_type_khr);
 
+/// # `cl_khr_external_memory`
 impl CommandType {
-    /// `CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR`
+    /// The event comes from [`Queue::acquire_external_mem_objects_khr`].
+    ///
+    /// `CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR`, from `cl_khr_external_memory`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory.html)
     #[doc(alias = "CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR")]
     pub const ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR: Self = Self(
         sys::CL_COMMAND_ACQUIRE_EXTERNAL_MEM_OBJECTS_KHR,
     );
 
-    /// `CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR`
+    /// The event comes from [`Queue::release_external_mem_objects_khr`].
+    ///
+    /// `CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR`, from `cl_khr_external_memory`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory.html)
     #[doc(alias = "CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR")]
     pub const RELEASE_EXTERNAL_MEM_OBJECTS_KHR: Self = Self(
         sys::CL_COMMAND_RELEASE_EXTERNAL_MEM_OBJECTS_KHR,
     );
 }
 
-impl Device {
-    /// Asks for `CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR`.
-    ///
-    /// From `cl_khr_external_memory`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory.html)
-    #[doc(alias = "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR")]
-    #[inline]
-    pub fn external_memory_import_handle_types_khr(
-        &self,
-    ) -> Result<Vec<ExternalMemoryHandleTypeKhr>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR",
-                self.typed_info(sys::CL_DEVICE_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR`.
-    ///
-    /// From `cl_khr_external_memory`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory.html)
-    #[doc(
-        alias = "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR"
-    )]
-    #[inline]
-    pub fn external_memory_import_assume_linear_images_handle_types_khr(
-        &self,
-    ) -> Result<Vec<ExternalMemoryHandleTypeKhr>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR",
-                self
-                    .typed_info(
-                        sys::CL_DEVICE_EXTERNAL_MEMORY_IMPORT_ASSUME_LINEAR_IMAGES_HANDLE_TYPES_KHR,
-                    ),
-            )
-        }
-    }
-}
-
+/// # `cl_khr_external_memory`
 impl MemProperties {
-    /// Sets `CL_MEM_DEVICE_HANDLE_LIST_KHR`.
+    /// The devices that may use imported memory.
+    ///
+    /// `CL_MEM_DEVICE_HANDLE_LIST_KHR`, from `cl_khr_external_memory`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory.html)
     ///
     /// # Safety
     ///
@@ -82,113 +53,5 @@ impl MemProperties {
                 values.iter().map(|value| value.as_raw() as _).collect(),
             );
         self
-    }
-}
-
-impl Platform {
-    /// Asks for `CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR`.
-    ///
-    /// From `cl_khr_external_memory`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory.html)
-    #[doc(alias = "CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR")]
-    #[inline]
-    pub fn external_memory_import_handle_types_khr(
-        &self,
-    ) -> Result<Vec<ExternalMemoryHandleTypeKhr>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR",
-                self.typed_info(sys::CL_PLATFORM_EXTERNAL_MEMORY_IMPORT_HANDLE_TYPES_KHR),
-            )
-        }
-    }
-}
-
-impl Queue {
-    /// Enqueues taking imported memory objects over from another API.
-    ///
-    /// `clEnqueueAcquireExternalMemObjectsKHR`, from `cl_khr_external_memory`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueAcquireExternalMemObjectsKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// The other API must have finished with the objects, and must not use them until they are
-    /// released.
-    #[doc(alias = "clEnqueueAcquireExternalMemObjectsKHR")]
-    #[inline]
-    pub unsafe fn acquire_external_mem_objects_khr(
-        &self,
-        mem_objects: &[&Mem],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueAcquireExternalMemObjectsKHR",
-                api.clEnqueueAcquireExternalMemObjectsKHR.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_mem_objects = call.objects(mem_objects)?;
-        let using_mem_objects = Mem::access_all(call, mem_objects)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueAcquireExternalMemObjectsKHR(
-                self.as_raw(),
-                raw_mem_objects.count(),
-                raw_mem_objects.as_ptr(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
-    }
-
-    /// Enqueues handing imported memory objects back to another API.
-    ///
-    /// `clEnqueueReleaseExternalMemObjectsKHR`, from `cl_khr_external_memory`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReleaseExternalMemObjectsKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// The objects must have been acquired. The other API must not use them until this command
-    /// is complete.
-    #[doc(alias = "clEnqueueReleaseExternalMemObjectsKHR")]
-    #[inline]
-    pub unsafe fn release_external_mem_objects_khr(
-        &self,
-        mem_objects: &[&Mem],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueReleaseExternalMemObjectsKHR",
-                api.clEnqueueReleaseExternalMemObjectsKHR.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_mem_objects = call.objects(mem_objects)?;
-        let using_mem_objects = Mem::access_all(call, mem_objects)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueReleaseExternalMemObjectsKHR(
-                self.as_raw(),
-                raw_mem_objects.count(),
-                raw_mem_objects.as_ptr(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
     }
 }

@@ -2,14 +2,22 @@
 
 // cl_khr_external_memory_dma_buf
 
+/// # `cl_khr_external_memory_dma_buf`
 impl ExternalMemoryHandleTypeKhr {
-    /// `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`
+    /// The file descriptor of a Linux `dma_buf`.
+    ///
+    /// `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`, from `cl_khr_external_memory_dma_buf`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory_dma_buf.html)
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR")]
     pub const DMA_BUF: Self = Self(sys::CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR);
 }
 
+/// # `cl_khr_external_memory_dma_buf`
 impl MemProperties {
-    /// Sets `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`.
+    /// The file descriptor of a Linux `dma_buf`.
+    ///
+    /// `CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR`, from `cl_khr_external_memory_dma_buf`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory_dma_buf.html)
     ///
     /// # Safety
     ///

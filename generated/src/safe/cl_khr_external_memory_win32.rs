@@ -2,26 +2,40 @@
 
 // cl_khr_external_memory_win32
 
+/// # `cl_khr_external_memory_win32`
 impl ExternalMemoryHandleTypeKhr {
-    /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`
+    /// A Windows NT handle that refers to the memory, and keeps it alive.
+    ///
+    /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`, from `cl_khr_external_memory_win32`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory_win32.html)
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR")]
     pub const OPAQUE_WIN32: Self = Self(sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR);
 
-    /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`
+    /// A global share handle of Windows that refers to the memory, and does not keep it alive.
+    ///
+    /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`, from `cl_khr_external_memory_win32`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory_win32.html)
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR")]
     pub const OPAQUE_WIN32_KMT: Self = Self(
         sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR,
     );
 
-    /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`
+    /// The name of a Windows NT handle of the memory, in UTF-16.
+    ///
+    /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`, from `cl_khr_external_memory_win32`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory_win32.html)
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR")]
     pub const OPAQUE_WIN32_NAME: Self = Self(
         sys::CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR,
     );
 }
 
+/// # `cl_khr_external_memory_win32`
 impl MemProperties {
-    /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`.
+    /// A Windows NT handle that refers to the memory, and keeps it alive.
+    ///
+    /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KHR`, from `cl_khr_external_memory_win32`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory_win32.html)
     ///
     /// # Safety
     ///
@@ -41,7 +55,10 @@ impl MemProperties {
         self
     }
 
-    /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`.
+    /// A global share handle of Windows that refers to the memory, and does not keep it alive.
+    ///
+    /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_KMT_KHR`, from `cl_khr_external_memory_win32`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory_win32.html)
     ///
     /// # Safety
     ///
@@ -61,7 +78,10 @@ impl MemProperties {
         self
     }
 
-    /// Sets `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`.
+    /// The name of a Windows NT handle of the memory, in UTF-16.
+    ///
+    /// `CL_EXTERNAL_MEMORY_HANDLE_OPAQUE_WIN32_NAME_KHR`, from `cl_khr_external_memory_win32`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_memory_win32.html)
     ///
     /// # Safety
     ///

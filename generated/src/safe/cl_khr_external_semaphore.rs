@@ -2,7 +2,10 @@
 
 // cl_khr_external_semaphore
 
-/// The values of `cl_external_semaphore_handle_type_khr`.
+/// The kinds of handle through which a semaphore is shared with another API.
+///
+/// `cl_external_semaphore_handle_type_khr`, from `cl_khr_external_semaphore`.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore.html)
 #[doc(alias = "cl_external_semaphore_handle_type_khr")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -12,167 +15,12 @@ integer_reply!(
     ExternalSemaphoreHandleTypeKhr, sys::cl_external_semaphore_handle_type_khr
 );
 
-impl Device {
-    /// Asks for `CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR`.
-    ///
-    /// From `cl_khr_external_semaphore`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore.html)
-    #[doc(alias = "CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR")]
-    #[inline]
-    pub fn semaphore_import_handle_types_khr(
-        &self,
-    ) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR",
-                self.typed_info(sys::CL_DEVICE_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`.
-    ///
-    /// From `cl_khr_external_semaphore`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore.html)
-    #[doc(alias = "CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")]
-    #[inline]
-    pub fn semaphore_export_handle_types_khr(
-        &self,
-    ) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
-                self.typed_info(sys::CL_DEVICE_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR),
-            )
-        }
-    }
-}
-
-impl Platform {
-    /// Asks for `CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR`.
-    ///
-    /// From `cl_khr_external_semaphore`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore.html)
-    #[doc(alias = "CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR")]
-    #[inline]
-    pub fn semaphore_import_handle_types_khr(
-        &self,
-    ) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR",
-                self.typed_info(sys::CL_PLATFORM_SEMAPHORE_IMPORT_HANDLE_TYPES_KHR),
-            )
-        }
-    }
-
-    /// Asks for `CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`.
-    ///
-    /// From `cl_khr_external_semaphore`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore.html)
-    #[doc(alias = "CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")]
-    #[inline]
-    pub fn semaphore_export_handle_types_khr(
-        &self,
-    ) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
-                self.typed_info(sys::CL_PLATFORM_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR),
-            )
-        }
-    }
-}
-
-impl SemaphoreKhr {
-    /// Exports the semaphore as a handle of the system's, and gives that handle's size.
-    ///
-    /// `clGetSemaphoreHandleForTypeKHR`, from `cl_khr_external_semaphore`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSemaphoreHandleForTypeKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// The caller owns what is exported, and must synchronise its use.
-    ///
-    /// Nothing checks `handle_ptr`. Each must be as `clGetSemaphoreHandleForTypeKHR` requires,
-    /// for as long as the driver uses it.
-    #[doc(alias = "clGetSemaphoreHandleForTypeKHR")]
-    #[inline]
-    pub unsafe fn handle_for_type(
-        &self,
-        device: &Device,
-        handle_type: ExternalSemaphoreHandleTypeKhr,
-        handle_size: usize,
-        handle_ptr: *mut c_void,
-    ) -> Result<usize> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clGetSemaphoreHandleForTypeKHR",
-                api.clGetSemaphoreHandleForTypeKHR.is_some(),
-            )?;
-        let raw_device = call.object(device)?;
-        let mut handle_size_ret = Default::default();
-        // SAFETY: the handles are live, each pointer is to one value, and the caller upholds the
-        // safety section.
-        let code = unsafe {
-            api.clGetSemaphoreHandleForTypeKHR(
-                self.as_raw(),
-                raw_device,
-                handle_type.0,
-                handle_size,
-                handle_ptr,
-                &mut handle_size_ret,
-            )
-        };
-        call.check(code)?;
-        Ok(handle_size_ret)
-    }
-
-    /// Asks for `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`.
-    ///
-    /// From `cl_khr_external_semaphore`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore.html)
-    #[doc(alias = "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")]
-    #[inline]
-    pub fn export_handle_types(&self) -> Result<Vec<ExternalSemaphoreHandleTypeKhr>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR",
-                self
-                    .typed_info(
-                        sys::CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR
-                            as sys::cl_semaphore_info_khr,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_SEMAPHORE_EXPORTABLE_KHR`.
-    ///
-    /// From `cl_khr_external_semaphore`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore.html)
-    #[doc(alias = "CL_SEMAPHORE_EXPORTABLE_KHR")]
-    #[inline]
-    pub fn exportable(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_SEMAPHORE_EXPORTABLE_KHR",
-                self.typed_info(sys::CL_SEMAPHORE_EXPORTABLE_KHR),
-            )
-        }
-    }
-}
-
+/// # `cl_khr_external_semaphore`
 impl SemaphorePropertiesKhr {
-    /// Sets `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`.
+    /// The kinds of handle as which the semaphore can be exported.
+    ///
+    /// `CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR`, from `cl_khr_external_semaphore`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore.html)
     #[doc(alias = "CL_SEMAPHORE_EXPORT_HANDLE_TYPES_KHR")]
     #[inline]
     pub fn export_handle_types(

@@ -2,14 +2,24 @@
 
 // cl_khr_external_semaphore_dx_fence
 
+/// # `cl_khr_external_semaphore_dx_fence`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl ExternalSemaphoreHandleTypeKhr {
-    /// `CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR`
+    /// A Windows NT handle of a Direct3D 12 or Direct3D 11 fence.
+    ///
+    /// `CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR`, from `cl_khr_external_semaphore_dx_fence` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_dx_fence.html)
     #[doc(alias = "CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR")]
     pub const D3D12_FENCE: Self = Self(sys::CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR);
 }
 
+/// # `cl_khr_external_semaphore_dx_fence`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl SemaphorePropertiesKhr {
-    /// Sets `CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR`.
+    /// A Windows NT handle of a Direct3D 12 or Direct3D 11 fence.
+    ///
+    /// `CL_SEMAPHORE_HANDLE_D3D12_FENCE_KHR`, from `cl_khr_external_semaphore_dx_fence` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_dx_fence.html)
     ///
     /// # Safety
     ///

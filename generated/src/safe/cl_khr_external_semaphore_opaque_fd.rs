@@ -2,14 +2,24 @@
 
 // cl_khr_external_semaphore_opaque_fd
 
+/// # `cl_khr_external_semaphore_opaque_fd`
 impl ExternalSemaphoreHandleTypeKhr {
-    /// `CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR`
+    /// A POSIX file descriptor that refers to the semaphore, and that only compatible drivers
+    /// understand.
+    ///
+    /// `CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR`, from `cl_khr_external_semaphore_opaque_fd`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_opaque_fd.html)
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR")]
     pub const OPAQUE_FD: Self = Self(sys::CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR);
 }
 
+/// # `cl_khr_external_semaphore_opaque_fd`
 impl SemaphorePropertiesKhr {
-    /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR`.
+    /// A POSIX file descriptor that refers to the semaphore, and that only compatible drivers
+    /// understand.
+    ///
+    /// `CL_SEMAPHORE_HANDLE_OPAQUE_FD_KHR`, from `cl_khr_external_semaphore_opaque_fd`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_opaque_fd.html)
     ///
     /// # Safety
     ///

@@ -2,8 +2,12 @@
 
 // cl_khr_external_semaphore_sync_fd
 
-/// A list of `cl_semaphore_reimport_properties_khr`. Its terminator is added when it is
-/// passed.
+/// A list of `cl_semaphore_reimport_properties_khr`.
+///
+/// `cl_semaphore_reimport_properties_khr`, from `cl_khr_external_semaphore_sync_fd`.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_sync_fd.html)
+///
+/// Start with `new`, and chain its setters. The 0 that ends the list is added for you.
 #[doc(alias = "cl_semaphore_reimport_properties_khr")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
@@ -12,51 +16,24 @@ properties!(
     SemaphoreReimportPropertiesKhr, sys::cl_semaphore_reimport_properties_khr, None
 );
 
+/// # `cl_khr_external_semaphore_sync_fd`
 impl ExternalSemaphoreHandleTypeKhr {
-    /// `CL_SEMAPHORE_HANDLE_SYNC_FD_KHR`
+    /// The file descriptor of a Linux sync file or an Android fence. It carries a copy of the
+    /// semaphore's state.
+    ///
+    /// `CL_SEMAPHORE_HANDLE_SYNC_FD_KHR`, from `cl_khr_external_semaphore_sync_fd`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_sync_fd.html)
     #[doc(alias = "CL_SEMAPHORE_HANDLE_SYNC_FD_KHR")]
     pub const SYNC_FD: Self = Self(sys::CL_SEMAPHORE_HANDLE_SYNC_FD_KHR);
 }
 
-impl SemaphoreKhr {
-    /// Gives an imported semaphore a new sync file.
-    ///
-    /// `clReImportSemaphoreSyncFdKHR`, from `cl_khr_external_semaphore_sync_fd`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clReImportSemaphoreSyncFdKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// The caller must own the file descriptor, and gives it up.
-    #[doc(alias = "clReImportSemaphoreSyncFdKHR")]
-    #[inline]
-    pub unsafe fn reimport_sync_fd(
-        &self,
-        reimport_props: &SemaphoreReimportPropertiesKhr,
-        fd: i32,
-    ) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clReImportSemaphoreSyncFdKHR",
-                api.clReImportSemaphoreSyncFdKHR.is_some(),
-            )?;
-        let reimport_props = reimport_props.terminated(call)?;
-        // SAFETY: the properties are terminated, the handles are live, and the caller upholds the
-        // safety section.
-        let code = unsafe {
-            api.clReImportSemaphoreSyncFdKHR(
-                self.as_raw(),
-                list_pointer(&reimport_props).cast_mut(),
-                fd,
-            )
-        };
-        call.check(code)
-    }
-}
-
+/// # `cl_khr_external_semaphore_sync_fd`
 impl SemaphorePropertiesKhr {
-    /// Sets `CL_SEMAPHORE_HANDLE_SYNC_FD_KHR`.
+    /// The file descriptor of a Linux sync file or an Android fence. It carries a copy of the
+    /// semaphore's state.
+    ///
+    /// `CL_SEMAPHORE_HANDLE_SYNC_FD_KHR`, from `cl_khr_external_semaphore_sync_fd`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_sync_fd.html)
     ///
     /// # Safety
     ///

@@ -2,26 +2,43 @@
 
 // cl_khr_external_semaphore_win32
 
+/// # `cl_khr_external_semaphore_win32`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl ExternalSemaphoreHandleTypeKhr {
-    /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR`
+    /// A Windows NT handle that refers to the semaphore, and keeps it alive.
+    ///
+    /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR`, from `cl_khr_external_semaphore_win32` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_win32.html)
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR")]
     pub const OPAQUE_WIN32: Self = Self(sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR);
 
-    /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR`
+    /// A global share handle of Windows that refers to the semaphore, and does not keep it
+    /// alive.
+    ///
+    /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR`, from `cl_khr_external_semaphore_win32` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_win32.html)
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR")]
     pub const OPAQUE_WIN32_KMT: Self = Self(
         sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR,
     );
 
-    /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR`
+    /// The name of a Windows NT handle of the semaphore, in UTF-16.
+    ///
+    /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR`, from `cl_khr_external_semaphore_win32` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_win32.html)
     #[doc(alias = "CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR")]
     pub const OPAQUE_WIN32_NAME: Self = Self(
         sys::CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR,
     );
 }
 
+/// # `cl_khr_external_semaphore_win32`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl SemaphorePropertiesKhr {
-    /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR`.
+    /// A Windows NT handle that refers to the semaphore, and keeps it alive.
+    ///
+    /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KHR`, from `cl_khr_external_semaphore_win32` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_win32.html)
     ///
     /// # Safety
     ///
@@ -38,7 +55,11 @@ impl SemaphorePropertiesKhr {
         self
     }
 
-    /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR`.
+    /// A global share handle of Windows that refers to the semaphore, and does not keep it
+    /// alive.
+    ///
+    /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_KMT_KHR`, from `cl_khr_external_semaphore_win32` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_win32.html)
     ///
     /// # Safety
     ///
@@ -55,7 +76,10 @@ impl SemaphorePropertiesKhr {
         self
     }
 
-    /// Sets `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR`.
+    /// The name of a Windows NT handle of the semaphore, in UTF-16.
+    ///
+    /// `CL_SEMAPHORE_HANDLE_OPAQUE_WIN32_NAME_KHR`, from `cl_khr_external_semaphore_win32` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_external_semaphore_win32.html)
     ///
     /// # Safety
     ///

@@ -2,45 +2,15 @@
 
 // cl_khr_gl_event
 
+/// # `cl_khr_gl_event`
 impl CommandType {
-    /// `CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR`
+    /// The event stands for an OpenGL fence, and comes from
+    /// [`Context::create_event_from_gl_sync_khr`].
+    ///
+    /// `CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR`, from `cl_khr_gl_event`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_event.html)
     #[doc(alias = "CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR")]
     pub const GL_FENCE_SYNC_OBJECT_KHR: Self = Self(
         sys::CL_COMMAND_GL_FENCE_SYNC_OBJECT_KHR,
     );
-}
-
-impl Context {
-    /// Creates an event that completes with an OpenGL fence.
-    ///
-    /// `clCreateEventFromGLsyncKHR`, from `cl_khr_gl_event`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateEventFromGLsyncKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// The fence must be live, and of the OpenGL context that this context shares with.
-    ///
-    /// Nothing checks `sync`. Each must be as `clCreateEventFromGLsyncKHR` requires, for as
-    /// long as the driver uses it.
-    #[doc(alias = "clCreateEventFromGLsyncKHR")]
-    #[inline]
-    pub unsafe fn create_event_from_gl_sync_khr(
-        &self,
-        sync: sys::cl_GLsync,
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clCreateEventFromGLsyncKHR",
-                api.clCreateEventFromGLsyncKHR.is_some(),
-            )?;
-        let mut code = 0;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let result = unsafe {
-            api.clCreateEventFromGLsyncKHR(self.as_raw(), sync, &mut code)
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
 }

@@ -2,7 +2,10 @@
 
 // cl_khr_gl_sharing
 
-/// The values of `cl_gl_object_type`.
+/// The kinds of OpenGL object that a memory object can come from.
+///
+/// `cl_gl_object_type`, from `cl_khr_gl_sharing`.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
 #[doc(alias = "cl_gl_object_type")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,206 +13,12 @@ pub struct GlObjectType(sys::cl_gl_object_type);
 enumeration!(GlObjectType, sys::cl_gl_object_type);
 integer_reply!(GlObjectType, sys::cl_gl_object_type);
 
-impl Context {
-    /// Wraps an OpenGL buffer.
-    ///
-    /// `clCreateFromGLBuffer`, from `cl_khr_gl_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateFromGLBuffer.html)
-    ///
-    /// # Safety
-    ///
-    /// The OpenGL object must be live, and belong to the OpenGL context or device that this
-    /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with OpenGL.
-    #[doc(alias = "clCreateFromGLBuffer")]
-    #[inline]
-    pub unsafe fn create_from_gl_buffer(
-        &self,
-        flags: MemFlags,
-        bufobj: u32,
-    ) -> Result<Mem> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call("clCreateFromGLBuffer", api.clCreateFromGLBuffer.is_some())?;
-        let mut code = 0;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let result = unsafe {
-            api.clCreateFromGLBuffer(self.as_raw(), flags.0, bufobj, &mut code)
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-
-    /// Wraps one level of an OpenGL texture.
-    ///
-    /// `clCreateFromGLTexture`, from `cl_khr_gl_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateFromGLTexture.html)
-    ///
-    /// # Safety
-    ///
-    /// The OpenGL object must be live, and belong to the OpenGL context or device that this
-    /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with OpenGL.
-    #[doc(alias = "clCreateFromGLTexture")]
-    #[inline]
-    pub unsafe fn create_from_gl_texture(
-        &self,
-        flags: MemFlags,
-        target: u32,
-        miplevel: i32,
-        texture: u32,
-    ) -> Result<Mem> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clCreateFromGLTexture",
-                api.clCreateFromGLTexture.is_some(),
-            )?;
-        let mut code = 0;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let result = unsafe {
-            api.clCreateFromGLTexture(
-                self.as_raw(),
-                flags.0,
-                target,
-                miplevel,
-                texture,
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-
-    /// Wraps an OpenGL renderbuffer.
-    ///
-    /// `clCreateFromGLRenderbuffer`, from `cl_khr_gl_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateFromGLRenderbuffer.html)
-    ///
-    /// # Safety
-    ///
-    /// The OpenGL object must be live, and belong to the OpenGL context or device that this
-    /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with OpenGL.
-    #[doc(alias = "clCreateFromGLRenderbuffer")]
-    #[inline]
-    pub unsafe fn create_from_gl_renderbuffer(
-        &self,
-        flags: MemFlags,
-        renderbuffer: u32,
-    ) -> Result<Mem> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clCreateFromGLRenderbuffer",
-                api.clCreateFromGLRenderbuffer.is_some(),
-            )?;
-        let mut code = 0;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let result = unsafe {
-            api.clCreateFromGLRenderbuffer(
-                self.as_raw(),
-                flags.0,
-                renderbuffer,
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-
-    /// Wraps one level of a 2D OpenGL texture.
-    ///
-    /// `clCreateFromGLTexture2D`, from `cl_khr_gl_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
-    ///
-    /// # Safety
-    ///
-    /// The OpenGL object must be live, and belong to the OpenGL context or device that this
-    /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with OpenGL.
-    #[doc(alias = "clCreateFromGLTexture2D")]
-    #[deprecated = "since OpenCL 1.2. Use `clCreateFromGLTexture`."]
-    #[inline]
-    pub unsafe fn create_from_gl_texture_2d(
-        &self,
-        flags: MemFlags,
-        target: u32,
-        miplevel: i32,
-        texture: u32,
-    ) -> Result<Mem> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clCreateFromGLTexture2D",
-                api.clCreateFromGLTexture2D.is_some(),
-            )?;
-        let mut code = 0;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let result = unsafe {
-            api.clCreateFromGLTexture2D(
-                self.as_raw(),
-                flags.0,
-                target,
-                miplevel,
-                texture,
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-
-    /// Wraps one level of a 3D OpenGL texture.
-    ///
-    /// `clCreateFromGLTexture3D`, from `cl_khr_gl_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
-    ///
-    /// # Safety
-    ///
-    /// The OpenGL object must be live, and belong to the OpenGL context or device that this
-    /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with OpenGL.
-    #[doc(alias = "clCreateFromGLTexture3D")]
-    #[deprecated = "since OpenCL 1.2. Use `clCreateFromGLTexture`."]
-    #[inline]
-    pub unsafe fn create_from_gl_texture_3d(
-        &self,
-        flags: MemFlags,
-        target: u32,
-        miplevel: i32,
-        texture: u32,
-    ) -> Result<Mem> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clCreateFromGLTexture3D",
-                api.clCreateFromGLTexture3D.is_some(),
-            )?;
-        let mut code = 0;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let result = unsafe {
-            api.clCreateFromGLTexture3D(
-                self.as_raw(),
-                flags.0,
-                target,
-                miplevel,
-                texture,
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-}
-
+/// # `cl_khr_gl_sharing`
 impl ContextProperties {
-    /// Sets `CL_GL_CONTEXT_KHR`.
+    /// The OpenGL context to share with.
+    ///
+    /// `CL_GL_CONTEXT_KHR`, from `cl_khr_gl_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
     ///
     /// # Safety
     ///
@@ -223,7 +32,10 @@ impl ContextProperties {
         self
     }
 
-    /// Sets `CL_EGL_DISPLAY_KHR`.
+    /// The `EGLDisplay` of the OpenGL context, where EGL made it.
+    ///
+    /// `CL_EGL_DISPLAY_KHR`, from `cl_khr_gl_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
     ///
     /// # Safety
     ///
@@ -237,7 +49,10 @@ impl ContextProperties {
         self
     }
 
-    /// Sets `CL_GLX_DISPLAY_KHR`.
+    /// The X `Display` of the OpenGL context, where GLX made it.
+    ///
+    /// `CL_GLX_DISPLAY_KHR`, from `cl_khr_gl_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
     ///
     /// # Safety
     ///
@@ -251,7 +66,10 @@ impl ContextProperties {
         self
     }
 
-    /// Sets `CL_WGL_HDC_KHR`.
+    /// The `HDC` of the OpenGL context, on Windows.
+    ///
+    /// `CL_WGL_HDC_KHR`, from `cl_khr_gl_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
     ///
     /// # Safety
     ///
@@ -265,7 +83,10 @@ impl ContextProperties {
         self
     }
 
-    /// Sets `CL_CGL_SHAREGROUP_KHR`.
+    /// The CGL share group to share with, on macOS.
+    ///
+    /// `CL_CGL_SHAREGROUP_KHR`, from `cl_khr_gl_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
     ///
     /// # Safety
     ///
@@ -280,333 +101,73 @@ impl ContextProperties {
     }
 }
 
+/// # `cl_khr_gl_sharing`
 impl ErrorCode {
-    /// `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`
+    /// The properties name no usable OpenGL context or share group.
+    ///
+    /// `CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR`, from `cl_khr_gl_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
     #[doc(alias = "CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR")]
     pub const INVALID_GL_SHAREGROUP_REFERENCE_KHR: Self = Self(
         sys::CL_INVALID_GL_SHAREGROUP_REFERENCE_KHR,
     );
 }
 
+/// # `cl_khr_gl_sharing`
 impl GlObjectType {
-    /// `CL_GL_OBJECT_BUFFER`
+    /// The memory is an OpenGL buffer.
+    ///
+    /// `CL_GL_OBJECT_BUFFER`, from `cl_khr_gl_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
     #[doc(alias = "CL_GL_OBJECT_BUFFER")]
     pub const BUFFER: Self = Self(sys::CL_GL_OBJECT_BUFFER);
 
-    /// `CL_GL_OBJECT_TEXTURE2D`
+    /// The memory is a 2D texture.
+    ///
+    /// `CL_GL_OBJECT_TEXTURE2D`, from `cl_khr_gl_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
     #[doc(alias = "CL_GL_OBJECT_TEXTURE2D")]
     pub const TEXTURE2D: Self = Self(sys::CL_GL_OBJECT_TEXTURE2D);
 
-    /// `CL_GL_OBJECT_TEXTURE3D`
+    /// The memory is a 3D texture.
+    ///
+    /// `CL_GL_OBJECT_TEXTURE3D`, from `cl_khr_gl_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
     #[doc(alias = "CL_GL_OBJECT_TEXTURE3D")]
     pub const TEXTURE3D: Self = Self(sys::CL_GL_OBJECT_TEXTURE3D);
 
-    /// `CL_GL_OBJECT_RENDERBUFFER`
+    /// The memory is a renderbuffer.
+    ///
+    /// `CL_GL_OBJECT_RENDERBUFFER`, from `cl_khr_gl_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
     #[doc(alias = "CL_GL_OBJECT_RENDERBUFFER")]
     pub const RENDERBUFFER: Self = Self(sys::CL_GL_OBJECT_RENDERBUFFER);
 
-    /// `CL_GL_OBJECT_TEXTURE2D_ARRAY`
+    /// The memory is an array of 2D textures.
+    ///
+    /// `CL_GL_OBJECT_TEXTURE2D_ARRAY`, from `cl_khr_gl_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
     #[doc(alias = "CL_GL_OBJECT_TEXTURE2D_ARRAY")]
     pub const TEXTURE2D_ARRAY: Self = Self(sys::CL_GL_OBJECT_TEXTURE2D_ARRAY);
 
-    /// `CL_GL_OBJECT_TEXTURE1D`
+    /// The memory is a 1D texture.
+    ///
+    /// `CL_GL_OBJECT_TEXTURE1D`, from `cl_khr_gl_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
     #[doc(alias = "CL_GL_OBJECT_TEXTURE1D")]
     pub const TEXTURE1D: Self = Self(sys::CL_GL_OBJECT_TEXTURE1D);
 
-    /// `CL_GL_OBJECT_TEXTURE1D_ARRAY`
+    /// The memory is an array of 1D textures.
+    ///
+    /// `CL_GL_OBJECT_TEXTURE1D_ARRAY`, from `cl_khr_gl_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
     #[doc(alias = "CL_GL_OBJECT_TEXTURE1D_ARRAY")]
     pub const TEXTURE1D_ARRAY: Self = Self(sys::CL_GL_OBJECT_TEXTURE1D_ARRAY);
 
-    /// `CL_GL_OBJECT_TEXTURE_BUFFER`
+    /// The memory is a buffer texture.
+    ///
+    /// `CL_GL_OBJECT_TEXTURE_BUFFER`, from `cl_khr_gl_sharing`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
     #[doc(alias = "CL_GL_OBJECT_TEXTURE_BUFFER")]
     pub const TEXTURE_BUFFER: Self = Self(sys::CL_GL_OBJECT_TEXTURE_BUFFER);
-}
-
-impl Mem {
-    /// The kind and the name of the OpenGL object that this wraps.
-    ///
-    /// `clGetGLObjectInfo`, from `cl_khr_gl_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetGLObjectInfo.html)
-    #[doc(alias = "clGetGLObjectInfo")]
-    #[inline]
-    pub fn gl_object_info(&self) -> Result<(GlObjectType, u32)> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call("clGetGLObjectInfo", api.clGetGLObjectInfo.is_some())?;
-        let mut gl_object_type = Default::default();
-        let mut gl_object_name = Default::default();
-        // SAFETY: the handles are live, and each pointer is to one value.
-        let code = unsafe {
-            api.clGetGLObjectInfo(
-                self.as_raw(),
-                &mut gl_object_type,
-                &mut gl_object_name,
-            )
-        };
-        call.check(code)?;
-        Ok((GlObjectType(gl_object_type), gl_object_name))
-    }
-
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_gl_texture_info<R: Reply>(
-        &self,
-        param_name: sys::cl_gl_texture_info,
-    ) -> Result<R> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call("clGetGLTextureInfo", api.clGetGLTextureInfo.is_some())?;
-        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
-        // vouches for `R`.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api
-                        .clGetGLTextureInfo(
-                            self.as_raw(),
-                            param_name,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Asks any query about the OpenGL texture that this wraps, for its bytes.
-    ///
-    /// `clGetGLTextureInfo`, from `cl_khr_gl_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetGLTextureInfo.html)
-    #[doc(alias = "clGetGLTextureInfo")]
-    #[inline]
-    pub fn gl_texture_info_bytes(
-        &self,
-        param_name: sys::cl_gl_texture_info,
-    ) -> Result<Vec<u8>> {
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_gl_texture_info(param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// Asks for `CL_GL_TEXTURE_TARGET`.
-    ///
-    /// From `cl_khr_gl_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
-    #[doc(alias = "CL_GL_TEXTURE_TARGET")]
-    #[inline]
-    pub fn gl_texture_target(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_GL_TEXTURE_TARGET",
-                self.typed_gl_texture_info(sys::CL_GL_TEXTURE_TARGET),
-            )
-        }
-    }
-
-    /// Asks for `CL_GL_MIPMAP_LEVEL`.
-    ///
-    /// From `cl_khr_gl_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
-    #[doc(alias = "CL_GL_MIPMAP_LEVEL")]
-    #[inline]
-    pub fn gl_mipmap_level(&self) -> Result<i32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_GL_MIPMAP_LEVEL",
-                self.typed_gl_texture_info(sys::CL_GL_MIPMAP_LEVEL),
-            )
-        }
-    }
-}
-
-impl Platform {
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_gl_context_info_khr<R: Reply>(
-        &self,
-        properties: &ContextProperties,
-        param_name: sys::cl_gl_context_info,
-    ) -> Result<R> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clGetGLContextInfoKHR",
-                api.clGetGLContextInfoKHR.is_some(),
-            )?;
-        let properties = properties.terminated(call)?;
-        // SAFETY: the buffer has the size that is passed, the properties are terminated, and the
-        // caller vouches for `R`.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api
-                        .clGetGLContextInfoKHR(
-                            list_pointer(&properties),
-                            param_name,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Asks which devices can share with the OpenGL context in the properties, for the bytes.
-    ///
-    /// `clGetGLContextInfoKHR`, from `cl_khr_gl_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetGLContextInfoKHR.html)
-    #[doc(alias = "clGetGLContextInfoKHR")]
-    #[inline]
-    pub fn gl_context_info_khr_bytes(
-        &self,
-        properties: &ContextProperties,
-        param_name: sys::cl_gl_context_info,
-    ) -> Result<Vec<u8>> {
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_gl_context_info_khr(properties, param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// Asks for `CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR`.
-    ///
-    /// From `cl_khr_gl_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
-    #[doc(alias = "CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR")]
-    #[inline]
-    pub fn current_device_for_gl_context_khr(
-        &self,
-        properties: &ContextProperties,
-    ) -> Result<Option<Device>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR",
-                self
-                    .typed_gl_context_info_khr(
-                        properties,
-                        sys::CL_CURRENT_DEVICE_FOR_GL_CONTEXT_KHR,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICES_FOR_GL_CONTEXT_KHR`.
-    ///
-    /// From `cl_khr_gl_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_gl_sharing.html)
-    #[doc(alias = "CL_DEVICES_FOR_GL_CONTEXT_KHR")]
-    #[inline]
-    pub fn devices_for_gl_context_khr(
-        &self,
-        properties: &ContextProperties,
-    ) -> Result<Vec<Device>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICES_FOR_GL_CONTEXT_KHR",
-                self
-                    .typed_gl_context_info_khr(
-                        properties,
-                        sys::CL_DEVICES_FOR_GL_CONTEXT_KHR,
-                    ),
-            )
-        }
-    }
-}
-
-impl Queue {
-    /// Enqueues taking objects over from OpenGL.
-    ///
-    /// `clEnqueueAcquireGLObjects`, from `cl_khr_gl_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueAcquireGLObjects.html)
-    ///
-    /// # Safety
-    ///
-    /// OpenGL must have finished with the objects, and must not use them until they are
-    /// released.
-    #[doc(alias = "clEnqueueAcquireGLObjects")]
-    #[inline]
-    pub unsafe fn acquire_gl_objects(
-        &self,
-        mem_objects: &[&Mem],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueAcquireGLObjects",
-                api.clEnqueueAcquireGLObjects.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_mem_objects = call.objects(mem_objects)?;
-        let using_mem_objects = Mem::access_all(call, mem_objects)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueAcquireGLObjects(
-                self.as_raw(),
-                raw_mem_objects.count(),
-                raw_mem_objects.as_ptr(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
-    }
-
-    /// Enqueues handing objects back to OpenGL.
-    ///
-    /// `clEnqueueReleaseGLObjects`, from `cl_khr_gl_sharing`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReleaseGLObjects.html)
-    ///
-    /// # Safety
-    ///
-    /// The objects must have been acquired. OpenGL must not use them until this command is
-    /// complete.
-    #[doc(alias = "clEnqueueReleaseGLObjects")]
-    #[inline]
-    pub unsafe fn release_gl_objects(
-        &self,
-        mem_objects: &[&Mem],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueReleaseGLObjects",
-                api.clEnqueueReleaseGLObjects.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_mem_objects = call.objects(mem_objects)?;
-        let using_mem_objects = Mem::access_all(call, mem_objects)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueReleaseGLObjects(
-                self.as_raw(),
-                raw_mem_objects.count(),
-                raw_mem_objects.as_ptr(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
-    }
 }

@@ -25,14 +25,22 @@ impl Counted for sys::_cl_semaphore_khr {
     }
 }
 
-/// A list of `cl_semaphore_properties_khr`. Its terminator is added when it is passed.
+/// The settings of a new semaphore.
+///
+/// `cl_semaphore_properties_khr`, from `cl_khr_semaphore`.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
+///
+/// Start with `new`, and chain its setters. The 0 that ends the list is added for you.
 #[doc(alias = "cl_semaphore_properties_khr")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct SemaphorePropertiesKhr(PropertyList);
 properties!(SemaphorePropertiesKhr, sys::cl_semaphore_properties_khr, None);
 
-/// The values of `cl_semaphore_type_khr`.
+/// The kinds of semaphore.
+///
+/// `cl_semaphore_type_khr`, from `cl_khr_semaphore`.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
 #[doc(alias = "cl_semaphore_type_khr")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -40,335 +48,39 @@ pub struct SemaphoreTypeKhr(sys::cl_semaphore_type_khr);
 enumeration!(SemaphoreTypeKhr, sys::cl_semaphore_type_khr);
 integer_reply!(SemaphoreTypeKhr, sys::cl_semaphore_type_khr);
 
+/// # `cl_khr_semaphore`
 impl CommandType {
-    /// `CL_COMMAND_SEMAPHORE_WAIT_KHR`
+    /// The event comes from [`Queue::wait_semaphores_khr`].
+    ///
+    /// `CL_COMMAND_SEMAPHORE_WAIT_KHR`, from `cl_khr_semaphore`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
     #[doc(alias = "CL_COMMAND_SEMAPHORE_WAIT_KHR")]
     pub const SEMAPHORE_WAIT_KHR: Self = Self(sys::CL_COMMAND_SEMAPHORE_WAIT_KHR);
 
-    /// `CL_COMMAND_SEMAPHORE_SIGNAL_KHR`
+    /// The event comes from [`Queue::signal_semaphores_khr`].
+    ///
+    /// `CL_COMMAND_SEMAPHORE_SIGNAL_KHR`, from `cl_khr_semaphore`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
     #[doc(alias = "CL_COMMAND_SEMAPHORE_SIGNAL_KHR")]
     pub const SEMAPHORE_SIGNAL_KHR: Self = Self(sys::CL_COMMAND_SEMAPHORE_SIGNAL_KHR);
 }
 
-impl Context {
-    /// Creates a semaphore.
-    ///
-    /// The properties must give its type.
-    ///
-    /// `clCreateSemaphoreWithPropertiesKHR`, from `cl_khr_semaphore`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSemaphoreWithPropertiesKHR.html)
-    #[doc(alias = "clCreateSemaphoreWithPropertiesKHR")]
-    #[inline]
-    pub fn create_semaphore_with_properties_khr(
-        &self,
-        sema_props: &SemaphorePropertiesKhr,
-    ) -> Result<SemaphoreKhr> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clCreateSemaphoreWithPropertiesKHR",
-                api.clCreateSemaphoreWithPropertiesKHR.is_some(),
-            )?;
-        let sema_props = sema_props.terminated(call)?;
-        let mut code = 0;
-        // SAFETY: the properties are terminated, and the handles are live.
-        let result = unsafe {
-            api.clCreateSemaphoreWithPropertiesKHR(
-                self.as_raw(),
-                list_pointer(&sema_props),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-}
-
-impl Device {
-    /// Asks for `CL_DEVICE_SEMAPHORE_TYPES_KHR`.
-    ///
-    /// From `cl_khr_semaphore`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
-    #[doc(alias = "CL_DEVICE_SEMAPHORE_TYPES_KHR")]
-    #[inline]
-    pub fn semaphore_types_khr(&self) -> Result<Vec<SemaphoreTypeKhr>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_SEMAPHORE_TYPES_KHR",
-                self.typed_info(sys::CL_DEVICE_SEMAPHORE_TYPES_KHR),
-            )
-        }
-    }
-}
-
+/// # `cl_khr_semaphore`
 impl ErrorCode {
-    /// `CL_INVALID_SEMAPHORE_KHR`
+    /// The handle is no live semaphore.
+    ///
+    /// `CL_INVALID_SEMAPHORE_KHR`, from `cl_khr_semaphore`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
     #[doc(alias = "CL_INVALID_SEMAPHORE_KHR")]
     pub const INVALID_SEMAPHORE_KHR: Self = Self(sys::CL_INVALID_SEMAPHORE_KHR);
 }
 
-impl Platform {
-    /// Asks for `CL_PLATFORM_SEMAPHORE_TYPES_KHR`.
-    ///
-    /// From `cl_khr_semaphore`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
-    #[doc(alias = "CL_PLATFORM_SEMAPHORE_TYPES_KHR")]
-    #[inline]
-    pub fn semaphore_types_khr(&self) -> Result<Vec<SemaphoreTypeKhr>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PLATFORM_SEMAPHORE_TYPES_KHR",
-                self.typed_info(sys::CL_PLATFORM_SEMAPHORE_TYPES_KHR),
-            )
-        }
-    }
-}
-
-impl Queue {
-    /// Makes later commands wait for the semaphores.
-    ///
-    /// Binary ones take no payloads.
-    ///
-    /// `clEnqueueWaitSemaphoresKHR`, from `cl_khr_semaphore`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWaitSemaphoresKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// The signals of a binary semaphore and the waits for it must take turns.
-    #[doc(alias = "clEnqueueWaitSemaphoresKHR")]
-    #[inline]
-    pub unsafe fn wait_semaphores_khr(
-        &self,
-        sema_objects: &[&SemaphoreKhr],
-        sema_payload_list: &[u64],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueWaitSemaphoresKHR",
-                api.clEnqueueWaitSemaphoresKHR.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_sema_objects = call.objects(sema_objects)?;
-        if !sema_payload_list.is_empty() {
-            call.same_length(sema_objects.len(), sema_payload_list.len())?;
-        }
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, each list has the length that is passed, and the caller
-        // upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueWaitSemaphoresKHR(
-                self.as_raw(),
-                raw_sema_objects.count(),
-                raw_sema_objects.as_ptr(),
-                list_pointer(sema_payload_list).cast(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[]) }
-    }
-
-    /// Enqueues signalling the semaphores.
-    ///
-    /// Binary ones take no payloads.
-    ///
-    /// `clEnqueueSignalSemaphoresKHR`, from `cl_khr_semaphore`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSignalSemaphoresKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// The signals of a binary semaphore and the waits for it must take turns.
-    #[doc(alias = "clEnqueueSignalSemaphoresKHR")]
-    #[inline]
-    pub unsafe fn signal_semaphores_khr(
-        &self,
-        sema_objects: &[&SemaphoreKhr],
-        sema_payload_list: &[u64],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clEnqueueSignalSemaphoresKHR",
-                api.clEnqueueSignalSemaphoresKHR.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_sema_objects = call.objects(sema_objects)?;
-        if !sema_payload_list.is_empty() {
-            call.same_length(sema_objects.len(), sema_payload_list.len())?;
-        }
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, each list has the length that is passed, and the caller
-        // upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueSignalSemaphoresKHR(
-                self.as_raw(),
-                raw_sema_objects.count(),
-                raw_sema_objects.as_ptr(),
-                list_pointer(sema_payload_list).cast(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[]) }
-    }
-}
-
-impl SemaphoreKhr {
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_info<R: Reply>(
-        &self,
-        param_name: sys::cl_semaphore_info_khr,
-    ) -> Result<R> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clGetSemaphoreInfoKHR",
-                api.clGetSemaphoreInfoKHR.is_some(),
-            )?;
-        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
-        // vouches for `R`.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api
-                        .clGetSemaphoreInfoKHR(
-                            self.as_raw(),
-                            param_name,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Asks the semaphore any query, for its bytes.
-    ///
-    /// `clGetSemaphoreInfoKHR`, from `cl_khr_semaphore`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSemaphoreInfoKHR.html)
-    #[doc(alias = "clGetSemaphoreInfoKHR")]
-    #[inline]
-    pub fn info_bytes(&self, param_name: sys::cl_semaphore_info_khr) -> Result<Vec<u8>> {
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_info(param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// Asks for `CL_SEMAPHORE_CONTEXT_KHR`.
-    ///
-    /// From `cl_khr_semaphore`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
-    #[doc(alias = "CL_SEMAPHORE_CONTEXT_KHR")]
-    #[inline]
-    pub fn context(&self) -> Result<Context> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_SEMAPHORE_CONTEXT_KHR",
-                self.typed_info(sys::CL_SEMAPHORE_CONTEXT_KHR),
-            )
-        }
-    }
-
-    /// Asks for `CL_SEMAPHORE_REFERENCE_COUNT_KHR`.
-    ///
-    /// From `cl_khr_semaphore`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
-    #[doc(alias = "CL_SEMAPHORE_REFERENCE_COUNT_KHR")]
-    #[inline]
-    pub fn reference_count(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_SEMAPHORE_REFERENCE_COUNT_KHR",
-                self.typed_info(sys::CL_SEMAPHORE_REFERENCE_COUNT_KHR),
-            )
-        }
-    }
-
-    /// Asks for `CL_SEMAPHORE_PROPERTIES_KHR`.
-    ///
-    /// From `cl_khr_semaphore`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
-    #[doc(alias = "CL_SEMAPHORE_PROPERTIES_KHR")]
-    #[inline]
-    pub fn properties(&self) -> Result<Vec<u64>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_SEMAPHORE_PROPERTIES_KHR",
-                self.typed_info(sys::CL_SEMAPHORE_PROPERTIES_KHR),
-            )
-        }
-    }
-
-    /// Asks for `CL_SEMAPHORE_PAYLOAD_KHR`.
-    ///
-    /// From `cl_khr_semaphore`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
-    #[doc(alias = "CL_SEMAPHORE_PAYLOAD_KHR")]
-    #[inline]
-    pub fn payload(&self) -> Result<u64> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_SEMAPHORE_PAYLOAD_KHR",
-                self.typed_info(sys::CL_SEMAPHORE_PAYLOAD_KHR),
-            )
-        }
-    }
-
-    /// Asks for `CL_SEMAPHORE_TYPE_KHR`.
-    ///
-    /// From `cl_khr_semaphore`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
-    #[doc(alias = "CL_SEMAPHORE_TYPE_KHR")]
-    #[inline]
-    pub fn semaphore_type(&self) -> Result<SemaphoreTypeKhr> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_SEMAPHORE_TYPE_KHR",
-                self.typed_info(sys::CL_SEMAPHORE_TYPE_KHR),
-            )
-        }
-    }
-
-    /// Asks for `CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR`.
-    ///
-    /// From `cl_khr_semaphore`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
-    #[doc(alias = "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR")]
-    #[inline]
-    pub fn device_handle_list(&self) -> Result<Vec<Device>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR",
-                self.typed_info(sys::CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR),
-            )
-        }
-    }
-}
-
+/// # `cl_khr_semaphore`
 impl SemaphorePropertiesKhr {
-    /// Sets `CL_SEMAPHORE_TYPE_KHR`.
+    /// The kind of semaphore. It must be given when one is created.
+    ///
+    /// `CL_SEMAPHORE_TYPE_KHR`, from `cl_khr_semaphore`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
     #[doc(alias = "CL_SEMAPHORE_TYPE_KHR")]
     #[inline]
     pub fn semaphore_type(mut self, value: SemaphoreTypeKhr) -> Self {
@@ -376,7 +88,10 @@ impl SemaphorePropertiesKhr {
         self
     }
 
-    /// Sets `CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR`.
+    /// The device that may use the semaphore, as a list of one.
+    ///
+    /// `CL_SEMAPHORE_DEVICE_HANDLE_LIST_KHR`, from `cl_khr_semaphore`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
     ///
     /// # Safety
     ///
@@ -393,8 +108,12 @@ impl SemaphorePropertiesKhr {
     }
 }
 
+/// # `cl_khr_semaphore`
 impl SemaphoreTypeKhr {
-    /// `CL_SEMAPHORE_TYPE_BINARY_KHR`
+    /// A semaphore that is either signalled or not.
+    ///
+    /// `CL_SEMAPHORE_TYPE_BINARY_KHR`, from `cl_khr_semaphore`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
     #[doc(alias = "CL_SEMAPHORE_TYPE_BINARY_KHR")]
     pub const BINARY: Self = Self(sys::CL_SEMAPHORE_TYPE_BINARY_KHR);
 }

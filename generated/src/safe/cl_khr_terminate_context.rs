@@ -2,7 +2,10 @@
 
 // cl_khr_terminate_context
 
-/// The flags of `cl_device_terminate_capability_khr`.
+/// What a device can stop while it is running.
+///
+/// `cl_device_terminate_capability_khr`, from `cl_khr_terminate_context`.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_terminate_context.html)
 #[doc(alias = "cl_device_terminate_capability_khr")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,34 +13,12 @@ pub struct DeviceTerminateCapabilityKhr(sys::cl_device_terminate_capability_khr)
 flags!(DeviceTerminateCapabilityKhr, sys::cl_device_terminate_capability_khr);
 integer_reply!(DeviceTerminateCapabilityKhr, sys::cl_device_terminate_capability_khr);
 
-impl Context {
-    /// Ends all of the context's work, and makes its objects invalid.
-    ///
-    /// `clTerminateContextKHR`, from `cl_khr_terminate_context`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clTerminateContextKHR.html)
-    ///
-    /// # Safety
-    ///
-    /// None of the context's memory may be mapped or in a transfer, and its objects may then
-    /// only be dropped.
-    #[doc(alias = "clTerminateContextKHR")]
-    #[inline]
-    pub unsafe fn terminate_khr(&self) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call(
-                "clTerminateContextKHR",
-                api.clTerminateContextKHR.is_some(),
-            )?;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe { api.clTerminateContextKHR(self.as_raw()) };
-        call.check(code)
-    }
-}
-
+/// # `cl_khr_terminate_context`
 impl ContextProperties {
-    /// Sets `CL_CONTEXT_TERMINATE_KHR`.
+    /// Whether [`Context::terminate_khr`] may stop the context. The default is false.
+    ///
+    /// `CL_CONTEXT_TERMINATE_KHR`, from `cl_khr_terminate_context`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_terminate_context.html)
     #[doc(alias = "CL_CONTEXT_TERMINATE_KHR")]
     #[inline]
     pub fn terminate_khr(mut self, value: bool) -> Self {
@@ -46,32 +27,22 @@ impl ContextProperties {
     }
 }
 
-impl Device {
-    /// Asks for `CL_DEVICE_TERMINATE_CAPABILITY_KHR`.
-    ///
-    /// From `cl_khr_terminate_context`.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_terminate_context.html)
-    #[doc(alias = "CL_DEVICE_TERMINATE_CAPABILITY_KHR")]
-    #[inline]
-    pub fn terminate_capability_khr(&self) -> Result<DeviceTerminateCapabilityKhr> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_TERMINATE_CAPABILITY_KHR",
-                self.typed_info(sys::CL_DEVICE_TERMINATE_CAPABILITY_KHR),
-            )
-        }
-    }
-}
-
+/// # `cl_khr_terminate_context`
 impl DeviceTerminateCapabilityKhr {
-    /// `CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR`
+    /// A whole context can be stopped, with [`Context::terminate_khr`].
+    ///
+    /// `CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR`, from `cl_khr_terminate_context`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_terminate_context.html)
     #[doc(alias = "CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR")]
     pub const CONTEXT: Self = Self(sys::CL_DEVICE_TERMINATE_CAPABILITY_CONTEXT_KHR);
 }
 
+/// # `cl_khr_terminate_context`
 impl ErrorCode {
-    /// `CL_CONTEXT_TERMINATED_KHR`
+    /// The context was stopped by [`Context::terminate_khr`], and takes no more work.
+    ///
+    /// `CL_CONTEXT_TERMINATED_KHR`, from `cl_khr_terminate_context`.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_terminate_context.html)
     #[doc(alias = "CL_CONTEXT_TERMINATED_KHR")]
     pub const CONTEXT_TERMINATED_KHR: Self = Self(sys::CL_CONTEXT_TERMINATED_KHR);
 }

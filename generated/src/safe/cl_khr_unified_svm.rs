@@ -2,7 +2,11 @@
 
 // cl_khr_unified_svm
 
-/// The flags of `cl_svm_capabilities_khr`.
+/// What can be done with one type of shared memory.
+///
+/// `cl_svm_capabilities_khr`, from `cl_khr_unified_svm` (experimental).
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 #[doc(alias = "cl_svm_capabilities_khr")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,14 +14,24 @@ pub struct SvmCapabilitiesKhr(sys::cl_svm_capabilities_khr);
 flags!(SvmCapabilitiesKhr, sys::cl_svm_capabilities_khr);
 integer_reply!(SvmCapabilitiesKhr, sys::cl_svm_capabilities_khr);
 
-/// A list of `cl_svm_alloc_properties_khr`. Its terminator is added when it is passed.
+/// A list of `cl_svm_alloc_properties_khr`.
+///
+/// `cl_svm_alloc_properties_khr`, from `cl_khr_unified_svm` (experimental).
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+///
+/// Start with `new`, and chain its setters. The 0 that ends the list is added for you.
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 #[doc(alias = "cl_svm_alloc_properties_khr")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct SvmAllocPropertiesKhr(PropertyList);
 properties!(SvmAllocPropertiesKhr, sys::cl_svm_alloc_properties_khr, None);
 
-/// The flags of `cl_svm_alloc_access_flags_khr`.
+/// The kinds of access that shared memory can do without.
+///
+/// `cl_svm_alloc_access_flags_khr`, from `cl_khr_unified_svm` (experimental).
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 #[doc(alias = "cl_svm_alloc_access_flags_khr")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -25,7 +39,13 @@ pub struct SvmAllocAccessFlagsKhr(sys::cl_svm_alloc_access_flags_khr);
 flags!(SvmAllocAccessFlagsKhr, sys::cl_svm_alloc_access_flags_khr);
 integer_reply!(SvmAllocAccessFlagsKhr, sys::cl_svm_alloc_access_flags_khr);
 
-/// A list of `cl_svm_free_properties_khr`. Its terminator is added when it is passed.
+/// A list of `cl_svm_free_properties_khr`.
+///
+/// `cl_svm_free_properties_khr`, from `cl_khr_unified_svm` (experimental).
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+///
+/// Start with `new`, and chain its setters. The 0 that ends the list is added for you.
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 #[doc(alias = "cl_svm_free_properties_khr")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
@@ -33,6 +53,10 @@ pub struct SvmFreePropertiesKhr(PropertyList);
 properties!(SvmFreePropertiesKhr, sys::cl_svm_free_properties_khr, None);
 
 /// The flags of `cl_svm_free_flags_khr`.
+///
+/// `cl_svm_free_flags_khr`, from `cl_khr_unified_svm` (experimental).
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 #[doc(alias = "cl_svm_free_flags_khr")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -40,11 +64,238 @@ pub struct SvmFreeFlagsKhr(sys::cl_svm_free_flags_khr);
 flags!(SvmFreeFlagsKhr, sys::cl_svm_free_flags_khr);
 integer_reply!(SvmFreeFlagsKhr, sys::cl_svm_free_flags_khr);
 
+/// # `cl_khr_unified_svm`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl Context {
+    /// The position of the allocation's type in `CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR`.
+    ///
+    /// `CL_SVM_INFO_TYPE_INDEX_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+    ///
+    /// # Safety
+    ///
+    /// The allocation that holds the address must not be freed during the call.
+    ///
+    /// Nothing checks `ptr`. Each must be as `clGetSVMPointerInfoKHR` requires, for as long as
+    /// the driver uses it.
+    #[doc(alias = "CL_SVM_INFO_TYPE_INDEX_KHR")]
+    #[inline]
+    pub unsafe fn svm_info_type_index_khr(
+        &self,
+        device: Option<&Device>,
+        ptr_: *const c_void,
+    ) -> Result<u32> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+        unsafe {
+            asked_for(
+                "CL_SVM_INFO_TYPE_INDEX_KHR",
+                self
+                    .typed_svm_pointer_info_khr(
+                        device,
+                        ptr_,
+                        sys::CL_SVM_INFO_TYPE_INDEX_KHR,
+                    ),
+            )
+        }
+    }
+
+    /// What can be done with the allocation.
+    ///
+    /// `CL_SVM_INFO_CAPABILITIES_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+    ///
+    /// # Safety
+    ///
+    /// The allocation that holds the address must not be freed during the call.
+    ///
+    /// Nothing checks `ptr`. Each must be as `clGetSVMPointerInfoKHR` requires, for as long as
+    /// the driver uses it.
+    #[doc(alias = "CL_SVM_INFO_CAPABILITIES_KHR")]
+    #[inline]
+    pub unsafe fn svm_info_capabilities_khr(
+        &self,
+        device: Option<&Device>,
+        ptr_: *const c_void,
+    ) -> Result<SvmCapabilitiesKhr> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+        unsafe {
+            asked_for(
+                "CL_SVM_INFO_CAPABILITIES_KHR",
+                self
+                    .typed_svm_pointer_info_khr(
+                        device,
+                        ptr_,
+                        sys::CL_SVM_INFO_CAPABILITIES_KHR,
+                    ),
+            )
+        }
+    }
+
+    /// The list of properties that the allocation was made with.
+    ///
+    /// `CL_SVM_INFO_PROPERTIES_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+    ///
+    /// # Safety
+    ///
+    /// The allocation that holds the address must not be freed during the call.
+    ///
+    /// Nothing checks `ptr`. Each must be as `clGetSVMPointerInfoKHR` requires, for as long as
+    /// the driver uses it.
+    #[doc(alias = "CL_SVM_INFO_PROPERTIES_KHR")]
+    #[inline]
+    pub unsafe fn svm_info_properties_khr(
+        &self,
+        device: Option<&Device>,
+        ptr_: *const c_void,
+    ) -> Result<Vec<u64>> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+        unsafe {
+            asked_for(
+                "CL_SVM_INFO_PROPERTIES_KHR",
+                self
+                    .typed_svm_pointer_info_khr(
+                        device,
+                        ptr_,
+                        sys::CL_SVM_INFO_PROPERTIES_KHR,
+                    ),
+            )
+        }
+    }
+
+    /// The kinds of access that the allocation was made without.
+    ///
+    /// `CL_SVM_INFO_ACCESS_FLAGS_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+    ///
+    /// # Safety
+    ///
+    /// The allocation that holds the address must not be freed during the call.
+    ///
+    /// Nothing checks `ptr`. Each must be as `clGetSVMPointerInfoKHR` requires, for as long as
+    /// the driver uses it.
+    #[doc(alias = "CL_SVM_INFO_ACCESS_FLAGS_KHR")]
+    #[inline]
+    pub unsafe fn svm_info_access_flags_khr(
+        &self,
+        device: Option<&Device>,
+        ptr_: *const c_void,
+    ) -> Result<SvmAllocAccessFlagsKhr> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+        unsafe {
+            asked_for(
+                "CL_SVM_INFO_ACCESS_FLAGS_KHR",
+                self
+                    .typed_svm_pointer_info_khr(
+                        device,
+                        ptr_,
+                        sys::CL_SVM_INFO_ACCESS_FLAGS_KHR,
+                    ),
+            )
+        }
+    }
+
+    /// The start of the allocation that the pointer lies in.
+    ///
+    /// `CL_SVM_INFO_BASE_PTR_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+    ///
+    /// # Safety
+    ///
+    /// The allocation that holds the address must not be freed during the call.
+    ///
+    /// Nothing checks `ptr`. Each must be as `clGetSVMPointerInfoKHR` requires, for as long as
+    /// the driver uses it.
+    #[doc(alias = "CL_SVM_INFO_BASE_PTR_KHR")]
+    #[inline]
+    pub unsafe fn svm_info_base_ptr_khr(
+        &self,
+        device: Option<&Device>,
+        ptr_: *const c_void,
+    ) -> Result<*mut c_void> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+        unsafe {
+            asked_for(
+                "CL_SVM_INFO_BASE_PTR_KHR",
+                self
+                    .typed_svm_pointer_info_khr(
+                        device,
+                        ptr_,
+                        sys::CL_SVM_INFO_BASE_PTR_KHR,
+                    ),
+            )
+        }
+    }
+
+    /// The size of the allocation that the pointer lies in, in bytes.
+    ///
+    /// `CL_SVM_INFO_SIZE_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+    ///
+    /// # Safety
+    ///
+    /// The allocation that holds the address must not be freed during the call.
+    ///
+    /// Nothing checks `ptr`. Each must be as `clGetSVMPointerInfoKHR` requires, for as long as
+    /// the driver uses it.
+    #[doc(alias = "CL_SVM_INFO_SIZE_KHR")]
+    #[inline]
+    pub unsafe fn svm_info_size_khr(
+        &self,
+        device: Option<&Device>,
+        ptr_: *const c_void,
+    ) -> Result<usize> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+        unsafe {
+            asked_for(
+                "CL_SVM_INFO_SIZE_KHR",
+                self.typed_svm_pointer_info_khr(device, ptr_, sys::CL_SVM_INFO_SIZE_KHR),
+            )
+        }
+    }
+
+    /// The device that the allocation was made for, if any.
+    ///
+    /// `CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+    ///
+    /// # Safety
+    ///
+    /// The allocation that holds the address must not be freed during the call.
+    ///
+    /// Nothing checks `ptr`. Each must be as `clGetSVMPointerInfoKHR` requires, for as long as
+    /// the driver uses it.
+    #[doc(alias = "CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR")]
+    #[inline]
+    pub unsafe fn svm_info_associated_device_handle_khr(
+        &self,
+        device: Option<&Device>,
+        ptr_: *const c_void,
+    ) -> Result<Option<Device>> {
+        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+        unsafe {
+            asked_for(
+                "CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR",
+                self
+                    .typed_svm_pointer_info_khr(
+                        device,
+                        ptr_,
+                        sys::CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR,
+                    ),
+            )
+        }
+    }
+
     /// Allocates raw shared virtual memory of one of the platform's types.
     ///
     /// `clSVMAllocWithPropertiesKHR`, from `cl_khr_unified_svm` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_unified_svm`.
+    /// * [`ErrorKind::Refused`] if `properties` has a value that safe code may not pass.
+    /// * [`ErrorKind::Driver`] if the driver reports a failure.
     #[doc(alias = "clSVMAllocWithPropertiesKHR")]
     #[inline]
     pub fn svm_alloc_with_properties_khr(
@@ -80,6 +331,12 @@ impl Context {
     ///
     /// `clSVMFreeWithPropertiesKHR`, from `cl_khr_unified_svm` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_unified_svm`.
+    /// * [`ErrorKind::Refused`] if `properties` has a value that safe code may not pass.
+    /// * [`ErrorKind::Driver`] if the driver reports a failure.
     ///
     /// # Safety
     ///
@@ -158,6 +415,12 @@ impl Context {
     /// `clGetSVMPointerInfoKHR`, from `cl_khr_unified_svm` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_unified_svm`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform.
+    /// * [`ErrorKind::Driver`] if the driver reports a failure.
+    ///
     /// # Safety
     ///
     /// The allocation that holds the address must not be freed during the call.
@@ -183,6 +446,12 @@ impl Context {
     ///
     /// `clGetSVMSuggestedTypeIndexKHR`, from `cl_khr_unified_svm` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_unified_svm`.
+    /// * [`ErrorKind::Refused`] if `properties` has a value that safe code may not pass.
+    /// * [`ErrorKind::Driver`] if the driver reports a failure.
     #[doc(alias = "clGetSVMSuggestedTypeIndexKHR")]
     #[inline]
     pub fn svm_suggested_type_index_khr(
@@ -216,231 +485,14 @@ impl Context {
         call.check(code)?;
         Ok(suggested_svm_type_index)
     }
-
-    /// Asks for `CL_SVM_INFO_TYPE_INDEX_KHR`.
-    ///
-    /// From `cl_khr_unified_svm` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
-    ///
-    /// # Safety
-    ///
-    /// The allocation that holds the address must not be freed during the call.
-    ///
-    /// Nothing checks `ptr`. Each must be as `clGetSVMPointerInfoKHR` requires, for as long as
-    /// the driver uses it.
-    #[doc(alias = "CL_SVM_INFO_TYPE_INDEX_KHR")]
-    #[inline]
-    pub unsafe fn svm_info_type_index_khr(
-        &self,
-        device: Option<&Device>,
-        ptr_: *const c_void,
-    ) -> Result<u32> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_SVM_INFO_TYPE_INDEX_KHR",
-                self
-                    .typed_svm_pointer_info_khr(
-                        device,
-                        ptr_,
-                        sys::CL_SVM_INFO_TYPE_INDEX_KHR,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_SVM_INFO_CAPABILITIES_KHR`.
-    ///
-    /// From `cl_khr_unified_svm` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
-    ///
-    /// # Safety
-    ///
-    /// The allocation that holds the address must not be freed during the call.
-    ///
-    /// Nothing checks `ptr`. Each must be as `clGetSVMPointerInfoKHR` requires, for as long as
-    /// the driver uses it.
-    #[doc(alias = "CL_SVM_INFO_CAPABILITIES_KHR")]
-    #[inline]
-    pub unsafe fn svm_info_capabilities_khr(
-        &self,
-        device: Option<&Device>,
-        ptr_: *const c_void,
-    ) -> Result<SvmCapabilitiesKhr> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_SVM_INFO_CAPABILITIES_KHR",
-                self
-                    .typed_svm_pointer_info_khr(
-                        device,
-                        ptr_,
-                        sys::CL_SVM_INFO_CAPABILITIES_KHR,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_SVM_INFO_PROPERTIES_KHR`.
-    ///
-    /// From `cl_khr_unified_svm` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
-    ///
-    /// # Safety
-    ///
-    /// The allocation that holds the address must not be freed during the call.
-    ///
-    /// Nothing checks `ptr`. Each must be as `clGetSVMPointerInfoKHR` requires, for as long as
-    /// the driver uses it.
-    #[doc(alias = "CL_SVM_INFO_PROPERTIES_KHR")]
-    #[inline]
-    pub unsafe fn svm_info_properties_khr(
-        &self,
-        device: Option<&Device>,
-        ptr_: *const c_void,
-    ) -> Result<Vec<u64>> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_SVM_INFO_PROPERTIES_KHR",
-                self
-                    .typed_svm_pointer_info_khr(
-                        device,
-                        ptr_,
-                        sys::CL_SVM_INFO_PROPERTIES_KHR,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_SVM_INFO_ACCESS_FLAGS_KHR`.
-    ///
-    /// From `cl_khr_unified_svm` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
-    ///
-    /// # Safety
-    ///
-    /// The allocation that holds the address must not be freed during the call.
-    ///
-    /// Nothing checks `ptr`. Each must be as `clGetSVMPointerInfoKHR` requires, for as long as
-    /// the driver uses it.
-    #[doc(alias = "CL_SVM_INFO_ACCESS_FLAGS_KHR")]
-    #[inline]
-    pub unsafe fn svm_info_access_flags_khr(
-        &self,
-        device: Option<&Device>,
-        ptr_: *const c_void,
-    ) -> Result<SvmAllocAccessFlagsKhr> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_SVM_INFO_ACCESS_FLAGS_KHR",
-                self
-                    .typed_svm_pointer_info_khr(
-                        device,
-                        ptr_,
-                        sys::CL_SVM_INFO_ACCESS_FLAGS_KHR,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_SVM_INFO_BASE_PTR_KHR`.
-    ///
-    /// From `cl_khr_unified_svm` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
-    ///
-    /// # Safety
-    ///
-    /// The allocation that holds the address must not be freed during the call.
-    ///
-    /// Nothing checks `ptr`. Each must be as `clGetSVMPointerInfoKHR` requires, for as long as
-    /// the driver uses it.
-    #[doc(alias = "CL_SVM_INFO_BASE_PTR_KHR")]
-    #[inline]
-    pub unsafe fn svm_info_base_ptr_khr(
-        &self,
-        device: Option<&Device>,
-        ptr_: *const c_void,
-    ) -> Result<*mut c_void> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_SVM_INFO_BASE_PTR_KHR",
-                self
-                    .typed_svm_pointer_info_khr(
-                        device,
-                        ptr_,
-                        sys::CL_SVM_INFO_BASE_PTR_KHR,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_SVM_INFO_SIZE_KHR`.
-    ///
-    /// From `cl_khr_unified_svm` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
-    ///
-    /// # Safety
-    ///
-    /// The allocation that holds the address must not be freed during the call.
-    ///
-    /// Nothing checks `ptr`. Each must be as `clGetSVMPointerInfoKHR` requires, for as long as
-    /// the driver uses it.
-    #[doc(alias = "CL_SVM_INFO_SIZE_KHR")]
-    #[inline]
-    pub unsafe fn svm_info_size_khr(
-        &self,
-        device: Option<&Device>,
-        ptr_: *const c_void,
-    ) -> Result<usize> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_SVM_INFO_SIZE_KHR",
-                self.typed_svm_pointer_info_khr(device, ptr_, sys::CL_SVM_INFO_SIZE_KHR),
-            )
-        }
-    }
-
-    /// Asks for `CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR`.
-    ///
-    /// From `cl_khr_unified_svm` (experimental).
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
-    ///
-    /// # Safety
-    ///
-    /// The allocation that holds the address must not be freed during the call.
-    ///
-    /// Nothing checks `ptr`. Each must be as `clGetSVMPointerInfoKHR` requires, for as long as
-    /// the driver uses it.
-    #[doc(alias = "CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR")]
-    #[inline]
-    pub unsafe fn svm_info_associated_device_handle_khr(
-        &self,
-        device: Option<&Device>,
-        ptr_: *const c_void,
-    ) -> Result<Option<Device>> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
-        unsafe {
-            asked_for(
-                "CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR",
-                self
-                    .typed_svm_pointer_info_khr(
-                        device,
-                        ptr_,
-                        sys::CL_SVM_INFO_ASSOCIATED_DEVICE_HANDLE_KHR,
-                    ),
-            )
-        }
-    }
 }
 
+/// # `cl_khr_unified_svm`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl Device {
-    /// Asks for `CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR`.
+    /// For each type of shared virtual memory, what the device can do with it.
     ///
-    /// From `cl_khr_unified_svm` (experimental).
+    /// `CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR`, from `cl_khr_unified_svm` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_DEVICE_SVM_TYPE_CAPABILITIES_KHR")]
     #[inline]
@@ -455,10 +507,12 @@ impl Device {
     }
 }
 
+/// # `cl_khr_unified_svm`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl Platform {
-    /// Asks for `CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR`.
+    /// For each type of shared virtual memory, what the platform can do with it.
     ///
-    /// From `cl_khr_unified_svm` (experimental).
+    /// `CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR`, from `cl_khr_unified_svm` (experimental).
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_PLATFORM_SVM_TYPE_CAPABILITIES_KHR")]
     #[inline]
@@ -473,26 +527,45 @@ impl Platform {
     }
 }
 
+/// # `cl_khr_unified_svm`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl SvmAllocAccessFlagsKhr {
-    /// `CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR`
+    /// The host will not read the allocation.
+    ///
+    /// `CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR")]
     pub const HOST_NOREAD: Self = Self(sys::CL_SVM_ALLOC_ACCESS_HOST_NOREAD_KHR);
 
-    /// `CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR`
+    /// The host will not write the allocation.
+    ///
+    /// `CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR")]
     pub const HOST_NOWRITE: Self = Self(sys::CL_SVM_ALLOC_ACCESS_HOST_NOWRITE_KHR);
 
-    /// `CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR`
+    /// Devices will not read the allocation.
+    ///
+    /// `CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR")]
     pub const DEVICE_NOREAD: Self = Self(sys::CL_SVM_ALLOC_ACCESS_DEVICE_NOREAD_KHR);
 
-    /// `CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR`
+    /// Devices will not write the allocation.
+    ///
+    /// `CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR")]
     pub const DEVICE_NOWRITE: Self = Self(sys::CL_SVM_ALLOC_ACCESS_DEVICE_NOWRITE_KHR);
 }
 
+/// # `cl_khr_unified_svm`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl SvmAllocPropertiesKhr {
-    /// Sets `CL_SVM_ALLOC_ACCESS_FLAGS_KHR`.
+    /// The kinds of access that the allocation can do without.
+    ///
+    /// `CL_SVM_ALLOC_ACCESS_FLAGS_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_ALLOC_ACCESS_FLAGS_KHR")]
     #[inline]
     pub fn access_flags(mut self, value: SvmAllocAccessFlagsKhr) -> Self {
@@ -500,7 +573,10 @@ impl SvmAllocPropertiesKhr {
         self
     }
 
-    /// Sets `CL_SVM_ALLOC_ALIGNMENT_KHR`.
+    /// The alignment of the allocation, in bytes.
+    ///
+    /// `CL_SVM_ALLOC_ALIGNMENT_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_ALLOC_ALIGNMENT_KHR")]
     #[inline]
     pub fn alignment(mut self, value: usize) -> Self {
@@ -509,116 +585,181 @@ impl SvmAllocPropertiesKhr {
     }
 }
 
+/// # `cl_khr_unified_svm`
+#[cfg_attr(docsrs, doc(cfg(feature = "experimental")))]
 impl SvmCapabilitiesKhr {
-    /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR`
+    /// A pointer means the same place on the host and on every device.
+    ///
+    /// `CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR")]
     pub const CAPABILITY_SINGLE_ADDRESS_SPACE: Self = Self(
         sys::CL_SVM_CAPABILITY_SINGLE_ADDRESS_SPACE_KHR,
     );
 
-    /// `CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR`
+    /// The memory comes from the system's allocator, such as `malloc`.
+    ///
+    /// `CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR")]
     pub const CAPABILITY_SYSTEM_ALLOCATED: Self = Self(
         sys::CL_SVM_CAPABILITY_SYSTEM_ALLOCATED_KHR,
     );
 
-    /// `CL_SVM_CAPABILITY_DEVICE_OWNED_KHR`
+    /// The memory belongs to one device.
+    ///
+    /// `CL_SVM_CAPABILITY_DEVICE_OWNED_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_OWNED_KHR")]
     pub const CAPABILITY_DEVICE_OWNED: Self = Self(
         sys::CL_SVM_CAPABILITY_DEVICE_OWNED_KHR,
     );
 
-    /// `CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR`
+    /// The memory can be allocated without naming a device.
+    ///
+    /// `CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR")]
     pub const CAPABILITY_DEVICE_UNASSOCIATED: Self = Self(
         sys::CL_SVM_CAPABILITY_DEVICE_UNASSOCIATED_KHR,
     );
 
-    /// `CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR`
+    /// Other devices of the context can use the memory.
+    ///
+    /// `CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR")]
     pub const CAPABILITY_CONTEXT_ACCESS: Self = Self(
         sys::CL_SVM_CAPABILITY_CONTEXT_ACCESS_KHR,
     );
 
-    /// `CL_SVM_CAPABILITY_HOST_OWNED_KHR`
+    /// The memory belongs to the host.
+    ///
+    /// `CL_SVM_CAPABILITY_HOST_OWNED_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_CAPABILITY_HOST_OWNED_KHR")]
     pub const CAPABILITY_HOST_OWNED: Self = Self(sys::CL_SVM_CAPABILITY_HOST_OWNED_KHR);
 
-    /// `CL_SVM_CAPABILITY_HOST_READ_KHR`
+    /// The host can read the memory without mapping it.
+    ///
+    /// `CL_SVM_CAPABILITY_HOST_READ_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_CAPABILITY_HOST_READ_KHR")]
     pub const CAPABILITY_HOST_READ: Self = Self(sys::CL_SVM_CAPABILITY_HOST_READ_KHR);
 
-    /// `CL_SVM_CAPABILITY_HOST_WRITE_KHR`
+    /// The host can write the memory without mapping it.
+    ///
+    /// `CL_SVM_CAPABILITY_HOST_WRITE_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_CAPABILITY_HOST_WRITE_KHR")]
     pub const CAPABILITY_HOST_WRITE: Self = Self(sys::CL_SVM_CAPABILITY_HOST_WRITE_KHR);
 
-    /// `CL_SVM_CAPABILITY_HOST_MAP_KHR`
+    /// The host can map the memory.
+    ///
+    /// `CL_SVM_CAPABILITY_HOST_MAP_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_CAPABILITY_HOST_MAP_KHR")]
     pub const CAPABILITY_HOST_MAP: Self = Self(sys::CL_SVM_CAPABILITY_HOST_MAP_KHR);
 
-    /// `CL_SVM_CAPABILITY_DEVICE_READ_KHR`
+    /// The device can read the memory.
+    ///
+    /// `CL_SVM_CAPABILITY_DEVICE_READ_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_READ_KHR")]
     pub const CAPABILITY_DEVICE_READ: Self = Self(
         sys::CL_SVM_CAPABILITY_DEVICE_READ_KHR,
     );
 
-    /// `CL_SVM_CAPABILITY_DEVICE_WRITE_KHR`
+    /// The device can write the memory.
+    ///
+    /// `CL_SVM_CAPABILITY_DEVICE_WRITE_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_WRITE_KHR")]
     pub const CAPABILITY_DEVICE_WRITE: Self = Self(
         sys::CL_SVM_CAPABILITY_DEVICE_WRITE_KHR,
     );
 
-    /// `CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR`
+    /// The device can use atomic operations on the memory.
+    ///
+    /// `CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR")]
     pub const CAPABILITY_DEVICE_ATOMIC_ACCESS: Self = Self(
         sys::CL_SVM_CAPABILITY_DEVICE_ATOMIC_ACCESS_KHR,
     );
 
-    /// `CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR`
+    /// The host and the devices can use the memory at the same time.
+    ///
+    /// `CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR")]
     pub const CAPABILITY_CONCURRENT_ACCESS: Self = Self(
         sys::CL_SVM_CAPABILITY_CONCURRENT_ACCESS_KHR,
     );
 
-    /// `CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR`
+    /// The host and the devices can use atomic operations on the memory at the same time.
+    ///
+    /// `CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR")]
     pub const CAPABILITY_CONCURRENT_ATOMIC_ACCESS: Self = Self(
         sys::CL_SVM_CAPABILITY_CONCURRENT_ATOMIC_ACCESS_KHR,
     );
 
-    /// `CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR`
+    /// A kernel can reach the memory through pointers that are not among its arguments.
+    ///
+    /// `CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR")]
     pub const CAPABILITY_INDIRECT_ACCESS: Self = Self(
         sys::CL_SVM_CAPABILITY_INDIRECT_ACCESS_KHR,
     );
 
-    /// `CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR`
+    /// The capabilities that make up coarse-grained shared memory.
+    ///
+    /// `CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR")]
     pub const TYPE_MACRO_COARSE_GRAIN_BUFFER: Self = Self(
         sys::CL_SVM_TYPE_MACRO_COARSE_GRAIN_BUFFER_KHR,
     );
 
-    /// `CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR`
+    /// The capabilities that make up fine-grained shared memory.
+    ///
+    /// `CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR")]
     pub const TYPE_MACRO_FINE_GRAIN_BUFFER: Self = Self(
         sys::CL_SVM_TYPE_MACRO_FINE_GRAIN_BUFFER_KHR,
     );
 
-    /// `CL_SVM_TYPE_MACRO_DEVICE_KHR`
+    /// The capabilities that make up memory of a device.
+    ///
+    /// `CL_SVM_TYPE_MACRO_DEVICE_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_TYPE_MACRO_DEVICE_KHR")]
     pub const TYPE_MACRO_DEVICE: Self = Self(sys::CL_SVM_TYPE_MACRO_DEVICE_KHR);
 
-    /// `CL_SVM_TYPE_MACRO_HOST_KHR`
+    /// The capabilities that make up host memory that devices can reach.
+    ///
+    /// `CL_SVM_TYPE_MACRO_HOST_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_TYPE_MACRO_HOST_KHR")]
     pub const TYPE_MACRO_HOST: Self = Self(sys::CL_SVM_TYPE_MACRO_HOST_KHR);
 
-    /// `CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR`
+    /// The capabilities that make up memory that the host shares with one device.
+    ///
+    /// `CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR")]
     pub const TYPE_MACRO_SINGLE_DEVICE_SHARED: Self = Self(
         sys::CL_SVM_TYPE_MACRO_SINGLE_DEVICE_SHARED_KHR,
     );
 
-    /// `CL_SVM_TYPE_MACRO_SYSTEM_KHR`
+    /// The capabilities that make up shared memory from the system's allocator.
+    ///
+    /// `CL_SVM_TYPE_MACRO_SYSTEM_KHR`, from `cl_khr_unified_svm` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_unified_svm.html)
     #[doc(alias = "CL_SVM_TYPE_MACRO_SYSTEM_KHR")]
     pub const TYPE_MACRO_SYSTEM: Self = Self(sys::CL_SVM_TYPE_MACRO_SYSTEM_KHR);
 }

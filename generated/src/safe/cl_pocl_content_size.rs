@@ -2,10 +2,21 @@
 
 // cl_pocl_content_size
 
+/// # `cl_pocl_content_size`
 impl Mem {
     /// Names a buffer that holds how many of this buffer's bytes are in use.
     ///
     /// `clSetContentSizeBufferPoCL`, from `cl_pocl_content_size`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_pocl_content_size`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform.
+    /// * [`ErrorKind::Driver`] with [`INVALID_MEM_OBJECT`](ErrorCode::INVALID_MEM_OBJECT),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     ///
     /// # Safety
     ///

@@ -3,6 +3,8 @@
 // cl_qcom_perf_hint
 
 /// The values of `cl_perf_hint_qcom`.
+///
+/// `cl_perf_hint_qcom`, from `cl_qcom_perf_hint`.
 #[doc(alias = "cl_perf_hint_qcom")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,40 +12,17 @@ pub struct PerfHintQcom(sys::cl_perf_hint_qcom);
 enumeration!(PerfHintQcom, sys::cl_perf_hint_qcom);
 integer_reply!(PerfHintQcom, sys::cl_perf_hint_qcom);
 
-impl Context {
-    /// Hints whether the context should favour speed or power.
-    ///
-    /// `clSetPerfHintQCOM`, from `cl_qcom_perf_hint`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clSetPerfHintQCOM` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
-    #[doc(alias = "clSetPerfHintQCOM")]
-    #[inline]
-    pub unsafe fn set_perf_hint_qcom(&self, perf_hint: PerfHintQcom) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .extension_call("clSetPerfHintQCOM", api.clSetPerfHintQCOM.is_some())?;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe { api.clSetPerfHintQCOM(self.as_raw(), perf_hint.0) };
-        call.check(code)
-    }
-}
-
+/// # `cl_qcom_perf_hint`
 impl PerfHintQcom {
-    /// `CL_PERF_HINT_HIGH_QCOM`
+    /// `CL_PERF_HINT_HIGH_QCOM`, from `cl_qcom_perf_hint`.
     #[doc(alias = "CL_PERF_HINT_HIGH_QCOM")]
     pub const HIGH: Self = Self(sys::CL_PERF_HINT_HIGH_QCOM);
 
-    /// `CL_PERF_HINT_NORMAL_QCOM`
+    /// `CL_PERF_HINT_NORMAL_QCOM`, from `cl_qcom_perf_hint`.
     #[doc(alias = "CL_PERF_HINT_NORMAL_QCOM")]
     pub const NORMAL: Self = Self(sys::CL_PERF_HINT_NORMAL_QCOM);
 
-    /// `CL_PERF_HINT_LOW_QCOM`
+    /// `CL_PERF_HINT_LOW_QCOM`, from `cl_qcom_perf_hint`.
     #[doc(alias = "CL_PERF_HINT_LOW_QCOM")]
     pub const LOW: Self = Self(sys::CL_PERF_HINT_LOW_QCOM);
 }

@@ -15,6 +15,18 @@ impl Counted for sys::_cl_platform_id {
 /// A GPU, a CPU or an accelerator, or a part of one.
 ///
 /// A clone is another reference to the same object.
+///
+/// # Example
+///
+/// ```edition2024
+/// # use clbind_opencl::safe::*;
+/// let device = OpenCl::open()?.default_device()?;
+/// println!("{} by {}", device.name()?, device.vendor()?);
+/// println!("{} compute units", device.max_compute_units()?);
+/// println!("{} MiB of memory", device.global_mem_size()? >> 20);
+/// let has_double = device.has_extension("cl_khr_fp64")?;
+/// # Ok::<(), Error>(())
+/// ```
 #[doc(
     alias(
         "cl_device_id",
@@ -56,6 +68,18 @@ impl Counted for sys::_cl_device_id {
 /// A set of devices that share memory objects and programs.
 ///
 /// A clone is another reference to the same object.
+///
+/// # Example
+///
+/// ```edition2024
+/// # use clbind_opencl::safe::*;
+/// let device = OpenCl::open()?.default_device()?;
+/// let context = Context::new(&device)?;
+/// // A context makes the objects that work together.
+/// let queue = context.create_queue(&device)?;
+/// let buffer = context.zeroed_buffer::<f32>(1024)?;
+/// # Ok::<(), Error>(())
+/// ```
 #[doc(alias("cl_context", "clRetainContext", "clReleaseContext"))]
 #[derive(Clone)]
 pub struct Context {
@@ -127,6 +151,20 @@ impl Counted for sys::_cl_kernel {
 /// The progress of one command. It can be waited for, or awaited with any executor.
 ///
 /// A clone is another reference to the same object.
+///
+/// # Example
+///
+/// ```edition2024
+/// # use clbind_opencl::safe::*;
+/// # let device = OpenCl::open()?.default_device()?;
+/// # let context = Context::new(&device)?;
+/// let queue = context.create_profiling_queue(&device)?;
+/// let buffer = context.zeroed_buffer::<u32>(1 << 16)?;
+/// let filled = queue.fill_buffer(&buffer, 1, .., &[])?;
+/// filled.wait()?;
+/// println!("The fill took {:?}", filled.duration()?);
+/// # Ok::<(), Error>(())
+/// ```
 #[doc(alias("cl_event", "clRetainEvent", "clReleaseEvent"))]
 #[derive(Clone)]
 pub struct Event {
@@ -170,7 +208,9 @@ impl Counted for sys::_cl_sampler {
     }
 }
 
-/// The flags of `cl_device_type`.
+/// The kinds of device, such as [`DeviceType::GPU`].
+///
+/// `cl_device_type`, from OpenCL 1.0.
 #[doc(alias = "cl_device_type")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -178,7 +218,9 @@ pub struct DeviceType(sys::cl_device_type);
 flags!(DeviceType, sys::cl_device_type);
 integer_reply!(DeviceType, sys::cl_device_type);
 
-/// The flags of `cl_device_fp_config`.
+/// The rounding modes and other features of a floating-point type.
+///
+/// `cl_device_fp_config`, from OpenCL 1.0.
 #[doc(alias = "cl_device_fp_config")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -186,7 +228,9 @@ pub struct DeviceFpConfig(sys::cl_device_fp_config);
 flags!(DeviceFpConfig, sys::cl_device_fp_config);
 integer_reply!(DeviceFpConfig, sys::cl_device_fp_config);
 
-/// The values of `cl_device_mem_cache_type`.
+/// The kinds of cache for global memory.
+///
+/// `cl_device_mem_cache_type`, from OpenCL 1.0.
 #[doc(alias = "cl_device_mem_cache_type")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -194,7 +238,9 @@ pub struct DeviceMemCacheType(sys::cl_device_mem_cache_type);
 enumeration!(DeviceMemCacheType, sys::cl_device_mem_cache_type);
 integer_reply!(DeviceMemCacheType, sys::cl_device_mem_cache_type);
 
-/// The values of `cl_device_local_mem_type`.
+/// Where a device keeps local memory.
+///
+/// `cl_device_local_mem_type`, from OpenCL 1.0.
 #[doc(alias = "cl_device_local_mem_type")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -202,7 +248,9 @@ pub struct DeviceLocalMemType(sys::cl_device_local_mem_type);
 enumeration!(DeviceLocalMemType, sys::cl_device_local_mem_type);
 integer_reply!(DeviceLocalMemType, sys::cl_device_local_mem_type);
 
-/// The flags of `cl_device_exec_capabilities`.
+/// The kinds of code that a device can run.
+///
+/// `cl_device_exec_capabilities`, from OpenCL 1.0.
 #[doc(alias = "cl_device_exec_capabilities")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -210,7 +258,9 @@ pub struct DeviceExecCapabilities(sys::cl_device_exec_capabilities);
 flags!(DeviceExecCapabilities, sys::cl_device_exec_capabilities);
 integer_reply!(DeviceExecCapabilities, sys::cl_device_exec_capabilities);
 
-/// The flags of `cl_command_queue_properties`.
+/// The flags of a queue, such as [`CommandQueueProperties::PROFILING_ENABLE`].
+///
+/// `cl_command_queue_properties`, from OpenCL 1.0.
 #[doc(alias = "cl_command_queue_properties")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -218,7 +268,11 @@ pub struct CommandQueueProperties(sys::cl_command_queue_properties);
 flags!(CommandQueueProperties, sys::cl_command_queue_properties);
 integer_reply!(CommandQueueProperties, sys::cl_command_queue_properties);
 
-/// A list of `cl_context_properties`. Its terminator is added when it is passed.
+/// The settings of a new context.
+///
+/// `cl_context_properties`, from OpenCL 1.0.
+///
+/// Start with `new`, and chain its setters. The 0 that ends the list is added for you.
 #[doc(alias = "cl_context_properties")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
@@ -227,7 +281,9 @@ properties!(
     ContextProperties, sys::cl_context_properties, Some(sys::CL_CONTEXT_PLATFORM as u64)
 );
 
-/// The values of `cl_channel_order`.
+/// The channels of a pixel, in the order in which they are stored.
+///
+/// `cl_channel_order`, from OpenCL 1.0.
 #[doc(alias = "cl_channel_order")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -235,7 +291,9 @@ pub struct ChannelOrder(sys::cl_channel_order);
 enumeration!(ChannelOrder, sys::cl_channel_order);
 integer_reply!(ChannelOrder, sys::cl_channel_order);
 
-/// The values of `cl_channel_type`.
+/// How a pixel's channels are stored, and how a kernel sees them.
+///
+/// `cl_channel_type`, from OpenCL 1.0.
 #[doc(alias = "cl_channel_type")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -243,7 +301,9 @@ pub struct ChannelType(sys::cl_channel_type);
 enumeration!(ChannelType, sys::cl_channel_type);
 integer_reply!(ChannelType, sys::cl_channel_type);
 
-/// The flags of `cl_mem_flags`.
+/// Who may read and write a new buffer or image, and where its memory comes from.
+///
+/// `cl_mem_flags`, from OpenCL 1.0.
 #[doc(alias = "cl_mem_flags")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -251,7 +311,10 @@ pub struct MemFlags(sys::cl_mem_flags);
 flags!(MemFlags, sys::cl_mem_flags);
 integer_reply!(MemFlags, sys::cl_mem_flags);
 
-/// The values of `cl_mem_object_type`.
+/// The kinds of memory object: a buffer, a pipe, and each kind of image.
+///
+/// `cl_mem_object_type`, from OpenCL 1.0.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
 #[doc(alias = "cl_mem_object_type")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -259,7 +322,10 @@ pub struct MemObjectType(sys::cl_mem_object_type);
 enumeration!(MemObjectType, sys::cl_mem_object_type);
 integer_reply!(MemObjectType, sys::cl_mem_object_type);
 
-/// The values of `cl_addressing_mode`.
+/// What a sampler gives for a read outside the image.
+///
+/// `cl_addressing_mode`, from OpenCL 1.0.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
 #[doc(alias = "cl_addressing_mode")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -267,7 +333,10 @@ pub struct AddressingMode(sys::cl_addressing_mode);
 enumeration!(AddressingMode, sys::cl_addressing_mode);
 integer_reply!(AddressingMode, sys::cl_addressing_mode);
 
-/// The values of `cl_filter_mode`.
+/// What a sampler gives for a read between pixels.
+///
+/// `cl_filter_mode`, from OpenCL 1.0.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
 #[doc(alias = "cl_filter_mode")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -275,7 +344,9 @@ pub struct FilterMode(sys::cl_filter_mode);
 enumeration!(FilterMode, sys::cl_filter_mode);
 integer_reply!(FilterMode, sys::cl_filter_mode);
 
-/// The flags of `cl_map_flags`.
+/// Whether the host will read or write the memory that it maps.
+///
+/// `cl_map_flags`, from OpenCL 1.0.
 #[doc(alias = "cl_map_flags")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -283,7 +354,9 @@ pub struct MapFlags(sys::cl_map_flags);
 flags!(MapFlags, sys::cl_map_flags);
 integer_reply!(MapFlags, sys::cl_map_flags);
 
-/// The values of `cl_build_status`.
+/// How far the build of a program has come.
+///
+/// `cl_build_status`, from OpenCL 1.0.
 #[doc(alias = "cl_build_status")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -291,7 +364,9 @@ pub struct BuildStatus(sys::cl_build_status);
 enumeration!(BuildStatus, sys::cl_build_status);
 integer_reply!(BuildStatus, sys::cl_build_status);
 
-/// The values of `cl_command_type`.
+/// The kinds of command that an event can stand for.
+///
+/// `cl_command_type`, from OpenCL 1.0.
 #[doc(alias = "cl_command_type")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -301,4892 +376,935 @@ integer_reply!(CommandType, sys::cl_command_type);
 
 plain_replies!(false : sys::cl_buffer_region);
 
+/// # OpenCL 1.0
 impl AddressingMode {
-    /// `CL_ADDRESS_NONE`
+    /// You promise never to read outside the image. Such a read is undefined.
+    ///
+    /// `CL_ADDRESS_NONE`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
     #[doc(alias = "CL_ADDRESS_NONE")]
     pub const NONE: Self = Self(sys::CL_ADDRESS_NONE);
 
-    /// `CL_ADDRESS_CLAMP_TO_EDGE`
+    /// A read outside the image gives the nearest pixel of its edge.
+    ///
+    /// `CL_ADDRESS_CLAMP_TO_EDGE`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
     #[doc(alias = "CL_ADDRESS_CLAMP_TO_EDGE")]
     pub const CLAMP_TO_EDGE: Self = Self(sys::CL_ADDRESS_CLAMP_TO_EDGE);
 
-    /// `CL_ADDRESS_CLAMP`
+    /// A read outside the image gives the border colour.
+    ///
+    /// `CL_ADDRESS_CLAMP`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
     #[doc(alias = "CL_ADDRESS_CLAMP")]
     pub const CLAMP: Self = Self(sys::CL_ADDRESS_CLAMP);
 
-    /// `CL_ADDRESS_REPEAT`
+    /// The image repeats like tiles in every direction.
+    ///
+    /// `CL_ADDRESS_REPEAT`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
     #[doc(alias = "CL_ADDRESS_REPEAT")]
     pub const REPEAT: Self = Self(sys::CL_ADDRESS_REPEAT);
 }
 
+/// # OpenCL 1.0
 impl BuildStatus {
-    /// `CL_BUILD_SUCCESS`
+    /// The latest build, compilation or link succeeded.
+    ///
+    /// `CL_BUILD_SUCCESS`, from OpenCL 1.0.
     #[doc(alias = "CL_BUILD_SUCCESS")]
     pub const SUCCESS: Self = Self(sys::CL_BUILD_SUCCESS);
 
-    /// `CL_BUILD_NONE`
+    /// Nothing has been built, compiled or linked for the device yet.
+    ///
+    /// `CL_BUILD_NONE`, from OpenCL 1.0.
     #[doc(alias = "CL_BUILD_NONE")]
     pub const NONE: Self = Self(sys::CL_BUILD_NONE);
 
-    /// `CL_BUILD_ERROR`
+    /// The latest build, compilation or link failed. [`Program::build_log`] says why.
+    ///
+    /// `CL_BUILD_ERROR`, from OpenCL 1.0.
     #[doc(alias = "CL_BUILD_ERROR")]
     pub const ERROR: Self = Self(sys::CL_BUILD_ERROR);
 
-    /// `CL_BUILD_IN_PROGRESS`
+    /// A build, compilation or link is still running.
+    ///
+    /// `CL_BUILD_IN_PROGRESS`, from OpenCL 1.0.
     #[doc(alias = "CL_BUILD_IN_PROGRESS")]
     pub const IN_PROGRESS: Self = Self(sys::CL_BUILD_IN_PROGRESS);
 }
 
+/// # OpenCL 1.0
 impl ChannelOrder {
-    /// `CL_R`
+    /// One channel: red.
+    ///
+    /// `CL_R`, from OpenCL 1.0.
     #[doc(alias = "CL_R")]
     pub const R: Self = Self(sys::CL_R);
 
-    /// `CL_A`
+    /// One channel: alpha.
+    ///
+    /// `CL_A`, from OpenCL 1.0.
     #[doc(alias = "CL_A")]
     pub const A: Self = Self(sys::CL_A);
 
-    /// `CL_RG`
+    /// Two channels: red, green.
+    ///
+    /// `CL_RG`, from OpenCL 1.0.
     #[doc(alias = "CL_RG")]
     pub const RG: Self = Self(sys::CL_RG);
 
-    /// `CL_RA`
+    /// Two channels: red, alpha.
+    ///
+    /// `CL_RA`, from OpenCL 1.0.
     #[doc(alias = "CL_RA")]
     pub const RA: Self = Self(sys::CL_RA);
 
-    /// `CL_RGB`
+    /// Three channels: red, green, blue. It goes with the packed data types, such as
+    /// [`ChannelType::UNORM_SHORT_565`].
+    ///
+    /// `CL_RGB`, from OpenCL 1.0.
     #[doc(alias = "CL_RGB")]
     pub const RGB: Self = Self(sys::CL_RGB);
 
-    /// `CL_RGBA`
+    /// Four channels: red, green, blue, alpha.
+    ///
+    /// `CL_RGBA`, from OpenCL 1.0.
     #[doc(alias = "CL_RGBA")]
     pub const RGBA: Self = Self(sys::CL_RGBA);
 
-    /// `CL_BGRA`
+    /// Four channels: blue, green, red, alpha.
+    ///
+    /// `CL_BGRA`, from OpenCL 1.0.
     #[doc(alias = "CL_BGRA")]
     pub const BGRA: Self = Self(sys::CL_BGRA);
 
-    /// `CL_ARGB`
+    /// Four channels: alpha, red, green, blue.
+    ///
+    /// `CL_ARGB`, from OpenCL 1.0.
     #[doc(alias = "CL_ARGB")]
     pub const ARGB: Self = Self(sys::CL_ARGB);
 
-    /// `CL_INTENSITY`
+    /// One channel, which a kernel reads as red, green, blue and alpha alike.
+    ///
+    /// `CL_INTENSITY`, from OpenCL 1.0.
     #[doc(alias = "CL_INTENSITY")]
     pub const INTENSITY: Self = Self(sys::CL_INTENSITY);
 
-    /// `CL_LUMINANCE`
+    /// One channel, which a kernel reads as red, green and blue alike.
+    ///
+    /// `CL_LUMINANCE`, from OpenCL 1.0.
     #[doc(alias = "CL_LUMINANCE")]
     pub const LUMINANCE: Self = Self(sys::CL_LUMINANCE);
 }
 
+/// # OpenCL 1.0
 impl ChannelType {
-    /// `CL_SNORM_INT8`
+    /// A signed 8-bit integer for each channel, which a kernel sees as a float from -1 to 1.
+    ///
+    /// `CL_SNORM_INT8`, from OpenCL 1.0.
     #[doc(alias = "CL_SNORM_INT8")]
     pub const SNORM_INT8: Self = Self(sys::CL_SNORM_INT8);
 
-    /// `CL_SNORM_INT16`
+    /// A signed 16-bit integer for each channel, which a kernel sees as a float from -1 to 1.
+    ///
+    /// `CL_SNORM_INT16`, from OpenCL 1.0.
     #[doc(alias = "CL_SNORM_INT16")]
     pub const SNORM_INT16: Self = Self(sys::CL_SNORM_INT16);
 
-    /// `CL_UNORM_INT8`
+    /// An unsigned 8-bit integer for each channel, which a kernel sees as a float from 0 to 1.
+    ///
+    /// `CL_UNORM_INT8`, from OpenCL 1.0.
     #[doc(alias = "CL_UNORM_INT8")]
     pub const UNORM_INT8: Self = Self(sys::CL_UNORM_INT8);
 
-    /// `CL_UNORM_INT16`
+    /// An unsigned 16-bit integer for each channel, which a kernel sees as a float from 0 to 1.
+    ///
+    /// `CL_UNORM_INT16`, from OpenCL 1.0.
     #[doc(alias = "CL_UNORM_INT16")]
     pub const UNORM_INT16: Self = Self(sys::CL_UNORM_INT16);
 
-    /// `CL_UNORM_SHORT_565`
+    /// A pixel of 16 bits: 5 red, 6 green and 5 blue, seen as floats from 0 to 1. The order
+    /// must be [`ChannelOrder::RGB`] or [`ChannelOrder::RGBX`].
+    ///
+    /// `CL_UNORM_SHORT_565`, from OpenCL 1.0.
     #[doc(alias = "CL_UNORM_SHORT_565")]
     pub const UNORM_SHORT_565: Self = Self(sys::CL_UNORM_SHORT_565);
 
-    /// `CL_UNORM_SHORT_555`
+    /// A pixel of 16 bits: one unused and 5 for each colour, seen as floats from 0 to 1. The
+    /// order must be [`ChannelOrder::RGB`] or [`ChannelOrder::RGBX`].
+    ///
+    /// `CL_UNORM_SHORT_555`, from OpenCL 1.0.
     #[doc(alias = "CL_UNORM_SHORT_555")]
     pub const UNORM_SHORT_555: Self = Self(sys::CL_UNORM_SHORT_555);
 
-    /// `CL_UNORM_INT_101010`
+    /// A pixel of 32 bits: two unused and 10 for each colour, seen as floats from 0 to 1. The
+    /// order must be [`ChannelOrder::RGB`] or [`ChannelOrder::RGBX`].
+    ///
+    /// `CL_UNORM_INT_101010`, from OpenCL 1.0.
     #[doc(alias = "CL_UNORM_INT_101010")]
     pub const UNORM_INT_101010: Self = Self(sys::CL_UNORM_INT_101010);
 
-    /// `CL_SIGNED_INT8`
+    /// A signed 8-bit integer for each channel, which a kernel sees as it is.
+    ///
+    /// `CL_SIGNED_INT8`, from OpenCL 1.0.
     #[doc(alias = "CL_SIGNED_INT8")]
     pub const SIGNED_INT8: Self = Self(sys::CL_SIGNED_INT8);
 
-    /// `CL_SIGNED_INT16`
+    /// A signed 16-bit integer for each channel, which a kernel sees as it is.
+    ///
+    /// `CL_SIGNED_INT16`, from OpenCL 1.0.
     #[doc(alias = "CL_SIGNED_INT16")]
     pub const SIGNED_INT16: Self = Self(sys::CL_SIGNED_INT16);
 
-    /// `CL_SIGNED_INT32`
+    /// A signed 32-bit integer for each channel, which a kernel sees as it is.
+    ///
+    /// `CL_SIGNED_INT32`, from OpenCL 1.0.
     #[doc(alias = "CL_SIGNED_INT32")]
     pub const SIGNED_INT32: Self = Self(sys::CL_SIGNED_INT32);
 
-    /// `CL_UNSIGNED_INT8`
+    /// An unsigned 8-bit integer for each channel, which a kernel sees as it is.
+    ///
+    /// `CL_UNSIGNED_INT8`, from OpenCL 1.0.
     #[doc(alias = "CL_UNSIGNED_INT8")]
     pub const UNSIGNED_INT8: Self = Self(sys::CL_UNSIGNED_INT8);
 
-    /// `CL_UNSIGNED_INT16`
+    /// An unsigned 16-bit integer for each channel, which a kernel sees as it is.
+    ///
+    /// `CL_UNSIGNED_INT16`, from OpenCL 1.0.
     #[doc(alias = "CL_UNSIGNED_INT16")]
     pub const UNSIGNED_INT16: Self = Self(sys::CL_UNSIGNED_INT16);
 
-    /// `CL_UNSIGNED_INT32`
+    /// An unsigned 32-bit integer for each channel, which a kernel sees as it is.
+    ///
+    /// `CL_UNSIGNED_INT32`, from OpenCL 1.0.
     #[doc(alias = "CL_UNSIGNED_INT32")]
     pub const UNSIGNED_INT32: Self = Self(sys::CL_UNSIGNED_INT32);
 
-    /// `CL_HALF_FLOAT`
+    /// A 16-bit float for each channel.
+    ///
+    /// `CL_HALF_FLOAT`, from OpenCL 1.0.
     #[doc(alias = "CL_HALF_FLOAT")]
     pub const HALF_FLOAT: Self = Self(sys::CL_HALF_FLOAT);
 
-    /// `CL_FLOAT`
+    /// A 32-bit float for each channel.
+    ///
+    /// `CL_FLOAT`, from OpenCL 1.0.
     #[doc(alias = "CL_FLOAT")]
     pub const FLOAT: Self = Self(sys::CL_FLOAT);
 }
 
+/// # OpenCL 1.0
 impl CommandQueueProperties {
-    /// `CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE`
+    /// Commands may run in any order, or together. Only events and barriers order them.
+    ///
+    /// `CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE`, from OpenCL 1.0.
     #[doc(alias = "CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE")]
     pub const OUT_OF_ORDER_EXEC_MODE_ENABLE: Self = Self(
         sys::CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE,
     );
 
-    /// `CL_QUEUE_PROFILING_ENABLE`
+    /// Each command's event records when it was queued, started and ended.
+    ///
+    /// `CL_QUEUE_PROFILING_ENABLE`, from OpenCL 1.0.
     #[doc(alias = "CL_QUEUE_PROFILING_ENABLE")]
     pub const PROFILING_ENABLE: Self = Self(sys::CL_QUEUE_PROFILING_ENABLE);
 }
 
+/// # OpenCL 1.0
 impl CommandType {
-    /// `CL_COMMAND_NDRANGE_KERNEL`
+    /// The event comes from [`Queue::nd_range_kernel`].
+    ///
+    /// `CL_COMMAND_NDRANGE_KERNEL`, from OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_NDRANGE_KERNEL")]
     pub const NDRANGE_KERNEL: Self = Self(sys::CL_COMMAND_NDRANGE_KERNEL);
 
-    /// `CL_COMMAND_TASK`
+    /// The event comes from [`Queue::task`].
+    ///
+    /// `CL_COMMAND_TASK`, from OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_TASK")]
     pub const TASK: Self = Self(sys::CL_COMMAND_TASK);
 
-    /// `CL_COMMAND_NATIVE_KERNEL`
+    /// The event comes from [`Queue::native_kernel`].
+    ///
+    /// `CL_COMMAND_NATIVE_KERNEL`, from OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_NATIVE_KERNEL")]
     pub const NATIVE_KERNEL: Self = Self(sys::CL_COMMAND_NATIVE_KERNEL);
 
-    /// `CL_COMMAND_READ_BUFFER`
+    /// The event comes from [`Queue::read_buffer`].
+    ///
+    /// `CL_COMMAND_READ_BUFFER`, from OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_READ_BUFFER")]
     pub const READ_BUFFER: Self = Self(sys::CL_COMMAND_READ_BUFFER);
 
-    /// `CL_COMMAND_WRITE_BUFFER`
+    /// The event comes from [`Queue::write_buffer`].
+    ///
+    /// `CL_COMMAND_WRITE_BUFFER`, from OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_WRITE_BUFFER")]
     pub const WRITE_BUFFER: Self = Self(sys::CL_COMMAND_WRITE_BUFFER);
 
-    /// `CL_COMMAND_COPY_BUFFER`
+    /// The event comes from [`Queue::copy_buffer`].
+    ///
+    /// `CL_COMMAND_COPY_BUFFER`, from OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_COPY_BUFFER")]
     pub const COPY_BUFFER: Self = Self(sys::CL_COMMAND_COPY_BUFFER);
 
-    /// `CL_COMMAND_READ_IMAGE`
+    /// The event comes from [`Queue::read_image`].
+    ///
+    /// `CL_COMMAND_READ_IMAGE`, from OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_READ_IMAGE")]
     pub const READ_IMAGE: Self = Self(sys::CL_COMMAND_READ_IMAGE);
 
-    /// `CL_COMMAND_WRITE_IMAGE`
+    /// The event comes from [`Queue::write_image`].
+    ///
+    /// `CL_COMMAND_WRITE_IMAGE`, from OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_WRITE_IMAGE")]
     pub const WRITE_IMAGE: Self = Self(sys::CL_COMMAND_WRITE_IMAGE);
 
-    /// `CL_COMMAND_COPY_IMAGE`
+    /// The event comes from [`Queue::copy_image`].
+    ///
+    /// `CL_COMMAND_COPY_IMAGE`, from OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_COPY_IMAGE")]
     pub const COPY_IMAGE: Self = Self(sys::CL_COMMAND_COPY_IMAGE);
 
-    /// `CL_COMMAND_COPY_IMAGE_TO_BUFFER`
+    /// The event comes from [`Queue::copy_image_to_buffer`].
+    ///
+    /// `CL_COMMAND_COPY_IMAGE_TO_BUFFER`, from OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_COPY_IMAGE_TO_BUFFER")]
     pub const COPY_IMAGE_TO_BUFFER: Self = Self(sys::CL_COMMAND_COPY_IMAGE_TO_BUFFER);
 
-    /// `CL_COMMAND_COPY_BUFFER_TO_IMAGE`
+    /// The event comes from [`Queue::copy_buffer_to_image`].
+    ///
+    /// `CL_COMMAND_COPY_BUFFER_TO_IMAGE`, from OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_COPY_BUFFER_TO_IMAGE")]
     pub const COPY_BUFFER_TO_IMAGE: Self = Self(sys::CL_COMMAND_COPY_BUFFER_TO_IMAGE);
 
-    /// `CL_COMMAND_MAP_BUFFER`
+    /// The event comes from [`Queue::map_buffer`].
+    ///
+    /// `CL_COMMAND_MAP_BUFFER`, from OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_MAP_BUFFER")]
     pub const MAP_BUFFER: Self = Self(sys::CL_COMMAND_MAP_BUFFER);
 
-    /// `CL_COMMAND_MAP_IMAGE`
+    /// The event comes from [`Queue::map_image`].
+    ///
+    /// `CL_COMMAND_MAP_IMAGE`, from OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_MAP_IMAGE")]
     pub const MAP_IMAGE: Self = Self(sys::CL_COMMAND_MAP_IMAGE);
 
-    /// `CL_COMMAND_UNMAP_MEM_OBJECT`
+    /// The event comes from [`Mapping::unmap`].
+    ///
+    /// `CL_COMMAND_UNMAP_MEM_OBJECT`, from OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_UNMAP_MEM_OBJECT")]
     pub const UNMAP_MEM_OBJECT: Self = Self(sys::CL_COMMAND_UNMAP_MEM_OBJECT);
 
-    /// `CL_COMMAND_MARKER`
+    /// The event is that of a marker, as from [`Queue::marker`].
+    ///
+    /// `CL_COMMAND_MARKER`, from OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_MARKER")]
     pub const MARKER: Self = Self(sys::CL_COMMAND_MARKER);
 
-    /// `CL_COMMAND_ACQUIRE_GL_OBJECTS`
+    /// The event comes from [`Queue::acquire_gl_objects`].
+    ///
+    /// `CL_COMMAND_ACQUIRE_GL_OBJECTS`, from OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_ACQUIRE_GL_OBJECTS")]
     pub const ACQUIRE_GL_OBJECTS: Self = Self(sys::CL_COMMAND_ACQUIRE_GL_OBJECTS);
 
-    /// `CL_COMMAND_RELEASE_GL_OBJECTS`
+    /// The event comes from [`Queue::release_gl_objects`].
+    ///
+    /// `CL_COMMAND_RELEASE_GL_OBJECTS`, from OpenCL 1.0.
     #[doc(alias = "CL_COMMAND_RELEASE_GL_OBJECTS")]
     pub const RELEASE_GL_OBJECTS: Self = Self(sys::CL_COMMAND_RELEASE_GL_OBJECTS);
 }
 
-impl Context {
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_info<R: Reply>(
-        &self,
-        param_name: sys::cl_context_info,
-    ) -> Result<R> {
-        let api = self.api();
-        let call = self.handle.call("clGetContextInfo", api.clGetContextInfo.is_some())?;
-        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
-        // vouches for `R`.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api
-                        .clGetContextInfo(
-                            self.as_raw(),
-                            param_name,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Asks the context any query, for its bytes.
-    ///
-    /// `clGetContextInfo`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetContextInfo.html)
-    #[doc(alias = "clGetContextInfo")]
-    #[inline]
-    pub fn info_bytes(&self, param_name: sys::cl_context_info) -> Result<Vec<u8>> {
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_info(param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// Creates a buffer from a slice, or from other `Contents`.
-    ///
-    /// `clCreateBuffer`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateBuffer.html)
-    #[doc(alias = "clCreateBuffer")]
-    #[inline]
-    pub fn create_buffer<'a, T: Pod>(
-        &self,
-        flags: MemFlags,
-        contents: impl Into<Contents<'a, T>>,
-    ) -> Result<Buffer<T>> {
-        let api = self.api();
-        let call = self.handle.call("clCreateBuffer", api.clCreateBuffer.is_some())?;
-        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let new_buffer = contents.into().prepare(call, flags, Backing::New)?;
-        let mut code = 0;
-        // SAFETY: the contents cover the new object, and the handles are live.
-        let result = unsafe {
-            api.clCreateBuffer(
-                self.as_raw(),
-                new_buffer.flags(),
-                new_buffer.size(),
-                new_buffer.pointer(),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        new_buffer.finish(unsafe { call.owned(code, result)? })
-    }
-
-    /// Lists the formats that one kind of image can have.
-    ///
-    /// `clGetSupportedImageFormats`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
-    #[doc(alias = "clGetSupportedImageFormats")]
-    #[inline]
-    pub fn supported_image_formats(
-        &self,
-        flags: MemFlags,
-        image_type: MemObjectType,
-    ) -> Result<Vec<ImageFormat>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call(
-                "clGetSupportedImageFormats",
-                api.clGetSupportedImageFormats.is_some(),
-            )?;
-        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        // SAFETY: the list has that capacity, and the handles are live.
-        unsafe {
-            let list = count_then_fill(
-                call.command(),
-                0,
-                &|capacity, out: *mut ImageFormat, written| {
-                    api
-                        .clGetSupportedImageFormats(
-                            self.as_raw(),
-                            flags,
-                            image_type.0,
-                            capacity,
-                            out.cast(),
-                            written,
-                        )
-                },
-            )?;
-            call.decode_all(list)
-        }
-    }
-
-    /// Creates a program from pieces of OpenCL C.
-    ///
-    /// It is not built yet. The source is trusted code: a driver may run it in this process,
-    /// with no launch.
-    ///
-    /// `clCreateProgramWithSource`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateProgramWithSource.html)
-    #[doc(alias = "clCreateProgramWithSource")]
-    #[inline]
-    pub fn create_program_with_source(&self, strings: &[&str]) -> Result<Program> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clCreateProgramWithSource", api.clCreateProgramWithSource.is_some())?;
-        let count = call.count(strings.len())?;
-        let strings = Chunks::new(strings);
-        let mut code = 0;
-        // SAFETY: each list has the length that is passed, and the handles are live.
-        let result = unsafe {
-            api.clCreateProgramWithSource(
-                self.as_raw(),
-                count,
-                strings.pointers().cast_mut().cast(),
-                strings.lengths(),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-
-    /// Creates a program from one binary for each device.
-    ///
-    /// `clCreateProgramWithBinary`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateProgramWithBinary.html)
-    ///
-    /// # Safety
-    ///
-    /// The code must be valid and from a source that you trust: a driver may run it in this
-    /// process, or crash on it.
-    #[doc(alias = "clCreateProgramWithBinary")]
-    #[inline]
-    pub unsafe fn create_program_with_binary(
-        &self,
-        device_list: &[&Device],
-        binaries: &[&[u8]],
-    ) -> Result<Program> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clCreateProgramWithBinary", api.clCreateProgramWithBinary.is_some())?;
-        let raw_device_list = call.objects(device_list)?;
-        call.same_length(device_list.len(), binaries.len())?;
-        let binaries = Chunks::new(binaries);
-        let mut code = 0;
-        // SAFETY: the handles are live, each list has the length that is passed, and the caller
-        // upholds the safety section.
-        let result = unsafe {
-            api.clCreateProgramWithBinary(
-                self.as_raw(),
-                raw_device_list.count(),
-                raw_device_list.as_ptr(),
-                binaries.lengths(),
-                binaries.pointers().cast_mut().cast(),
-                ptr::null_mut(),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-
-    /// Creates a 2D image in the way of OpenCL 1.0.
-    ///
-    /// `clCreateImage2D`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateImage2D.html)
-    #[doc(alias = "clCreateImage2D")]
-    #[deprecated = "since OpenCL 1.2. Use `clCreateImage`."]
-    #[inline]
-    pub fn create_image_2d(
-        &self,
-        flags: MemFlags,
-        image_format: ImageFormat,
-        image_desc: ImageDesc<'_>,
-        pixels: Option<&[u8]>,
-    ) -> Result<Image> {
-        let api = self.api();
-        let call = self.handle.call("clCreateImage2D", api.clCreateImage2D.is_some())?;
-        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let new_image = image_desc
-            .prepare(call, flags, image_format, pixels, Backing::New)?;
-        let [image_width, image_height, ..] = new_image.extent(call, 2)?;
-        let mut code = 0;
-        // SAFETY: the contents cover the new object, and the handles are live.
-        let result = unsafe {
-            api.clCreateImage2D(
-                self.as_raw(),
-                new_image.data().flags(),
-                ptr::from_ref(&image_format).cast(),
-                image_width,
-                image_height,
-                new_image.pitch().row,
-                new_image.data().pointer(),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        new_image.finish(unsafe { call.owned(code, result)? })
-    }
-
-    /// Creates a 3D image in the way of OpenCL 1.0.
-    ///
-    /// `clCreateImage3D`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateImage3D.html)
-    #[doc(alias = "clCreateImage3D")]
-    #[deprecated = "since OpenCL 1.2. Use `clCreateImage`."]
-    #[inline]
-    pub fn create_image_3d(
-        &self,
-        flags: MemFlags,
-        image_format: ImageFormat,
-        image_desc: ImageDesc<'_>,
-        pixels: Option<&[u8]>,
-    ) -> Result<Image> {
-        let api = self.api();
-        let call = self.handle.call("clCreateImage3D", api.clCreateImage3D.is_some())?;
-        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let new_image = image_desc
-            .prepare(call, flags, image_format, pixels, Backing::New)?;
-        let [image_width, image_height, image_depth] = new_image.extent(call, 3)?;
-        let mut code = 0;
-        // SAFETY: the contents cover the new object, and the handles are live.
-        let result = unsafe {
-            api.clCreateImage3D(
-                self.as_raw(),
-                new_image.data().flags(),
-                ptr::from_ref(&image_format).cast(),
-                image_width,
-                image_height,
-                image_depth,
-                new_image.pitch().row,
-                new_image.pitch().slice,
-                new_image.data().pointer(),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        new_image.finish(unsafe { call.owned(code, result)? })
-    }
-
-    /// Creates a queue for one of the context's devices.
-    ///
-    /// `clCreateCommandQueue`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateCommandQueue.html)
-    #[doc(alias = "clCreateCommandQueue")]
-    #[deprecated = "since OpenCL 2.0. Use `clCreateCommandQueueWithProperties`."]
-    #[inline]
-    pub fn create_command_queue(
-        &self,
-        device: &Device,
-        properties: CommandQueueProperties,
-    ) -> Result<Queue> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clCreateCommandQueue", api.clCreateCommandQueue.is_some())?;
-        let raw_device = call.object(device)?;
-        let properties = call
-            .flags(
-                properties.0,
-                CommandQueueProperties::HARMLESS,
-                CommandQueueProperties::NAMES,
-            )?;
-        device.check_queue_flags(call, properties)?;
-        call.may_block()?;
-        let mut code = 0;
-        // SAFETY: the handles are live.
-        let result = unsafe {
-            api.clCreateCommandQueue(self.as_raw(), raw_device, properties, &mut code)
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-
-    /// Creates a sampler.
-    ///
-    /// `clCreateSampler`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
-    #[doc(alias = "clCreateSampler")]
-    #[deprecated = "since OpenCL 2.0. Use `clCreateSamplerWithProperties`."]
-    #[inline]
-    pub fn create_sampler(
-        &self,
-        normalized_coords: bool,
-        addressing_mode: AddressingMode,
-        filter_mode: FilterMode,
-    ) -> Result<Sampler> {
-        let api = self.api();
-        let call = self.handle.call("clCreateSampler", api.clCreateSampler.is_some())?;
-        let mut code = 0;
-        // SAFETY: the handles are live.
-        let result = unsafe {
-            api.clCreateSampler(
-                self.as_raw(),
-                normalized_coords.into(),
-                addressing_mode.0,
-                filter_mode.0,
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-
-    /// Asks for `CL_CONTEXT_REFERENCE_COUNT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetContextInfo.html)
-    #[doc(alias = "CL_CONTEXT_REFERENCE_COUNT")]
-    #[inline]
-    pub fn reference_count(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_CONTEXT_REFERENCE_COUNT",
-                self.typed_info(sys::CL_CONTEXT_REFERENCE_COUNT),
-            )
-        }
-    }
-
-    /// Asks for `CL_CONTEXT_DEVICES`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetContextInfo.html)
-    #[doc(alias = "CL_CONTEXT_DEVICES")]
-    #[inline]
-    pub fn devices(&self) -> Result<Vec<Device>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_CONTEXT_DEVICES", self.typed_info(sys::CL_CONTEXT_DEVICES))
-        }
-    }
-
-    /// Asks for `CL_CONTEXT_PROPERTIES`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetContextInfo.html)
-    #[doc(alias = "CL_CONTEXT_PROPERTIES")]
-    #[inline]
-    pub fn properties(&self) -> Result<Vec<isize>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_CONTEXT_PROPERTIES",
-                self.typed_info(sys::CL_CONTEXT_PROPERTIES),
-            )
-        }
-    }
-}
-
-impl Device {
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_info<R: Reply>(&self, param_name: sys::cl_device_info) -> Result<R> {
-        let api = self.api();
-        let call = self.handle.call("clGetDeviceInfo", api.clGetDeviceInfo.is_some())?;
-        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
-        // vouches for `R`.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api
-                        .clGetDeviceInfo(
-                            self.as_raw(),
-                            param_name,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Asks the device any query, for its bytes.
-    ///
-    /// `clGetDeviceInfo`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "clGetDeviceInfo")]
-    #[inline]
-    pub fn info_bytes(&self, param_name: sys::cl_device_info) -> Result<Vec<u8>> {
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_info(param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// Asks for `CL_DEVICE_TYPE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_TYPE")]
-    #[inline]
-    pub fn device_type(&self) -> Result<DeviceType> {
-        // SAFETY: this is the type of the query's result.
-        unsafe { asked_for("CL_DEVICE_TYPE", self.typed_info(sys::CL_DEVICE_TYPE)) }
-    }
-
-    /// Asks for `CL_DEVICE_VENDOR_ID`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_VENDOR_ID")]
-    #[inline]
-    pub fn vendor_id(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_DEVICE_VENDOR_ID", self.typed_info(sys::CL_DEVICE_VENDOR_ID))
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MAX_COMPUTE_UNITS`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MAX_COMPUTE_UNITS")]
-    #[inline]
-    pub fn max_compute_units(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MAX_COMPUTE_UNITS",
-                self.typed_info(sys::CL_DEVICE_MAX_COMPUTE_UNITS),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS")]
-    #[inline]
-    pub fn max_work_item_dimensions(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS",
-                self.typed_info(sys::CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MAX_WORK_GROUP_SIZE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MAX_WORK_GROUP_SIZE")]
-    #[inline]
-    pub fn max_work_group_size(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MAX_WORK_GROUP_SIZE",
-                self.typed_info(sys::CL_DEVICE_MAX_WORK_GROUP_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MAX_WORK_ITEM_SIZES`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MAX_WORK_ITEM_SIZES")]
-    #[deprecated = "since OpenCL 3.1. Use `CL_DEVICE_MAX_WORK_GROUP_SIZES`, which is the same query."]
-    #[inline]
-    pub fn max_work_item_sizes(&self) -> Result<Vec<usize>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MAX_WORK_ITEM_SIZES",
-                self.typed_info(sys::CL_DEVICE_MAX_WORK_ITEM_SIZES),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR")]
-    #[inline]
-    pub fn preferred_vector_width_char(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR",
-                self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_CHAR),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT")]
-    #[inline]
-    pub fn preferred_vector_width_short(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT",
-                self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_SHORT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT")]
-    #[inline]
-    pub fn preferred_vector_width_int(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT",
-                self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_INT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG")]
-    #[inline]
-    pub fn preferred_vector_width_long(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG",
-                self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_LONG),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT")]
-    #[inline]
-    pub fn preferred_vector_width_float(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT",
-                self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_FLOAT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE")]
-    #[inline]
-    pub fn preferred_vector_width_double(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE",
-                self.typed_info(sys::CL_DEVICE_PREFERRED_VECTOR_WIDTH_DOUBLE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MAX_CLOCK_FREQUENCY`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MAX_CLOCK_FREQUENCY")]
-    #[inline]
-    pub fn max_clock_frequency(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MAX_CLOCK_FREQUENCY",
-                self.typed_info(sys::CL_DEVICE_MAX_CLOCK_FREQUENCY),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_ADDRESS_BITS`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_ADDRESS_BITS")]
-    #[inline]
-    pub fn address_bits(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_ADDRESS_BITS",
-                self.typed_info(sys::CL_DEVICE_ADDRESS_BITS),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MAX_READ_IMAGE_ARGS`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MAX_READ_IMAGE_ARGS")]
-    #[inline]
-    pub fn max_read_image_args(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MAX_READ_IMAGE_ARGS",
-                self.typed_info(sys::CL_DEVICE_MAX_READ_IMAGE_ARGS),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MAX_WRITE_IMAGE_ARGS`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MAX_WRITE_IMAGE_ARGS")]
-    #[inline]
-    pub fn max_write_image_args(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MAX_WRITE_IMAGE_ARGS",
-                self.typed_info(sys::CL_DEVICE_MAX_WRITE_IMAGE_ARGS),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MAX_MEM_ALLOC_SIZE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MAX_MEM_ALLOC_SIZE")]
-    #[inline]
-    pub fn max_mem_alloc_size(&self) -> Result<u64> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MAX_MEM_ALLOC_SIZE",
-                self.typed_info(sys::CL_DEVICE_MAX_MEM_ALLOC_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_IMAGE2D_MAX_WIDTH`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_IMAGE2D_MAX_WIDTH")]
-    #[inline]
-    pub fn image2d_max_width(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_IMAGE2D_MAX_WIDTH",
-                self.typed_info(sys::CL_DEVICE_IMAGE2D_MAX_WIDTH),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_IMAGE2D_MAX_HEIGHT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_IMAGE2D_MAX_HEIGHT")]
-    #[inline]
-    pub fn image2d_max_height(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_IMAGE2D_MAX_HEIGHT",
-                self.typed_info(sys::CL_DEVICE_IMAGE2D_MAX_HEIGHT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_IMAGE3D_MAX_WIDTH`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_IMAGE3D_MAX_WIDTH")]
-    #[inline]
-    pub fn image3d_max_width(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_IMAGE3D_MAX_WIDTH",
-                self.typed_info(sys::CL_DEVICE_IMAGE3D_MAX_WIDTH),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_IMAGE3D_MAX_HEIGHT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_IMAGE3D_MAX_HEIGHT")]
-    #[inline]
-    pub fn image3d_max_height(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_IMAGE3D_MAX_HEIGHT",
-                self.typed_info(sys::CL_DEVICE_IMAGE3D_MAX_HEIGHT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_IMAGE3D_MAX_DEPTH`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_IMAGE3D_MAX_DEPTH")]
-    #[inline]
-    pub fn image3d_max_depth(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_IMAGE3D_MAX_DEPTH",
-                self.typed_info(sys::CL_DEVICE_IMAGE3D_MAX_DEPTH),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_IMAGE_SUPPORT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_IMAGE_SUPPORT")]
-    #[inline]
-    pub fn image_support(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_IMAGE_SUPPORT",
-                self.typed_info(sys::CL_DEVICE_IMAGE_SUPPORT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MAX_PARAMETER_SIZE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MAX_PARAMETER_SIZE")]
-    #[inline]
-    pub fn max_parameter_size(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MAX_PARAMETER_SIZE",
-                self.typed_info(sys::CL_DEVICE_MAX_PARAMETER_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MAX_SAMPLERS`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MAX_SAMPLERS")]
-    #[inline]
-    pub fn max_samplers(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MAX_SAMPLERS",
-                self.typed_info(sys::CL_DEVICE_MAX_SAMPLERS),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MEM_BASE_ADDR_ALIGN`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MEM_BASE_ADDR_ALIGN")]
-    #[inline]
-    pub fn mem_base_addr_align(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MEM_BASE_ADDR_ALIGN",
-                self.typed_info(sys::CL_DEVICE_MEM_BASE_ADDR_ALIGN),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE")]
-    #[deprecated = "since OpenCL 1.2. Use `CL_DEVICE_MEM_BASE_ADDR_ALIGN`, which counts bits."]
-    #[inline]
-    pub fn min_data_type_align_size(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE",
-                self.typed_info(sys::CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_SINGLE_FP_CONFIG`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_SINGLE_FP_CONFIG")]
-    #[inline]
-    pub fn single_fp_config(&self) -> Result<DeviceFpConfig> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_SINGLE_FP_CONFIG",
-                self.typed_info(sys::CL_DEVICE_SINGLE_FP_CONFIG),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_GLOBAL_MEM_CACHE_TYPE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE")]
-    #[inline]
-    pub fn global_mem_cache_type(&self) -> Result<DeviceMemCacheType> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_GLOBAL_MEM_CACHE_TYPE",
-                self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CACHE_TYPE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE")]
-    #[inline]
-    pub fn global_mem_cacheline_size(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE",
-                self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CACHELINE_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_GLOBAL_MEM_CACHE_SIZE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_GLOBAL_MEM_CACHE_SIZE")]
-    #[inline]
-    pub fn global_mem_cache_size(&self) -> Result<u64> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_GLOBAL_MEM_CACHE_SIZE",
-                self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_GLOBAL_MEM_SIZE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_GLOBAL_MEM_SIZE")]
-    #[inline]
-    pub fn global_mem_size(&self) -> Result<u64> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_GLOBAL_MEM_SIZE",
-                self.typed_info(sys::CL_DEVICE_GLOBAL_MEM_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE")]
-    #[inline]
-    pub fn max_constant_buffer_size(&self) -> Result<u64> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE",
-                self.typed_info(sys::CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MAX_CONSTANT_ARGS`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MAX_CONSTANT_ARGS")]
-    #[inline]
-    pub fn max_constant_args(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MAX_CONSTANT_ARGS",
-                self.typed_info(sys::CL_DEVICE_MAX_CONSTANT_ARGS),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_LOCAL_MEM_TYPE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_LOCAL_MEM_TYPE")]
-    #[inline]
-    pub fn local_mem_type(&self) -> Result<DeviceLocalMemType> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_LOCAL_MEM_TYPE",
-                self.typed_info(sys::CL_DEVICE_LOCAL_MEM_TYPE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_LOCAL_MEM_SIZE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_LOCAL_MEM_SIZE")]
-    #[inline]
-    pub fn local_mem_size(&self) -> Result<u64> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_LOCAL_MEM_SIZE",
-                self.typed_info(sys::CL_DEVICE_LOCAL_MEM_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_ERROR_CORRECTION_SUPPORT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_ERROR_CORRECTION_SUPPORT")]
-    #[inline]
-    pub fn error_correction_support(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_ERROR_CORRECTION_SUPPORT",
-                self.typed_info(sys::CL_DEVICE_ERROR_CORRECTION_SUPPORT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PROFILING_TIMER_RESOLUTION`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PROFILING_TIMER_RESOLUTION")]
-    #[inline]
-    pub fn profiling_timer_resolution(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PROFILING_TIMER_RESOLUTION",
-                self.typed_info(sys::CL_DEVICE_PROFILING_TIMER_RESOLUTION),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_ENDIAN_LITTLE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_ENDIAN_LITTLE")]
-    #[inline]
-    pub fn endian_little(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_ENDIAN_LITTLE",
-                self.typed_info(sys::CL_DEVICE_ENDIAN_LITTLE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_AVAILABLE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_AVAILABLE")]
-    #[inline]
-    pub fn available(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_DEVICE_AVAILABLE", self.typed_info(sys::CL_DEVICE_AVAILABLE))
-        }
-    }
-
-    /// Asks for `CL_DEVICE_COMPILER_AVAILABLE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_COMPILER_AVAILABLE")]
-    #[inline]
-    pub fn compiler_available(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_COMPILER_AVAILABLE",
-                self.typed_info(sys::CL_DEVICE_COMPILER_AVAILABLE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_EXECUTION_CAPABILITIES`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_EXECUTION_CAPABILITIES")]
-    #[inline]
-    pub fn execution_capabilities(&self) -> Result<DeviceExecCapabilities> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_EXECUTION_CAPABILITIES",
-                self.typed_info(sys::CL_DEVICE_EXECUTION_CAPABILITIES),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_QUEUE_PROPERTIES`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_QUEUE_PROPERTIES")]
-    #[deprecated = "since OpenCL 2.0. Use `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES`, which is the same query."]
-    #[inline]
-    pub fn queue_properties(&self) -> Result<CommandQueueProperties> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_QUEUE_PROPERTIES",
-                self.typed_info(sys::CL_DEVICE_QUEUE_PROPERTIES),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_NAME`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_NAME")]
-    #[inline]
-    pub fn name(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe { asked_for("CL_DEVICE_NAME", self.typed_info(sys::CL_DEVICE_NAME)) }
-    }
-
-    /// Asks for `CL_DEVICE_VENDOR`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_VENDOR")]
-    #[inline]
-    pub fn vendor(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe { asked_for("CL_DEVICE_VENDOR", self.typed_info(sys::CL_DEVICE_VENDOR)) }
-    }
-
-    /// Asks for `CL_DRIVER_VERSION`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DRIVER_VERSION")]
-    #[inline]
-    pub fn driver_version(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_DRIVER_VERSION", self.typed_info(sys::CL_DRIVER_VERSION))
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PROFILE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PROFILE")]
-    #[inline]
-    pub fn profile(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_DEVICE_PROFILE", self.typed_info(sys::CL_DEVICE_PROFILE))
-        }
-    }
-
-    /// Asks for `CL_DEVICE_VERSION`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_VERSION")]
-    #[inline]
-    pub fn version(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_DEVICE_VERSION", self.typed_info(sys::CL_DEVICE_VERSION))
-        }
-    }
-
-    /// Asks for `CL_DEVICE_EXTENSIONS`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_EXTENSIONS")]
-    #[inline]
-    pub fn extensions(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_DEVICE_EXTENSIONS", self.typed_info(sys::CL_DEVICE_EXTENSIONS))
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PLATFORM`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PLATFORM")]
-    #[inline]
-    pub fn platform(&self) -> Result<Platform> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_DEVICE_PLATFORM", self.typed_info(sys::CL_DEVICE_PLATFORM))
-        }
-    }
-}
-
+/// # OpenCL 1.0
 impl DeviceExecCapabilities {
-    /// `CL_EXEC_KERNEL`
+    /// The device runs OpenCL kernels, as every device does.
+    ///
+    /// `CL_EXEC_KERNEL`, from OpenCL 1.0.
     #[doc(alias = "CL_EXEC_KERNEL")]
     pub const KERNEL: Self = Self(sys::CL_EXEC_KERNEL);
 
-    /// `CL_EXEC_NATIVE_KERNEL`
+    /// The device runs host functions, through [`Queue::native_kernel`].
+    ///
+    /// `CL_EXEC_NATIVE_KERNEL`, from OpenCL 1.0.
     #[doc(alias = "CL_EXEC_NATIVE_KERNEL")]
     pub const NATIVE_KERNEL: Self = Self(sys::CL_EXEC_NATIVE_KERNEL);
 }
 
+/// # OpenCL 1.0
 impl DeviceFpConfig {
-    /// `CL_FP_DENORM`
+    /// Subnormal numbers are kept, and not flushed to zero.
+    ///
+    /// `CL_FP_DENORM`, from OpenCL 1.0.
     #[doc(alias = "CL_FP_DENORM")]
     pub const DENORM: Self = Self(sys::CL_FP_DENORM);
 
-    /// `CL_FP_INF_NAN`
+    /// There are infinities and NaNs.
+    ///
+    /// `CL_FP_INF_NAN`, from OpenCL 1.0.
     #[doc(alias = "CL_FP_INF_NAN")]
     pub const INF_NAN: Self = Self(sys::CL_FP_INF_NAN);
 
-    /// `CL_FP_ROUND_TO_NEAREST`
+    /// Results can be rounded to the nearest value, with ties to even.
+    ///
+    /// `CL_FP_ROUND_TO_NEAREST`, from OpenCL 1.0.
     #[doc(alias = "CL_FP_ROUND_TO_NEAREST")]
     pub const ROUND_TO_NEAREST: Self = Self(sys::CL_FP_ROUND_TO_NEAREST);
 
-    /// `CL_FP_ROUND_TO_ZERO`
+    /// Results can be rounded towards zero.
+    ///
+    /// `CL_FP_ROUND_TO_ZERO`, from OpenCL 1.0.
     #[doc(alias = "CL_FP_ROUND_TO_ZERO")]
     pub const ROUND_TO_ZERO: Self = Self(sys::CL_FP_ROUND_TO_ZERO);
 
-    /// `CL_FP_ROUND_TO_INF`
+    /// Results can be rounded up and down, towards either infinity.
+    ///
+    /// `CL_FP_ROUND_TO_INF`, from OpenCL 1.0.
     #[doc(alias = "CL_FP_ROUND_TO_INF")]
     pub const ROUND_TO_INF: Self = Self(sys::CL_FP_ROUND_TO_INF);
 
-    /// `CL_FP_FMA`
+    /// There is a fused multiply-add, as IEEE 754-2008 defines it.
+    ///
+    /// `CL_FP_FMA`, from OpenCL 1.0.
     #[doc(alias = "CL_FP_FMA")]
     pub const FMA: Self = Self(sys::CL_FP_FMA);
 }
 
+/// # OpenCL 1.0
 impl DeviceLocalMemType {
-    /// `CL_LOCAL`
+    /// Local memory is dedicated hardware, such as SRAM.
+    ///
+    /// `CL_LOCAL`, from OpenCL 1.0.
     #[doc(alias = "CL_LOCAL")]
     pub const LOCAL: Self = Self(sys::CL_LOCAL);
 
-    /// `CL_GLOBAL`
+    /// Local memory is carved out of global memory.
+    ///
+    /// `CL_GLOBAL`, from OpenCL 1.0.
     #[doc(alias = "CL_GLOBAL")]
     pub const GLOBAL: Self = Self(sys::CL_GLOBAL);
 }
 
+/// # OpenCL 1.0
 impl DeviceMemCacheType {
-    /// `CL_NONE`
+    /// There is no such cache, or no local memory.
+    ///
+    /// `CL_NONE`, from OpenCL 1.0.
     #[doc(alias = "CL_NONE")]
     pub const NONE: Self = Self(sys::CL_NONE);
 
-    /// `CL_READ_ONLY_CACHE`
+    /// Only reads are cached.
+    ///
+    /// `CL_READ_ONLY_CACHE`, from OpenCL 1.0.
     #[doc(alias = "CL_READ_ONLY_CACHE")]
     pub const READ_ONLY_CACHE: Self = Self(sys::CL_READ_ONLY_CACHE);
 
-    /// `CL_READ_WRITE_CACHE`
+    /// Reads and writes are cached.
+    ///
+    /// `CL_READ_WRITE_CACHE`, from OpenCL 1.0.
     #[doc(alias = "CL_READ_WRITE_CACHE")]
     pub const READ_WRITE_CACHE: Self = Self(sys::CL_READ_WRITE_CACHE);
 }
 
+/// # OpenCL 1.0
 impl DeviceType {
-    /// `CL_DEVICE_TYPE_DEFAULT`
+    /// Asks for the platform's default device. No device reports this as its type.
+    ///
+    /// `CL_DEVICE_TYPE_DEFAULT`, from OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_TYPE_DEFAULT")]
     pub const DEFAULT: Self = Self(sys::CL_DEVICE_TYPE_DEFAULT);
 
-    /// `CL_DEVICE_TYPE_CPU`
+    /// A processor like the host's, and often the host's own.
+    ///
+    /// `CL_DEVICE_TYPE_CPU`, from OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_TYPE_CPU")]
     pub const CPU: Self = Self(sys::CL_DEVICE_TYPE_CPU);
 
-    /// `CL_DEVICE_TYPE_GPU`
+    /// A graphics processor.
+    ///
+    /// `CL_DEVICE_TYPE_GPU`, from OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_TYPE_GPU")]
     pub const GPU: Self = Self(sys::CL_DEVICE_TYPE_GPU);
 
-    /// `CL_DEVICE_TYPE_ACCELERATOR`
+    /// A dedicated processor, such as an FPGA, a DSP or a chip for AI.
+    ///
+    /// `CL_DEVICE_TYPE_ACCELERATOR`, from OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_TYPE_ACCELERATOR")]
     pub const ACCELERATOR: Self = Self(sys::CL_DEVICE_TYPE_ACCELERATOR);
 
-    /// `CL_DEVICE_TYPE_ALL`
+    /// Asks for devices of every kind. No device reports this as its type.
+    ///
+    /// `CL_DEVICE_TYPE_ALL`, from OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_TYPE_ALL")]
     pub const ALL: Self = Self(sys::CL_DEVICE_TYPE_ALL);
 }
 
+/// # OpenCL 1.0
 impl ErrorCode {
-    /// `CL_SUCCESS`
+    /// The call did what was asked.
+    ///
+    /// `CL_SUCCESS`, from OpenCL 1.0.
     #[doc(alias = "CL_SUCCESS")]
     pub const SUCCESS: Self = Self(sys::CL_SUCCESS);
 
-    /// `CL_DEVICE_NOT_FOUND`
+    /// The platform has no device of the kind that was asked for.
+    ///
+    /// `CL_DEVICE_NOT_FOUND`, from OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_NOT_FOUND")]
     pub const DEVICE_NOT_FOUND: Self = Self(sys::CL_DEVICE_NOT_FOUND);
 
-    /// `CL_DEVICE_NOT_AVAILABLE`
+    /// The device exists but cannot take work now: [`Device::available`] is false.
+    ///
+    /// `CL_DEVICE_NOT_AVAILABLE`, from OpenCL 1.0.
     #[doc(alias = "CL_DEVICE_NOT_AVAILABLE")]
     pub const DEVICE_NOT_AVAILABLE: Self = Self(sys::CL_DEVICE_NOT_AVAILABLE);
 
-    /// `CL_COMPILER_NOT_AVAILABLE`
+    /// The driver has no compiler for this device, so it can only load binaries.
+    ///
+    /// `CL_COMPILER_NOT_AVAILABLE`, from OpenCL 1.0.
     #[doc(alias = "CL_COMPILER_NOT_AVAILABLE")]
     pub const COMPILER_NOT_AVAILABLE: Self = Self(sys::CL_COMPILER_NOT_AVAILABLE);
 
-    /// `CL_MEM_OBJECT_ALLOCATION_FAILURE`
+    /// There is no room for a buffer or an image. Many drivers allocate on first use, so this
+    /// can come from a launch or a transfer long after the object was created.
+    ///
+    /// `CL_MEM_OBJECT_ALLOCATION_FAILURE`, from OpenCL 1.0.
     #[doc(alias = "CL_MEM_OBJECT_ALLOCATION_FAILURE")]
     pub const MEM_OBJECT_ALLOCATION_FAILURE: Self = Self(
         sys::CL_MEM_OBJECT_ALLOCATION_FAILURE,
     );
 
-    /// `CL_OUT_OF_RESOURCES`
+    /// The device ran out of something, such as registers, local memory or global memory. Some
+    /// drivers also report an earlier kernel's access out of bounds this way.
+    ///
+    /// `CL_OUT_OF_RESOURCES`, from OpenCL 1.0.
     #[doc(alias = "CL_OUT_OF_RESOURCES")]
     pub const OUT_OF_RESOURCES: Self = Self(sys::CL_OUT_OF_RESOURCES);
 
-    /// `CL_OUT_OF_HOST_MEMORY`
+    /// The driver could not allocate memory on the host.
+    ///
+    /// `CL_OUT_OF_HOST_MEMORY`, from OpenCL 1.0.
     #[doc(alias = "CL_OUT_OF_HOST_MEMORY")]
     pub const OUT_OF_HOST_MEMORY: Self = Self(sys::CL_OUT_OF_HOST_MEMORY);
 
-    /// `CL_PROFILING_INFO_NOT_AVAILABLE`
+    /// The event has no timestamps. Usually its queue was created without
+    /// [`CommandQueueProperties::PROFILING_ENABLE`], or its command has not finished. A user
+    /// event never has any.
+    ///
+    /// `CL_PROFILING_INFO_NOT_AVAILABLE`, from OpenCL 1.0.
     #[doc(alias = "CL_PROFILING_INFO_NOT_AVAILABLE")]
     pub const PROFILING_INFO_NOT_AVAILABLE: Self = Self(
         sys::CL_PROFILING_INFO_NOT_AVAILABLE,
     );
 
-    /// `CL_MEM_COPY_OVERLAP`
+    /// The source and the destination of a copy share some bytes or pixels.
+    ///
+    /// `CL_MEM_COPY_OVERLAP`, from OpenCL 1.0.
     #[doc(alias = "CL_MEM_COPY_OVERLAP")]
     pub const MEM_COPY_OVERLAP: Self = Self(sys::CL_MEM_COPY_OVERLAP);
 
-    /// `CL_IMAGE_FORMAT_MISMATCH`
+    /// A copy was asked for between two images of different formats.
+    ///
+    /// `CL_IMAGE_FORMAT_MISMATCH`, from OpenCL 1.0.
     #[doc(alias = "CL_IMAGE_FORMAT_MISMATCH")]
     pub const IMAGE_FORMAT_MISMATCH: Self = Self(sys::CL_IMAGE_FORMAT_MISMATCH);
 
-    /// `CL_IMAGE_FORMAT_NOT_SUPPORTED`
+    /// The format is valid, but the device lacks it for this kind of image or access.
+    /// [`Context::supported_image_formats`] lists those that it has.
+    ///
+    /// `CL_IMAGE_FORMAT_NOT_SUPPORTED`, from OpenCL 1.0.
     #[doc(alias = "CL_IMAGE_FORMAT_NOT_SUPPORTED")]
     pub const IMAGE_FORMAT_NOT_SUPPORTED: Self = Self(
         sys::CL_IMAGE_FORMAT_NOT_SUPPORTED,
     );
 
-    /// `CL_BUILD_PROGRAM_FAILURE`
+    /// The program did not build, usually because of a mistake in its source.
+    /// [`Program::build_log`] has the compiler's messages.
+    ///
+    /// `CL_BUILD_PROGRAM_FAILURE`, from OpenCL 1.0.
     #[doc(alias = "CL_BUILD_PROGRAM_FAILURE")]
     pub const BUILD_PROGRAM_FAILURE: Self = Self(sys::CL_BUILD_PROGRAM_FAILURE);
 
-    /// `CL_MAP_FAILURE`
+    /// The driver could not make the region visible to the host, usually for lack of memory or
+    /// address space.
+    ///
+    /// `CL_MAP_FAILURE`, from OpenCL 1.0.
     #[doc(alias = "CL_MAP_FAILURE")]
     pub const MAP_FAILURE: Self = Self(sys::CL_MAP_FAILURE);
 
-    /// `CL_INVALID_VALUE`
+    /// An argument is wrong in a way that has no code of its own. Common causes are a range out
+    /// of bounds, flags that contradict each other, a null pointer, and a query that the driver
+    /// does not know.
+    ///
+    /// `CL_INVALID_VALUE`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_VALUE")]
     pub const INVALID_VALUE: Self = Self(sys::CL_INVALID_VALUE);
 
-    /// `CL_INVALID_DEVICE_TYPE`
+    /// The bits that were passed as a device type name none.
+    ///
+    /// `CL_INVALID_DEVICE_TYPE`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_DEVICE_TYPE")]
     pub const INVALID_DEVICE_TYPE: Self = Self(sys::CL_INVALID_DEVICE_TYPE);
 
-    /// `CL_INVALID_PLATFORM`
+    /// The handle is no platform, or none was named and the driver cannot choose one.
+    ///
+    /// `CL_INVALID_PLATFORM`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_PLATFORM")]
     pub const INVALID_PLATFORM: Self = Self(sys::CL_INVALID_PLATFORM);
 
-    /// `CL_INVALID_DEVICE`
+    /// The handle is no device, or the device does not belong to the context or program in
+    /// question.
+    ///
+    /// `CL_INVALID_DEVICE`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_DEVICE")]
     pub const INVALID_DEVICE: Self = Self(sys::CL_INVALID_DEVICE);
 
-    /// `CL_INVALID_CONTEXT`
+    /// Objects of different contexts were used together, or the handle is no live context.
+    ///
+    /// `CL_INVALID_CONTEXT`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_CONTEXT")]
     pub const INVALID_CONTEXT: Self = Self(sys::CL_INVALID_CONTEXT);
 
-    /// `CL_INVALID_QUEUE_PROPERTIES`
+    /// The device lacks a feature that was asked of the queue, such as running commands out of
+    /// order.
+    ///
+    /// `CL_INVALID_QUEUE_PROPERTIES`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_QUEUE_PROPERTIES")]
     pub const INVALID_QUEUE_PROPERTIES: Self = Self(sys::CL_INVALID_QUEUE_PROPERTIES);
 
-    /// `CL_INVALID_COMMAND_QUEUE`
+    /// The handle is no live host queue. Some drivers also report this once a kernel has
+    /// crashed in the queue.
+    ///
+    /// `CL_INVALID_COMMAND_QUEUE`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_COMMAND_QUEUE")]
     pub const INVALID_COMMAND_QUEUE: Self = Self(sys::CL_INVALID_COMMAND_QUEUE);
 
-    /// `CL_INVALID_HOST_PTR`
+    /// The host pointer and the flags disagree. [`MemFlags::USE_HOST_PTR`] and
+    /// [`MemFlags::COPY_HOST_PTR`] need a pointer, and without them it must be null.
+    ///
+    /// `CL_INVALID_HOST_PTR`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_HOST_PTR")]
     pub const INVALID_HOST_PTR: Self = Self(sys::CL_INVALID_HOST_PTR);
 
-    /// `CL_INVALID_MEM_OBJECT`
+    /// The handle is no live memory object, or is of the wrong kind, such as an image where a
+    /// buffer is needed.
+    ///
+    /// `CL_INVALID_MEM_OBJECT`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_MEM_OBJECT")]
     pub const INVALID_MEM_OBJECT: Self = Self(sys::CL_INVALID_MEM_OBJECT);
 
-    /// `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`
+    /// The image format is missing, or its channel order and data type do not go together.
+    ///
+    /// `CL_INVALID_IMAGE_FORMAT_DESCRIPTOR`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_IMAGE_FORMAT_DESCRIPTOR")]
     pub const INVALID_IMAGE_FORMAT_DESCRIPTOR: Self = Self(
         sys::CL_INVALID_IMAGE_FORMAT_DESCRIPTOR,
     );
 
-    /// `CL_INVALID_IMAGE_SIZE`
+    /// The image is larger in some dimension than the device allows.
+    ///
+    /// `CL_INVALID_IMAGE_SIZE`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_IMAGE_SIZE")]
     pub const INVALID_IMAGE_SIZE: Self = Self(sys::CL_INVALID_IMAGE_SIZE);
 
-    /// `CL_INVALID_SAMPLER`
+    /// The handle is no live sampler.
+    ///
+    /// `CL_INVALID_SAMPLER`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_SAMPLER")]
     pub const INVALID_SAMPLER: Self = Self(sys::CL_INVALID_SAMPLER);
 
-    /// `CL_INVALID_BINARY`
+    /// The device cannot load this binary. Usually another device or another version of the
+    /// driver produced it.
+    ///
+    /// `CL_INVALID_BINARY`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_BINARY")]
     pub const INVALID_BINARY: Self = Self(sys::CL_INVALID_BINARY);
 
-    /// `CL_INVALID_BUILD_OPTIONS`
+    /// The driver does not understand one of the build options.
+    ///
+    /// `CL_INVALID_BUILD_OPTIONS`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_BUILD_OPTIONS")]
     pub const INVALID_BUILD_OPTIONS: Self = Self(sys::CL_INVALID_BUILD_OPTIONS);
 
-    /// `CL_INVALID_PROGRAM`
+    /// The handle is no live program.
+    ///
+    /// `CL_INVALID_PROGRAM`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_PROGRAM")]
     pub const INVALID_PROGRAM: Self = Self(sys::CL_INVALID_PROGRAM);
 
-    /// `CL_INVALID_PROGRAM_EXECUTABLE`
+    /// The program has not been built for this device, or its build failed.
+    ///
+    /// `CL_INVALID_PROGRAM_EXECUTABLE`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_PROGRAM_EXECUTABLE")]
     pub const INVALID_PROGRAM_EXECUTABLE: Self = Self(
         sys::CL_INVALID_PROGRAM_EXECUTABLE,
     );
 
-    /// `CL_INVALID_KERNEL_NAME`
+    /// The program has no kernel of this name. Check the spelling, and that the function is
+    /// marked `kernel`.
+    ///
+    /// `CL_INVALID_KERNEL_NAME`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_KERNEL_NAME")]
     pub const INVALID_KERNEL_NAME: Self = Self(sys::CL_INVALID_KERNEL_NAME);
 
-    /// `CL_INVALID_KERNEL_DEFINITION`
+    /// The kernel's parameters differ between the devices that the program was built for.
+    ///
+    /// `CL_INVALID_KERNEL_DEFINITION`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_KERNEL_DEFINITION")]
     pub const INVALID_KERNEL_DEFINITION: Self = Self(sys::CL_INVALID_KERNEL_DEFINITION);
 
-    /// `CL_INVALID_KERNEL`
+    /// The handle is no live kernel.
+    ///
+    /// `CL_INVALID_KERNEL`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_KERNEL")]
     pub const INVALID_KERNEL: Self = Self(sys::CL_INVALID_KERNEL);
 
-    /// `CL_INVALID_ARG_INDEX`
+    /// The kernel has no parameter at this position. Positions count from 0.
+    ///
+    /// `CL_INVALID_ARG_INDEX`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_ARG_INDEX")]
     pub const INVALID_ARG_INDEX: Self = Self(sys::CL_INVALID_ARG_INDEX);
 
-    /// `CL_INVALID_ARG_VALUE`
+    /// The value does not suit the kernel's parameter. For example, a `local` pointer takes a
+    /// size and no data.
+    ///
+    /// `CL_INVALID_ARG_VALUE`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_ARG_VALUE")]
     pub const INVALID_ARG_VALUE: Self = Self(sys::CL_INVALID_ARG_VALUE);
 
-    /// `CL_INVALID_ARG_SIZE`
+    /// The argument's size in bytes differs from that of the kernel's parameter, as when a 64-bit
+    /// number is passed for an `int`.
+    ///
+    /// `CL_INVALID_ARG_SIZE`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_ARG_SIZE")]
     pub const INVALID_ARG_SIZE: Self = Self(sys::CL_INVALID_ARG_SIZE);
 
-    /// `CL_INVALID_KERNEL_ARGS`
+    /// A kernel was launched before all of its arguments had been set.
+    ///
+    /// `CL_INVALID_KERNEL_ARGS`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_KERNEL_ARGS")]
     pub const INVALID_KERNEL_ARGS: Self = Self(sys::CL_INVALID_KERNEL_ARGS);
 
-    /// `CL_INVALID_WORK_DIMENSION`
+    /// The launch has no dimensions, or more than [`Device::max_work_item_dimensions`].
+    ///
+    /// `CL_INVALID_WORK_DIMENSION`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_WORK_DIMENSION")]
     pub const INVALID_WORK_DIMENSION: Self = Self(sys::CL_INVALID_WORK_DIMENSION);
 
-    /// `CL_INVALID_WORK_GROUP_SIZE`
+    /// The local size does not suit the launch. Usually it does not divide the global size, its
+    /// product exceeds [`Kernel::work_group_size`], or it differs from the kernel's
+    /// `reqd_work_group_size`.
+    ///
+    /// `CL_INVALID_WORK_GROUP_SIZE`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_WORK_GROUP_SIZE")]
     pub const INVALID_WORK_GROUP_SIZE: Self = Self(sys::CL_INVALID_WORK_GROUP_SIZE);
 
-    /// `CL_INVALID_WORK_ITEM_SIZE`
+    /// One dimension of the local size exceeds its limit in [`Device::max_work_group_sizes`].
+    ///
+    /// `CL_INVALID_WORK_ITEM_SIZE`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_WORK_ITEM_SIZE")]
     pub const INVALID_WORK_ITEM_SIZE: Self = Self(sys::CL_INVALID_WORK_ITEM_SIZE);
 
-    /// `CL_INVALID_GLOBAL_OFFSET`
+    /// The global offset plus the global size overflows the device's `size_t`. OpenCL 1.0
+    /// allows no offset at all.
+    ///
+    /// `CL_INVALID_GLOBAL_OFFSET`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_GLOBAL_OFFSET")]
     pub const INVALID_GLOBAL_OFFSET: Self = Self(sys::CL_INVALID_GLOBAL_OFFSET);
 
-    /// `CL_INVALID_EVENT_WAIT_LIST`
+    /// The wait list holds something that is no live event, or its pointer and its count
+    /// disagree about being empty.
+    ///
+    /// `CL_INVALID_EVENT_WAIT_LIST`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_EVENT_WAIT_LIST")]
     pub const INVALID_EVENT_WAIT_LIST: Self = Self(sys::CL_INVALID_EVENT_WAIT_LIST);
 
-    /// `CL_INVALID_EVENT`
+    /// The handle is no live event, or is no user event where one is needed.
+    ///
+    /// `CL_INVALID_EVENT`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_EVENT")]
     pub const INVALID_EVENT: Self = Self(sys::CL_INVALID_EVENT);
 
-    /// `CL_INVALID_OPERATION`
+    /// The call is not allowed in this state or on this device. Often the device lacks an
+    /// optional feature, or the flags of a memory object forbid the access.
+    ///
+    /// `CL_INVALID_OPERATION`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_OPERATION")]
     pub const INVALID_OPERATION: Self = Self(sys::CL_INVALID_OPERATION);
 
-    /// `CL_INVALID_GL_OBJECT`
+    /// The OpenGL object is of the wrong kind or has no storage, or the memory object did not
+    /// come from OpenGL.
+    ///
+    /// `CL_INVALID_GL_OBJECT`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_GL_OBJECT")]
     pub const INVALID_GL_OBJECT: Self = Self(sys::CL_INVALID_GL_OBJECT);
 
-    /// `CL_INVALID_BUFFER_SIZE`
+    /// The size is 0, or exceeds [`Device::max_mem_alloc_size`].
+    ///
+    /// `CL_INVALID_BUFFER_SIZE`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_BUFFER_SIZE")]
     pub const INVALID_BUFFER_SIZE: Self = Self(sys::CL_INVALID_BUFFER_SIZE);
 
-    /// `CL_INVALID_MIP_LEVEL`
+    /// The texture or image has no such mipmap level, or the driver can only share level 0.
+    ///
+    /// `CL_INVALID_MIP_LEVEL`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_MIP_LEVEL")]
     pub const INVALID_MIP_LEVEL: Self = Self(sys::CL_INVALID_MIP_LEVEL);
 
-    /// `CL_INVALID_GLOBAL_WORK_SIZE`
+    /// A global size overflows the device's `size_t`. Before OpenCL 2.1, a size that is 0 or
+    /// missing is refused too.
+    ///
+    /// `CL_INVALID_GLOBAL_WORK_SIZE`, from OpenCL 1.0.
     #[doc(alias = "CL_INVALID_GLOBAL_WORK_SIZE")]
     pub const INVALID_GLOBAL_WORK_SIZE: Self = Self(sys::CL_INVALID_GLOBAL_WORK_SIZE);
 }
 
-impl Event {
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_info<R: Reply>(&self, param_name: sys::cl_event_info) -> Result<R> {
-        let api = self.api();
-        let call = self.handle.call("clGetEventInfo", api.clGetEventInfo.is_some())?;
-        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
-        // vouches for `R`.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api.clGetEventInfo(self.as_raw(), param_name, capacity, out, written)
-                },
-            )
-        }
-    }
-
-    /// Asks the event any query, for its bytes.
-    ///
-    /// `clGetEventInfo`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventInfo.html)
-    #[doc(alias = "clGetEventInfo")]
-    #[inline]
-    pub fn info_bytes(&self, param_name: sys::cl_event_info) -> Result<Vec<u8>> {
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_info(param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_profiling_info<R: Reply>(
-        &self,
-        param_name: sys::cl_profiling_info,
-    ) -> Result<R> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clGetEventProfilingInfo", api.clGetEventProfilingInfo.is_some())?;
-        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
-        // vouches for `R`.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api
-                        .clGetEventProfilingInfo(
-                            self.as_raw(),
-                            param_name,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Asks for any time in the life of the event's command, for its bytes.
-    ///
-    /// `clGetEventProfilingInfo`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventProfilingInfo.html)
-    #[doc(alias = "clGetEventProfilingInfo")]
-    #[inline]
-    pub fn profiling_info_bytes(
-        &self,
-        param_name: sys::cl_profiling_info,
-    ) -> Result<Vec<u8>> {
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_profiling_info(param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// Asks for `CL_EVENT_COMMAND_QUEUE`. It is `None` too if each `Queue` for it has been
-    /// dropped.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventInfo.html)
-    #[doc(alias = "CL_EVENT_COMMAND_QUEUE")]
-    #[inline]
-    pub fn command_queue(&self) -> Result<Option<Queue>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            Queue::if_alive(
-                self,
-                asked_for(
-                    "CL_EVENT_COMMAND_QUEUE",
-                    self.typed_info(sys::CL_EVENT_COMMAND_QUEUE),
-                )?,
-            )
-        }
-    }
-
-    /// Asks for `CL_EVENT_COMMAND_TYPE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventInfo.html)
-    #[doc(alias = "CL_EVENT_COMMAND_TYPE")]
-    #[inline]
-    pub fn command_type(&self) -> Result<CommandType> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_EVENT_COMMAND_TYPE",
-                self.typed_info(sys::CL_EVENT_COMMAND_TYPE),
-            )
-        }
-    }
-
-    /// Asks for `CL_EVENT_REFERENCE_COUNT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventInfo.html)
-    #[doc(alias = "CL_EVENT_REFERENCE_COUNT")]
-    #[inline]
-    pub fn reference_count(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_EVENT_REFERENCE_COUNT",
-                self.typed_info(sys::CL_EVENT_REFERENCE_COUNT),
-            )
-        }
-    }
-
-    /// Asks for `CL_EVENT_COMMAND_EXECUTION_STATUS`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventInfo.html)
-    #[doc(alias = "CL_EVENT_COMMAND_EXECUTION_STATUS")]
-    #[inline]
-    pub fn command_execution_status(&self) -> Result<ExecutionStatus> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_EVENT_COMMAND_EXECUTION_STATUS",
-                self.typed_info(sys::CL_EVENT_COMMAND_EXECUTION_STATUS),
-            )
-        }
-    }
-
-    /// Asks for `CL_PROFILING_COMMAND_QUEUED`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventProfilingInfo.html)
-    #[doc(alias = "CL_PROFILING_COMMAND_QUEUED")]
-    #[inline]
-    pub fn profiling_command_queued(&self) -> Result<u64> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PROFILING_COMMAND_QUEUED",
-                self.typed_profiling_info(sys::CL_PROFILING_COMMAND_QUEUED),
-            )
-        }
-    }
-
-    /// Asks for `CL_PROFILING_COMMAND_SUBMIT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventProfilingInfo.html)
-    #[doc(alias = "CL_PROFILING_COMMAND_SUBMIT")]
-    #[inline]
-    pub fn profiling_command_submit(&self) -> Result<u64> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PROFILING_COMMAND_SUBMIT",
-                self.typed_profiling_info(sys::CL_PROFILING_COMMAND_SUBMIT),
-            )
-        }
-    }
-
-    /// Asks for `CL_PROFILING_COMMAND_START`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventProfilingInfo.html)
-    #[doc(alias = "CL_PROFILING_COMMAND_START")]
-    #[inline]
-    pub fn profiling_command_start(&self) -> Result<u64> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PROFILING_COMMAND_START",
-                self.typed_profiling_info(sys::CL_PROFILING_COMMAND_START),
-            )
-        }
-    }
-
-    /// Asks for `CL_PROFILING_COMMAND_END`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventProfilingInfo.html)
-    #[doc(alias = "CL_PROFILING_COMMAND_END")]
-    #[inline]
-    pub fn profiling_command_end(&self) -> Result<u64> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PROFILING_COMMAND_END",
-                self.typed_profiling_info(sys::CL_PROFILING_COMMAND_END),
-            )
-        }
-    }
-}
-
+/// # OpenCL 1.0
 impl ExecutionStatus {
-    /// `CL_COMPLETE`
+    /// The command has finished.
+    ///
+    /// `CL_COMPLETE`, from OpenCL 1.0.
     #[doc(alias = "CL_COMPLETE")]
     pub const COMPLETE: Self = Self(sys::CL_COMPLETE);
 
-    /// `CL_RUNNING`
+    /// The device is working on the command.
+    ///
+    /// `CL_RUNNING`, from OpenCL 1.0.
     #[doc(alias = "CL_RUNNING")]
     pub const RUNNING: Self = Self(sys::CL_RUNNING);
 
-    /// `CL_SUBMITTED`
+    /// The command has been handed to the device. A user event starts in this state.
+    ///
+    /// `CL_SUBMITTED`, from OpenCL 1.0.
     #[doc(alias = "CL_SUBMITTED")]
     pub const SUBMITTED: Self = Self(sys::CL_SUBMITTED);
 
-    /// `CL_QUEUED`
+    /// The command waits in its queue on the host.
+    ///
+    /// `CL_QUEUED`, from OpenCL 1.0.
     #[doc(alias = "CL_QUEUED")]
     pub const QUEUED: Self = Self(sys::CL_QUEUED);
 }
 
+/// # OpenCL 1.0
 impl FilterMode {
-    /// `CL_FILTER_NEAREST`
+    /// A read gives the pixel closest to the coordinates.
+    ///
+    /// `CL_FILTER_NEAREST`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
     #[doc(alias = "CL_FILTER_NEAREST")]
     pub const NEAREST: Self = Self(sys::CL_FILTER_NEAREST);
 
-    /// `CL_FILTER_LINEAR`
+    /// A read blends the pixels around the coordinates by their distance.
+    ///
+    /// `CL_FILTER_LINEAR`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSampler.html)
     #[doc(alias = "CL_FILTER_LINEAR")]
     pub const LINEAR: Self = Self(sys::CL_FILTER_LINEAR);
 }
 
-impl Image {
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_image_info<R: Reply>(
-        &self,
-        param_name: sys::cl_image_info,
-    ) -> Result<R> {
-        let api = self.api();
-        let call = self.handle.call("clGetImageInfo", api.clGetImageInfo.is_some())?;
-        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
-        // vouches for `R`.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api.clGetImageInfo(self.as_raw(), param_name, capacity, out, written)
-                },
-            )
-        }
-    }
-
-    /// Asks the image any query, for its bytes.
-    ///
-    /// `clGetImageInfo`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
-    #[doc(alias = "clGetImageInfo")]
-    #[inline]
-    pub fn image_info_bytes(&self, param_name: sys::cl_image_info) -> Result<Vec<u8>> {
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_image_info(param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// Asks for `CL_IMAGE_FORMAT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
-    #[doc(alias = "CL_IMAGE_FORMAT")]
-    #[inline]
-    pub fn format(&self) -> Result<ImageFormat> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_IMAGE_FORMAT", self.typed_image_info(sys::CL_IMAGE_FORMAT))
-        }
-    }
-
-    /// Asks for `CL_IMAGE_ELEMENT_SIZE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
-    #[doc(alias = "CL_IMAGE_ELEMENT_SIZE")]
-    #[inline]
-    pub fn element_size(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_IMAGE_ELEMENT_SIZE",
-                self.typed_image_info(sys::CL_IMAGE_ELEMENT_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_IMAGE_ROW_PITCH`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
-    #[doc(alias = "CL_IMAGE_ROW_PITCH")]
-    #[inline]
-    pub fn row_pitch(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_IMAGE_ROW_PITCH",
-                self.typed_image_info(sys::CL_IMAGE_ROW_PITCH),
-            )
-        }
-    }
-
-    /// Asks for `CL_IMAGE_SLICE_PITCH`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
-    #[doc(alias = "CL_IMAGE_SLICE_PITCH")]
-    #[inline]
-    pub fn slice_pitch(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_IMAGE_SLICE_PITCH",
-                self.typed_image_info(sys::CL_IMAGE_SLICE_PITCH),
-            )
-        }
-    }
-
-    /// Asks for `CL_IMAGE_WIDTH`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
-    #[doc(alias = "CL_IMAGE_WIDTH")]
-    #[inline]
-    pub fn width(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_IMAGE_WIDTH", self.typed_image_info(sys::CL_IMAGE_WIDTH))
-        }
-    }
-
-    /// Asks for `CL_IMAGE_HEIGHT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
-    #[doc(alias = "CL_IMAGE_HEIGHT")]
-    #[inline]
-    pub fn height(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_IMAGE_HEIGHT", self.typed_image_info(sys::CL_IMAGE_HEIGHT))
-        }
-    }
-
-    /// Asks for `CL_IMAGE_DEPTH`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
-    #[doc(alias = "CL_IMAGE_DEPTH")]
-    #[inline]
-    pub fn depth(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_IMAGE_DEPTH", self.typed_image_info(sys::CL_IMAGE_DEPTH))
-        }
-    }
-}
-
-impl Kernel {
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_info<R: Reply>(&self, param_name: sys::cl_kernel_info) -> Result<R> {
-        let api = self.api();
-        let call = self.handle.call("clGetKernelInfo", api.clGetKernelInfo.is_some())?;
-        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
-        // vouches for `R`.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api
-                        .clGetKernelInfo(
-                            self.as_raw(),
-                            param_name,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Asks the kernel any query, for its bytes.
-    ///
-    /// `clGetKernelInfo`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelInfo.html)
-    #[doc(alias = "clGetKernelInfo")]
-    #[inline]
-    pub fn info_bytes(&self, param_name: sys::cl_kernel_info) -> Result<Vec<u8>> {
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_info(param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_work_group_info<R: Reply>(
-        &self,
-        device: &Device,
-        param_name: sys::cl_kernel_work_group_info,
-    ) -> Result<R> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clGetKernelWorkGroupInfo", api.clGetKernelWorkGroupInfo.is_some())?;
-        let raw_device = call.object(device)?;
-        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
-        // vouches for `R`.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api
-                        .clGetKernelWorkGroupInfo(
-                            self.as_raw(),
-                            raw_device,
-                            param_name,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Asks any query about the kernel's work-groups on a device, for its bytes.
-    ///
-    /// `clGetKernelWorkGroupInfo`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelWorkGroupInfo.html)
-    #[doc(alias = "clGetKernelWorkGroupInfo")]
-    #[inline]
-    pub fn work_group_info_bytes(
-        &self,
-        device: &Device,
-        param_name: sys::cl_kernel_work_group_info,
-    ) -> Result<Vec<u8>> {
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_work_group_info(device, param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// Asks for `CL_KERNEL_FUNCTION_NAME`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelInfo.html)
-    #[doc(alias = "CL_KERNEL_FUNCTION_NAME")]
-    #[inline]
-    pub fn function_name(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_KERNEL_FUNCTION_NAME",
-                self.typed_info(sys::CL_KERNEL_FUNCTION_NAME),
-            )
-        }
-    }
-
-    /// Asks for `CL_KERNEL_NUM_ARGS`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelInfo.html)
-    #[doc(alias = "CL_KERNEL_NUM_ARGS")]
-    #[inline]
-    pub fn num_args(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_KERNEL_NUM_ARGS", self.typed_info(sys::CL_KERNEL_NUM_ARGS))
-        }
-    }
-
-    /// Asks for `CL_KERNEL_REFERENCE_COUNT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelInfo.html)
-    #[doc(alias = "CL_KERNEL_REFERENCE_COUNT")]
-    #[inline]
-    pub fn reference_count(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_KERNEL_REFERENCE_COUNT",
-                self.typed_info(sys::CL_KERNEL_REFERENCE_COUNT),
-            )
-        }
-    }
-
-    /// Asks for `CL_KERNEL_CONTEXT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelInfo.html)
-    #[doc(alias = "CL_KERNEL_CONTEXT")]
-    #[inline]
-    pub fn context(&self) -> Result<Context> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_KERNEL_CONTEXT", self.typed_info(sys::CL_KERNEL_CONTEXT))
-        }
-    }
-
-    /// Asks for `CL_KERNEL_PROGRAM`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelInfo.html)
-    #[doc(alias = "CL_KERNEL_PROGRAM")]
-    #[inline]
-    pub fn program(&self) -> Result<Program> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_KERNEL_PROGRAM", self.typed_info(sys::CL_KERNEL_PROGRAM))
-        }
-    }
-
-    /// Asks for `CL_KERNEL_WORK_GROUP_SIZE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelWorkGroupInfo.html)
-    #[doc(alias = "CL_KERNEL_WORK_GROUP_SIZE")]
-    #[inline]
-    pub fn work_group_size(&self, device: &Device) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_KERNEL_WORK_GROUP_SIZE",
-                self.typed_work_group_info(device, sys::CL_KERNEL_WORK_GROUP_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_KERNEL_COMPILE_WORK_GROUP_SIZE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelWorkGroupInfo.html)
-    #[doc(alias = "CL_KERNEL_COMPILE_WORK_GROUP_SIZE")]
-    #[inline]
-    pub fn compile_work_group_size(&self, device: &Device) -> Result<[usize; 3]> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_KERNEL_COMPILE_WORK_GROUP_SIZE",
-                self
-                    .typed_work_group_info(
-                        device,
-                        sys::CL_KERNEL_COMPILE_WORK_GROUP_SIZE,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_KERNEL_LOCAL_MEM_SIZE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelWorkGroupInfo.html)
-    #[doc(alias = "CL_KERNEL_LOCAL_MEM_SIZE")]
-    #[inline]
-    pub fn local_mem_size(&self, device: &Device) -> Result<u64> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_KERNEL_LOCAL_MEM_SIZE",
-                self.typed_work_group_info(device, sys::CL_KERNEL_LOCAL_MEM_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelWorkGroupInfo.html)
-    #[doc(alias = "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE")]
-    #[inline]
-    pub fn preferred_work_group_size_multiple(&self, device: &Device) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE",
-                self
-                    .typed_work_group_info(
-                        device,
-                        sys::CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE,
-                    ),
-            )
-        }
-    }
-
-    /// Asks for `CL_KERNEL_PRIVATE_MEM_SIZE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelWorkGroupInfo.html)
-    #[doc(alias = "CL_KERNEL_PRIVATE_MEM_SIZE")]
-    #[inline]
-    pub fn private_mem_size(&self, device: &Device) -> Result<u64> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_KERNEL_PRIVATE_MEM_SIZE",
-                self.typed_work_group_info(device, sys::CL_KERNEL_PRIVATE_MEM_SIZE),
-            )
-        }
-    }
-}
-
+/// # OpenCL 1.0
 impl KhronosVendorId {
-    /// `CL_KHRONOS_VENDOR_ID_CODEPLAY`
+    /// The vendor ID of Codeplay.
+    ///
+    /// `CL_KHRONOS_VENDOR_ID_CODEPLAY`, from OpenCL 1.0.
     #[doc(alias = "CL_KHRONOS_VENDOR_ID_CODEPLAY")]
     pub const CODEPLAY: Self = Self(sys::CL_KHRONOS_VENDOR_ID_CODEPLAY);
 
-    /// `CL_KHRONOS_VENDOR_ID_POCL`
+    /// The vendor ID of PoCL.
+    ///
+    /// `CL_KHRONOS_VENDOR_ID_POCL`, from OpenCL 1.0.
     #[doc(alias = "CL_KHRONOS_VENDOR_ID_POCL")]
     pub const POCL: Self = Self(sys::CL_KHRONOS_VENDOR_ID_POCL);
 }
 
+/// # OpenCL 1.0
 impl MapFlags {
-    /// `CL_MAP_READ`
+    /// The host will read the region, which holds the latest contents once it is mapped.
+    ///
+    /// `CL_MAP_READ`, from OpenCL 1.0.
     #[doc(alias = "CL_MAP_READ")]
     pub const READ: Self = Self(sys::CL_MAP_READ);
 
-    /// `CL_MAP_WRITE`
+    /// The host will write the region, which holds the latest contents once it is mapped.
+    ///
+    /// `CL_MAP_WRITE`, from OpenCL 1.0.
     #[doc(alias = "CL_MAP_WRITE")]
     pub const WRITE: Self = Self(sys::CL_MAP_WRITE);
 }
 
-impl Mem {
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_info<R: Reply>(&self, param_name: sys::cl_mem_info) -> Result<R> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clGetMemObjectInfo", api.clGetMemObjectInfo.is_some())?;
-        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
-        // vouches for `R`.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api
-                        .clGetMemObjectInfo(
-                            self.as_raw(),
-                            param_name,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Asks the memory object any query, for its bytes.
-    ///
-    /// `clGetMemObjectInfo`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
-    #[doc(alias = "clGetMemObjectInfo")]
-    #[inline]
-    pub fn info_bytes(&self, param_name: sys::cl_mem_info) -> Result<Vec<u8>> {
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_info(param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// Asks for `CL_MEM_TYPE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
-    #[doc(alias = "CL_MEM_TYPE")]
-    #[inline]
-    pub fn mem_type(&self) -> Result<MemObjectType> {
-        // SAFETY: this is the type of the query's result.
-        unsafe { asked_for("CL_MEM_TYPE", self.typed_info(sys::CL_MEM_TYPE)) }
-    }
-
-    /// Asks for `CL_MEM_FLAGS`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
-    #[doc(alias = "CL_MEM_FLAGS")]
-    #[inline]
-    pub fn flags(&self) -> Result<MemFlags> {
-        // SAFETY: this is the type of the query's result.
-        unsafe { asked_for("CL_MEM_FLAGS", self.typed_info(sys::CL_MEM_FLAGS)) }
-    }
-
-    /// Asks for `CL_MEM_SIZE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
-    #[doc(alias = "CL_MEM_SIZE")]
-    #[inline]
-    pub fn size(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe { asked_for("CL_MEM_SIZE", self.typed_info(sys::CL_MEM_SIZE)) }
-    }
-
-    /// Asks for `CL_MEM_HOST_PTR`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
-    #[doc(alias = "CL_MEM_HOST_PTR")]
-    #[inline]
-    pub fn host_ptr(&self) -> Result<*mut c_void> {
-        // SAFETY: this is the type of the query's result.
-        unsafe { asked_for("CL_MEM_HOST_PTR", self.typed_info(sys::CL_MEM_HOST_PTR)) }
-    }
-
-    /// Asks for `CL_MEM_MAP_COUNT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
-    #[doc(alias = "CL_MEM_MAP_COUNT")]
-    #[inline]
-    pub fn map_count(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe { asked_for("CL_MEM_MAP_COUNT", self.typed_info(sys::CL_MEM_MAP_COUNT)) }
-    }
-
-    /// Asks for `CL_MEM_REFERENCE_COUNT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
-    #[doc(alias = "CL_MEM_REFERENCE_COUNT")]
-    #[inline]
-    pub fn reference_count(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_MEM_REFERENCE_COUNT",
-                self.typed_info(sys::CL_MEM_REFERENCE_COUNT),
-            )
-        }
-    }
-
-    /// Asks for `CL_MEM_CONTEXT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
-    #[doc(alias = "CL_MEM_CONTEXT")]
-    #[inline]
-    pub fn context(&self) -> Result<Context> {
-        // SAFETY: this is the type of the query's result.
-        unsafe { asked_for("CL_MEM_CONTEXT", self.typed_info(sys::CL_MEM_CONTEXT)) }
-    }
-}
-
+/// # OpenCL 1.0
 impl MemFlags {
-    /// `CL_MEM_READ_WRITE`
+    /// Kernels may read and write the memory. This is the default.
+    ///
+    /// `CL_MEM_READ_WRITE`, from OpenCL 1.0.
     #[doc(alias = "CL_MEM_READ_WRITE")]
     pub const READ_WRITE: Self = Self(sys::CL_MEM_READ_WRITE);
 
-    /// `CL_MEM_WRITE_ONLY`
+    /// Kernels only write the memory. What a kernel reads from it is undefined.
+    ///
+    /// `CL_MEM_WRITE_ONLY`, from OpenCL 1.0.
     #[doc(alias = "CL_MEM_WRITE_ONLY")]
     pub const WRITE_ONLY: Self = Self(sys::CL_MEM_WRITE_ONLY);
 
-    /// `CL_MEM_READ_ONLY`
+    /// Kernels only read the memory. What a kernel's write does is undefined.
+    ///
+    /// `CL_MEM_READ_ONLY`, from OpenCL 1.0.
     #[doc(alias = "CL_MEM_READ_ONLY")]
     pub const READ_ONLY: Self = Self(sys::CL_MEM_READ_ONLY);
 
-    /// `CL_MEM_USE_HOST_PTR`
+    /// The object lives in the host memory that you pass, which must outlast it. The driver may
+    /// keep a copy on the device.
+    ///
+    /// `CL_MEM_USE_HOST_PTR`, from OpenCL 1.0.
     #[doc(alias = "CL_MEM_USE_HOST_PTR")]
     pub const USE_HOST_PTR: Self = Self(sys::CL_MEM_USE_HOST_PTR);
 
-    /// `CL_MEM_ALLOC_HOST_PTR`
+    /// The driver allocates memory that the host can reach, which often makes mapping cheap.
+    ///
+    /// `CL_MEM_ALLOC_HOST_PTR`, from OpenCL 1.0.
     #[doc(alias = "CL_MEM_ALLOC_HOST_PTR")]
     pub const ALLOC_HOST_PTR: Self = Self(sys::CL_MEM_ALLOC_HOST_PTR);
 
-    /// `CL_MEM_COPY_HOST_PTR`
+    /// The object starts as a copy of the host memory that you pass, which is free again when
+    /// the call returns.
+    ///
+    /// `CL_MEM_COPY_HOST_PTR`, from OpenCL 1.0.
     #[doc(alias = "CL_MEM_COPY_HOST_PTR")]
     pub const COPY_HOST_PTR: Self = Self(sys::CL_MEM_COPY_HOST_PTR);
 }
 
+/// # OpenCL 1.0
 impl MemObjectType {
-    /// `CL_MEM_OBJECT_BUFFER`
+    /// A buffer: a plain run of bytes.
+    ///
+    /// `CL_MEM_OBJECT_BUFFER`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
     #[doc(alias = "CL_MEM_OBJECT_BUFFER")]
     pub const BUFFER: Self = Self(sys::CL_MEM_OBJECT_BUFFER);
 
-    /// `CL_MEM_OBJECT_IMAGE2D`
+    /// An image with a width and a height.
+    ///
+    /// `CL_MEM_OBJECT_IMAGE2D`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
     #[doc(alias = "CL_MEM_OBJECT_IMAGE2D")]
     pub const IMAGE2D: Self = Self(sys::CL_MEM_OBJECT_IMAGE2D);
 
-    /// `CL_MEM_OBJECT_IMAGE3D`
+    /// An image with a width, a height and a depth.
+    ///
+    /// `CL_MEM_OBJECT_IMAGE3D`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
     #[doc(alias = "CL_MEM_OBJECT_IMAGE3D")]
     pub const IMAGE3D: Self = Self(sys::CL_MEM_OBJECT_IMAGE3D);
 }
 
-impl Platform {
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_info<R: Reply>(
-        &self,
-        param_name: sys::cl_platform_info,
-    ) -> Result<R> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clGetPlatformInfo", api.clGetPlatformInfo.is_some())?;
-        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
-        // vouches for `R`.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api
-                        .clGetPlatformInfo(
-                            self.as_raw(),
-                            param_name,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Asks the platform any query, for its bytes.
-    ///
-    /// `clGetPlatformInfo`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformInfo.html)
-    #[doc(alias = "clGetPlatformInfo")]
-    #[inline]
-    pub fn info_bytes(&self, param_name: sys::cl_platform_info) -> Result<Vec<u8>> {
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_info(param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// Lists the devices of a kind.
-    ///
-    /// With none, the list is empty.
-    ///
-    /// `clGetDeviceIDs`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceIDs.html)
-    #[doc(alias = "clGetDeviceIDs")]
-    #[inline]
-    pub fn devices(&self, device_type: DeviceType) -> Result<Vec<Device>> {
-        let api = self.api();
-        let call = self.handle.call("clGetDeviceIDs", api.clGetDeviceIDs.is_some())?;
-        // SAFETY: the list has that capacity, and the handles are live.
-        unsafe {
-            let list = count_then_fill(
-                call.command(),
-                sys::CL_DEVICE_NOT_FOUND,
-                &|capacity, out, written| {
-                    api
-                        .clGetDeviceIDs(
-                            self.as_raw(),
-                            device_type.0,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )?;
-            call.decode_all(list)
-        }
-    }
-
-    /// Creates a context for some of the platform's devices.
-    ///
-    /// `clCreateContext`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateContext.html)
-    #[doc(alias = "clCreateContext")]
-    #[inline]
-    pub fn create_context(
-        &self,
-        properties: &ContextProperties,
-        devices: &[&Device],
-        callback: Option<ErrorHandler>,
-    ) -> Result<Context> {
-        let api = self.api();
-        let call = self.handle.call("clCreateContext", api.clCreateContext.is_some())?;
-        let properties = properties.terminated(call)?;
-        let raw_devices = call.objects(devices)?;
-        call.may_block()?;
-        let mut code = 0;
-        let callback = callback.map(Registered::repeated);
-        // SAFETY: the handler is found by number, the properties are terminated, and the handles
-        // are live.
-        let result = unsafe {
-            api.clCreateContext(
-                list_pointer(&properties),
-                raw_devices.count(),
-                raw_devices.as_ptr(),
-                callback.is_some().then_some(call_with_message),
-                callback.as_ref().map_or(ptr::null_mut(), Registered::user_data),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        let result = unsafe { call.created(code, result) }?;
-        Registered::keep_with(callback, &result);
-        Ok(result)
-    }
-
-    /// Creates a context for the platform's devices of one kind.
-    ///
-    /// `clCreateContextFromType`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateContextFromType.html)
-    #[doc(alias = "clCreateContextFromType")]
-    #[inline]
-    pub fn create_context_from_type(
-        &self,
-        properties: &ContextProperties,
-        device_type: DeviceType,
-        callback: Option<ErrorHandler>,
-    ) -> Result<Context> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clCreateContextFromType", api.clCreateContextFromType.is_some())?;
-        let properties = properties.terminated(call)?;
-        call.may_block()?;
-        let mut code = 0;
-        let callback = callback.map(Registered::repeated);
-        // SAFETY: the handler is found by number, and the properties are terminated.
-        let result = unsafe {
-            api.clCreateContextFromType(
-                list_pointer(&properties),
-                device_type.0,
-                callback.is_some().then_some(call_with_message),
-                callback.as_ref().map_or(ptr::null_mut(), Registered::user_data),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        let result = unsafe { call.created(code, result) }?;
-        Registered::keep_with(callback, &result);
-        Ok(result)
-    }
-
-    /// Blocks until all of the events' commands have finished.
-    ///
-    /// `clWaitForEvents`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clWaitForEvents.html)
-    #[doc(alias = "clWaitForEvents")]
-    #[inline]
-    pub fn wait_for_events(&self, event_list: &[&Event]) -> Result<()> {
-        let api = self.api();
-        let call = self.handle.call("clWaitForEvents", api.clWaitForEvents.is_some())?;
-        let raw_event_list = call.objects(event_list)?;
-        call.may_block()?;
-        // SAFETY: the handles are live.
-        let code = unsafe {
-            api.clWaitForEvents(raw_event_list.count(), raw_event_list.as_ptr())
-        };
-        call.check(code)
-    }
-
-    /// Hints that no compiler will be needed for a while.
-    ///
-    /// `clUnloadCompiler`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clUnloadCompiler.html)
-    #[doc(alias = "clUnloadCompiler")]
-    #[deprecated = "since OpenCL 1.2. Use `clUnloadPlatformCompiler`."]
-    #[inline]
-    pub fn unload_all_compilers(&self) -> Result<()> {
-        let api = self.api();
-        let call = self.handle.call("clUnloadCompiler", api.clUnloadCompiler.is_some())?;
-        // SAFETY: the command takes only plain values.
-        let code = unsafe { api.clUnloadCompiler() };
-        call.check(code)
-    }
-
-    /// Looks up a command of an extension, on any platform.
-    ///
-    /// Null means that there is none.
-    ///
-    /// `clGetExtensionFunctionAddress`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetExtensionFunctionAddress.html)
-    #[doc(alias = "clGetExtensionFunctionAddress")]
-    #[deprecated = "since OpenCL 1.2. Use `clGetExtensionFunctionAddressForPlatform`."]
-    #[inline]
-    pub fn any_extension_function_address(
-        &self,
-        func_name: &str,
-    ) -> Result<*mut c_void> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call(
-                "clGetExtensionFunctionAddress",
-                api.clGetExtensionFunctionAddress.is_some(),
-            )?;
-        let func_name = call.text(func_name)?;
-        // SAFETY: strings are terminated.
-        let result = unsafe { api.clGetExtensionFunctionAddress(func_name.as_ptr()) };
-        Ok(result)
-    }
-
-    /// Asks for `CL_PLATFORM_PROFILE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformInfo.html)
-    #[doc(alias = "CL_PLATFORM_PROFILE")]
-    #[inline]
-    pub fn profile(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_PLATFORM_PROFILE", self.typed_info(sys::CL_PLATFORM_PROFILE))
-        }
-    }
-
-    /// Asks for `CL_PLATFORM_VERSION`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformInfo.html)
-    #[doc(alias = "CL_PLATFORM_VERSION")]
-    #[inline]
-    pub fn version(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_PLATFORM_VERSION", self.typed_info(sys::CL_PLATFORM_VERSION))
-        }
-    }
-
-    /// Asks for `CL_PLATFORM_NAME`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformInfo.html)
-    #[doc(alias = "CL_PLATFORM_NAME")]
-    #[inline]
-    pub fn name(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe { asked_for("CL_PLATFORM_NAME", self.typed_info(sys::CL_PLATFORM_NAME)) }
-    }
-
-    /// Asks for `CL_PLATFORM_VENDOR`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformInfo.html)
-    #[doc(alias = "CL_PLATFORM_VENDOR")]
-    #[inline]
-    pub fn vendor(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_PLATFORM_VENDOR", self.typed_info(sys::CL_PLATFORM_VENDOR))
-        }
-    }
-
-    /// Asks for `CL_PLATFORM_EXTENSIONS`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformInfo.html)
-    #[doc(alias = "CL_PLATFORM_EXTENSIONS")]
-    #[inline]
-    pub fn extensions(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PLATFORM_EXTENSIONS",
-                self.typed_info(sys::CL_PLATFORM_EXTENSIONS),
-            )
-        }
-    }
-}
-
-impl Program {
-    /// Compiles and links the program for some devices, or for all if none is given.
-    ///
-    /// An error has the log. The source and the options are trusted code: a driver may run them
-    /// in this process, with no launch.
-    ///
-    /// `clBuildProgram`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clBuildProgram.html)
-    #[doc(alias = "clBuildProgram")]
-    #[inline]
-    pub fn build(&self, device_list: &[&Device], options: &str) -> Result<()> {
-        let api = self.api();
-        let call = self.handle.call("clBuildProgram", api.clBuildProgram.is_some())?;
-        let raw_device_list = call.objects(device_list)?;
-        let options = call.text(&self.options_for_build(options))?;
-        call.may_block()?;
-        let _building = self.building();
-        // SAFETY: the handles are live, and strings are terminated.
-        let code = unsafe {
-            api.clBuildProgram(
-                self.as_raw(),
-                raw_device_list.count(),
-                raw_device_list.as_ptr(),
-                options.as_ptr(),
-                None,
-                ptr::null_mut(),
-            )
-        };
-        call.built(code, self)
-    }
-
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_info<R: Reply>(
-        &self,
-        param_name: sys::cl_program_info,
-    ) -> Result<R> {
-        let api = self.api();
-        let call = self.handle.call("clGetProgramInfo", api.clGetProgramInfo.is_some())?;
-        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
-        // vouches for `R`.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api
-                        .clGetProgramInfo(
-                            self.as_raw(),
-                            param_name,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Asks the program any query, for its bytes.
-    ///
-    /// `clGetProgramInfo`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
-    #[doc(alias = "clGetProgramInfo")]
-    #[inline]
-    pub fn info_bytes(&self, param_name: sys::cl_program_info) -> Result<Vec<u8>> {
-        self.handle
-            .begin("clGetProgramInfo")
-            .require(
-                param_name != 0x1166,
-                "for CL_PROGRAM_BINARIES, call Program::binaries",
-            )?;
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_info(param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_build_info<R: Reply>(
-        &self,
-        device: &Device,
-        param_name: sys::cl_program_build_info,
-    ) -> Result<R> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clGetProgramBuildInfo", api.clGetProgramBuildInfo.is_some())?;
-        let raw_device = call.object(device)?;
-        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
-        // vouches for `R`.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api
-                        .clGetProgramBuildInfo(
-                            self.as_raw(),
-                            raw_device,
-                            param_name,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Asks any query about the program's build for one device, for its bytes.
-    ///
-    /// `clGetProgramBuildInfo`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramBuildInfo.html)
-    #[doc(alias = "clGetProgramBuildInfo")]
-    #[inline]
-    pub fn build_info_bytes(
-        &self,
-        device: &Device,
-        param_name: sys::cl_program_build_info,
-    ) -> Result<Vec<u8>> {
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_build_info(device, param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// Creates the kernel of this name from a built program.
-    ///
-    /// `clCreateKernel`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateKernel.html)
-    #[doc(alias = "clCreateKernel")]
-    #[inline]
-    pub fn create_kernel(&self, kernel_name: &str) -> Result<Kernel> {
-        let api = self.api();
-        let call = self.handle.call("clCreateKernel", api.clCreateKernel.is_some())?;
-        let kernel_name = call.text(kernel_name)?;
-        let mut code = 0;
-        // SAFETY: the handles are live, and strings are terminated.
-        let result = unsafe {
-            api.clCreateKernel(self.as_raw(), kernel_name.as_ptr(), &mut code)
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        self.kernel_created(unsafe { call.created(code, result) }, &kernel_name)
-    }
-
-    /// Creates each kernel of a built program.
-    ///
-    /// `clCreateKernelsInProgram`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateKernelsInProgram.html)
-    #[doc(alias = "clCreateKernelsInProgram")]
-    #[inline]
-    pub fn create_kernels(&self) -> Result<Vec<Kernel>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clCreateKernelsInProgram", api.clCreateKernelsInProgram.is_some())?;
-        // SAFETY: the list has that capacity and its objects are ours, and the handles are live.
-        unsafe {
-            let list = count_then_fill(
-                call.command(),
-                0,
-                &|capacity, out, written| {
-                    api.clCreateKernelsInProgram(self.as_raw(), capacity, out, written)
-                },
-            )?;
-            self.kernels_created(call.created_all(list))
-        }
-    }
-
-    /// Asks for `CL_PROGRAM_REFERENCE_COUNT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
-    #[doc(alias = "CL_PROGRAM_REFERENCE_COUNT")]
-    #[inline]
-    pub fn reference_count(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PROGRAM_REFERENCE_COUNT",
-                self.typed_info(sys::CL_PROGRAM_REFERENCE_COUNT),
-            )
-        }
-    }
-
-    /// Asks for `CL_PROGRAM_CONTEXT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
-    #[doc(alias = "CL_PROGRAM_CONTEXT")]
-    #[inline]
-    pub fn context(&self) -> Result<Context> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_PROGRAM_CONTEXT", self.typed_info(sys::CL_PROGRAM_CONTEXT))
-        }
-    }
-
-    /// Asks for `CL_PROGRAM_NUM_DEVICES`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
-    #[doc(alias = "CL_PROGRAM_NUM_DEVICES")]
-    #[inline]
-    pub fn num_devices(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PROGRAM_NUM_DEVICES",
-                self.typed_info(sys::CL_PROGRAM_NUM_DEVICES),
-            )
-        }
-    }
-
-    /// Asks for `CL_PROGRAM_DEVICES`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
-    #[doc(alias = "CL_PROGRAM_DEVICES")]
-    #[inline]
-    pub fn devices(&self) -> Result<Vec<Device>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_PROGRAM_DEVICES", self.typed_info(sys::CL_PROGRAM_DEVICES))
-        }
-    }
-
-    /// Asks for `CL_PROGRAM_SOURCE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
-    #[doc(alias = "CL_PROGRAM_SOURCE")]
-    #[inline]
-    pub fn source(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_PROGRAM_SOURCE", self.typed_info(sys::CL_PROGRAM_SOURCE))
-        }
-    }
-
-    /// Asks for `CL_PROGRAM_BINARY_SIZES`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
-    #[doc(alias = "CL_PROGRAM_BINARY_SIZES")]
-    #[inline]
-    pub fn binary_sizes(&self) -> Result<Vec<usize>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PROGRAM_BINARY_SIZES",
-                self.typed_info(sys::CL_PROGRAM_BINARY_SIZES),
-            )
-        }
-    }
-
-    /// Asks for `CL_PROGRAM_BUILD_STATUS`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramBuildInfo.html)
-    #[doc(alias = "CL_PROGRAM_BUILD_STATUS")]
-    #[inline]
-    pub fn build_status(&self, device: &Device) -> Result<BuildStatus> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PROGRAM_BUILD_STATUS",
-                self.typed_build_info(device, sys::CL_PROGRAM_BUILD_STATUS),
-            )
-        }
-    }
-
-    /// Asks for `CL_PROGRAM_BUILD_OPTIONS`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramBuildInfo.html)
-    #[doc(alias = "CL_PROGRAM_BUILD_OPTIONS")]
-    #[inline]
-    pub fn build_options(&self, device: &Device) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PROGRAM_BUILD_OPTIONS",
-                self.typed_build_info(device, sys::CL_PROGRAM_BUILD_OPTIONS),
-            )
-        }
-    }
-
-    /// Asks for `CL_PROGRAM_BUILD_LOG`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramBuildInfo.html)
-    #[doc(alias = "CL_PROGRAM_BUILD_LOG")]
-    #[inline]
-    pub fn build_log(&self, device: &Device) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PROGRAM_BUILD_LOG",
-                self.typed_build_info(device, sys::CL_PROGRAM_BUILD_LOG),
-            )
-        }
-    }
-}
-
-impl Queue {
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_info<R: Reply>(
-        &self,
-        param_name: sys::cl_command_queue_info,
-    ) -> Result<R> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clGetCommandQueueInfo", api.clGetCommandQueueInfo.is_some())?;
-        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
-        // vouches for `R`.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api
-                        .clGetCommandQueueInfo(
-                            self.as_raw(),
-                            param_name,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Asks the queue any query, for its bytes.
-    ///
-    /// `clGetCommandQueueInfo`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
-    #[doc(alias = "clGetCommandQueueInfo")]
-    #[inline]
-    pub fn info_bytes(&self, param_name: sys::cl_command_queue_info) -> Result<Vec<u8>> {
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_info(param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// Submits the queue's commands to the device, without waiting for them.
-    ///
-    /// `clFlush`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clFlush.html)
-    #[doc(alias = "clFlush")]
-    #[inline]
-    pub fn flush(&self) -> Result<()> {
-        let api = self.api();
-        let call = self.handle.call("clFlush", api.clFlush.is_some())?;
-        // SAFETY: the handles are live.
-        let code = unsafe { api.clFlush(self.as_raw()) };
-        call.check(code)
-    }
-
-    /// Blocks until all of the queue's commands have finished.
-    ///
-    /// `clFinish`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clFinish.html)
-    #[doc(alias = "clFinish")]
-    #[inline]
-    pub fn finish(&self) -> Result<()> {
-        let api = self.api();
-        let call = self.handle.call("clFinish", api.clFinish.is_some())?;
-        call.may_block()?;
-        // SAFETY: the handles are live.
-        let code = unsafe { api.clFinish(self.as_raw()) };
-        call.check(code)
-    }
-
-    /// Fills a slice from the buffer, from an offset on, and waits.
-    ///
-    /// `clEnqueueReadBuffer`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBuffer.html)
-    #[doc(alias = "clEnqueueReadBuffer")]
-    #[inline]
-    pub fn read_buffer<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        offset: usize,
-        elements: &mut [T],
-        wait_list: &[&Event],
-    ) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueReadBuffer", api.clEnqueueReadBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_buffer = call.object(buffer)?;
-        let size = call.bytes::<T>(elements.len())?;
-        let area_of_buffer = call.offset::<T>(offset, size, buffer.byte_len())?;
-        call.wait_first(wait_list)?;
-        let using_buffer = buffer.read_access(call, area_of_buffer)?;
-        call.wait_for_earlier(&[&using_buffer])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the call blocks while it borrows the host's memory, and the
-        // bounds were checked.
-        let code = unsafe {
-            api.clEnqueueReadBuffer(
-                self.as_raw(),
-                raw_buffer,
-                true.into(),
-                area_of_buffer.start(),
-                size,
-                elements.as_mut_ptr().cast(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.finished(code, event, &[&using_buffer]) }
-    }
-
-    /// Like [`Self::read_buffer`], but does not wait.
-    ///
-    /// It takes the vector, and gives it back when done.
-    ///
-    /// `clEnqueueReadBuffer`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBuffer.html)
-    #[doc(alias = "clEnqueueReadBuffer")]
-    #[inline]
-    pub fn read_buffer_async<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        offset: usize,
-        elements: Vec<T>,
-        wait_list: &[&Event],
-    ) -> Result<Pending<T>> {
-        // SAFETY: the result owns the memory until the command ends.
-        unsafe {
-            Pending::start(
-                elements,
-                |elements| self.read_buffer_borrowed(buffer, offset, elements, wait_list),
-            )
-        }
-    }
-
-    /// Like [`Self::read_buffer`], but takes any owned memory and does not wait.
-    ///
-    /// The [`Transfer`] gives the memory back, after a failure too, and reports any error.
-    ///
-    /// `clEnqueueReadBuffer`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBuffer.html)
-    #[doc(alias = "clEnqueueReadBuffer")]
-    #[inline]
-    pub fn read_buffer_owned<T: Pod, M: AsMut<[T]> + Send + 'static>(
-        &self,
-        buffer: &Buffer<T>,
-        offset: usize,
-        memory: M,
-        wait_list: &[&Event],
-    ) -> Transfer<M> {
-        // SAFETY: the result owns the memory until the command ends.
-        unsafe {
-            Transfer::start_mut(
-                memory,
-                |elements| self.read_buffer_borrowed(buffer, offset, elements, wait_list),
-            )
-        }
-    }
-
-    /// Like [`Self::read_buffer`], but does not wait, and only borrows the slice.
-    ///
-    /// `clEnqueueReadBuffer`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadBuffer.html)
-    ///
-    /// # Safety
-    ///
-    /// Until a wait for the event has ended, or its callback has run, the slice must stay
-    /// allocated and in place, and nothing else may write it. If the command writes it, nothing
-    /// else may read it either.
-    #[doc(alias = "clEnqueueReadBuffer")]
-    #[inline]
-    pub unsafe fn read_buffer_borrowed<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        offset: usize,
-        elements: &mut [T],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueReadBuffer", api.clEnqueueReadBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_buffer = call.object(buffer)?;
-        let size = call.bytes::<T>(elements.len())?;
-        let area_of_buffer = call.offset::<T>(offset, size, buffer.byte_len())?;
-        let using_buffer = buffer.read_access(call, area_of_buffer)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_buffer])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the caller leaves the host's memory alone until the command
-        // ends, and the bounds were checked.
-        let code = unsafe {
-            api.clEnqueueReadBuffer(
-                self.as_raw(),
-                raw_buffer,
-                false.into(),
-                area_of_buffer.start(),
-                size,
-                elements.as_mut_ptr().cast(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_buffer]) }
-    }
-
-    /// Copies a slice into the buffer, from an offset on, and waits.
-    ///
-    /// `clEnqueueWriteBuffer`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBuffer.html)
-    #[doc(alias = "clEnqueueWriteBuffer")]
-    #[inline]
-    pub fn write_buffer<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        offset: usize,
-        elements: &[T],
-        wait_list: &[&Event],
-    ) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueWriteBuffer", api.clEnqueueWriteBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_buffer = call.object(buffer)?;
-        let size = call.bytes::<T>(elements.len())?;
-        let area_of_buffer = call.offset::<T>(offset, size, buffer.byte_len())?;
-        call.wait_first(wait_list)?;
-        let using_buffer = buffer.write_access(call, area_of_buffer)?;
-        call.wait_for_earlier(&[&using_buffer])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the call blocks while it borrows the host's memory, and the
-        // bounds were checked.
-        let code = unsafe {
-            api.clEnqueueWriteBuffer(
-                self.as_raw(),
-                raw_buffer,
-                true.into(),
-                area_of_buffer.start(),
-                size,
-                elements.as_ptr().cast(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.finished(code, event, &[&using_buffer]) }
-    }
-
-    /// Like [`Self::write_buffer`], but does not wait.
-    ///
-    /// It takes the vector, and gives it back when done.
-    ///
-    /// `clEnqueueWriteBuffer`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBuffer.html)
-    #[doc(alias = "clEnqueueWriteBuffer")]
-    #[inline]
-    pub fn write_buffer_async<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        offset: usize,
-        elements: Vec<T>,
-        wait_list: &[&Event],
-    ) -> Result<Pending<T>> {
-        // SAFETY: the result owns the memory until the command ends.
-        unsafe {
-            Pending::start(
-                elements,
-                |elements| {
-                    self.write_buffer_borrowed(buffer, offset, elements, wait_list)
-                },
-            )
-        }
-    }
-
-    /// Like [`Self::write_buffer`], but takes any owned memory and does not wait.
-    ///
-    /// The [`Transfer`] gives the memory back, after a failure too, and reports any error.
-    ///
-    /// `clEnqueueWriteBuffer`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBuffer.html)
-    #[doc(alias = "clEnqueueWriteBuffer")]
-    #[inline]
-    pub fn write_buffer_owned<T: Pod, M: AsRef<[T]> + Send + 'static>(
-        &self,
-        buffer: &Buffer<T>,
-        offset: usize,
-        memory: M,
-        wait_list: &[&Event],
-    ) -> Transfer<M> {
-        // SAFETY: the result owns the memory until the command ends.
-        unsafe {
-            Transfer::start(
-                memory,
-                |elements| {
-                    self.write_buffer_borrowed(buffer, offset, elements, wait_list)
-                },
-            )
-        }
-    }
-
-    /// Like [`Self::write_buffer`], but does not wait, and only borrows the slice.
-    ///
-    /// `clEnqueueWriteBuffer`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteBuffer.html)
-    ///
-    /// # Safety
-    ///
-    /// Until a wait for the event has ended, or its callback has run, the slice must stay
-    /// allocated and in place, and nothing else may write it. If the command writes it, nothing
-    /// else may read it either.
-    #[doc(alias = "clEnqueueWriteBuffer")]
-    #[inline]
-    pub unsafe fn write_buffer_borrowed<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        offset: usize,
-        elements: &[T],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueWriteBuffer", api.clEnqueueWriteBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_buffer = call.object(buffer)?;
-        let size = call.bytes::<T>(elements.len())?;
-        let area_of_buffer = call.offset::<T>(offset, size, buffer.byte_len())?;
-        let using_buffer = buffer.write_access(call, area_of_buffer)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_buffer])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the caller leaves the host's memory alone until the command
-        // ends, and the bounds were checked.
-        let code = unsafe {
-            api.clEnqueueWriteBuffer(
-                self.as_raw(),
-                raw_buffer,
-                false.into(),
-                area_of_buffer.start(),
-                size,
-                elements.as_ptr().cast(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_buffer]) }
-    }
-
-    /// Enqueues a copy of elements from one buffer to another.
-    ///
-    /// `clEnqueueCopyBuffer`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyBuffer.html)
-    #[doc(alias = "clEnqueueCopyBuffer")]
-    #[inline]
-    pub fn copy_buffer<T: Pod>(
-        &self,
-        src_buffer: &Buffer<T>,
-        dst_buffer: &Buffer<T>,
-        src_offset: usize,
-        dst_offset: usize,
-        len: usize,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueCopyBuffer", api.clEnqueueCopyBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_src_buffer = call.object(src_buffer)?;
-        let raw_dst_buffer = call.object(dst_buffer)?;
-        let size = call.bytes::<T>(len)?;
-        let area_of_src_buffer = call
-            .offset::<T>(src_offset, size, src_buffer.byte_len())?;
-        let area_of_dst_buffer = call
-            .offset::<T>(dst_offset, size, dst_buffer.byte_len())?;
-        src_buffer
-            .keep_apart(
-                call,
-                Some(area_of_src_buffer),
-                dst_buffer,
-                Some(area_of_dst_buffer),
-            )?;
-        let using_src_buffer = src_buffer.read_access(call, area_of_src_buffer)?;
-        let using_dst_buffer = dst_buffer.write_access(call, area_of_dst_buffer)?;
-        let raw_wait_list = call
-            .behind_earlier(&raw_wait_list, &[&using_src_buffer, &using_dst_buffer])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the bounds were checked.
-        let code = unsafe {
-            api.clEnqueueCopyBuffer(
-                self.as_raw(),
-                raw_src_buffer,
-                raw_dst_buffer,
-                area_of_src_buffer.start(),
-                area_of_dst_buffer.start(),
-                size,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_src_buffer, &using_dst_buffer]) }
-    }
-
-    /// Copies a region of the image into a slice, and waits.
-    ///
-    /// `clEnqueueReadImage`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadImage.html)
-    #[doc(alias = "clEnqueueReadImage")]
-    #[inline]
-    pub fn read_image<T: Pod>(
-        &self,
-        image: &Image,
-        origin: [usize; 3],
-        region: [usize; 3],
-        pitch: Pitch,
-        elements: &mut [T],
-        wait_list: &[&Event],
-    ) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueReadImage", api.clEnqueueReadImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_image = call.object(image)?;
-        let host_size = call.bytes::<T>(elements.len())?;
-        let origin = image.place(call, origin, region)?;
-        let pitch = image.pitch(call, pitch, region, host_size)?;
-        call.wait_first(wait_list)?;
-        let using_image = image.read_access(call, origin.area())?;
-        call.wait_for_earlier(&[&using_image])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the bounds were checked, and the call blocks while it
-        // borrows the host's memory.
-        let code = unsafe {
-            api.clEnqueueReadImage(
-                self.as_raw(),
-                raw_image,
-                true.into(),
-                origin.as_ptr(),
-                region.as_ptr(),
-                pitch.row,
-                pitch.slice,
-                elements.as_mut_ptr().cast(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.finished(code, event, &[&using_image]) }
-    }
-
-    /// Like [`Self::read_image`], but does not wait.
-    ///
-    /// It takes the vector, and gives it back when done.
-    ///
-    /// `clEnqueueReadImage`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadImage.html)
-    #[doc(alias = "clEnqueueReadImage")]
-    #[inline]
-    pub fn read_image_async<T: Pod>(
-        &self,
-        image: &Image,
-        origin: [usize; 3],
-        region: [usize; 3],
-        pitch: Pitch,
-        elements: Vec<T>,
-        wait_list: &[&Event],
-    ) -> Result<Pending<T>> {
-        // SAFETY: the result owns the memory until the command ends.
-        unsafe {
-            Pending::start(
-                elements,
-                |elements| {
-                    self
-                        .read_image_borrowed(
-                            image,
-                            origin,
-                            region,
-                            pitch,
-                            elements,
-                            wait_list,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Like [`Self::read_image`], but takes any owned memory and does not wait.
-    ///
-    /// The [`Transfer`] gives the memory back, after a failure too, and reports any error.
-    ///
-    /// `clEnqueueReadImage`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadImage.html)
-    #[doc(alias = "clEnqueueReadImage")]
-    #[inline]
-    pub fn read_image_owned<T: Pod, M: AsMut<[T]> + Send + 'static>(
-        &self,
-        image: &Image,
-        origin: [usize; 3],
-        region: [usize; 3],
-        pitch: Pitch,
-        memory: M,
-        wait_list: &[&Event],
-    ) -> Transfer<M> {
-        // SAFETY: the result owns the memory until the command ends.
-        unsafe {
-            Transfer::start_mut(
-                memory,
-                |elements| {
-                    self
-                        .read_image_borrowed(
-                            image,
-                            origin,
-                            region,
-                            pitch,
-                            elements,
-                            wait_list,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Like [`Self::read_image`], but does not wait, and only borrows the slice.
-    ///
-    /// `clEnqueueReadImage`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueReadImage.html)
-    ///
-    /// # Safety
-    ///
-    /// Until a wait for the event has ended, or its callback has run, the slice must stay
-    /// allocated and in place, and nothing else may write it. If the command writes it, nothing
-    /// else may read it either.
-    #[doc(alias = "clEnqueueReadImage")]
-    #[inline]
-    pub unsafe fn read_image_borrowed<T: Pod>(
-        &self,
-        image: &Image,
-        origin: [usize; 3],
-        region: [usize; 3],
-        pitch: Pitch,
-        elements: &mut [T],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueReadImage", api.clEnqueueReadImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_image = call.object(image)?;
-        let host_size = call.bytes::<T>(elements.len())?;
-        let origin = image.place(call, origin, region)?;
-        let pitch = image.pitch(call, pitch, region, host_size)?;
-        let using_image = image.read_access(call, origin.area())?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_image])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the bounds were checked, and the caller leaves the host's
-        // memory alone until the command ends.
-        let code = unsafe {
-            api.clEnqueueReadImage(
-                self.as_raw(),
-                raw_image,
-                false.into(),
-                origin.as_ptr(),
-                region.as_ptr(),
-                pitch.row,
-                pitch.slice,
-                elements.as_mut_ptr().cast(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_image]) }
-    }
-
-    /// Copies a slice into a region of the image, and waits.
-    ///
-    /// `clEnqueueWriteImage`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteImage.html)
-    #[doc(alias = "clEnqueueWriteImage")]
-    #[inline]
-    pub fn write_image<T: Pod>(
-        &self,
-        image: &Image,
-        origin: [usize; 3],
-        region: [usize; 3],
-        pitch: Pitch,
-        elements: &[T],
-        wait_list: &[&Event],
-    ) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueWriteImage", api.clEnqueueWriteImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_image = call.object(image)?;
-        let host_size = call.bytes::<T>(elements.len())?;
-        let origin = image.place(call, origin, region)?;
-        let pitch = image.pitch(call, pitch, region, host_size)?;
-        call.wait_first(wait_list)?;
-        let using_image = image.write_access(call, origin.area())?;
-        call.wait_for_earlier(&[&using_image])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the bounds were checked, and the call blocks while it
-        // borrows the host's memory.
-        let code = unsafe {
-            api.clEnqueueWriteImage(
-                self.as_raw(),
-                raw_image,
-                true.into(),
-                origin.as_ptr(),
-                region.as_ptr(),
-                pitch.row,
-                pitch.slice,
-                elements.as_ptr().cast(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.finished(code, event, &[&using_image]) }
-    }
-
-    /// Like [`Self::write_image`], but does not wait.
-    ///
-    /// It takes the vector, and gives it back when done.
-    ///
-    /// `clEnqueueWriteImage`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteImage.html)
-    #[doc(alias = "clEnqueueWriteImage")]
-    #[inline]
-    pub fn write_image_async<T: Pod>(
-        &self,
-        image: &Image,
-        origin: [usize; 3],
-        region: [usize; 3],
-        pitch: Pitch,
-        elements: Vec<T>,
-        wait_list: &[&Event],
-    ) -> Result<Pending<T>> {
-        // SAFETY: the result owns the memory until the command ends.
-        unsafe {
-            Pending::start(
-                elements,
-                |elements| {
-                    self
-                        .write_image_borrowed(
-                            image,
-                            origin,
-                            region,
-                            pitch,
-                            elements,
-                            wait_list,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Like [`Self::write_image`], but takes any owned memory and does not wait.
-    ///
-    /// The [`Transfer`] gives the memory back, after a failure too, and reports any error.
-    ///
-    /// `clEnqueueWriteImage`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteImage.html)
-    #[doc(alias = "clEnqueueWriteImage")]
-    #[inline]
-    pub fn write_image_owned<T: Pod, M: AsRef<[T]> + Send + 'static>(
-        &self,
-        image: &Image,
-        origin: [usize; 3],
-        region: [usize; 3],
-        pitch: Pitch,
-        memory: M,
-        wait_list: &[&Event],
-    ) -> Transfer<M> {
-        // SAFETY: the result owns the memory until the command ends.
-        unsafe {
-            Transfer::start(
-                memory,
-                |elements| {
-                    self
-                        .write_image_borrowed(
-                            image,
-                            origin,
-                            region,
-                            pitch,
-                            elements,
-                            wait_list,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Like [`Self::write_image`], but does not wait, and only borrows the slice.
-    ///
-    /// `clEnqueueWriteImage`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWriteImage.html)
-    ///
-    /// # Safety
-    ///
-    /// Until a wait for the event has ended, or its callback has run, the slice must stay
-    /// allocated and in place, and nothing else may write it. If the command writes it, nothing
-    /// else may read it either.
-    #[doc(alias = "clEnqueueWriteImage")]
-    #[inline]
-    pub unsafe fn write_image_borrowed<T: Pod>(
-        &self,
-        image: &Image,
-        origin: [usize; 3],
-        region: [usize; 3],
-        pitch: Pitch,
-        elements: &[T],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueWriteImage", api.clEnqueueWriteImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_image = call.object(image)?;
-        let host_size = call.bytes::<T>(elements.len())?;
-        let origin = image.place(call, origin, region)?;
-        let pitch = image.pitch(call, pitch, region, host_size)?;
-        let using_image = image.write_access(call, origin.area())?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_image])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the bounds were checked, and the caller leaves the host's
-        // memory alone until the command ends.
-        let code = unsafe {
-            api.clEnqueueWriteImage(
-                self.as_raw(),
-                raw_image,
-                false.into(),
-                origin.as_ptr(),
-                region.as_ptr(),
-                pitch.row,
-                pitch.slice,
-                elements.as_ptr().cast(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_image]) }
-    }
-
-    /// Enqueues a copy of a region from one image to another of the same format.
-    ///
-    /// `clEnqueueCopyImage`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyImage.html)
-    #[doc(alias = "clEnqueueCopyImage")]
-    #[inline]
-    pub fn copy_image(
-        &self,
-        src_image: &Image,
-        dst_image: &Image,
-        src_origin: [usize; 3],
-        dst_origin: [usize; 3],
-        region: [usize; 3],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueCopyImage", api.clEnqueueCopyImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_src_image = call.object(src_image)?;
-        let raw_dst_image = call.object(dst_image)?;
-        let src_origin = src_image.place(call, src_origin, region)?;
-        let dst_origin = dst_image.place(call, dst_origin, region)?;
-        src_image
-            .keep_apart(
-                call,
-                Some(src_origin.area()),
-                dst_image,
-                Some(dst_origin.area()),
-            )?;
-        let using_src_image = src_image.read_access(call, src_origin.area())?;
-        let using_dst_image = dst_image.write_access(call, dst_origin.area())?;
-        let raw_wait_list = call
-            .behind_earlier(&raw_wait_list, &[&using_src_image, &using_dst_image])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the bounds were checked.
-        let code = unsafe {
-            api.clEnqueueCopyImage(
-                self.as_raw(),
-                raw_src_image,
-                raw_dst_image,
-                src_origin.as_ptr(),
-                dst_origin.as_ptr(),
-                region.as_ptr(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_src_image, &using_dst_image]) }
-    }
-
-    /// Enqueues a copy of a region of the image into the buffer, with no gaps.
-    ///
-    /// `clEnqueueCopyImageToBuffer`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyImageToBuffer.html)
-    #[doc(alias = "clEnqueueCopyImageToBuffer")]
-    #[inline]
-    pub fn copy_image_to_buffer<T: Pod>(
-        &self,
-        src_image: &Image,
-        dst_buffer: &Buffer<T>,
-        src_origin: [usize; 3],
-        region: [usize; 3],
-        dst_offset: usize,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call(
-                "clEnqueueCopyImageToBuffer",
-                api.clEnqueueCopyImageToBuffer.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_src_image = call.object(src_image)?;
-        let raw_dst_buffer = call.object(dst_buffer)?;
-        let src_origin = src_image.place(call, src_origin, region)?;
-        let area_of_dst_buffer = call
-            .offset::<
-                T,
-            >(dst_offset, src_image.packed_size(call, region)?, dst_buffer.byte_len())?;
-        src_image
-            .keep_apart(
-                call,
-                Some(src_origin.area()),
-                dst_buffer,
-                Some(area_of_dst_buffer),
-            )?;
-        let using_src_image = src_image.read_access(call, src_origin.area())?;
-        let using_dst_buffer = dst_buffer.write_access(call, area_of_dst_buffer)?;
-        let raw_wait_list = call
-            .behind_earlier(&raw_wait_list, &[&using_src_image, &using_dst_buffer])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the bounds were checked.
-        let code = unsafe {
-            api.clEnqueueCopyImageToBuffer(
-                self.as_raw(),
-                raw_src_image,
-                raw_dst_buffer,
-                src_origin.as_ptr(),
-                region.as_ptr(),
-                area_of_dst_buffer.start(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_src_image, &using_dst_buffer]) }
-    }
-
-    /// Enqueues a copy of pixels with no gaps from the buffer into a region of the image.
-    ///
-    /// `clEnqueueCopyBufferToImage`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCopyBufferToImage.html)
-    #[doc(alias = "clEnqueueCopyBufferToImage")]
-    #[inline]
-    pub fn copy_buffer_to_image<T: Pod>(
-        &self,
-        src_buffer: &Buffer<T>,
-        dst_image: &Image,
-        src_offset: usize,
-        dst_origin: [usize; 3],
-        region: [usize; 3],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call(
-                "clEnqueueCopyBufferToImage",
-                api.clEnqueueCopyBufferToImage.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_src_buffer = call.object(src_buffer)?;
-        let raw_dst_image = call.object(dst_image)?;
-        let dst_origin = dst_image.place(call, dst_origin, region)?;
-        let area_of_src_buffer = call
-            .offset::<
-                T,
-            >(src_offset, dst_image.packed_size(call, region)?, src_buffer.byte_len())?;
-        src_buffer
-            .keep_apart(
-                call,
-                Some(area_of_src_buffer),
-                dst_image,
-                Some(dst_origin.area()),
-            )?;
-        let using_src_buffer = src_buffer.read_access(call, area_of_src_buffer)?;
-        let using_dst_image = dst_image.write_access(call, dst_origin.area())?;
-        let raw_wait_list = call
-            .behind_earlier(&raw_wait_list, &[&using_src_buffer, &using_dst_image])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the bounds were checked.
-        let code = unsafe {
-            api.clEnqueueCopyBufferToImage(
-                self.as_raw(),
-                raw_src_buffer,
-                raw_dst_image,
-                area_of_src_buffer.start(),
-                dst_origin.as_ptr(),
-                region.as_ptr(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_src_buffer, &using_dst_image]) }
-    }
-
-    /// Lends a range of the buffer to the host, once the commands that use it have finished.
-    ///
-    /// `clEnqueueMapBuffer`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapBuffer.html)
-    #[doc(alias = "clEnqueueMapBuffer")]
-    #[inline]
-    pub fn map_buffer<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        range: impl RangeBounds<usize>,
-        wait_list: &[&Event],
-    ) -> Result<Mapping<T>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_buffer = call.object(buffer)?;
-        let area_of_buffer = call.range::<T>(range, buffer.len())?;
-        call.wait_first(wait_list)?;
-        let view = buffer.reserve(call, self, area_of_buffer, MapMode::Read)?;
-        call.wait_for_earlier(&[&view])?;
-        let mut code = 0;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
-        // users of the memory out.
-        unsafe {
-            let result = api
-                .clEnqueueMapBuffer(
-                    self.as_raw(),
-                    raw_buffer,
-                    true.into(),
-                    view.flags(),
-                    area_of_buffer.start(),
-                    area_of_buffer.size(),
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                    &mut code,
-                );
-            let mapped = view
-                .mapped::<T>(call, code, event, result, area_of_buffer.size())?;
-            mapped.finish(call)
-        }
-    }
-
-    /// Like [`Self::map_buffer`], but for writing too.
-    ///
-    /// `clEnqueueMapBuffer`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapBuffer.html)
-    #[doc(alias = "clEnqueueMapBuffer")]
-    #[inline]
-    pub fn map_buffer_mut<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        range: impl RangeBounds<usize>,
-        wait_list: &[&Event],
-    ) -> Result<MappingMut<T>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_buffer = call.object(buffer)?;
-        let area_of_buffer = call.range::<T>(range, buffer.len())?;
-        call.wait_first(wait_list)?;
-        let view = buffer.reserve(call, self, area_of_buffer, MapMode::Write)?;
-        call.wait_for_earlier(&[&view])?;
-        let mut code = 0;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
-        // users of the memory out.
-        unsafe {
-            let result = api
-                .clEnqueueMapBuffer(
-                    self.as_raw(),
-                    raw_buffer,
-                    true.into(),
-                    view.flags(),
-                    area_of_buffer.start(),
-                    area_of_buffer.size(),
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                    &mut code,
-                );
-            let mapped = view
-                .mapped::<T>(call, code, event, result, area_of_buffer.size())?;
-            mapped.finish(call)
-        }
-    }
-
-    /// Like [`Self::map_buffer`], but to overwrite what is there.
-    ///
-    /// `clEnqueueMapBuffer`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapBuffer.html)
-    #[doc(alias = "clEnqueueMapBuffer")]
-    #[inline]
-    pub fn map_buffer_invalidate<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        range: impl RangeBounds<usize>,
-        wait_list: &[&Event],
-    ) -> Result<Invalidated<T, MappingMut<T>>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_buffer = call.object(buffer)?;
-        let area_of_buffer = call.range::<T>(range, buffer.len())?;
-        call.wait_first(wait_list)?;
-        let view = buffer.reserve(call, self, area_of_buffer, MapMode::Invalidate)?;
-        call.wait_for_earlier(&[&view])?;
-        let mut code = 0;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
-        // users of the memory out.
-        unsafe {
-            let result = api
-                .clEnqueueMapBuffer(
-                    self.as_raw(),
-                    raw_buffer,
-                    true.into(),
-                    view.flags(),
-                    area_of_buffer.start(),
-                    area_of_buffer.size(),
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                    &mut code,
-                );
-            let mapped = view
-                .mapped::<T>(call, code, event, result, area_of_buffer.size())?;
-            mapped.finish(call)
-        }
-    }
-
-    /// Like [`Self::map_buffer`], but does not wait.
-    ///
-    /// `clEnqueueMapBuffer`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapBuffer.html)
-    #[doc(alias = "clEnqueueMapBuffer")]
-    #[inline]
-    pub fn map_buffer_async<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        range: impl RangeBounds<usize>,
-        wait_list: &[&Event],
-    ) -> Result<PendingMapping<Mapping<T>>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_buffer = call.object(buffer)?;
-        let area_of_buffer = call.range::<T>(range, buffer.len())?;
-        let view = buffer.reserve(call, self, area_of_buffer, MapMode::Read)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
-        let mut code = 0;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
-        // users of the memory out.
-        unsafe {
-            let result = api
-                .clEnqueueMapBuffer(
-                    self.as_raw(),
-                    raw_buffer,
-                    false.into(),
-                    view.flags(),
-                    area_of_buffer.start(),
-                    area_of_buffer.size(),
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                    &mut code,
-                );
-            let mapped = view
-                .mapped::<T>(call, code, event, result, area_of_buffer.size())?;
-            Ok(mapped.pending(call))
-        }
-    }
-
-    /// Like [`Self::map_buffer`], but for writing too, and without waiting.
-    ///
-    /// `clEnqueueMapBuffer`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapBuffer.html)
-    #[doc(alias = "clEnqueueMapBuffer")]
-    #[inline]
-    pub fn map_buffer_mut_async<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        range: impl RangeBounds<usize>,
-        wait_list: &[&Event],
-    ) -> Result<PendingMapping<MappingMut<T>>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_buffer = call.object(buffer)?;
-        let area_of_buffer = call.range::<T>(range, buffer.len())?;
-        let view = buffer.reserve(call, self, area_of_buffer, MapMode::Write)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
-        let mut code = 0;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
-        // users of the memory out.
-        unsafe {
-            let result = api
-                .clEnqueueMapBuffer(
-                    self.as_raw(),
-                    raw_buffer,
-                    false.into(),
-                    view.flags(),
-                    area_of_buffer.start(),
-                    area_of_buffer.size(),
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                    &mut code,
-                );
-            let mapped = view
-                .mapped::<T>(call, code, event, result, area_of_buffer.size())?;
-            Ok(mapped.pending(call))
-        }
-    }
-
-    /// Like [`Self::map_buffer`], but to overwrite what is there, without waiting.
-    ///
-    /// `clEnqueueMapBuffer`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapBuffer.html)
-    #[doc(alias = "clEnqueueMapBuffer")]
-    #[inline]
-    pub fn map_buffer_invalidate_async<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        range: impl RangeBounds<usize>,
-        wait_list: &[&Event],
-    ) -> Result<PendingMapping<Invalidated<T, MappingMut<T>>>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_buffer = call.object(buffer)?;
-        let area_of_buffer = call.range::<T>(range, buffer.len())?;
-        let view = buffer.reserve(call, self, area_of_buffer, MapMode::Invalidate)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
-        let mut code = 0;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
-        // users of the memory out.
-        unsafe {
-            let result = api
-                .clEnqueueMapBuffer(
-                    self.as_raw(),
-                    raw_buffer,
-                    false.into(),
-                    view.flags(),
-                    area_of_buffer.start(),
-                    area_of_buffer.size(),
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                    &mut code,
-                );
-            let mapped = view
-                .mapped::<T>(call, code, event, result, area_of_buffer.size())?;
-            Ok(mapped.pending(call))
-        }
-    }
-
-    /// Lends a region of the image to the host, once the commands that use it have finished.
-    ///
-    /// `clEnqueueMapImage`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapImage.html)
-    #[doc(alias = "clEnqueueMapImage")]
-    #[inline]
-    pub fn map_image<T: Pod>(
-        &self,
-        image: &Image,
-        origin: [usize; 3],
-        region: [usize; 3],
-        wait_list: &[&Event],
-    ) -> Result<ImageMapping<T>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_image = call.object(image)?;
-        let origin = image.place(call, origin, region)?;
-        call.wait_first(wait_list)?;
-        let view = image.reserve(call, self, origin.area(), MapMode::Read)?;
-        call.wait_for_earlier(&[&view])?;
-        let mut code = 0;
-        let mut event = ptr::null_mut();
-        let mut pitch = Pitch::PACKED;
-        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
-        // users of the memory out.
-        unsafe {
-            let result = api
-                .clEnqueueMapImage(
-                    self.as_raw(),
-                    raw_image,
-                    true.into(),
-                    view.flags(),
-                    origin.as_ptr(),
-                    region.as_ptr(),
-                    &mut pitch.row,
-                    &mut pitch.slice,
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                    &mut code,
-                );
-            let rows = image.mapped_rows(call, region, pitch);
-            let mapped = view.mapped_rows::<T>(call, code, event, result, rows)?;
-            mapped.finish(call)
-        }
-    }
-
-    /// Like [`Self::map_image`], but for writing too.
-    ///
-    /// `clEnqueueMapImage`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapImage.html)
-    #[doc(alias = "clEnqueueMapImage")]
-    #[inline]
-    pub fn map_image_mut<T: Pod>(
-        &self,
-        image: &Image,
-        origin: [usize; 3],
-        region: [usize; 3],
-        wait_list: &[&Event],
-    ) -> Result<ImageMappingMut<T>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_image = call.object(image)?;
-        let origin = image.place(call, origin, region)?;
-        call.wait_first(wait_list)?;
-        let view = image.reserve(call, self, origin.area(), MapMode::Write)?;
-        call.wait_for_earlier(&[&view])?;
-        let mut code = 0;
-        let mut event = ptr::null_mut();
-        let mut pitch = Pitch::PACKED;
-        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
-        // users of the memory out.
-        unsafe {
-            let result = api
-                .clEnqueueMapImage(
-                    self.as_raw(),
-                    raw_image,
-                    true.into(),
-                    view.flags(),
-                    origin.as_ptr(),
-                    region.as_ptr(),
-                    &mut pitch.row,
-                    &mut pitch.slice,
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                    &mut code,
-                );
-            let rows = image.mapped_rows(call, region, pitch);
-            let mapped = view.mapped_rows::<T>(call, code, event, result, rows)?;
-            mapped.finish(call)
-        }
-    }
-
-    /// Like [`Self::map_image`], but to overwrite what is there.
-    ///
-    /// `clEnqueueMapImage`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapImage.html)
-    #[doc(alias = "clEnqueueMapImage")]
-    #[inline]
-    pub fn map_image_invalidate<T: Pod>(
-        &self,
-        image: &Image,
-        origin: [usize; 3],
-        region: [usize; 3],
-        wait_list: &[&Event],
-    ) -> Result<Invalidated<T, ImageMappingMut<T>>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_image = call.object(image)?;
-        let origin = image.place(call, origin, region)?;
-        call.wait_first(wait_list)?;
-        let view = image.reserve(call, self, origin.area(), MapMode::Invalidate)?;
-        call.wait_for_earlier(&[&view])?;
-        let mut code = 0;
-        let mut event = ptr::null_mut();
-        let mut pitch = Pitch::PACKED;
-        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
-        // users of the memory out.
-        unsafe {
-            let result = api
-                .clEnqueueMapImage(
-                    self.as_raw(),
-                    raw_image,
-                    true.into(),
-                    view.flags(),
-                    origin.as_ptr(),
-                    region.as_ptr(),
-                    &mut pitch.row,
-                    &mut pitch.slice,
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                    &mut code,
-                );
-            let rows = image.mapped_rows(call, region, pitch);
-            let mapped = view.mapped_rows::<T>(call, code, event, result, rows)?;
-            mapped.finish(call)
-        }
-    }
-
-    /// Like [`Self::map_image`], but does not wait.
-    ///
-    /// `clEnqueueMapImage`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapImage.html)
-    #[doc(alias = "clEnqueueMapImage")]
-    #[inline]
-    pub fn map_image_async<T: Pod>(
-        &self,
-        image: &Image,
-        origin: [usize; 3],
-        region: [usize; 3],
-        wait_list: &[&Event],
-    ) -> Result<PendingMapping<ImageMapping<T>>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_image = call.object(image)?;
-        let origin = image.place(call, origin, region)?;
-        let view = image.reserve(call, self, origin.area(), MapMode::Read)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
-        let mut code = 0;
-        let mut event = ptr::null_mut();
-        let mut pitch = Pitch::PACKED;
-        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
-        // users of the memory out.
-        unsafe {
-            let result = api
-                .clEnqueueMapImage(
-                    self.as_raw(),
-                    raw_image,
-                    false.into(),
-                    view.flags(),
-                    origin.as_ptr(),
-                    region.as_ptr(),
-                    &mut pitch.row,
-                    &mut pitch.slice,
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                    &mut code,
-                );
-            let rows = image.mapped_rows(call, region, pitch);
-            let mapped = view.mapped_rows::<T>(call, code, event, result, rows)?;
-            Ok(mapped.pending(call))
-        }
-    }
-
-    /// Like [`Self::map_image`], but for writing too, and without waiting.
-    ///
-    /// `clEnqueueMapImage`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapImage.html)
-    #[doc(alias = "clEnqueueMapImage")]
-    #[inline]
-    pub fn map_image_mut_async<T: Pod>(
-        &self,
-        image: &Image,
-        origin: [usize; 3],
-        region: [usize; 3],
-        wait_list: &[&Event],
-    ) -> Result<PendingMapping<ImageMappingMut<T>>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_image = call.object(image)?;
-        let origin = image.place(call, origin, region)?;
-        let view = image.reserve(call, self, origin.area(), MapMode::Write)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
-        let mut code = 0;
-        let mut event = ptr::null_mut();
-        let mut pitch = Pitch::PACKED;
-        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
-        // users of the memory out.
-        unsafe {
-            let result = api
-                .clEnqueueMapImage(
-                    self.as_raw(),
-                    raw_image,
-                    false.into(),
-                    view.flags(),
-                    origin.as_ptr(),
-                    region.as_ptr(),
-                    &mut pitch.row,
-                    &mut pitch.slice,
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                    &mut code,
-                );
-            let rows = image.mapped_rows(call, region, pitch);
-            let mapped = view.mapped_rows::<T>(call, code, event, result, rows)?;
-            Ok(mapped.pending(call))
-        }
-    }
-
-    /// Like [`Self::map_image`], but to overwrite what is there, without waiting.
-    ///
-    /// `clEnqueueMapImage`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMapImage.html)
-    #[doc(alias = "clEnqueueMapImage")]
-    #[inline]
-    pub fn map_image_invalidate_async<T: Pod>(
-        &self,
-        image: &Image,
-        origin: [usize; 3],
-        region: [usize; 3],
-        wait_list: &[&Event],
-    ) -> Result<PendingMapping<Invalidated<T, ImageMappingMut<T>>>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_image = call.object(image)?;
-        let origin = image.place(call, origin, region)?;
-        let view = image.reserve(call, self, origin.area(), MapMode::Invalidate)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
-        let mut code = 0;
-        let mut event = ptr::null_mut();
-        let mut pitch = Pitch::PACKED;
-        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
-        // users of the memory out.
-        unsafe {
-            let result = api
-                .clEnqueueMapImage(
-                    self.as_raw(),
-                    raw_image,
-                    false.into(),
-                    view.flags(),
-                    origin.as_ptr(),
-                    region.as_ptr(),
-                    &mut pitch.row,
-                    &mut pitch.slice,
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                    &mut code,
-                );
-            let rows = image.mapped_rows(call, region, pitch);
-            let mapped = view.mapped_rows::<T>(call, code, event, result, rows)?;
-            Ok(mapped.pending(call))
-        }
-    }
-
-    /// Enqueues the kernel over a range, with the arguments that it has.
-    ///
-    /// `clEnqueueNDRangeKernel`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueNDRangeKernel.html)
-    ///
-    /// # Safety
-    ///
-    /// The kernel must have its arguments set with the types of its parameters, and have no
-    /// undefined behaviour. Until it has finished, the host must have no view of its memory,
-    /// and its shared memory must stay allocated. See `Queue::launch`.
-    #[doc(alias = "clEnqueueNDRangeKernel")]
-    #[inline]
-    pub unsafe fn nd_range_kernel<const N: usize>(
-        &self,
-        kernel: &mut Kernel,
-        range: impl Into<NdRange<N>>,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueNDRangeKernel", api.clEnqueueNDRangeKernel.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let range: NdRange<N> = range.into();
-        let range = range.sizes();
-        let raw_kernel = call.object(kernel)?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, each size has `N` dimensions, and the caller upholds the
-        // safety section.
-        let code = unsafe {
-            api.clEnqueueNDRangeKernel(
-                self.as_raw(),
-                raw_kernel,
-                N as u32,
-                range.raw_offset(),
-                range.raw_global(),
-                range.raw_local(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        self.launched(call, code, kernel, range)?;
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[]) }
-    }
-
-    /// Like [`Self::nd_range_kernel`], but spares the driver making an event.
-    ///
-    /// `clEnqueueNDRangeKernel`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueNDRangeKernel.html)
-    ///
-    /// # Safety
-    ///
-    /// The kernel must have its arguments set with the types of its parameters, and have no
-    /// undefined behaviour. Until it has finished, the host must have no view of its memory,
-    /// and its shared memory must stay allocated. See `Queue::launch`.
-    #[doc(alias = "clEnqueueNDRangeKernel")]
-    #[inline]
-    pub unsafe fn nd_range_kernel_detached<const N: usize>(
-        &self,
-        kernel: &mut Kernel,
-        range: impl Into<NdRange<N>>,
-        wait_list: &[&Event],
-    ) -> Result<()> {
-        if self.handle.needs_every_event() {
-            // SAFETY: as the caller promises.
-            return unsafe { self.nd_range_kernel(kernel, range, wait_list) }.map(drop);
-        }
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueNDRangeKernel", api.clEnqueueNDRangeKernel.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let range: NdRange<N> = range.into();
-        let range = range.sizes();
-        let raw_kernel = call.object(kernel)?;
-        // SAFETY: the handles are live, each size has `N` dimensions, and the caller upholds the
-        // safety section.
-        let code = unsafe {
-            api.clEnqueueNDRangeKernel(
-                self.as_raw(),
-                raw_kernel,
-                N as u32,
-                range.raw_offset(),
-                range.raw_global(),
-                range.raw_local(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                ptr::null_mut(),
-            )
-        };
-        self.launched(call, code, kernel, range)
-    }
-
-    /// Enqueues a C function of the host's.
-    ///
-    /// `clEnqueueNativeKernel`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueNativeKernel.html)
-    ///
-    /// # Safety
-    ///
-    /// The function must be sound to run on any thread, with the memory objects in place of
-    /// their handles.
-    ///
-    /// Nothing checks `user_func`, `args`, `args_mem_loc`. Each must be as
-    /// `clEnqueueNativeKernel` requires, for as long as the driver uses it.
-    #[doc(alias = "clEnqueueNativeKernel")]
-    #[inline]
-    pub unsafe fn native_kernel(
-        &self,
-        user_func: Option<unsafe extern "system" fn(*mut c_void)>,
-        args: *mut c_void,
-        cb_args: usize,
-        mem_list: &[&Mem],
-        args_mem_loc: *mut *const c_void,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueNativeKernel", api.clEnqueueNativeKernel.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_mem_list = call.objects(mem_list)?;
-        let using_mem_list = Mem::access_all(call, mem_list)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_list])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueNativeKernel(
-                self.as_raw(),
-                user_func,
-                args,
-                cb_args,
-                raw_mem_list.count(),
-                raw_mem_list.as_ptr(),
-                args_mem_loc,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_mem_list]) }
-    }
-
-    /// Turns properties of the queue on or off, and gives those that it had.
-    ///
-    /// `clSetCommandQueueProperty`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetCommandQueueProperty.html)
-    ///
-    /// # Safety
-    ///
-    /// No other thread may use the queue during the call.
-    #[doc(alias = "clSetCommandQueueProperty")]
-    #[deprecated = "since OpenCL 1.1. Choose the flags when you create the queue, with `clCreateCommandQueueWithProperties`."]
-    #[inline]
-    pub unsafe fn set_property(
-        &self,
-        properties: CommandQueueProperties,
-        enable: bool,
-    ) -> Result<CommandQueueProperties> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clSetCommandQueueProperty", api.clSetCommandQueueProperty.is_some())?;
-        let mut old_properties = Default::default();
-        // SAFETY: the handles are live, each pointer is to one value, and the caller upholds the
-        // safety section.
-        let code = unsafe {
-            api.clSetCommandQueueProperty(
-                self.as_raw(),
-                properties.0,
-                enable.into(),
-                &mut old_properties,
-            )
-        };
-        call.check(code)?;
-        Ok(CommandQueueProperties(old_properties))
-    }
-
-    /// Gives an event that completes when all earlier commands have.
-    ///
-    /// `clEnqueueMarker`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMarker.html)
-    #[doc(alias = "clEnqueueMarker")]
-    #[deprecated = "since OpenCL 1.2. Use `clEnqueueMarkerWithWaitList`."]
-    #[inline]
-    pub fn legacy_marker(&self) -> Result<Event> {
-        let api = self.api();
-        let call = self.handle.call("clEnqueueMarker", api.clEnqueueMarker.is_some())?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live.
-        let code = unsafe { api.clEnqueueMarker(self.as_raw(), &mut event) };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[]) }
-    }
-
-    /// Makes later commands wait for the events.
-    ///
-    /// `clEnqueueWaitForEvents`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueWaitForEvents.html)
-    #[doc(alias = "clEnqueueWaitForEvents")]
-    #[deprecated = "since OpenCL 1.2. Use `clEnqueueBarrierWithWaitList`."]
-    #[inline]
-    pub fn legacy_barrier_after(&self, event_list: &[&Event]) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueWaitForEvents", api.clEnqueueWaitForEvents.is_some())?;
-        let raw_event_list = call.objects(event_list)?;
-        // SAFETY: the handles are live.
-        let code = unsafe {
-            api.clEnqueueWaitForEvents(
-                self.as_raw(),
-                raw_event_list.count(),
-                raw_event_list.as_ptr(),
-            )
-        };
-        call.check(code)
-    }
-
-    /// Makes later commands wait for all earlier ones.
-    ///
-    /// `clEnqueueBarrier`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueBarrier.html)
-    #[doc(alias = "clEnqueueBarrier")]
-    #[deprecated = "since OpenCL 1.2. Use `clEnqueueBarrierWithWaitList`."]
-    #[inline]
-    pub fn legacy_barrier(&self) -> Result<()> {
-        let api = self.api();
-        let call = self.handle.call("clEnqueueBarrier", api.clEnqueueBarrier.is_some())?;
-        // SAFETY: the handles are live.
-        let code = unsafe { api.clEnqueueBarrier(self.as_raw()) };
-        call.check(code)
-    }
-
-    /// Enqueues the kernel for a single work-item.
-    ///
-    /// `clEnqueueTask`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueTask.html)
-    ///
-    /// # Safety
-    ///
-    /// The kernel must have its arguments set with the types of its parameters, and have no
-    /// undefined behaviour. Until it has finished, the host must have no view of its memory,
-    /// and its shared memory must stay allocated. See `Queue::launch`.
-    #[doc(alias = "clEnqueueTask")]
-    #[deprecated = "since OpenCL 2.0. Use `clEnqueueNDRangeKernel`, with a global and a local size of 1."]
-    #[inline]
-    pub unsafe fn task(
-        &self,
-        kernel: &mut Kernel,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self.handle.call("clEnqueueTask", api.clEnqueueTask.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_kernel = call.object(kernel)?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueTask(
-                self.as_raw(),
-                raw_kernel,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[]) }
-    }
-
-    /// Asks for `CL_QUEUE_CONTEXT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
-    #[doc(alias = "CL_QUEUE_CONTEXT")]
-    #[inline]
-    pub fn context(&self) -> Result<Context> {
-        // SAFETY: this is the type of the query's result.
-        unsafe { asked_for("CL_QUEUE_CONTEXT", self.typed_info(sys::CL_QUEUE_CONTEXT)) }
-    }
-
-    /// Asks for `CL_QUEUE_DEVICE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
-    #[doc(alias = "CL_QUEUE_DEVICE")]
-    #[inline]
-    pub fn device(&self) -> Result<Device> {
-        // SAFETY: this is the type of the query's result.
-        unsafe { asked_for("CL_QUEUE_DEVICE", self.typed_info(sys::CL_QUEUE_DEVICE)) }
-    }
-
-    /// Asks for `CL_QUEUE_REFERENCE_COUNT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
-    #[doc(alias = "CL_QUEUE_REFERENCE_COUNT")]
-    #[inline]
-    pub fn reference_count(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_QUEUE_REFERENCE_COUNT",
-                self.typed_info(sys::CL_QUEUE_REFERENCE_COUNT),
-            )
-        }
-    }
-
-    /// Asks for `CL_QUEUE_PROPERTIES`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
-    #[doc(alias = "CL_QUEUE_PROPERTIES")]
-    #[inline]
-    pub fn properties(&self) -> Result<CommandQueueProperties> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_QUEUE_PROPERTIES", self.typed_info(sys::CL_QUEUE_PROPERTIES))
-        }
-    }
-}
-
+/// # OpenCL 1.0
 impl QueueProperties {
-    /// Sets `CL_QUEUE_PROPERTIES`.
+    /// The queue's flags, such as whether it times its commands. With none set, it is an
+    /// ordinary queue that runs them in order.
+    ///
+    /// `CL_QUEUE_PROPERTIES`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
     #[doc(alias = "CL_QUEUE_PROPERTIES")]
     #[inline]
     pub fn properties(mut self, value: CommandQueueProperties) -> Self {
@@ -5201,8 +1319,13 @@ impl QueueProperties {
     }
 }
 
+/// # OpenCL 1.0
 impl QueuePropertiesKhr {
-    /// Sets `CL_QUEUE_PROPERTIES`.
+    /// The queue's flags, such as whether it times its commands. With none set, it is an
+    /// ordinary queue that runs them in order.
+    ///
+    /// `CL_QUEUE_PROPERTIES`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
     #[doc(alias = "CL_QUEUE_PROPERTIES")]
     #[inline]
     pub fn properties(mut self, value: CommandQueueProperties) -> Self {
@@ -5217,126 +1340,12 @@ impl QueuePropertiesKhr {
     }
 }
 
-impl Sampler {
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_info<R: Reply>(
-        &self,
-        param_name: sys::cl_sampler_info,
-    ) -> Result<R> {
-        let api = self.api();
-        let call = self.handle.call("clGetSamplerInfo", api.clGetSamplerInfo.is_some())?;
-        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
-        // vouches for `R`.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api
-                        .clGetSamplerInfo(
-                            self.as_raw(),
-                            param_name,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Asks the sampler any query, for its bytes.
-    ///
-    /// `clGetSamplerInfo`, from OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
-    #[doc(alias = "clGetSamplerInfo")]
-    #[inline]
-    pub fn info_bytes(&self, param_name: sys::cl_sampler_info) -> Result<Vec<u8>> {
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_info(param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// Asks for `CL_SAMPLER_REFERENCE_COUNT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
-    #[doc(alias = "CL_SAMPLER_REFERENCE_COUNT")]
-    #[inline]
-    pub fn reference_count(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_SAMPLER_REFERENCE_COUNT",
-                self.typed_info(sys::CL_SAMPLER_REFERENCE_COUNT),
-            )
-        }
-    }
-
-    /// Asks for `CL_SAMPLER_CONTEXT`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
-    #[doc(alias = "CL_SAMPLER_CONTEXT")]
-    #[inline]
-    pub fn context(&self) -> Result<Context> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_SAMPLER_CONTEXT", self.typed_info(sys::CL_SAMPLER_CONTEXT))
-        }
-    }
-
-    /// Asks for `CL_SAMPLER_NORMALIZED_COORDS`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
-    #[doc(alias = "CL_SAMPLER_NORMALIZED_COORDS")]
-    #[inline]
-    pub fn normalized_coords(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_SAMPLER_NORMALIZED_COORDS",
-                self.typed_info(sys::CL_SAMPLER_NORMALIZED_COORDS),
-            )
-        }
-    }
-
-    /// Asks for `CL_SAMPLER_ADDRESSING_MODE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
-    #[doc(alias = "CL_SAMPLER_ADDRESSING_MODE")]
-    #[inline]
-    pub fn addressing_mode(&self) -> Result<AddressingMode> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_SAMPLER_ADDRESSING_MODE",
-                self.typed_info(sys::CL_SAMPLER_ADDRESSING_MODE),
-            )
-        }
-    }
-
-    /// Asks for `CL_SAMPLER_FILTER_MODE`.
-    ///
-    /// From OpenCL 1.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
-    #[doc(alias = "CL_SAMPLER_FILTER_MODE")]
-    #[inline]
-    pub fn filter_mode(&self) -> Result<FilterMode> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_SAMPLER_FILTER_MODE",
-                self.typed_info(sys::CL_SAMPLER_FILTER_MODE),
-            )
-        }
-    }
-}
-
+/// # OpenCL 1.0
 impl SamplerProperties {
-    /// Sets `CL_SAMPLER_NORMALIZED_COORDS`.
+    /// Whether coordinates run from 0 to 1 across the image, as by default, or count pixels.
+    ///
+    /// `CL_SAMPLER_NORMALIZED_COORDS`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
     #[doc(alias = "CL_SAMPLER_NORMALIZED_COORDS")]
     #[inline]
     pub fn normalized_coords(mut self, value: bool) -> Self {
@@ -5344,7 +1353,10 @@ impl SamplerProperties {
         self
     }
 
-    /// Sets `CL_SAMPLER_ADDRESSING_MODE`.
+    /// What a read outside the image gives. The default is [`AddressingMode::CLAMP`].
+    ///
+    /// `CL_SAMPLER_ADDRESSING_MODE`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
     #[doc(alias = "CL_SAMPLER_ADDRESSING_MODE")]
     #[inline]
     pub fn addressing_mode(mut self, value: AddressingMode) -> Self {
@@ -5352,7 +1364,10 @@ impl SamplerProperties {
         self
     }
 
-    /// Sets `CL_SAMPLER_FILTER_MODE`.
+    /// How a read between pixels is answered. The default is [`FilterMode::NEAREST`].
+    ///
+    /// `CL_SAMPLER_FILTER_MODE`, from OpenCL 1.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
     #[doc(alias = "CL_SAMPLER_FILTER_MODE")]
     #[inline]
     pub fn filter_mode(mut self, value: FilterMode) -> Self {
@@ -5361,28 +1376,43 @@ impl SamplerProperties {
     }
 }
 
+/// # OpenCL 1.0
 impl SvmMemFlags {
-    /// `CL_MEM_READ_WRITE`
+    /// Kernels may read and write the memory. This is the default.
+    ///
+    /// `CL_MEM_READ_WRITE`, from OpenCL 1.0.
     #[doc(alias = "CL_MEM_READ_WRITE")]
     pub const READ_WRITE: Self = Self(sys::CL_MEM_READ_WRITE);
 
-    /// `CL_MEM_WRITE_ONLY`
+    /// Kernels only write the memory. What a kernel reads from it is undefined.
+    ///
+    /// `CL_MEM_WRITE_ONLY`, from OpenCL 1.0.
     #[doc(alias = "CL_MEM_WRITE_ONLY")]
     pub const WRITE_ONLY: Self = Self(sys::CL_MEM_WRITE_ONLY);
 
-    /// `CL_MEM_READ_ONLY`
+    /// Kernels only read the memory. What a kernel's write does is undefined.
+    ///
+    /// `CL_MEM_READ_ONLY`, from OpenCL 1.0.
     #[doc(alias = "CL_MEM_READ_ONLY")]
     pub const READ_ONLY: Self = Self(sys::CL_MEM_READ_ONLY);
 
-    /// `CL_MEM_USE_HOST_PTR`
+    /// The object lives in the host memory that you pass, which must outlast it. The driver may
+    /// keep a copy on the device.
+    ///
+    /// `CL_MEM_USE_HOST_PTR`, from OpenCL 1.0.
     #[doc(alias = "CL_MEM_USE_HOST_PTR")]
     pub const USE_HOST_PTR: Self = Self(sys::CL_MEM_USE_HOST_PTR);
 
-    /// `CL_MEM_ALLOC_HOST_PTR`
+    /// The driver allocates memory that the host can reach, which often makes mapping cheap.
+    ///
+    /// `CL_MEM_ALLOC_HOST_PTR`, from OpenCL 1.0.
     #[doc(alias = "CL_MEM_ALLOC_HOST_PTR")]
     pub const ALLOC_HOST_PTR: Self = Self(sys::CL_MEM_ALLOC_HOST_PTR);
 
-    /// `CL_MEM_COPY_HOST_PTR`
+    /// The object starts as a copy of the host memory that you pass, which is free again when
+    /// the call returns.
+    ///
+    /// `CL_MEM_COPY_HOST_PTR`, from OpenCL 1.0.
     #[doc(alias = "CL_MEM_COPY_HOST_PTR")]
     pub const COPY_HOST_PTR: Self = Self(sys::CL_MEM_COPY_HOST_PTR);
 }

@@ -2,14 +2,21 @@
 
 // OpenCL 1.2
 
-/// A list of `cl_device_partition_property`. Its terminator is added when it is passed.
+/// How a device is to be split into sub-devices.
+///
+/// `cl_device_partition_property`, from OpenCL 1.2.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubDevices.html)
+///
+/// Start with `new`, and chain its setters. The 0 that ends the list is added for you.
 #[doc(alias = "cl_device_partition_property")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Partition(PropertyList);
 properties!(Partition, sys::cl_device_partition_property, None);
 
-/// The flags of `cl_device_affinity_domain`.
+/// The levels of cache or memory along which a device can be split.
+///
+/// `cl_device_affinity_domain`, from OpenCL 1.2.
 #[doc(alias = "cl_device_affinity_domain")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -17,7 +24,9 @@ pub struct DeviceAffinityDomain(sys::cl_device_affinity_domain);
 flags!(DeviceAffinityDomain, sys::cl_device_affinity_domain);
 integer_reply!(DeviceAffinityDomain, sys::cl_device_affinity_domain);
 
-/// The flags of `cl_mem_migration_flags`.
+/// Where memory moves to, and whether its contents go with it.
+///
+/// `cl_mem_migration_flags`, from OpenCL 1.2.
 #[doc(alias = "cl_mem_migration_flags")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -25,7 +34,9 @@ pub struct MemMigrationFlags(sys::cl_mem_migration_flags);
 flags!(MemMigrationFlags, sys::cl_mem_migration_flags);
 integer_reply!(MemMigrationFlags, sys::cl_mem_migration_flags);
 
-/// The values of `cl_program_binary_type`.
+/// Whether a binary is an object, a library or an executable.
+///
+/// `cl_program_binary_type`, from OpenCL 1.2.
 #[doc(alias = "cl_program_binary_type")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -33,7 +44,9 @@ pub struct ProgramBinaryType(sys::cl_program_binary_type);
 enumeration!(ProgramBinaryType, sys::cl_program_binary_type);
 integer_reply!(ProgramBinaryType, sys::cl_program_binary_type);
 
-/// The values of `cl_kernel_arg_address_qualifier`.
+/// The address spaces that a kernel's parameter can point into.
+///
+/// `cl_kernel_arg_address_qualifier`, from OpenCL 1.2.
 #[doc(alias = "cl_kernel_arg_address_qualifier")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -41,7 +54,9 @@ pub struct KernelArgAddressQualifier(sys::cl_kernel_arg_address_qualifier);
 enumeration!(KernelArgAddressQualifier, sys::cl_kernel_arg_address_qualifier);
 integer_reply!(KernelArgAddressQualifier, sys::cl_kernel_arg_address_qualifier);
 
-/// The values of `cl_kernel_arg_access_qualifier`.
+/// Whether a kernel reads or writes an image or a pipe.
+///
+/// `cl_kernel_arg_access_qualifier`, from OpenCL 1.2.
 #[doc(alias = "cl_kernel_arg_access_qualifier")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -49,7 +64,9 @@ pub struct KernelArgAccessQualifier(sys::cl_kernel_arg_access_qualifier);
 enumeration!(KernelArgAccessQualifier, sys::cl_kernel_arg_access_qualifier);
 integer_reply!(KernelArgAccessQualifier, sys::cl_kernel_arg_access_qualifier);
 
-/// The flags of `cl_kernel_arg_type_qualifier`.
+/// The qualifiers of a kernel's parameter, such as `const`.
+///
+/// `cl_kernel_arg_type_qualifier`, from OpenCL 1.2.
 #[doc(alias = "cl_kernel_arg_type_qualifier")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -57,138 +74,39 @@ pub struct KernelArgTypeQualifier(sys::cl_kernel_arg_type_qualifier);
 flags!(KernelArgTypeQualifier, sys::cl_kernel_arg_type_qualifier);
 integer_reply!(KernelArgTypeQualifier, sys::cl_kernel_arg_type_qualifier);
 
+/// # OpenCL 1.2
 impl CommandType {
-    /// `CL_COMMAND_BARRIER`
+    /// The event is that of a barrier, as from [`Queue::barrier`].
+    ///
+    /// `CL_COMMAND_BARRIER`, from OpenCL 1.2.
     #[doc(alias = "CL_COMMAND_BARRIER")]
     pub const BARRIER: Self = Self(sys::CL_COMMAND_BARRIER);
 
-    /// `CL_COMMAND_MIGRATE_MEM_OBJECTS`
+    /// The event comes from [`Queue::migrate_mem_objects`].
+    ///
+    /// `CL_COMMAND_MIGRATE_MEM_OBJECTS`, from OpenCL 1.2.
     #[doc(alias = "CL_COMMAND_MIGRATE_MEM_OBJECTS")]
     pub const MIGRATE_MEM_OBJECTS: Self = Self(sys::CL_COMMAND_MIGRATE_MEM_OBJECTS);
 
-    /// `CL_COMMAND_FILL_BUFFER`
+    /// The event comes from [`Queue::fill_buffer`].
+    ///
+    /// `CL_COMMAND_FILL_BUFFER`, from OpenCL 1.2.
     #[doc(alias = "CL_COMMAND_FILL_BUFFER")]
     pub const FILL_BUFFER: Self = Self(sys::CL_COMMAND_FILL_BUFFER);
 
-    /// `CL_COMMAND_FILL_IMAGE`
+    /// The event comes from [`Queue::fill_image`].
+    ///
+    /// `CL_COMMAND_FILL_IMAGE`, from OpenCL 1.2.
     #[doc(alias = "CL_COMMAND_FILL_IMAGE")]
     pub const FILL_IMAGE: Self = Self(sys::CL_COMMAND_FILL_IMAGE);
 }
 
-impl Context {
-    /// Creates an image from its pixels, or of zeros.
-    ///
-    /// `clCreateImage`, from OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateImage.html)
-    #[doc(alias = "clCreateImage")]
-    #[inline]
-    pub fn create_image(
-        &self,
-        flags: MemFlags,
-        image_format: ImageFormat,
-        image_desc: ImageDesc<'_>,
-        pixels: Option<&[u8]>,
-    ) -> Result<Image> {
-        let api = self.api();
-        let call = self.handle.call("clCreateImage", api.clCreateImage.is_some())?;
-        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let new_image = image_desc
-            .prepare(call, flags, image_format, pixels, Backing::New)?;
-        let image_desc = new_image.desc().to_raw(call)?;
-        let mut code = 0;
-        // SAFETY: the contents cover the new object, and the handles are live.
-        let result = unsafe {
-            api.clCreateImage(
-                self.as_raw(),
-                new_image.data().flags(),
-                ptr::from_ref(&image_format).cast(),
-                &image_desc,
-                new_image.data().pointer(),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        new_image.finish(unsafe { call.owned(code, result)? })
-    }
-
-    /// Creates a program of the devices' own kernels, whose names are separated by semicolons.
-    ///
-    /// `clCreateProgramWithBuiltInKernels`, from OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateProgramWithBuiltInKernels.html)
-    #[doc(alias = "clCreateProgramWithBuiltInKernels")]
-    #[inline]
-    pub fn create_program_with_built_in_kernels(
-        &self,
-        device_list: &[&Device],
-        kernel_names: &str,
-    ) -> Result<Program> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call(
-                "clCreateProgramWithBuiltInKernels",
-                api.clCreateProgramWithBuiltInKernels.is_some(),
-            )?;
-        let raw_device_list = call.objects(device_list)?;
-        let kernel_names = call.text(kernel_names)?;
-        let mut code = 0;
-        // SAFETY: the handles are live, and strings are terminated.
-        let result = unsafe {
-            api.clCreateProgramWithBuiltInKernels(
-                self.as_raw(),
-                raw_device_list.count(),
-                raw_device_list.as_ptr(),
-                kernel_names.as_ptr(),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-
-    /// Links compiled programs into a new one.
-    ///
-    /// An error has the log. The programs and the options are trusted code: a driver may run
-    /// them in this process, with no launch.
-    ///
-    /// `clLinkProgram`, from OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clLinkProgram.html)
-    #[doc(alias = "clLinkProgram")]
-    #[inline]
-    pub fn link_program(
-        &self,
-        device_list: &[&Device],
-        options: &str,
-        input_programs: &[&Program],
-    ) -> Result<Program> {
-        let api = self.api();
-        let call = self.handle.call("clLinkProgram", api.clLinkProgram.is_some())?;
-        let raw_device_list = call.objects(device_list)?;
-        let raw_input_programs = call.objects(input_programs)?;
-        let options = call.text(options)?;
-        call.may_block()?;
-        let mut code = 0;
-        // SAFETY: the handles are live, and strings are terminated.
-        let result = unsafe {
-            api.clLinkProgram(
-                self.as_raw(),
-                raw_device_list.count(),
-                raw_device_list.as_ptr(),
-                options.as_ptr(),
-                raw_input_programs.count(),
-                raw_input_programs.as_ptr(),
-                None,
-                ptr::null_mut(),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.linked(code, result) }
-    }
-}
-
+/// # OpenCL 1.2
 impl ContextProperties {
-    /// Sets `CL_CONTEXT_INTEROP_USER_SYNC`.
+    /// Whether you, and not the driver, synchronise memory that is shared with another API. The
+    /// default is false.
+    ///
+    /// `CL_CONTEXT_INTEROP_USER_SYNC`, from OpenCL 1.2.
     #[doc(alias = "CL_CONTEXT_INTEROP_USER_SYNC")]
     #[inline]
     pub fn interop_user_sync(mut self, value: bool) -> Self {
@@ -197,689 +115,324 @@ impl ContextProperties {
     }
 }
 
-impl Device {
-    /// Splits the device into parts that are devices of their own.
-    ///
-    /// `clCreateSubDevices`, from OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubDevices.html)
-    #[doc(alias = "clCreateSubDevices")]
-    #[inline]
-    pub fn create_sub_devices(&self, properties: &Partition) -> Result<Vec<Device>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clCreateSubDevices", api.clCreateSubDevices.is_some())?;
-        let properties = properties.terminated(call)?;
-        // SAFETY: the list has that capacity and its objects are ours, the properties are
-        // terminated, and the handles are live.
-        unsafe {
-            let list = count_then_fill(
-                call.command(),
-                0,
-                &|capacity, out, written| {
-                    api
-                        .clCreateSubDevices(
-                            self.as_raw(),
-                            list_pointer(&properties),
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )?;
-            call.created_all(list)
-        }
-    }
-
-    /// Asks for `CL_DEVICE_DOUBLE_FP_CONFIG`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_DOUBLE_FP_CONFIG")]
-    #[inline]
-    pub fn double_fp_config(&self) -> Result<DeviceFpConfig> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_DOUBLE_FP_CONFIG",
-                self.typed_info(sys::CL_DEVICE_DOUBLE_FP_CONFIG),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_LINKER_AVAILABLE`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_LINKER_AVAILABLE")]
-    #[inline]
-    pub fn linker_available(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_LINKER_AVAILABLE",
-                self.typed_info(sys::CL_DEVICE_LINKER_AVAILABLE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_BUILT_IN_KERNELS`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_BUILT_IN_KERNELS")]
-    #[inline]
-    pub fn built_in_kernels(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_BUILT_IN_KERNELS",
-                self.typed_info(sys::CL_DEVICE_BUILT_IN_KERNELS),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_IMAGE_MAX_BUFFER_SIZE`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_IMAGE_MAX_BUFFER_SIZE")]
-    #[inline]
-    pub fn image_max_buffer_size(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_IMAGE_MAX_BUFFER_SIZE",
-                self.typed_info(sys::CL_DEVICE_IMAGE_MAX_BUFFER_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_IMAGE_MAX_ARRAY_SIZE`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_IMAGE_MAX_ARRAY_SIZE")]
-    #[inline]
-    pub fn image_max_array_size(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_IMAGE_MAX_ARRAY_SIZE",
-                self.typed_info(sys::CL_DEVICE_IMAGE_MAX_ARRAY_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PARENT_DEVICE`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PARENT_DEVICE")]
-    #[inline]
-    pub fn parent_device(&self) -> Result<Option<Device>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PARENT_DEVICE",
-                self.typed_info(sys::CL_DEVICE_PARENT_DEVICE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PARTITION_MAX_SUB_DEVICES`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PARTITION_MAX_SUB_DEVICES")]
-    #[inline]
-    pub fn partition_max_sub_devices(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PARTITION_MAX_SUB_DEVICES",
-                self.typed_info(sys::CL_DEVICE_PARTITION_MAX_SUB_DEVICES),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PARTITION_PROPERTIES`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PARTITION_PROPERTIES")]
-    #[inline]
-    pub fn partition_properties(&self) -> Result<Vec<DevicePartitionKind>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PARTITION_PROPERTIES",
-                self.typed_info(sys::CL_DEVICE_PARTITION_PROPERTIES),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PARTITION_AFFINITY_DOMAIN`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PARTITION_AFFINITY_DOMAIN")]
-    #[inline]
-    pub fn partition_affinity_domain(&self) -> Result<DeviceAffinityDomain> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PARTITION_AFFINITY_DOMAIN",
-                self.typed_info(sys::CL_DEVICE_PARTITION_AFFINITY_DOMAIN),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PARTITION_TYPE`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PARTITION_TYPE")]
-    #[inline]
-    pub fn partition_type(&self) -> Result<Vec<isize>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PARTITION_TYPE",
-                self.typed_info(sys::CL_DEVICE_PARTITION_TYPE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_REFERENCE_COUNT`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_REFERENCE_COUNT")]
-    #[inline]
-    pub fn reference_count(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_REFERENCE_COUNT",
-                self.typed_info(sys::CL_DEVICE_REFERENCE_COUNT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PREFERRED_INTEROP_USER_SYNC`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PREFERRED_INTEROP_USER_SYNC")]
-    #[inline]
-    pub fn preferred_interop_user_sync(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PREFERRED_INTEROP_USER_SYNC",
-                self.typed_info(sys::CL_DEVICE_PREFERRED_INTEROP_USER_SYNC),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PRINTF_BUFFER_SIZE`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PRINTF_BUFFER_SIZE")]
-    #[inline]
-    pub fn printf_buffer_size(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PRINTF_BUFFER_SIZE",
-                self.typed_info(sys::CL_DEVICE_PRINTF_BUFFER_SIZE),
-            )
-        }
-    }
-}
-
+/// # OpenCL 1.2
 impl DeviceAffinityDomain {
-    /// `CL_DEVICE_AFFINITY_DOMAIN_NUMA`
+    /// Compute units on the same NUMA node stay together.
+    ///
+    /// `CL_DEVICE_AFFINITY_DOMAIN_NUMA`, from OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAIN_NUMA")]
     pub const NUMA: Self = Self(sys::CL_DEVICE_AFFINITY_DOMAIN_NUMA);
 
-    /// `CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE`
+    /// Compute units with the same level 4 cache stay together.
+    ///
+    /// `CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE`, from OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE")]
     pub const L4_CACHE: Self = Self(sys::CL_DEVICE_AFFINITY_DOMAIN_L4_CACHE);
 
-    /// `CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE`
+    /// Compute units with the same level 3 cache stay together.
+    ///
+    /// `CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE`, from OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE")]
     pub const L3_CACHE: Self = Self(sys::CL_DEVICE_AFFINITY_DOMAIN_L3_CACHE);
 
-    /// `CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE`
+    /// Compute units with the same level 2 cache stay together.
+    ///
+    /// `CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE`, from OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE")]
     pub const L2_CACHE: Self = Self(sys::CL_DEVICE_AFFINITY_DOMAIN_L2_CACHE);
 
-    /// `CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE`
+    /// Compute units with the same level 1 cache stay together.
+    ///
+    /// `CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE`, from OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE")]
     pub const L1_CACHE: Self = Self(sys::CL_DEVICE_AFFINITY_DOMAIN_L1_CACHE);
 
-    /// `CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE`
+    /// The driver takes the first level that can be split, from NUMA nodes down to level 1
+    /// caches.
+    ///
+    /// `CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE`, from OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE")]
     pub const NEXT_PARTITIONABLE: Self = Self(
         sys::CL_DEVICE_AFFINITY_DOMAIN_NEXT_PARTITIONABLE,
     );
 }
 
+/// # OpenCL 1.2
 impl DeviceFpConfig {
-    /// `CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT`
+    /// Division and square root can be rounded exactly as IEEE 754 demands.
+    ///
+    /// `CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT`, from OpenCL 1.2.
     #[doc(alias = "CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT")]
     pub const CORRECTLY_ROUNDED_DIVIDE_SQRT: Self = Self(
         sys::CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
     );
 }
 
+/// # OpenCL 1.2
 impl DevicePartitionKind {
-    /// `CL_DEVICE_PARTITION_EQUALLY`
+    /// Splits a device into as many parts as fit, each with the given number of compute units.
+    ///
+    /// `CL_DEVICE_PARTITION_EQUALLY`, from OpenCL 1.2.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubDevices.html)
     #[doc(alias = "CL_DEVICE_PARTITION_EQUALLY")]
     pub const EQUALLY: Self = Self(sys::CL_DEVICE_PARTITION_EQUALLY);
 
-    /// `CL_DEVICE_PARTITION_BY_COUNTS`
+    /// Splits a device into one part for each number in a list, with that many compute units.
+    ///
+    /// `CL_DEVICE_PARTITION_BY_COUNTS`, from OpenCL 1.2.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubDevices.html)
     #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS")]
     pub const BY_COUNTS: Self = Self(sys::CL_DEVICE_PARTITION_BY_COUNTS);
 
-    /// `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN`
+    /// Splits a device into groups of compute units that share the given level of cache or
+    /// memory.
+    ///
+    /// `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN`, from OpenCL 1.2.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubDevices.html)
     #[doc(alias = "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN")]
     pub const BY_AFFINITY_DOMAIN: Self = Self(
         sys::CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN,
     );
 }
 
+/// # OpenCL 1.2
 impl DeviceType {
-    /// `CL_DEVICE_TYPE_CUSTOM`
+    /// A special-purpose device that offers only a part of OpenCL.
+    ///
+    /// `CL_DEVICE_TYPE_CUSTOM`, from OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_TYPE_CUSTOM")]
     pub const CUSTOM: Self = Self(sys::CL_DEVICE_TYPE_CUSTOM);
 }
 
+/// # OpenCL 1.2
 impl ErrorCode {
-    /// `CL_COMPILE_PROGRAM_FAILURE`
+    /// The source did not compile. [`Program::build_log`] has the compiler's messages.
+    ///
+    /// `CL_COMPILE_PROGRAM_FAILURE`, from OpenCL 1.2.
     #[doc(alias = "CL_COMPILE_PROGRAM_FAILURE")]
     pub const COMPILE_PROGRAM_FAILURE: Self = Self(sys::CL_COMPILE_PROGRAM_FAILURE);
 
-    /// `CL_LINKER_NOT_AVAILABLE`
+    /// The driver has no linker for this device.
+    ///
+    /// `CL_LINKER_NOT_AVAILABLE`, from OpenCL 1.2.
     #[doc(alias = "CL_LINKER_NOT_AVAILABLE")]
     pub const LINKER_NOT_AVAILABLE: Self = Self(sys::CL_LINKER_NOT_AVAILABLE);
 
-    /// `CL_LINK_PROGRAM_FAILURE`
+    /// The compiled parts did not link, usually because a function is missing or is defined
+    /// twice.
+    ///
+    /// `CL_LINK_PROGRAM_FAILURE`, from OpenCL 1.2.
     #[doc(alias = "CL_LINK_PROGRAM_FAILURE")]
     pub const LINK_PROGRAM_FAILURE: Self = Self(sys::CL_LINK_PROGRAM_FAILURE);
 
-    /// `CL_DEVICE_PARTITION_FAILED`
+    /// The device knows this way of partitioning, but cannot be split any further.
+    ///
+    /// `CL_DEVICE_PARTITION_FAILED`, from OpenCL 1.2.
     #[doc(alias = "CL_DEVICE_PARTITION_FAILED")]
     pub const DEVICE_PARTITION_FAILED: Self = Self(sys::CL_DEVICE_PARTITION_FAILED);
 
-    /// `CL_KERNEL_ARG_INFO_NOT_AVAILABLE`
+    /// The driver kept no description of the kernel's parameters. Build the program from
+    /// source, with the option `-cl-kernel-arg-info`.
+    ///
+    /// `CL_KERNEL_ARG_INFO_NOT_AVAILABLE`, from OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_INFO_NOT_AVAILABLE")]
     pub const KERNEL_ARG_INFO_NOT_AVAILABLE: Self = Self(
         sys::CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
     );
 
-    /// `CL_INVALID_IMAGE_DESCRIPTOR`
+    /// The [`sys::cl_image_desc`] is missing, or its fields do not suit the kind of image.
+    ///
+    /// `CL_INVALID_IMAGE_DESCRIPTOR`, from OpenCL 1.2.
     #[doc(alias = "CL_INVALID_IMAGE_DESCRIPTOR")]
     pub const INVALID_IMAGE_DESCRIPTOR: Self = Self(sys::CL_INVALID_IMAGE_DESCRIPTOR);
 
-    /// `CL_INVALID_COMPILER_OPTIONS`
+    /// The driver does not understand one of the compiler's options.
+    ///
+    /// `CL_INVALID_COMPILER_OPTIONS`, from OpenCL 1.2.
     #[doc(alias = "CL_INVALID_COMPILER_OPTIONS")]
     pub const INVALID_COMPILER_OPTIONS: Self = Self(sys::CL_INVALID_COMPILER_OPTIONS);
 
-    /// `CL_INVALID_LINKER_OPTIONS`
+    /// The driver does not understand one of the linker's options.
+    ///
+    /// `CL_INVALID_LINKER_OPTIONS`, from OpenCL 1.2.
     #[doc(alias = "CL_INVALID_LINKER_OPTIONS")]
     pub const INVALID_LINKER_OPTIONS: Self = Self(sys::CL_INVALID_LINKER_OPTIONS);
 
-    /// `CL_INVALID_DEVICE_PARTITION_COUNT`
+    /// The partition asks for more sub-devices or compute units than the device can give.
+    ///
+    /// `CL_INVALID_DEVICE_PARTITION_COUNT`, from OpenCL 1.2.
     #[doc(alias = "CL_INVALID_DEVICE_PARTITION_COUNT")]
     pub const INVALID_DEVICE_PARTITION_COUNT: Self = Self(
         sys::CL_INVALID_DEVICE_PARTITION_COUNT,
     );
 }
 
-impl Image {
-    /// Asks for `CL_IMAGE_ARRAY_SIZE`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
-    #[doc(alias = "CL_IMAGE_ARRAY_SIZE")]
-    #[inline]
-    pub fn array_size(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_IMAGE_ARRAY_SIZE",
-                self.typed_image_info(sys::CL_IMAGE_ARRAY_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_IMAGE_BUFFER`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
-    #[doc(alias = "CL_IMAGE_BUFFER")]
-    #[deprecated = "since OpenCL 2.0. Use `CL_MEM_ASSOCIATED_MEMOBJECT`."]
-    #[inline]
-    pub fn buffer(&self) -> Result<Option<Mem>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            self.relative(
-                self.handle.begin("clGetImageInfo"),
-                asked_for(
-                    "CL_IMAGE_BUFFER",
-                    self.typed_image_info(sys::CL_IMAGE_BUFFER),
-                )?,
-            )
-        }
-    }
-
-    /// Asks for `CL_IMAGE_NUM_MIP_LEVELS`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
-    #[doc(alias = "CL_IMAGE_NUM_MIP_LEVELS")]
-    #[inline]
-    pub fn num_mip_levels(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_IMAGE_NUM_MIP_LEVELS",
-                self.typed_image_info(sys::CL_IMAGE_NUM_MIP_LEVELS),
-            )
-        }
-    }
-
-    /// Asks for `CL_IMAGE_NUM_SAMPLES`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetImageInfo.html)
-    #[doc(alias = "CL_IMAGE_NUM_SAMPLES")]
-    #[inline]
-    pub fn num_samples(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_IMAGE_NUM_SAMPLES",
-                self.typed_image_info(sys::CL_IMAGE_NUM_SAMPLES),
-            )
-        }
-    }
-}
-
-impl Kernel {
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_arg_info<R: Reply>(
-        &self,
-        arg_index: u32,
-        param_name: sys::cl_kernel_arg_info,
-    ) -> Result<R> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clGetKernelArgInfo", api.clGetKernelArgInfo.is_some())?;
-        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
-        // vouches for `R`.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api
-                        .clGetKernelArgInfo(
-                            self.as_raw(),
-                            arg_index,
-                            param_name,
-                            capacity,
-                            out,
-                            written,
-                        )
-                },
-            )
-        }
-    }
-
-    /// Asks any query about one of the kernel's parameters, for its bytes.
-    ///
-    /// `clGetKernelArgInfo`, from OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelArgInfo.html)
-    #[doc(alias = "clGetKernelArgInfo")]
-    #[inline]
-    pub fn arg_info_bytes(
-        &self,
-        arg_index: u32,
-        param_name: sys::cl_kernel_arg_info,
-    ) -> Result<Vec<u8>> {
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_arg_info(arg_index, param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// Asks for `CL_KERNEL_ATTRIBUTES`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelInfo.html)
-    #[doc(alias = "CL_KERNEL_ATTRIBUTES")]
-    #[inline]
-    pub fn attributes(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_KERNEL_ATTRIBUTES", self.typed_info(sys::CL_KERNEL_ATTRIBUTES))
-        }
-    }
-
-    /// Asks for `CL_KERNEL_ARG_ADDRESS_QUALIFIER`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelArgInfo.html)
-    #[doc(alias = "CL_KERNEL_ARG_ADDRESS_QUALIFIER")]
-    #[inline]
-    pub fn arg_address_qualifier(
-        &self,
-        arg_index: u32,
-    ) -> Result<KernelArgAddressQualifier> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_KERNEL_ARG_ADDRESS_QUALIFIER",
-                self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_ADDRESS_QUALIFIER),
-            )
-        }
-    }
-
-    /// Asks for `CL_KERNEL_ARG_ACCESS_QUALIFIER`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelArgInfo.html)
-    #[doc(alias = "CL_KERNEL_ARG_ACCESS_QUALIFIER")]
-    #[inline]
-    pub fn arg_access_qualifier(
-        &self,
-        arg_index: u32,
-    ) -> Result<KernelArgAccessQualifier> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_KERNEL_ARG_ACCESS_QUALIFIER",
-                self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_ACCESS_QUALIFIER),
-            )
-        }
-    }
-
-    /// Asks for `CL_KERNEL_ARG_TYPE_NAME`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelArgInfo.html)
-    #[doc(alias = "CL_KERNEL_ARG_TYPE_NAME")]
-    #[inline]
-    pub fn arg_type_name(&self, arg_index: u32) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_KERNEL_ARG_TYPE_NAME",
-                self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_TYPE_NAME),
-            )
-        }
-    }
-
-    /// Asks for `CL_KERNEL_ARG_TYPE_QUALIFIER`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelArgInfo.html)
-    #[doc(alias = "CL_KERNEL_ARG_TYPE_QUALIFIER")]
-    #[inline]
-    pub fn arg_type_qualifier(&self, arg_index: u32) -> Result<KernelArgTypeQualifier> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_KERNEL_ARG_TYPE_QUALIFIER",
-                self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_TYPE_QUALIFIER),
-            )
-        }
-    }
-
-    /// Asks for `CL_KERNEL_ARG_NAME`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelArgInfo.html)
-    #[doc(alias = "CL_KERNEL_ARG_NAME")]
-    #[inline]
-    pub fn arg_name(&self, arg_index: u32) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_KERNEL_ARG_NAME",
-                self.typed_arg_info(arg_index, sys::CL_KERNEL_ARG_NAME),
-            )
-        }
-    }
-
-    /// Asks for `CL_KERNEL_GLOBAL_WORK_SIZE`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetKernelWorkGroupInfo.html)
-    #[doc(alias = "CL_KERNEL_GLOBAL_WORK_SIZE")]
-    #[inline]
-    pub fn global_work_size(&self, device: &Device) -> Result<[usize; 3]> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_KERNEL_GLOBAL_WORK_SIZE",
-                self.typed_work_group_info(device, sys::CL_KERNEL_GLOBAL_WORK_SIZE),
-            )
-        }
-    }
-}
-
+/// # OpenCL 1.2
 impl KernelArgAccessQualifier {
-    /// `CL_KERNEL_ARG_ACCESS_READ_ONLY`
+    /// The parameter is `read_only`.
+    ///
+    /// `CL_KERNEL_ARG_ACCESS_READ_ONLY`, from OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ACCESS_READ_ONLY")]
     pub const READ_ONLY: Self = Self(sys::CL_KERNEL_ARG_ACCESS_READ_ONLY);
 
-    /// `CL_KERNEL_ARG_ACCESS_WRITE_ONLY`
+    /// The parameter is `write_only`.
+    ///
+    /// `CL_KERNEL_ARG_ACCESS_WRITE_ONLY`, from OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ACCESS_WRITE_ONLY")]
     pub const WRITE_ONLY: Self = Self(sys::CL_KERNEL_ARG_ACCESS_WRITE_ONLY);
 
-    /// `CL_KERNEL_ARG_ACCESS_READ_WRITE`
+    /// The parameter is `read_write`.
+    ///
+    /// `CL_KERNEL_ARG_ACCESS_READ_WRITE`, from OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ACCESS_READ_WRITE")]
     pub const READ_WRITE: Self = Self(sys::CL_KERNEL_ARG_ACCESS_READ_WRITE);
 
-    /// `CL_KERNEL_ARG_ACCESS_NONE`
+    /// The parameter is neither an image nor a pipe, and so has no access qualifier.
+    ///
+    /// `CL_KERNEL_ARG_ACCESS_NONE`, from OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ACCESS_NONE")]
     pub const NONE: Self = Self(sys::CL_KERNEL_ARG_ACCESS_NONE);
 }
 
+/// # OpenCL 1.2
 impl KernelArgAddressQualifier {
-    /// `CL_KERNEL_ARG_ADDRESS_GLOBAL`
+    /// The parameter points into `global` memory.
+    ///
+    /// `CL_KERNEL_ARG_ADDRESS_GLOBAL`, from OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ADDRESS_GLOBAL")]
     pub const GLOBAL: Self = Self(sys::CL_KERNEL_ARG_ADDRESS_GLOBAL);
 
-    /// `CL_KERNEL_ARG_ADDRESS_LOCAL`
+    /// The parameter points into `local` memory, which one work-group shares.
+    ///
+    /// `CL_KERNEL_ARG_ADDRESS_LOCAL`, from OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ADDRESS_LOCAL")]
     pub const LOCAL: Self = Self(sys::CL_KERNEL_ARG_ADDRESS_LOCAL);
 
-    /// `CL_KERNEL_ARG_ADDRESS_CONSTANT`
+    /// The parameter points into `constant` memory.
+    ///
+    /// `CL_KERNEL_ARG_ADDRESS_CONSTANT`, from OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ADDRESS_CONSTANT")]
     pub const CONSTANT: Self = Self(sys::CL_KERNEL_ARG_ADDRESS_CONSTANT);
 
-    /// `CL_KERNEL_ARG_ADDRESS_PRIVATE`
+    /// The parameter names no address space, and is passed by value.
+    ///
+    /// `CL_KERNEL_ARG_ADDRESS_PRIVATE`, from OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_ADDRESS_PRIVATE")]
     pub const PRIVATE: Self = Self(sys::CL_KERNEL_ARG_ADDRESS_PRIVATE);
 }
 
+/// # OpenCL 1.2
 impl KernelArgTypeQualifier {
-    /// `CL_KERNEL_ARG_TYPE_NONE`
+    /// The parameter has no qualifier, or is passed by value.
+    ///
+    /// `CL_KERNEL_ARG_TYPE_NONE`, from OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_TYPE_NONE")]
     pub const NONE: Self = Self(sys::CL_KERNEL_ARG_TYPE_NONE);
 
-    /// `CL_KERNEL_ARG_TYPE_CONST`
+    /// The parameter points to `const` data, or into `constant` memory.
+    ///
+    /// `CL_KERNEL_ARG_TYPE_CONST`, from OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_TYPE_CONST")]
     pub const CONST: Self = Self(sys::CL_KERNEL_ARG_TYPE_CONST);
 
-    /// `CL_KERNEL_ARG_TYPE_RESTRICT`
+    /// The parameter is a `restrict` pointer.
+    ///
+    /// `CL_KERNEL_ARG_TYPE_RESTRICT`, from OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_TYPE_RESTRICT")]
     pub const RESTRICT: Self = Self(sys::CL_KERNEL_ARG_TYPE_RESTRICT);
 
-    /// `CL_KERNEL_ARG_TYPE_VOLATILE`
+    /// The parameter points to `volatile` data.
+    ///
+    /// `CL_KERNEL_ARG_TYPE_VOLATILE`, from OpenCL 1.2.
     #[doc(alias = "CL_KERNEL_ARG_TYPE_VOLATILE")]
     pub const VOLATILE: Self = Self(sys::CL_KERNEL_ARG_TYPE_VOLATILE);
 }
 
+/// # OpenCL 1.2
 impl MapFlags {
-    /// `CL_MAP_WRITE_INVALIDATE_REGION`
+    /// The host will overwrite the whole region, so the driver need not fetch what it held. It
+    /// excludes the other two flags.
+    ///
+    /// `CL_MAP_WRITE_INVALIDATE_REGION`, from OpenCL 1.2.
     #[doc(alias = "CL_MAP_WRITE_INVALIDATE_REGION")]
     pub const WRITE_INVALIDATE_REGION: Self = Self(sys::CL_MAP_WRITE_INVALIDATE_REGION);
 }
 
+/// # OpenCL 1.2
 impl MemFlags {
-    /// `CL_MEM_HOST_WRITE_ONLY`
+    /// The host only writes the memory, and never reads it.
+    ///
+    /// `CL_MEM_HOST_WRITE_ONLY`, from OpenCL 1.2.
     #[doc(alias = "CL_MEM_HOST_WRITE_ONLY")]
     pub const HOST_WRITE_ONLY: Self = Self(sys::CL_MEM_HOST_WRITE_ONLY);
 
-    /// `CL_MEM_HOST_READ_ONLY`
+    /// The host only reads the memory, and never writes it.
+    ///
+    /// `CL_MEM_HOST_READ_ONLY`, from OpenCL 1.2.
     #[doc(alias = "CL_MEM_HOST_READ_ONLY")]
     pub const HOST_READ_ONLY: Self = Self(sys::CL_MEM_HOST_READ_ONLY);
 
-    /// `CL_MEM_HOST_NO_ACCESS`
+    /// The host neither reads nor writes the memory.
+    ///
+    /// `CL_MEM_HOST_NO_ACCESS`, from OpenCL 1.2.
     #[doc(alias = "CL_MEM_HOST_NO_ACCESS")]
     pub const HOST_NO_ACCESS: Self = Self(sys::CL_MEM_HOST_NO_ACCESS);
 }
 
+/// # OpenCL 1.2
 impl MemMigrationFlags {
-    /// `CL_MIGRATE_MEM_OBJECT_HOST`
+    /// The objects move to the host, and not to the queue's device.
+    ///
+    /// `CL_MIGRATE_MEM_OBJECT_HOST`, from OpenCL 1.2.
     #[doc(alias = "CL_MIGRATE_MEM_OBJECT_HOST")]
     pub const HOST: Self = Self(sys::CL_MIGRATE_MEM_OBJECT_HOST);
 
-    /// `CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED`
+    /// The objects move without their contents, which are undefined afterwards.
+    ///
+    /// `CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED`, from OpenCL 1.2.
     #[doc(alias = "CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED")]
     pub const MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED: Self = Self(
         sys::CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED,
     );
 }
 
+/// # OpenCL 1.2
 impl MemObjectType {
-    /// `CL_MEM_OBJECT_IMAGE2D_ARRAY`
+    /// A series of 2D images of one size and format.
+    ///
+    /// `CL_MEM_OBJECT_IMAGE2D_ARRAY`, from OpenCL 1.2.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
     #[doc(alias = "CL_MEM_OBJECT_IMAGE2D_ARRAY")]
     pub const IMAGE2D_ARRAY: Self = Self(sys::CL_MEM_OBJECT_IMAGE2D_ARRAY);
 
-    /// `CL_MEM_OBJECT_IMAGE1D`
+    /// An image of one row.
+    ///
+    /// `CL_MEM_OBJECT_IMAGE1D`, from OpenCL 1.2.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
     #[doc(alias = "CL_MEM_OBJECT_IMAGE1D")]
     pub const IMAGE1D: Self = Self(sys::CL_MEM_OBJECT_IMAGE1D);
 
-    /// `CL_MEM_OBJECT_IMAGE1D_ARRAY`
+    /// A series of 1D images of one width and format.
+    ///
+    /// `CL_MEM_OBJECT_IMAGE1D_ARRAY`, from OpenCL 1.2.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
     #[doc(alias = "CL_MEM_OBJECT_IMAGE1D_ARRAY")]
     pub const IMAGE1D_ARRAY: Self = Self(sys::CL_MEM_OBJECT_IMAGE1D_ARRAY);
 
-    /// `CL_MEM_OBJECT_IMAGE1D_BUFFER`
+    /// An image of one row, whose pixels lie in a buffer.
+    ///
+    /// `CL_MEM_OBJECT_IMAGE1D_BUFFER`, from OpenCL 1.2.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
     #[doc(alias = "CL_MEM_OBJECT_IMAGE1D_BUFFER")]
     pub const IMAGE1D_BUFFER: Self = Self(sys::CL_MEM_OBJECT_IMAGE1D_BUFFER);
 }
 
+/// # OpenCL 1.2
 impl Partition {
-    /// Sets `CL_DEVICE_PARTITION_EQUALLY`.
+    /// Splits a device into as many parts as fit, each with the given number of compute units.
+    ///
+    /// `CL_DEVICE_PARTITION_EQUALLY`, from OpenCL 1.2.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubDevices.html)
     #[doc(alias = "CL_DEVICE_PARTITION_EQUALLY")]
     #[inline]
     pub fn equally(mut self, value: u32) -> Self {
@@ -887,7 +440,10 @@ impl Partition {
         self
     }
 
-    /// Sets `CL_DEVICE_PARTITION_BY_COUNTS`.
+    /// Splits a device into one part for each number in a list, with that many compute units.
+    ///
+    /// `CL_DEVICE_PARTITION_BY_COUNTS`, from OpenCL 1.2.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubDevices.html)
     #[doc(alias = "CL_DEVICE_PARTITION_BY_COUNTS")]
     #[inline]
     pub fn by_counts(mut self, values: &[u32]) -> Self {
@@ -899,7 +455,11 @@ impl Partition {
         self
     }
 
-    /// Sets `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN`.
+    /// Splits a device into groups of compute units that share the given level of cache or
+    /// memory.
+    ///
+    /// `CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN`, from OpenCL 1.2.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSubDevices.html)
     #[doc(alias = "CL_DEVICE_PARTITION_BY_AFFINITY_DOMAIN")]
     #[inline]
     pub fn by_affinity_domain(mut self, value: DeviceAffinityDomain) -> Self {
@@ -912,357 +472,50 @@ impl Partition {
     }
 }
 
-impl Platform {
-    /// Hints that the platform's compiler will not be needed for a while.
-    ///
-    /// `clUnloadPlatformCompiler`, from OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clUnloadPlatformCompiler.html)
-    #[doc(alias = "clUnloadPlatformCompiler")]
-    #[inline]
-    pub fn unload_compiler(&self) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clUnloadPlatformCompiler", api.clUnloadPlatformCompiler.is_some())?;
-        // SAFETY: the handles are live.
-        let code = unsafe { api.clUnloadPlatformCompiler(self.as_raw()) };
-        call.check(code)
-    }
-
-    /// Looks up a command of an extension.
-    ///
-    /// Null means that there is none.
-    ///
-    /// `clGetExtensionFunctionAddressForPlatform`, from OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetExtensionFunctionAddressForPlatform.html)
-    #[doc(alias = "clGetExtensionFunctionAddressForPlatform")]
-    #[inline]
-    pub fn extension_function_address(&self, func_name: &str) -> Result<*mut c_void> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call(
-                "clGetExtensionFunctionAddressForPlatform",
-                api.clGetExtensionFunctionAddressForPlatform.is_some(),
-            )?;
-        let func_name = call.text(func_name)?;
-        // SAFETY: the handles are live, and strings are terminated.
-        let result = unsafe {
-            api.clGetExtensionFunctionAddressForPlatform(
-                self.as_raw(),
-                func_name.as_ptr(),
-            )
-        };
-        Ok(result)
-    }
-}
-
-impl Program {
-    /// Compiles the program, with other programs as its headers under the names given.
-    ///
-    /// An error has the log. The source and the options are trusted code: a driver may run them
-    /// in this process, with no launch.
-    ///
-    /// `clCompileProgram`, from OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCompileProgram.html)
-    #[doc(alias = "clCompileProgram")]
-    #[inline]
-    pub fn compile(
-        &self,
-        device_list: &[&Device],
-        options: &str,
-        input_headers: &[&Program],
-        header_include_names: &[&str],
-    ) -> Result<()> {
-        let api = self.api();
-        let call = self.handle.call("clCompileProgram", api.clCompileProgram.is_some())?;
-        let raw_device_list = call.objects(device_list)?;
-        let raw_input_headers = call.objects(input_headers)?;
-        call.same_length(input_headers.len(), header_include_names.len())?;
-        let header_include_names = call.texts(header_include_names)?;
-        let options = call.text(&self.options_for_build(options))?;
-        call.may_block()?;
-        let _building = self.building();
-        // SAFETY: the handles are live, each list has the length that is passed, and strings are
-        // terminated.
-        let code = unsafe {
-            api.clCompileProgram(
-                self.as_raw(),
-                raw_device_list.count(),
-                raw_device_list.as_ptr(),
-                options.as_ptr(),
-                raw_input_headers.count(),
-                raw_input_headers.as_ptr(),
-                header_include_names.pointers().cast_mut(),
-                None,
-                ptr::null_mut(),
-            )
-        };
-        call.built(code, self)
-    }
-
-    /// Asks for `CL_PROGRAM_NUM_KERNELS`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
-    #[doc(alias = "CL_PROGRAM_NUM_KERNELS")]
-    #[inline]
-    pub fn num_kernels(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PROGRAM_NUM_KERNELS",
-                self.typed_info(sys::CL_PROGRAM_NUM_KERNELS),
-            )
-        }
-    }
-
-    /// Asks for `CL_PROGRAM_KERNEL_NAMES`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramInfo.html)
-    #[doc(alias = "CL_PROGRAM_KERNEL_NAMES")]
-    #[inline]
-    pub fn kernel_names(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PROGRAM_KERNEL_NAMES",
-                self.typed_info(sys::CL_PROGRAM_KERNEL_NAMES),
-            )
-        }
-    }
-
-    /// Asks for `CL_PROGRAM_BINARY_TYPE`.
-    ///
-    /// From OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramBuildInfo.html)
-    #[doc(alias = "CL_PROGRAM_BINARY_TYPE")]
-    #[inline]
-    pub fn binary_type(&self, device: &Device) -> Result<ProgramBinaryType> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PROGRAM_BINARY_TYPE",
-                self.typed_build_info(device, sys::CL_PROGRAM_BINARY_TYPE),
-            )
-        }
-    }
-}
-
+/// # OpenCL 1.2
 impl ProgramBinaryType {
-    /// `CL_PROGRAM_BINARY_TYPE_NONE`
+    /// The program has no binary for the device.
+    ///
+    /// `CL_PROGRAM_BINARY_TYPE_NONE`, from OpenCL 1.2.
     #[doc(alias = "CL_PROGRAM_BINARY_TYPE_NONE")]
     pub const NONE: Self = Self(sys::CL_PROGRAM_BINARY_TYPE_NONE);
 
-    /// `CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT`
+    /// The binary is compiled, and still has to be linked.
+    ///
+    /// `CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT`, from OpenCL 1.2.
     #[doc(alias = "CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT")]
     pub const COMPILED_OBJECT: Self = Self(sys::CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
 
-    /// `CL_PROGRAM_BINARY_TYPE_LIBRARY`
+    /// The binary is a library, linked with `-create-library`.
+    ///
+    /// `CL_PROGRAM_BINARY_TYPE_LIBRARY`, from OpenCL 1.2.
     #[doc(alias = "CL_PROGRAM_BINARY_TYPE_LIBRARY")]
     pub const LIBRARY: Self = Self(sys::CL_PROGRAM_BINARY_TYPE_LIBRARY);
 
-    /// `CL_PROGRAM_BINARY_TYPE_EXECUTABLE`
+    /// The binary is ready to run.
+    ///
+    /// `CL_PROGRAM_BINARY_TYPE_EXECUTABLE`, from OpenCL 1.2.
     #[doc(alias = "CL_PROGRAM_BINARY_TYPE_EXECUTABLE")]
     pub const EXECUTABLE: Self = Self(sys::CL_PROGRAM_BINARY_TYPE_EXECUTABLE);
 }
 
-impl Queue {
-    /// Enqueues setting a range of the buffer to one value, whose size is a power of two up to 128.
-    ///
-    /// `clEnqueueFillBuffer`, from OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueFillBuffer.html)
-    #[doc(alias = "clEnqueueFillBuffer")]
-    #[inline]
-    pub fn fill_buffer<T: Pod>(
-        &self,
-        buffer: &Buffer<T>,
-        pattern: T,
-        range: impl RangeBounds<usize>,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueFillBuffer", api.clEnqueueFillBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_buffer = call.object(buffer)?;
-        let area_of_buffer = call.range::<T>(range, buffer.len())?;
-        let using_buffer = buffer.write_access(call, area_of_buffer)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_buffer])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the driver copies the pattern, and the bounds were checked.
-        let code = unsafe {
-            api.clEnqueueFillBuffer(
-                self.as_raw(),
-                raw_buffer,
-                ptr::from_ref(&pattern).cast(),
-                size_of::<T>(),
-                area_of_buffer.start(),
-                area_of_buffer.size(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_buffer]) }
-    }
-
-    /// Enqueues painting a region of the image in one colour.
-    ///
-    /// `clEnqueueFillImage`, from OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueFillImage.html)
-    #[doc(alias = "clEnqueueFillImage")]
-    #[inline]
-    pub fn fill_image(
-        &self,
-        image: &Image,
-        fill_color: impl Into<Color>,
-        origin: [usize; 3],
-        region: [usize; 3],
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueFillImage", api.clEnqueueFillImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_image = call.object(image)?;
-        let fill_color: Color = fill_color.into();
-        let origin = image.place(call, origin, region)?;
-        let using_image = image.write_access(call, origin.area())?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_image])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the bounds were checked, and the driver copies the pattern.
-        let code = unsafe {
-            api.clEnqueueFillImage(
-                self.as_raw(),
-                raw_image,
-                ptr::from_ref(&fill_color).cast(),
-                origin.as_ptr(),
-                region.as_ptr(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_image]) }
-    }
-
-    /// Enqueues moving memory objects to the queue's device, or to the host.
-    ///
-    /// `clEnqueueMigrateMemObjects`, from OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMigrateMemObjects.html)
-    #[doc(alias = "clEnqueueMigrateMemObjects")]
-    #[inline]
-    pub fn migrate_mem_objects(
-        &self,
-        mem_objects: &[&Mem],
-        flags: MemMigrationFlags,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call(
-                "clEnqueueMigrateMemObjects",
-                api.clEnqueueMigrateMemObjects.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let raw_mem_objects = call.objects(mem_objects)?;
-        let flags = call
-            .flags(flags.0, MemMigrationFlags::HARMLESS, MemMigrationFlags::NAMES)?;
-        let using_mem_objects = Mem::access_all(call, mem_objects)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live.
-        let code = unsafe {
-            api.clEnqueueMigrateMemObjects(
-                self.as_raw(),
-                raw_mem_objects.count(),
-                raw_mem_objects.as_ptr(),
-                flags,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_mem_objects]) }
-    }
-
-    /// Gives an event that completes when those listed have, or else all earlier commands.
-    ///
-    /// `clEnqueueMarkerWithWaitList`, from OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueMarkerWithWaitList.html)
-    #[doc(alias = "clEnqueueMarkerWithWaitList")]
-    #[inline]
-    pub fn marker(&self, wait_list: &[&Event]) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call(
-                "clEnqueueMarkerWithWaitList",
-                api.clEnqueueMarkerWithWaitList.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live.
-        let code = unsafe {
-            api.clEnqueueMarkerWithWaitList(
-                self.as_raw(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[]) }
-    }
-
-    /// Makes later commands wait for the events listed, or else for all earlier commands.
-    ///
-    /// `clEnqueueBarrierWithWaitList`, from OpenCL 1.2.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueBarrierWithWaitList.html)
-    #[doc(alias = "clEnqueueBarrierWithWaitList")]
-    #[inline]
-    pub fn barrier(&self, wait_list: &[&Event]) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call(
-                "clEnqueueBarrierWithWaitList",
-                api.clEnqueueBarrierWithWaitList.is_some(),
-            )?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live.
-        let code = unsafe {
-            api.clEnqueueBarrierWithWaitList(
-                self.as_raw(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[]) }
-    }
-}
-
+/// # OpenCL 1.2
 impl SvmMemFlags {
-    /// `CL_MEM_HOST_WRITE_ONLY`
+    /// The host only writes the memory, and never reads it.
+    ///
+    /// `CL_MEM_HOST_WRITE_ONLY`, from OpenCL 1.2.
     #[doc(alias = "CL_MEM_HOST_WRITE_ONLY")]
     pub const HOST_WRITE_ONLY: Self = Self(sys::CL_MEM_HOST_WRITE_ONLY);
 
-    /// `CL_MEM_HOST_READ_ONLY`
+    /// The host only reads the memory, and never writes it.
+    ///
+    /// `CL_MEM_HOST_READ_ONLY`, from OpenCL 1.2.
     #[doc(alias = "CL_MEM_HOST_READ_ONLY")]
     pub const HOST_READ_ONLY: Self = Self(sys::CL_MEM_HOST_READ_ONLY);
 
-    /// `CL_MEM_HOST_NO_ACCESS`
+    /// The host neither reads nor writes the memory.
+    ///
+    /// `CL_MEM_HOST_NO_ACCESS`, from OpenCL 1.2.
     #[doc(alias = "CL_MEM_HOST_NO_ACCESS")]
     pub const HOST_NO_ACCESS: Self = Self(sys::CL_MEM_HOST_NO_ACCESS);
 }

@@ -2,7 +2,9 @@
 
 // OpenCL 2.0
 
-/// The flags of `cl_device_svm_capabilities`.
+/// The kinds of shared virtual memory.
+///
+/// `cl_device_svm_capabilities`, from OpenCL 2.0.
 #[doc(alias = "cl_device_svm_capabilities")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -10,14 +12,22 @@ pub struct DeviceSvmCapabilities(sys::cl_device_svm_capabilities);
 flags!(DeviceSvmCapabilities, sys::cl_device_svm_capabilities);
 integer_reply!(DeviceSvmCapabilities, sys::cl_device_svm_capabilities);
 
-/// A list of `cl_queue_properties`. Its terminator is added when it is passed.
+/// The settings of a new queue.
+///
+/// `cl_queue_properties`, from OpenCL 2.0.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateCommandQueueWithProperties.html)
+///
+/// Start with `new`, and chain its setters. The 0 that ends the list is added for you.
 #[doc(alias = "cl_queue_properties")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct QueueProperties(PropertyList);
 properties!(QueueProperties, sys::cl_queue_properties, None);
 
-/// The flags of `cl_svm_mem_flags`.
+/// Who may read and write new shared virtual memory, and how finely it is shared.
+///
+/// `cl_svm_mem_flags`, from OpenCL 2.0.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSVMAlloc.html)
 #[doc(alias = "cl_svm_mem_flags")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -25,1190 +35,211 @@ pub struct SvmMemFlags(sys::cl_svm_mem_flags);
 flags!(SvmMemFlags, sys::cl_svm_mem_flags);
 integer_reply!(SvmMemFlags, sys::cl_svm_mem_flags);
 
-/// A list of `cl_pipe_properties`. Its terminator is added when it is passed.
+/// The settings of a new pipe. OpenCL defines none yet.
+///
+/// `cl_pipe_properties`, from OpenCL 2.0.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreatePipe.html)
+///
+/// Start with `new`, and chain its setters. The 0 that ends the list is added for you.
 #[doc(alias = "cl_pipe_properties")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct PipeProperties(PropertyList);
 properties!(PipeProperties, sys::cl_pipe_properties, None);
 
-/// A list of `cl_sampler_properties`. Its terminator is added when it is passed.
+/// The settings of a new sampler.
+///
+/// `cl_sampler_properties`, from OpenCL 2.0.
+/// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSamplerWithProperties.html)
+///
+/// Start with `new`, and chain its setters. The 0 that ends the list is added for you.
 #[doc(alias = "cl_sampler_properties")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct SamplerProperties(PropertyList);
 properties!(SamplerProperties, sys::cl_sampler_properties, None);
 
+/// # OpenCL 2.0
 impl ChannelOrder {
-    /// `CL_DEPTH`
+    /// One channel: depth.
+    ///
+    /// `CL_DEPTH`, from OpenCL 2.0.
     #[doc(alias = "CL_DEPTH")]
     pub const DEPTH: Self = Self(sys::CL_DEPTH);
 
-    /// `CL_sRGB`
+    /// Red, green and blue in the sRGB colour space.
+    ///
+    /// `CL_sRGB`, from OpenCL 2.0.
     #[doc(alias = "CL_sRGB")]
     pub const SRGB: Self = Self(sys::CL_sRGB);
 
-    /// `CL_sRGBx`
+    /// Red, green and blue in the sRGB colour space, and a fourth channel that is ignored.
+    ///
+    /// `CL_sRGBx`, from OpenCL 2.0.
     #[doc(alias = "CL_sRGBx")]
     pub const SRGBX: Self = Self(sys::CL_sRGBx);
 
-    /// `CL_sRGBA`
+    /// Red, green and blue in the sRGB colour space, and alpha.
+    ///
+    /// `CL_sRGBA`, from OpenCL 2.0.
     #[doc(alias = "CL_sRGBA")]
     pub const SRGBA: Self = Self(sys::CL_sRGBA);
 
-    /// `CL_sBGRA`
+    /// Blue, green and red in the sRGB colour space, and alpha.
+    ///
+    /// `CL_sBGRA`, from OpenCL 2.0.
     #[doc(alias = "CL_sBGRA")]
     pub const SBGRA: Self = Self(sys::CL_sBGRA);
 
-    /// `CL_ABGR`
+    /// Four channels: alpha, blue, green, red.
+    ///
+    /// `CL_ABGR`, from OpenCL 2.0.
     #[doc(alias = "CL_ABGR")]
     pub const ABGR: Self = Self(sys::CL_ABGR);
 }
 
+/// # OpenCL 2.0
 impl CommandQueueProperties {
-    /// `CL_QUEUE_ON_DEVICE`
+    /// Kernels fill the queue, and the host does not. It needs
+    /// [`CommandQueueProperties::OUT_OF_ORDER_EXEC_MODE_ENABLE`].
+    ///
+    /// `CL_QUEUE_ON_DEVICE`, from OpenCL 2.0.
     #[doc(alias = "CL_QUEUE_ON_DEVICE")]
     pub const ON_DEVICE: Self = Self(sys::CL_QUEUE_ON_DEVICE);
 
-    /// `CL_QUEUE_ON_DEVICE_DEFAULT`
+    /// This is the queue that `get_default_queue` gives to kernels. It needs
+    /// [`CommandQueueProperties::ON_DEVICE`].
+    ///
+    /// `CL_QUEUE_ON_DEVICE_DEFAULT`, from OpenCL 2.0.
     #[doc(alias = "CL_QUEUE_ON_DEVICE_DEFAULT")]
     pub const ON_DEVICE_DEFAULT: Self = Self(sys::CL_QUEUE_ON_DEVICE_DEFAULT);
 }
 
+/// # OpenCL 2.0
 impl CommandType {
-    /// `CL_COMMAND_SVM_FREE`
+    /// The event comes from [`Queue::svm_free`].
+    ///
+    /// `CL_COMMAND_SVM_FREE`, from OpenCL 2.0.
     #[doc(alias = "CL_COMMAND_SVM_FREE")]
     pub const SVM_FREE: Self = Self(sys::CL_COMMAND_SVM_FREE);
 
-    /// `CL_COMMAND_SVM_MEMCPY`
+    /// The event comes from [`Queue::svm_memcpy`].
+    ///
+    /// `CL_COMMAND_SVM_MEMCPY`, from OpenCL 2.0.
     #[doc(alias = "CL_COMMAND_SVM_MEMCPY")]
     pub const SVM_MEMCPY: Self = Self(sys::CL_COMMAND_SVM_MEMCPY);
 
-    /// `CL_COMMAND_SVM_MEMFILL`
+    /// The event comes from [`Queue::svm_mem_fill`].
+    ///
+    /// `CL_COMMAND_SVM_MEMFILL`, from OpenCL 2.0.
     #[doc(alias = "CL_COMMAND_SVM_MEMFILL")]
     pub const SVM_MEMFILL: Self = Self(sys::CL_COMMAND_SVM_MEMFILL);
 
-    /// `CL_COMMAND_SVM_MAP`
+    /// The event comes from [`Queue::svm_map`].
+    ///
+    /// `CL_COMMAND_SVM_MAP`, from OpenCL 2.0.
     #[doc(alias = "CL_COMMAND_SVM_MAP")]
     pub const SVM_MAP: Self = Self(sys::CL_COMMAND_SVM_MAP);
 
-    /// `CL_COMMAND_SVM_UNMAP`
+    /// The event comes from [`Mapping::unmap`].
+    ///
+    /// `CL_COMMAND_SVM_UNMAP`, from OpenCL 2.0.
     #[doc(alias = "CL_COMMAND_SVM_UNMAP")]
     pub const SVM_UNMAP: Self = Self(sys::CL_COMMAND_SVM_UNMAP);
 }
 
-impl Context {
-    /// Creates a queue for one of the context's devices, from a list of properties.
-    ///
-    /// `clCreateCommandQueueWithProperties`, from OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateCommandQueueWithProperties.html)
-    #[doc(alias = "clCreateCommandQueueWithProperties")]
-    #[inline]
-    pub fn create_command_queue_with_properties(
-        &self,
-        device: &Device,
-        properties: &QueueProperties,
-    ) -> Result<Queue> {
-        let api = self.api();
-        if api.clCreateCommandQueueWithProperties.is_none() {
-            return self.create_queue_by_older_command(device, properties);
-        }
-        let call = self
-            .handle
-            .call(
-                "clCreateCommandQueueWithProperties",
-                api.clCreateCommandQueueWithProperties.is_some(),
-            )?;
-        let properties = properties.terminated(call)?;
-        let raw_device = call.object(device)?;
-        device.check_queue_properties(call, &properties)?;
-        call.may_block()?;
-        let mut code = 0;
-        // SAFETY: the properties are terminated, and the handles are live.
-        let result = unsafe {
-            api.clCreateCommandQueueWithProperties(
-                self.as_raw(),
-                raw_device,
-                list_pointer(&properties),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-
-    /// Creates a pipe that holds some packets of one size, in bytes.
-    ///
-    /// `clCreatePipe`, from OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreatePipe.html)
-    #[doc(alias = "clCreatePipe")]
-    #[inline]
-    pub fn create_pipe(
-        &self,
-        flags: MemFlags,
-        pipe_packet_size: u32,
-        pipe_max_packets: u32,
-        properties: &PipeProperties,
-    ) -> Result<Pipe> {
-        let api = self.api();
-        let call = self.handle.call("clCreatePipe", api.clCreatePipe.is_some())?;
-        let properties = properties.terminated(call)?;
-        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let mut code = 0;
-        // SAFETY: the properties are terminated, and the handles are live.
-        let result = unsafe {
-            api.clCreatePipe(
-                self.as_raw(),
-                flags,
-                pipe_packet_size,
-                pipe_max_packets,
-                list_pointer(&properties),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        Mem::adopt(unsafe { call.owned(code, result)? }).map(Pipe::new)
-    }
-
-    /// Allocates shared virtual memory.
-    ///
-    /// An alignment of zero means the largest that a kernel needs.
-    ///
-    /// `clSVMAlloc`, from OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSVMAlloc.html)
-    #[doc(alias = "clSVMAlloc")]
-    #[inline]
-    pub fn svm_alloc<T: Pod>(
-        &self,
-        flags: SvmMemFlags,
-        len: usize,
-        alignment: u32,
-    ) -> Result<Uninit<T, SvmKind>> {
-        let api = self.api();
-        let call = self.handle.call("clSVMAlloc", api.clSVMAlloc.is_some())?;
-        let flags = call.flags(flags.0, SvmMemFlags::HARMLESS, SvmMemFlags::NAMES)?;
-        let request = AllocationRequest::new::<T>(call, len)?;
-        // SAFETY: the handles are live.
-        let result = unsafe {
-            api.clSVMAlloc(
-                self.as_raw(),
-                flags,
-                request.size(),
-                request.alignment(alignment),
-            )
-        };
-        // SAFETY: the result is null, or a new allocation of this context, as requested.
-        unsafe { Uninit::new(call, SvmKind::ALLOCATOR, self, None, result, request) }
-    }
-
-    /// Creates a sampler from a list of properties.
-    ///
-    /// `clCreateSamplerWithProperties`, from OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateSamplerWithProperties.html)
-    #[doc(alias = "clCreateSamplerWithProperties")]
-    #[inline]
-    pub fn create_sampler_with_properties(
-        &self,
-        sampler_properties: &SamplerProperties,
-    ) -> Result<Sampler> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call(
-                "clCreateSamplerWithProperties",
-                api.clCreateSamplerWithProperties.is_some(),
-            )?;
-        let sampler_properties = sampler_properties.terminated(call)?;
-        let mut code = 0;
-        // SAFETY: the properties are terminated, and the handles are live.
-        let result = unsafe {
-            api.clCreateSamplerWithProperties(
-                self.as_raw(),
-                list_pointer(&sampler_properties),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
-    }
-}
-
-impl Device {
-    /// Asks for `CL_DEVICE_QUEUE_ON_HOST_PROPERTIES`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES")]
-    #[inline]
-    pub fn queue_on_host_properties(&self) -> Result<CommandQueueProperties> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_QUEUE_ON_HOST_PROPERTIES",
-                self.typed_info(sys::CL_DEVICE_QUEUE_ON_HOST_PROPERTIES),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_IMAGE_PITCH_ALIGNMENT`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_IMAGE_PITCH_ALIGNMENT")]
-    #[inline]
-    pub fn image_pitch_alignment(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_IMAGE_PITCH_ALIGNMENT",
-                self.typed_info(sys::CL_DEVICE_IMAGE_PITCH_ALIGNMENT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT")]
-    #[inline]
-    pub fn image_base_address_alignment(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT",
-                self.typed_info(sys::CL_DEVICE_IMAGE_BASE_ADDRESS_ALIGNMENT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS")]
-    #[inline]
-    pub fn max_read_write_image_args(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS",
-                self.typed_info(sys::CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE")]
-    #[inline]
-    pub fn max_global_variable_size(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE",
-                self.typed_info(sys::CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES")]
-    #[inline]
-    pub fn queue_on_device_properties(&self) -> Result<CommandQueueProperties> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES",
-                self.typed_info(sys::CL_DEVICE_QUEUE_ON_DEVICE_PROPERTIES),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE")]
-    #[inline]
-    pub fn queue_on_device_preferred_size(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE",
-                self.typed_info(sys::CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE")]
-    #[inline]
-    pub fn queue_on_device_max_size(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE",
-                self.typed_info(sys::CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MAX_ON_DEVICE_QUEUES`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MAX_ON_DEVICE_QUEUES")]
-    #[inline]
-    pub fn max_on_device_queues(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MAX_ON_DEVICE_QUEUES",
-                self.typed_info(sys::CL_DEVICE_MAX_ON_DEVICE_QUEUES),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MAX_ON_DEVICE_EVENTS`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MAX_ON_DEVICE_EVENTS")]
-    #[inline]
-    pub fn max_on_device_events(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MAX_ON_DEVICE_EVENTS",
-                self.typed_info(sys::CL_DEVICE_MAX_ON_DEVICE_EVENTS),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_SVM_CAPABILITIES`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_SVM_CAPABILITIES")]
-    #[inline]
-    pub fn svm_capabilities(&self) -> Result<DeviceSvmCapabilities> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_SVM_CAPABILITIES",
-                self.typed_info(sys::CL_DEVICE_SVM_CAPABILITIES),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE")]
-    #[inline]
-    pub fn global_variable_preferred_total_size(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE",
-                self.typed_info(sys::CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_MAX_PIPE_ARGS`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_MAX_PIPE_ARGS")]
-    #[inline]
-    pub fn max_pipe_args(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_MAX_PIPE_ARGS",
-                self.typed_info(sys::CL_DEVICE_MAX_PIPE_ARGS),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS")]
-    #[inline]
-    pub fn pipe_max_active_reservations(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS",
-                self.typed_info(sys::CL_DEVICE_PIPE_MAX_ACTIVE_RESERVATIONS),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PIPE_MAX_PACKET_SIZE`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PIPE_MAX_PACKET_SIZE")]
-    #[inline]
-    pub fn pipe_max_packet_size(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PIPE_MAX_PACKET_SIZE",
-                self.typed_info(sys::CL_DEVICE_PIPE_MAX_PACKET_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT")]
-    #[inline]
-    pub fn preferred_platform_atomic_alignment(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT",
-                self.typed_info(sys::CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT")]
-    #[inline]
-    pub fn preferred_global_atomic_alignment(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT",
-                self.typed_info(sys::CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT")]
-    #[inline]
-    pub fn preferred_local_atomic_alignment(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT",
-                self.typed_info(sys::CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT),
-            )
-        }
-    }
-}
-
+/// # OpenCL 2.0
 impl DeviceSvmCapabilities {
-    /// `CL_DEVICE_SVM_COARSE_GRAIN_BUFFER`
+    /// Memory from [`Context::svm_alloc`] can be shared. The host must map it to use it.
+    ///
+    /// `CL_DEVICE_SVM_COARSE_GRAIN_BUFFER`, from OpenCL 2.0.
     #[doc(alias = "CL_DEVICE_SVM_COARSE_GRAIN_BUFFER")]
     pub const COARSE_GRAIN_BUFFER: Self = Self(sys::CL_DEVICE_SVM_COARSE_GRAIN_BUFFER);
 
-    /// `CL_DEVICE_SVM_FINE_GRAIN_BUFFER`
+    /// Memory from [`Context::svm_alloc`] can be shared with no mapping.
+    ///
+    /// `CL_DEVICE_SVM_FINE_GRAIN_BUFFER`, from OpenCL 2.0.
     #[doc(alias = "CL_DEVICE_SVM_FINE_GRAIN_BUFFER")]
     pub const FINE_GRAIN_BUFFER: Self = Self(sys::CL_DEVICE_SVM_FINE_GRAIN_BUFFER);
 
-    /// `CL_DEVICE_SVM_FINE_GRAIN_SYSTEM`
+    /// Any memory of the host can be shared, even that from `malloc`.
+    ///
+    /// `CL_DEVICE_SVM_FINE_GRAIN_SYSTEM`, from OpenCL 2.0.
     #[doc(alias = "CL_DEVICE_SVM_FINE_GRAIN_SYSTEM")]
     pub const FINE_GRAIN_SYSTEM: Self = Self(sys::CL_DEVICE_SVM_FINE_GRAIN_SYSTEM);
 
-    /// `CL_DEVICE_SVM_ATOMICS`
+    /// Atomic operations on fine-grained memory work between the host and the device.
+    ///
+    /// `CL_DEVICE_SVM_ATOMICS`, from OpenCL 2.0.
     #[doc(alias = "CL_DEVICE_SVM_ATOMICS")]
     pub const ATOMICS: Self = Self(sys::CL_DEVICE_SVM_ATOMICS);
 }
 
+/// # OpenCL 2.0
 impl ErrorCode {
-    /// `CL_INVALID_PIPE_SIZE`
+    /// The pipe would hold no packets, or its packets are empty or exceed
+    /// [`Device::pipe_max_packet_size`].
+    ///
+    /// `CL_INVALID_PIPE_SIZE`, from OpenCL 2.0.
     #[doc(alias = "CL_INVALID_PIPE_SIZE")]
     pub const INVALID_PIPE_SIZE: Self = Self(sys::CL_INVALID_PIPE_SIZE);
 
-    /// `CL_INVALID_DEVICE_QUEUE`
+    /// A kernel's `queue_t` parameter was given something that is no on-device queue.
+    ///
+    /// `CL_INVALID_DEVICE_QUEUE`, from OpenCL 2.0.
     #[doc(alias = "CL_INVALID_DEVICE_QUEUE")]
     pub const INVALID_DEVICE_QUEUE: Self = Self(sys::CL_INVALID_DEVICE_QUEUE);
 }
 
-impl Event {
-    /// Asks for `CL_PROFILING_COMMAND_COMPLETE`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetEventProfilingInfo.html)
-    #[doc(alias = "CL_PROFILING_COMMAND_COMPLETE")]
-    #[inline]
-    pub fn profiling_command_complete(&self) -> Result<u64> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PROFILING_COMMAND_COMPLETE",
-                self.typed_profiling_info(sys::CL_PROFILING_COMMAND_COMPLETE),
-            )
-        }
-    }
-}
-
-impl Kernel {
-    /// Tells the driver more about how the kernel runs, such as which shared memory it reaches.
-    ///
-    /// `clSetKernelExecInfo`, from OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetKernelExecInfo.html)
-    ///
-    /// # Safety
-    ///
-    /// The bytes must be a value of the kind that is named, and any pointer in them must stay
-    /// valid while the kernel uses it.
-    #[doc(alias = "clSetKernelExecInfo")]
-    #[inline]
-    pub unsafe fn set_exec_info(
-        &mut self,
-        param_name: u32,
-        param_value: &[u8],
-    ) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clSetKernelExecInfo", api.clSetKernelExecInfo.is_some())?;
-        // SAFETY: each list has the length that is passed, the handles are live, and the caller
-        // upholds the safety section.
-        let code = unsafe {
-            api.clSetKernelExecInfo(
-                self.as_raw(),
-                param_name,
-                size_of_val(param_value),
-                list_pointer(param_value).cast(),
-            )
-        };
-        call.check(code)
-    }
-}
-
+/// # OpenCL 2.0
 impl KernelArgTypeQualifier {
-    /// `CL_KERNEL_ARG_TYPE_PIPE`
+    /// The parameter is a pipe.
+    ///
+    /// `CL_KERNEL_ARG_TYPE_PIPE`, from OpenCL 2.0.
     #[doc(alias = "CL_KERNEL_ARG_TYPE_PIPE")]
     pub const PIPE: Self = Self(sys::CL_KERNEL_ARG_TYPE_PIPE);
 }
 
-impl Mem {
-    /// Asks for `CL_MEM_USES_SVM_POINTER`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
-    #[doc(alias = "CL_MEM_USES_SVM_POINTER")]
-    #[inline]
-    pub fn uses_svm_pointer(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_MEM_USES_SVM_POINTER",
-                self.typed_info(sys::CL_MEM_USES_SVM_POINTER),
-            )
-        }
-    }
-}
-
+/// # OpenCL 2.0
 impl MemFlags {
-    /// `CL_MEM_SVM_FINE_GRAIN_BUFFER`
+    /// For [`Context::svm_alloc`]: the host can use the memory without mapping it.
+    ///
+    /// `CL_MEM_SVM_FINE_GRAIN_BUFFER`, from OpenCL 2.0.
     #[doc(alias = "CL_MEM_SVM_FINE_GRAIN_BUFFER")]
     pub const SVM_FINE_GRAIN_BUFFER: Self = Self(sys::CL_MEM_SVM_FINE_GRAIN_BUFFER);
 
-    /// `CL_MEM_SVM_ATOMICS`
+    /// For [`Context::svm_alloc`]: atomics on the memory work between host and device. It needs
+    /// [`MemFlags::SVM_FINE_GRAIN_BUFFER`].
+    ///
+    /// `CL_MEM_SVM_ATOMICS`, from OpenCL 2.0.
     #[doc(alias = "CL_MEM_SVM_ATOMICS")]
     pub const SVM_ATOMICS: Self = Self(sys::CL_MEM_SVM_ATOMICS);
 
-    /// `CL_MEM_KERNEL_READ_AND_WRITE`
+    /// Only for [`Context::supported_image_formats`]: asks for the formats that one kernel can
+    /// both read and write.
+    ///
+    /// `CL_MEM_KERNEL_READ_AND_WRITE`, from OpenCL 2.0.
     #[doc(alias = "CL_MEM_KERNEL_READ_AND_WRITE")]
     pub const KERNEL_READ_AND_WRITE: Self = Self(sys::CL_MEM_KERNEL_READ_AND_WRITE);
 }
 
+/// # OpenCL 2.0
 impl MemObjectType {
-    /// `CL_MEM_OBJECT_PIPE`
+    /// A pipe: packets that kernels write and read in order.
+    ///
+    /// `CL_MEM_OBJECT_PIPE`, from OpenCL 2.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html)
     #[doc(alias = "CL_MEM_OBJECT_PIPE")]
     pub const PIPE: Self = Self(sys::CL_MEM_OBJECT_PIPE);
 }
 
-impl Pipe {
-    /// `R` must be the type of the query's result.
-    #[inline]
-    unsafe fn typed_pipe_info<R: Reply>(
-        &self,
-        param_name: sys::cl_pipe_info,
-    ) -> Result<R> {
-        let api = self.api();
-        let call = self.handle.call("clGetPipeInfo", api.clGetPipeInfo.is_some())?;
-        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
-        // vouches for `R`.
-        unsafe {
-            R::fetch(
-                call,
-                |capacity, out, written: &mut usize| {
-                    api.clGetPipeInfo(self.as_raw(), param_name, capacity, out, written)
-                },
-            )
-        }
-    }
-
-    /// Asks the pipe any query, for its bytes.
-    ///
-    /// `clGetPipeInfo`, from OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPipeInfo.html)
-    #[doc(alias = "clGetPipeInfo")]
-    #[inline]
-    pub fn pipe_info_bytes(&self, param_name: sys::cl_pipe_info) -> Result<Vec<u8>> {
-        // SAFETY: a reply of any type can be read as bytes.
-        let result = unsafe { self.typed_pipe_info(param_name) };
-        result.map_err(|error| error.in_numbered_query(&param_name))
-    }
-
-    /// Asks for `CL_PIPE_PACKET_SIZE`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPipeInfo.html)
-    #[doc(alias = "CL_PIPE_PACKET_SIZE")]
-    #[inline]
-    pub fn packet_size(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PIPE_PACKET_SIZE",
-                self.typed_pipe_info(sys::CL_PIPE_PACKET_SIZE),
-            )
-        }
-    }
-
-    /// Asks for `CL_PIPE_MAX_PACKETS`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPipeInfo.html)
-    #[doc(alias = "CL_PIPE_MAX_PACKETS")]
-    #[inline]
-    pub fn max_packets(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PIPE_MAX_PACKETS",
-                self.typed_pipe_info(sys::CL_PIPE_MAX_PACKETS),
-            )
-        }
-    }
-}
-
-impl Program {
-    /// Asks for `CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetProgramBuildInfo.html)
-    #[doc(alias = "CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE")]
-    #[inline]
-    pub fn build_global_variable_total_size(&self, device: &Device) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE",
-                self
-                    .typed_build_info(
-                        device,
-                        sys::CL_PROGRAM_BUILD_GLOBAL_VARIABLE_TOTAL_SIZE,
-                    ),
-            )
-        }
-    }
-}
-
-impl Queue {
-    /// Enqueues freeing raw allocations of shared virtual memory.
-    ///
-    /// `clEnqueueSVMFree`, from OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMFree.html)
-    ///
-    /// # Safety
-    ///
-    /// Nothing may use the allocations afterwards, and none may be owned by an `Svm`.
-    ///
-    /// Nothing checks `num_svm_pointers`, `svm_pointers`, `pfn_free_func`, `user_data`. Each
-    /// must be as `clEnqueueSVMFree` requires, for as long as the driver uses it.
-    #[doc(alias = "clEnqueueSVMFree")]
-    #[inline]
-    pub unsafe fn svm_free(
-        &self,
-        num_svm_pointers: sys::cl_uint,
-        svm_pointers: *mut *mut c_void,
-        pfn_free_func: Option<
-            unsafe extern "system" fn(
-                sys::cl_command_queue,
-                sys::cl_uint,
-                *mut *mut c_void,
-                *mut c_void,
-            ),
-        >,
-        user_data: *mut c_void,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self.handle.call("clEnqueueSVMFree", api.clEnqueueSVMFree.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, and the caller upholds the safety section.
-        let code = unsafe {
-            api.clEnqueueSVMFree(
-                self.as_raw(),
-                num_svm_pointers,
-                svm_pointers,
-                pfn_free_func,
-                user_data,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[]) }
-    }
-
-    /// Copies between shared virtual memory and slices of the same length, and waits.
-    ///
-    /// `clEnqueueSVMMemcpy`, from OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMemcpy.html)
-    #[doc(alias = "clEnqueueSVMMemcpy")]
-    #[inline]
-    pub fn svm_memcpy<'a, T: Pod>(
-        &self,
-        dst_ptr: impl Into<Destination<'a, T, SvmKind>>,
-        src_ptr: impl Into<Source<'a, T, SvmKind>>,
-        wait_list: &[&Event],
-    ) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueSVMMemcpy", api.clEnqueueSVMMemcpy.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        call.wait_first(wait_list)?;
-        let dst_ptr = dst_ptr.into().locate(call)?;
-        let src_ptr = src_ptr.into().locate(call)?;
-        call.wait_for_earlier(&[&dst_ptr, &src_ptr])?;
-        let mut event = ptr::null_mut();
-        let size = dst_ptr.size_from(call, &src_ptr)?;
-        // SAFETY: the handles are live, and the call blocks while it borrows the host's memory.
-        let code = unsafe {
-            api.clEnqueueSVMMemcpy(
-                self.as_raw(),
-                true.into(),
-                dst_ptr.start(),
-                src_ptr.start(),
-                size,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.finished(code, event, &[&dst_ptr, &src_ptr]) }
-    }
-
-    /// Like [`Self::svm_memcpy`], but between allocations, without waiting.
-    ///
-    /// `clEnqueueSVMMemcpy`, from OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMemcpy.html)
-    #[doc(alias = "clEnqueueSVMMemcpy")]
-    #[inline]
-    pub fn svm_memcpy_async<'a, T: Pod>(
-        &self,
-        dst_ptr: impl Into<Part<'a, T, SvmKind>>,
-        src_ptr: impl Into<Part<'a, T, SvmKind>>,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueSVMMemcpy", api.clEnqueueSVMMemcpy.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let dst_ptr = Destination::from(dst_ptr.into()).locate(call)?;
-        let src_ptr = Source::from(src_ptr.into()).locate(call)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&dst_ptr, &src_ptr])?;
-        let mut event = ptr::null_mut();
-        let size = dst_ptr.size_from(call, &src_ptr)?;
-        // SAFETY: the handles are live, and both allocations live until the command ends.
-        let code = unsafe {
-            api.clEnqueueSVMMemcpy(
-                self.as_raw(),
-                false.into(),
-                dst_ptr.start(),
-                src_ptr.start(),
-                size,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&dst_ptr, &src_ptr]) }
-    }
-
-    /// Like [`Self::svm_memcpy`], but does not wait, and only borrows the slice.
-    ///
-    /// `clEnqueueSVMMemcpy`, from OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMemcpy.html)
-    ///
-    /// # Safety
-    ///
-    /// Until a wait for the event has ended, or its callback has run, the slice must stay
-    /// allocated and in place, and nothing else may write it. If the command writes it, nothing
-    /// else may read it either.
-    #[doc(alias = "clEnqueueSVMMemcpy")]
-    #[inline]
-    pub unsafe fn svm_memcpy_borrowed<'a, T: Pod>(
-        &self,
-        dst_ptr: impl Into<Destination<'a, T, SvmKind>>,
-        src_ptr: impl Into<Source<'a, T, SvmKind>>,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueSVMMemcpy", api.clEnqueueSVMMemcpy.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let dst_ptr = dst_ptr.into().locate(call)?;
-        let src_ptr = src_ptr.into().locate(call)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&dst_ptr, &src_ptr])?;
-        let mut event = ptr::null_mut();
-        let size = dst_ptr.size_from(call, &src_ptr)?;
-        // SAFETY: the handles are live, and the caller leaves the host's memory alone until the
-        // command ends.
-        let code = unsafe {
-            api.clEnqueueSVMMemcpy(
-                self.as_raw(),
-                false.into(),
-                dst_ptr.start(),
-                src_ptr.start(),
-                size,
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&dst_ptr, &src_ptr]) }
-    }
-
-    /// Enqueues setting a range of shared virtual memory to one value.
-    ///
-    /// `clEnqueueSVMMemFill`, from OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMemFill.html)
-    #[doc(alias = "clEnqueueSVMMemFill")]
-    #[inline]
-    pub fn svm_mem_fill<T: Pod>(
-        &self,
-        svm_ptr: &Svm<T>,
-        pattern: T,
-        range: impl RangeBounds<usize>,
-        wait_list: &[&Event],
-    ) -> Result<Event> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call("clEnqueueSVMMemFill", api.clEnqueueSVMMemFill.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
-        let using_svm_ptr = svm_ptr.write_access(call, area_of_svm_ptr)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_svm_ptr])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the driver copies the pattern, and the bounds were checked.
-        let code = unsafe {
-            api.clEnqueueSVMMemFill(
-                self.as_raw(),
-                svm_ptr.start_of(area_of_svm_ptr),
-                ptr::from_ref(&pattern).cast(),
-                size_of::<T>(),
-                area_of_svm_ptr.size(),
-                raw_wait_list.count(),
-                raw_wait_list.as_ptr(),
-                &mut event,
-            )
-        };
-        // SAFETY: on success, the event is this command's own, and ours to release.
-        unsafe { call.enqueued(code, event, &[&using_svm_ptr]) }
-    }
-
-    /// Lends a range of shared virtual memory to the host.
-    ///
-    /// It waits for the commands that use it.
-    ///
-    /// `clEnqueueSVMMap`, from OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMap.html)
-    #[doc(alias = "clEnqueueSVMMap")]
-    #[inline]
-    pub fn svm_map<T: Pod>(
-        &self,
-        svm_ptr: &Svm<T>,
-        range: impl RangeBounds<usize>,
-        wait_list: &[&Event],
-    ) -> Result<Mapping<T>> {
-        let api = self.api();
-        let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
-        call.wait_first(wait_list)?;
-        let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Read)?;
-        call.wait_for_earlier(&[&view])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
-        // users of the memory out.
-        unsafe {
-            let code = api
-                .clEnqueueSVMMap(
-                    self.as_raw(),
-                    true.into(),
-                    view.flags(),
-                    svm_ptr.start_of(area_of_svm_ptr),
-                    area_of_svm_ptr.size(),
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                );
-            let start = svm_ptr.start_of(area_of_svm_ptr);
-            let mapped = view
-                .mapped::<T>(call, code, event, start, area_of_svm_ptr.size())?;
-            mapped.finish(call)
-        }
-    }
-
-    /// Like [`Self::svm_map`], but for writing too.
-    ///
-    /// `clEnqueueSVMMap`, from OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMap.html)
-    #[doc(alias = "clEnqueueSVMMap")]
-    #[inline]
-    pub fn svm_map_mut<T: Pod>(
-        &self,
-        svm_ptr: &Svm<T>,
-        range: impl RangeBounds<usize>,
-        wait_list: &[&Event],
-    ) -> Result<MappingMut<T>> {
-        let api = self.api();
-        let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
-        call.wait_first(wait_list)?;
-        let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Write)?;
-        call.wait_for_earlier(&[&view])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
-        // users of the memory out.
-        unsafe {
-            let code = api
-                .clEnqueueSVMMap(
-                    self.as_raw(),
-                    true.into(),
-                    view.flags(),
-                    svm_ptr.start_of(area_of_svm_ptr),
-                    area_of_svm_ptr.size(),
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                );
-            let start = svm_ptr.start_of(area_of_svm_ptr);
-            let mapped = view
-                .mapped::<T>(call, code, event, start, area_of_svm_ptr.size())?;
-            mapped.finish(call)
-        }
-    }
-
-    /// Like [`Self::svm_map`], but to overwrite what is there.
-    ///
-    /// `clEnqueueSVMMap`, from OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMap.html)
-    #[doc(alias = "clEnqueueSVMMap")]
-    #[inline]
-    pub fn svm_map_invalidate<T: Pod>(
-        &self,
-        svm_ptr: &Svm<T>,
-        range: impl RangeBounds<usize>,
-        wait_list: &[&Event],
-    ) -> Result<Invalidated<T, MappingMut<T>>> {
-        let api = self.api();
-        let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
-        call.wait_first(wait_list)?;
-        let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Invalidate)?;
-        call.wait_for_earlier(&[&view])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
-        // users of the memory out.
-        unsafe {
-            let code = api
-                .clEnqueueSVMMap(
-                    self.as_raw(),
-                    true.into(),
-                    view.flags(),
-                    svm_ptr.start_of(area_of_svm_ptr),
-                    area_of_svm_ptr.size(),
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                );
-            let start = svm_ptr.start_of(area_of_svm_ptr);
-            let mapped = view
-                .mapped::<T>(call, code, event, start, area_of_svm_ptr.size())?;
-            mapped.finish(call)
-        }
-    }
-
-    /// Like [`Self::svm_map`], but does not wait.
-    ///
-    /// `clEnqueueSVMMap`, from OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMap.html)
-    #[doc(alias = "clEnqueueSVMMap")]
-    #[inline]
-    pub fn svm_map_async<T: Pod>(
-        &self,
-        svm_ptr: &Svm<T>,
-        range: impl RangeBounds<usize>,
-        wait_list: &[&Event],
-    ) -> Result<PendingMapping<Mapping<T>>> {
-        let api = self.api();
-        let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
-        let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Read)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
-        // users of the memory out.
-        unsafe {
-            let code = api
-                .clEnqueueSVMMap(
-                    self.as_raw(),
-                    false.into(),
-                    view.flags(),
-                    svm_ptr.start_of(area_of_svm_ptr),
-                    area_of_svm_ptr.size(),
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                );
-            let start = svm_ptr.start_of(area_of_svm_ptr);
-            let mapped = view
-                .mapped::<T>(call, code, event, start, area_of_svm_ptr.size())?;
-            Ok(mapped.pending(call))
-        }
-    }
-
-    /// Like [`Self::svm_map`], but for writing too, and without waiting.
-    ///
-    /// `clEnqueueSVMMap`, from OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMap.html)
-    #[doc(alias = "clEnqueueSVMMap")]
-    #[inline]
-    pub fn svm_map_mut_async<T: Pod>(
-        &self,
-        svm_ptr: &Svm<T>,
-        range: impl RangeBounds<usize>,
-        wait_list: &[&Event],
-    ) -> Result<PendingMapping<MappingMut<T>>> {
-        let api = self.api();
-        let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
-        let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Write)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
-        // users of the memory out.
-        unsafe {
-            let code = api
-                .clEnqueueSVMMap(
-                    self.as_raw(),
-                    false.into(),
-                    view.flags(),
-                    svm_ptr.start_of(area_of_svm_ptr),
-                    area_of_svm_ptr.size(),
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                );
-            let start = svm_ptr.start_of(area_of_svm_ptr);
-            let mapped = view
-                .mapped::<T>(call, code, event, start, area_of_svm_ptr.size())?;
-            Ok(mapped.pending(call))
-        }
-    }
-
-    /// Like [`Self::svm_map`], but to overwrite what is there, without waiting.
-    ///
-    /// `clEnqueueSVMMap`, from OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueSVMMap.html)
-    #[doc(alias = "clEnqueueSVMMap")]
-    #[inline]
-    pub fn svm_map_invalidate_async<T: Pod>(
-        &self,
-        svm_ptr: &Svm<T>,
-        range: impl RangeBounds<usize>,
-        wait_list: &[&Event],
-    ) -> Result<PendingMapping<Invalidated<T, MappingMut<T>>>> {
-        let api = self.api();
-        let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
-        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
-        let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Invalidate)?;
-        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
-        let mut event = ptr::null_mut();
-        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
-        // users of the memory out.
-        unsafe {
-            let code = api
-                .clEnqueueSVMMap(
-                    self.as_raw(),
-                    false.into(),
-                    view.flags(),
-                    svm_ptr.start_of(area_of_svm_ptr),
-                    area_of_svm_ptr.size(),
-                    raw_wait_list.count(),
-                    raw_wait_list.as_ptr(),
-                    &mut event,
-                );
-            let start = svm_ptr.start_of(area_of_svm_ptr);
-            let mapped = view
-                .mapped::<T>(call, code, event, start, area_of_svm_ptr.size())?;
-            Ok(mapped.pending(call))
-        }
-    }
-
-    /// Asks for `CL_QUEUE_SIZE`.
-    ///
-    /// From OpenCL 2.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
-    #[doc(alias = "CL_QUEUE_SIZE")]
-    #[inline]
-    pub fn size(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result.
-        unsafe { asked_for("CL_QUEUE_SIZE", self.typed_info(sys::CL_QUEUE_SIZE)) }
-    }
-}
-
+/// # OpenCL 2.0
 impl QueueProperties {
-    /// Sets `CL_QUEUE_SIZE`.
+    /// The size of an on-device queue, in bytes, up to [`Device::queue_on_device_max_size`].
+    /// Other queues have none.
+    ///
+    /// `CL_QUEUE_SIZE`, from OpenCL 2.0.
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
     #[doc(alias = "CL_QUEUE_SIZE")]
     #[inline]
     pub fn size(mut self, value: u32) -> Self {
@@ -1217,16 +248,25 @@ impl QueueProperties {
     }
 }
 
+/// # OpenCL 2.0
 impl SvmMemFlags {
-    /// `CL_MEM_SVM_FINE_GRAIN_BUFFER`
+    /// For [`Context::svm_alloc`]: the host can use the memory without mapping it.
+    ///
+    /// `CL_MEM_SVM_FINE_GRAIN_BUFFER`, from OpenCL 2.0.
     #[doc(alias = "CL_MEM_SVM_FINE_GRAIN_BUFFER")]
     pub const FINE_GRAIN_BUFFER: Self = Self(sys::CL_MEM_SVM_FINE_GRAIN_BUFFER);
 
-    /// `CL_MEM_SVM_ATOMICS`
+    /// For [`Context::svm_alloc`]: atomics on the memory work between host and device. It needs
+    /// [`MemFlags::SVM_FINE_GRAIN_BUFFER`].
+    ///
+    /// `CL_MEM_SVM_ATOMICS`, from OpenCL 2.0.
     #[doc(alias = "CL_MEM_SVM_ATOMICS")]
     pub const ATOMICS: Self = Self(sys::CL_MEM_SVM_ATOMICS);
 
-    /// `CL_MEM_KERNEL_READ_AND_WRITE`
+    /// Only for [`Context::supported_image_formats`]: asks for the formats that one kernel can
+    /// both read and write.
+    ///
+    /// `CL_MEM_KERNEL_READ_AND_WRITE`, from OpenCL 2.0.
     #[doc(alias = "CL_MEM_KERNEL_READ_AND_WRITE")]
     pub const KERNEL_READ_AND_WRITE: Self = Self(sys::CL_MEM_KERNEL_READ_AND_WRITE);
 }

@@ -2,14 +2,20 @@
 
 // OpenCL 3.0
 
-/// A list of `cl_mem_properties`. Its terminator is added when it is passed.
+/// The settings of a new buffer or image.
+///
+/// `cl_mem_properties`, from OpenCL 3.0.
+///
+/// Start with `new`, and chain its setters. The 0 that ends the list is added for you.
 #[doc(alias = "cl_mem_properties")]
 #[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct MemProperties(PropertyList);
 properties!(MemProperties, sys::cl_mem_properties, None);
 
-/// The flags of `cl_device_atomic_capabilities`.
+/// The memory orders and scopes of atomic operations and fences.
+///
+/// `cl_device_atomic_capabilities`, from OpenCL 3.0.
 #[doc(alias = "cl_device_atomic_capabilities")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -17,7 +23,9 @@ pub struct DeviceAtomicCapabilities(sys::cl_device_atomic_capabilities);
 flags!(DeviceAtomicCapabilities, sys::cl_device_atomic_capabilities);
 integer_reply!(DeviceAtomicCapabilities, sys::cl_device_atomic_capabilities);
 
-/// The values of `cl_khronos_vendor_id`.
+/// The numbers that Khronos gave to vendors that have no PCI vendor ID.
+///
+/// `cl_khronos_vendor_id`, from OpenCL 3.0.
 #[doc(alias = "cl_khronos_vendor_id")]
 #[derive(Clone, Copy, PartialEq, Hash)]
 #[repr(transparent)]
@@ -25,7 +33,9 @@ pub struct KhronosVendorId(sys::cl_khronos_vendor_id);
 enumeration!(KhronosVendorId, sys::cl_khronos_vendor_id);
 integer_reply!(KhronosVendorId, sys::cl_khronos_vendor_id);
 
-/// The flags of `cl_device_device_enqueue_capabilities`.
+/// What a device's own queues, which kernels fill, can do.
+///
+/// `cl_device_device_enqueue_capabilities`, from OpenCL 3.0.
 #[doc(alias = "cl_device_device_enqueue_capabilities")]
 #[derive(Clone, Copy, Default, PartialEq, Hash)]
 #[repr(transparent)]
@@ -33,512 +43,74 @@ pub struct DeviceEnqueueCapabilities(sys::cl_device_device_enqueue_capabilities)
 flags!(DeviceEnqueueCapabilities, sys::cl_device_device_enqueue_capabilities);
 integer_reply!(DeviceEnqueueCapabilities, sys::cl_device_device_enqueue_capabilities);
 
+/// # OpenCL 3.0
 impl CommandType {
-    /// `CL_COMMAND_SVM_MIGRATE_MEM`
+    /// The event comes from [`Queue::svm_migrate_mem`].
+    ///
+    /// `CL_COMMAND_SVM_MIGRATE_MEM`, from OpenCL 3.0.
     #[doc(alias = "CL_COMMAND_SVM_MIGRATE_MEM")]
     pub const SVM_MIGRATE_MEM: Self = Self(sys::CL_COMMAND_SVM_MIGRATE_MEM);
 }
 
-impl Context {
-    /// Calls a closure when the driver destroys the context.
-    ///
-    /// `clSetContextDestructorCallback`, from OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clSetContextDestructorCallback.html)
-    #[doc(alias = "clSetContextDestructorCallback")]
-    #[inline]
-    pub fn set_destructor_callback(
-        &self,
-        callback: impl FnOnce() + Send + 'static,
-    ) -> Result<()> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call(
-                "clSetContextDestructorCallback",
-                api.clSetContextDestructorCallback.is_some(),
-            )?;
-        let callback = Registered::once(|_| callback());
-        // SAFETY: the closure is found by number and runs at most once, and the handles are live.
-        let code = unsafe {
-            api.clSetContextDestructorCallback(
-                self.as_raw(),
-                Some(call_once),
-                callback.user_data(),
-            )
-        };
-        call.check(code)?;
-        callback.keep();
-        Ok(())
-    }
-
-    /// Creates a buffer, with a list of properties.
-    ///
-    /// `clCreateBufferWithProperties`, from OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateBufferWithProperties.html)
-    #[doc(alias = "clCreateBufferWithProperties")]
-    #[inline]
-    pub fn create_buffer_with_properties<'a, T: Pod>(
-        &self,
-        properties: &MemProperties,
-        flags: MemFlags,
-        contents: impl Into<Contents<'a, T>>,
-    ) -> Result<Buffer<T>> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call(
-                "clCreateBufferWithProperties",
-                api.clCreateBufferWithProperties.is_some(),
-            )?;
-        let backing = properties.0.backing();
-        let properties = properties.terminated(call)?;
-        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let new_buffer = contents.into().prepare(call, flags, backing)?;
-        let mut code = 0;
-        // SAFETY: the contents cover the new object, the properties are terminated, and the handles
-        // are live.
-        let result = unsafe {
-            api.clCreateBufferWithProperties(
-                self.as_raw(),
-                list_pointer(&properties),
-                new_buffer.flags(),
-                new_buffer.size(),
-                new_buffer.pointer(),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        new_buffer.finish(unsafe { call.owned(code, result)? })
-    }
-
-    /// Creates an image, with a list of properties.
-    ///
-    /// `clCreateImageWithProperties`, from OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCreateImageWithProperties.html)
-    #[doc(alias = "clCreateImageWithProperties")]
-    #[inline]
-    pub fn create_image_with_properties(
-        &self,
-        properties: &MemProperties,
-        flags: MemFlags,
-        image_format: ImageFormat,
-        image_desc: ImageDesc<'_>,
-        pixels: Option<&[u8]>,
-    ) -> Result<Image> {
-        let api = self.api();
-        let call = self
-            .handle
-            .call(
-                "clCreateImageWithProperties",
-                api.clCreateImageWithProperties.is_some(),
-            )?;
-        let backing = properties.0.backing();
-        let properties = properties.terminated(call)?;
-        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let new_image = image_desc.prepare(call, flags, image_format, pixels, backing)?;
-        let image_desc = new_image.desc().to_raw(call)?;
-        let mut code = 0;
-        // SAFETY: the contents cover the new object, the properties are terminated, and the handles
-        // are live.
-        let result = unsafe {
-            api.clCreateImageWithProperties(
-                self.as_raw(),
-                list_pointer(&properties),
-                new_image.data().flags(),
-                ptr::from_ref(&image_format).cast(),
-                &image_desc,
-                new_image.data().pointer(),
-                &mut code,
-            )
-        };
-        // SAFETY: on success, the result is a new object, and ours to release.
-        new_image.finish(unsafe { call.owned(code, result)? })
-    }
-}
-
-impl Device {
-    /// Asks for `CL_DEVICE_NUMERIC_VERSION`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_NUMERIC_VERSION")]
-    #[inline]
-    pub fn numeric_version(&self) -> Result<Version> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_NUMERIC_VERSION",
-                self.typed_info(sys::CL_DEVICE_NUMERIC_VERSION),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_EXTENSIONS_WITH_VERSION`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_EXTENSIONS_WITH_VERSION")]
-    #[inline]
-    pub fn extensions_with_version(&self) -> Result<Vec<NameVersion>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_EXTENSIONS_WITH_VERSION",
-                self.typed_info(sys::CL_DEVICE_EXTENSIONS_WITH_VERSION),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_ILS_WITH_VERSION`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_ILS_WITH_VERSION")]
-    #[inline]
-    pub fn ils_with_version(&self) -> Result<Vec<NameVersion>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_ILS_WITH_VERSION",
-                self.typed_info(sys::CL_DEVICE_ILS_WITH_VERSION),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION")]
-    #[inline]
-    pub fn built_in_kernels_with_version(&self) -> Result<Vec<NameVersion>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION",
-                self.typed_info(sys::CL_DEVICE_BUILT_IN_KERNELS_WITH_VERSION),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES")]
-    #[inline]
-    pub fn atomic_memory_capabilities(&self) -> Result<DeviceAtomicCapabilities> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES",
-                self.typed_info(sys::CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_ATOMIC_FENCE_CAPABILITIES`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES")]
-    #[inline]
-    pub fn atomic_fence_capabilities(&self) -> Result<DeviceAtomicCapabilities> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES",
-                self.typed_info(sys::CL_DEVICE_ATOMIC_FENCE_CAPABILITIES),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT")]
-    #[inline]
-    pub fn non_uniform_work_group_support(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT",
-                self.typed_info(sys::CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_OPENCL_C_ALL_VERSIONS`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_OPENCL_C_ALL_VERSIONS")]
-    #[inline]
-    pub fn opencl_c_all_versions(&self) -> Result<Vec<NameVersion>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_OPENCL_C_ALL_VERSIONS",
-                self.typed_info(sys::CL_DEVICE_OPENCL_C_ALL_VERSIONS),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE")]
-    #[inline]
-    pub fn preferred_work_group_size_multiple(&self) -> Result<usize> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE",
-                self.typed_info(sys::CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT")]
-    #[inline]
-    pub fn work_group_collective_functions_support(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT",
-                self.typed_info(sys::CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT")]
-    #[inline]
-    pub fn generic_address_space_support(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT",
-                self.typed_info(sys::CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_OPENCL_C_FEATURES`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_OPENCL_C_FEATURES")]
-    #[inline]
-    pub fn opencl_c_features(&self) -> Result<Vec<NameVersion>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_OPENCL_C_FEATURES",
-                self.typed_info(sys::CL_DEVICE_OPENCL_C_FEATURES),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES")]
-    #[inline]
-    pub fn device_enqueue_capabilities(&self) -> Result<DeviceEnqueueCapabilities> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES",
-                self.typed_info(sys::CL_DEVICE_DEVICE_ENQUEUE_CAPABILITIES),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_PIPE_SUPPORT`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_PIPE_SUPPORT")]
-    #[inline]
-    pub fn pipe_support(&self) -> Result<bool> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_PIPE_SUPPORT",
-                self.typed_info(sys::CL_DEVICE_PIPE_SUPPORT),
-            )
-        }
-    }
-
-    /// Asks for `CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetDeviceInfo.html)
-    #[doc(alias = "CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED")]
-    #[inline]
-    pub fn latest_conformance_version_passed(&self) -> Result<String> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED",
-                self.typed_info(sys::CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED),
-            )
-        }
-    }
-}
-
+/// # OpenCL 3.0
 impl DeviceAtomicCapabilities {
-    /// `CL_DEVICE_ATOMIC_ORDER_RELAXED`
+    /// The relaxed memory order works.
+    ///
+    /// `CL_DEVICE_ATOMIC_ORDER_RELAXED`, from OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_ORDER_RELAXED")]
     pub const ORDER_RELAXED: Self = Self(sys::CL_DEVICE_ATOMIC_ORDER_RELAXED);
 
-    /// `CL_DEVICE_ATOMIC_ORDER_ACQ_REL`
+    /// The acquire, release and acquire-release memory orders work.
+    ///
+    /// `CL_DEVICE_ATOMIC_ORDER_ACQ_REL`, from OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_ORDER_ACQ_REL")]
     pub const ORDER_ACQ_REL: Self = Self(sys::CL_DEVICE_ATOMIC_ORDER_ACQ_REL);
 
-    /// `CL_DEVICE_ATOMIC_ORDER_SEQ_CST`
+    /// The sequentially consistent memory order works.
+    ///
+    /// `CL_DEVICE_ATOMIC_ORDER_SEQ_CST`, from OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_ORDER_SEQ_CST")]
     pub const ORDER_SEQ_CST: Self = Self(sys::CL_DEVICE_ATOMIC_ORDER_SEQ_CST);
 
-    /// `CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM`
+    /// Ordering can be confined to one work-item. This matters only to fences.
+    ///
+    /// `CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM`, from OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM")]
     pub const SCOPE_WORK_ITEM: Self = Self(sys::CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
 
-    /// `CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP`
+    /// Ordering can span a work-group.
+    ///
+    /// `CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP`, from OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP")]
     pub const SCOPE_WORK_GROUP: Self = Self(sys::CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP);
 
-    /// `CL_DEVICE_ATOMIC_SCOPE_DEVICE`
+    /// Ordering can span the whole device.
+    ///
+    /// `CL_DEVICE_ATOMIC_SCOPE_DEVICE`, from OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_SCOPE_DEVICE")]
     pub const SCOPE_DEVICE: Self = Self(sys::CL_DEVICE_ATOMIC_SCOPE_DEVICE);
 
-    /// `CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES`
+    /// Ordering can span all devices that share the memory, and the host.
+    ///
+    /// `CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES`, from OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES")]
     pub const SCOPE_ALL_DEVICES: Self = Self(sys::CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES);
 }
 
+/// # OpenCL 3.0
 impl DeviceEnqueueCapabilities {
-    /// `CL_DEVICE_QUEUE_SUPPORTED`
+    /// Kernels can launch kernels, through on-device queues.
+    ///
+    /// `CL_DEVICE_QUEUE_SUPPORTED`, from OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_QUEUE_SUPPORTED")]
     pub const QUEUE_SUPPORTED: Self = Self(sys::CL_DEVICE_QUEUE_SUPPORTED);
 
-    /// `CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT`
+    /// The default on-device queue can be exchanged, with
+    /// [`Context::set_default_device_queue`].
+    ///
+    /// `CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT`, from OpenCL 3.0.
     #[doc(alias = "CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT")]
     pub const QUEUE_REPLACEABLE_DEFAULT: Self = Self(
         sys::CL_DEVICE_QUEUE_REPLACEABLE_DEFAULT,
     );
-}
-
-impl Mem {
-    /// Asks for `CL_MEM_PROPERTIES`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetMemObjectInfo.html)
-    #[doc(alias = "CL_MEM_PROPERTIES")]
-    #[inline]
-    pub fn properties(&self) -> Result<Vec<u64>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for("CL_MEM_PROPERTIES", self.typed_info(sys::CL_MEM_PROPERTIES))
-        }
-    }
-}
-
-impl Pipe {
-    /// Asks for `CL_PIPE_PROPERTIES`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPipeInfo.html)
-    #[doc(alias = "CL_PIPE_PROPERTIES")]
-    #[inline]
-    pub fn properties(&self) -> Result<Vec<isize>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PIPE_PROPERTIES",
-                self.typed_pipe_info(sys::CL_PIPE_PROPERTIES),
-            )
-        }
-    }
-}
-
-impl Platform {
-    /// Asks for `CL_PLATFORM_NUMERIC_VERSION`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformInfo.html)
-    #[doc(alias = "CL_PLATFORM_NUMERIC_VERSION")]
-    #[inline]
-    pub fn numeric_version(&self) -> Result<Version> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PLATFORM_NUMERIC_VERSION",
-                self.typed_info(sys::CL_PLATFORM_NUMERIC_VERSION),
-            )
-        }
-    }
-
-    /// Asks for `CL_PLATFORM_EXTENSIONS_WITH_VERSION`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformInfo.html)
-    #[doc(alias = "CL_PLATFORM_EXTENSIONS_WITH_VERSION")]
-    #[inline]
-    pub fn extensions_with_version(&self) -> Result<Vec<NameVersion>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_PLATFORM_EXTENSIONS_WITH_VERSION",
-                self.typed_info(sys::CL_PLATFORM_EXTENSIONS_WITH_VERSION),
-            )
-        }
-    }
-}
-
-impl Queue {
-    /// Asks for `CL_QUEUE_PROPERTIES_ARRAY`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetCommandQueueInfo.html)
-    #[doc(alias = "CL_QUEUE_PROPERTIES_ARRAY")]
-    #[inline]
-    pub fn properties_array(&self) -> Result<Vec<u64>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_QUEUE_PROPERTIES_ARRAY",
-                self.typed_info(sys::CL_QUEUE_PROPERTIES_ARRAY),
-            )
-        }
-    }
-}
-
-impl Sampler {
-    /// Asks for `CL_SAMPLER_PROPERTIES`.
-    ///
-    /// From OpenCL 3.0.
-    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSamplerInfo.html)
-    #[doc(alias = "CL_SAMPLER_PROPERTIES")]
-    #[inline]
-    pub fn properties(&self) -> Result<Vec<u64>> {
-        // SAFETY: this is the type of the query's result.
-        unsafe {
-            asked_for(
-                "CL_SAMPLER_PROPERTIES",
-                self.typed_info(sys::CL_SAMPLER_PROPERTIES),
-            )
-        }
-    }
 }

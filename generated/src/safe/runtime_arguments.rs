@@ -11,6 +11,8 @@ impl Kernel {
     /// does not say, an image, a sampler or a value with the size of a pointer is refused: see
     /// [`Self::set_arg_unchecked`].
     ///
+    /// # The driver's errors
+    ///
     /// `clSetKernelArg` can fail with [`INVALID_KERNEL`](ErrorCode::INVALID_KERNEL),
     /// [`INVALID_ARG_INDEX`](ErrorCode::INVALID_ARG_INDEX),
     /// [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),

@@ -279,6 +279,20 @@ impl NewImage<'_> {
 }
 
 /// An image, or an array of images. A clone is another handle to the same one.
+///
+/// # Example
+///
+/// ```edition2024
+/// # use clbind_opencl::safe::*;
+/// # let device = OpenCl::open()?.default_device()?;
+/// # let context = Context::new(&device)?;
+/// # let queue = context.create_queue(&device)?;
+/// let format = ImageFormat::new(ChannelOrder::RGBA, ChannelType::UNSIGNED_INT8);
+/// let pixels = [[255u8, 0, 0, 255], [0, 0, 255, 255]];
+/// let image = context.image_from(format, ImageDesc::new_2d(2, 1), &pixels)?;
+/// assert_eq!(queue.read_image_to_vec::<[u8; 4]>(&image, &[])?, pixels);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Image {
     mem: Mem,

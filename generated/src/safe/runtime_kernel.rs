@@ -92,6 +92,8 @@ impl Kernel {
     /// The arguments that have been set stay alive as long as the driver's kernel. If raw code
     /// releases that, they are freed when other kernels are next made or dropped.
     ///
+    /// # The driver's errors
+    ///
     /// `clRetainKernel` can fail with [`INVALID_KERNEL`](ErrorCode::INVALID_KERNEL),
     /// [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
     /// [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).

@@ -28,6 +28,8 @@ impl<T, const MUTABLE: bool> Guard for Mapping<T, MUTABLE> {
 impl<T: Pod, const MUTABLE: bool> Mapping<T, MUTABLE> {
     /// Enqueues the unmap, and gives its event for other queues to wait for.
     ///
+    /// # The driver's errors
+    ///
     /// `clEnqueueUnmapMemObject` can fail with
     /// [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
     /// [`INVALID_MEM_OBJECT`](ErrorCode::INVALID_MEM_OBJECT),

@@ -5,6 +5,16 @@
 use super::*;
 
 /// An OpenCL library: where a program starts.
+///
+/// # Example
+///
+/// ```edition2024
+/// # use clbind_opencl::safe::*;
+/// for platform in OpenCl::open()?.platforms()? {
+///     println!("{}, {}", platform.name()?, platform.version()?);
+/// }
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Copy)]
 pub struct OpenCl(&'static Library);
 
@@ -31,6 +41,17 @@ unsafe impl Sync for Driver {}
 
 impl OpenCl {
     /// Opens the system's library. Later calls return the same one.
+    ///
+    /// # Example
+    ///
+    /// ```edition2024
+    /// # use clbind_opencl::safe::*;
+    /// match OpenCl::open() {
+    ///     Ok(opencl) => println!("{} platforms", opencl.platforms()?.len()),
+    ///     Err(error) => println!("OpenCL is not installed: {error}"),
+    /// }
+    /// # Ok::<(), Error>(())
+    /// ```
     #[inline]
     pub fn open() -> Result<Self> {
         static SYSTEM: Mutex<Option<OpenCl>> = Mutex::new(None);
@@ -82,6 +103,13 @@ impl OpenCl {
     }
 
     /// Lists the platforms. With no driver installed, the list is empty.
+    ///
+    /// # The driver's errors
+    ///
+    /// `clGetPlatformIDs` can fail with
+    /// [`PLATFORM_NOT_FOUND_KHR`](ErrorCode::PLATFORM_NOT_FOUND_KHR),
+    /// [`INVALID_VALUE`](ErrorCode::INVALID_VALUE), or
+    /// [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
     #[doc(alias = "clGetPlatformIDs")]
     #[inline]
     pub fn platforms(&self) -> Result<Vec<Platform>> {
@@ -110,6 +138,15 @@ impl OpenCl {
     }
 
     /// The first GPU of any platform, or else the first device.
+    ///
+    /// # Example
+    ///
+    /// ```edition2024
+    /// # use clbind_opencl::safe::*;
+    /// let device = OpenCl::open()?.default_device()?;
+    /// println!("Running on {}", device.name()?);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[inline]
     pub fn default_device(&self) -> Result<Device> {
         let platforms = self.platforms()?;
@@ -235,6 +272,17 @@ impl Driver {
 }
 
 /// One vendor's driver, with its devices.
+///
+/// # Example
+///
+/// ```edition2024
+/// # use clbind_opencl::safe::*;
+/// let platform = OpenCl::open()?.default_device()?.platform()?;
+/// if platform.api_version() >= Version::new(3, 0, 0) {
+///     println!("{} has OpenCL 3.0", platform.name()?);
+/// }
+/// # Ok::<(), Error>(())
+/// ```
 #[doc(alias = "cl_platform_id")]
 #[derive(Clone)]
 pub struct Platform {

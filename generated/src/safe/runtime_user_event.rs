@@ -17,6 +17,8 @@ pub struct UserEvent {
 impl Context {
     /// Creates an event that the host completes.
     ///
+    /// # The driver's errors
+    ///
     /// `clCreateUserEvent` can fail with [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
     /// [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
     /// [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
@@ -41,6 +43,8 @@ impl Context {
 
 impl UserEvent {
     /// Completes the event, or fails it and the commands that wait for it with a negative status.
+    ///
+    /// # The driver's errors
     ///
     /// `clSetUserEventStatus` can fail with [`INVALID_EVENT`](ErrorCode::INVALID_EVENT),
     /// [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),

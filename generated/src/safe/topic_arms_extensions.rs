@@ -35,7 +35,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clImportMemoryARM", api.clImportMemoryARM.is_some())?;
+            .extension_call("clImportMemoryARM", api.clImportMemoryARM.is_some())?;
         let properties = properties.terminated(call)?;
         let mut code = 0;
         // SAFETY: the properties are terminated, the handles are live, and the caller upholds the
@@ -77,7 +77,7 @@ impl Context {
         alignment: u32,
     ) -> Result<*mut c_void> {
         let api = self.api();
-        self.handle.call("clSVMAllocARM", api.clSVMAllocARM.is_some())?;
+        self.handle.extension_call("clSVMAllocARM", api.clSVMAllocARM.is_some())?;
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
             api.clSVMAllocARM(self.as_raw(), flags.0, size, alignment)
@@ -106,7 +106,7 @@ impl Context {
     #[inline]
     pub unsafe fn svm_free_arm(&self, svm_pointer: *mut c_void) -> Result<()> {
         let api = self.api();
-        self.handle.call("clSVMFreeARM", api.clSVMFreeARM.is_some())?;
+        self.handle.extension_call("clSVMFreeARM", api.clSVMFreeARM.is_some())?;
         // SAFETY: the handles are live, and the caller upholds the safety section.
         unsafe { api.clSVMFreeARM(self.as_raw(), svm_pointer) };
         Ok(())
@@ -274,7 +274,7 @@ impl Kernel {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clSetKernelArgSVMPointerARM",
                 api.clSetKernelArgSVMPointerARM.is_some(),
             )?;
@@ -310,7 +310,10 @@ impl Kernel {
         let api = self.api();
         let call = self
             .handle
-            .call("clSetKernelExecInfoARM", api.clSetKernelExecInfoARM.is_some())?;
+            .extension_call(
+                "clSetKernelExecInfoARM",
+                api.clSetKernelExecInfoARM.is_some(),
+            )?;
         // SAFETY: each list has the length that is passed, the handles are live, and the caller
         // upholds the safety section.
         let code = unsafe {
@@ -400,7 +403,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueSVMFreeARM", api.clEnqueueSVMFreeARM.is_some())?;
+            .extension_call("clEnqueueSVMFreeARM", api.clEnqueueSVMFreeARM.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the caller upholds the safety section.
@@ -452,7 +455,10 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueSVMMemcpyARM", api.clEnqueueSVMMemcpyARM.is_some())?;
+            .extension_call(
+                "clEnqueueSVMMemcpyARM",
+                api.clEnqueueSVMMemcpyARM.is_some(),
+            )?;
         let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the caller upholds the safety section.
@@ -504,7 +510,10 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueSVMMemFillARM", api.clEnqueueSVMMemFillARM.is_some())?;
+            .extension_call(
+                "clEnqueueSVMMemFillARM",
+                api.clEnqueueSVMMemFillARM.is_some(),
+            )?;
         let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the caller upholds the safety section.
@@ -556,7 +565,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueSVMMapARM", api.clEnqueueSVMMapARM.is_some())?;
+            .extension_call("clEnqueueSVMMapARM", api.clEnqueueSVMMapARM.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the caller upholds the safety section.
@@ -605,7 +614,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueSVMUnmapARM", api.clEnqueueSVMUnmapARM.is_some())?;
+            .extension_call("clEnqueueSVMUnmapARM", api.clEnqueueSVMUnmapARM.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the caller upholds the safety section.

@@ -99,7 +99,7 @@ impl Context {
         let api = self.api();
         let call = self.handle.call("clCreateBuffer", api.clCreateBuffer.is_some())?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let new_buffer = contents.into().prepare(call, flags)?;
+        let new_buffer = contents.into().prepare(call, flags, Backing::New)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, and the handles are live.
         let result = unsafe {
@@ -151,9 +151,10 @@ impl Context {
                 "clCreateBufferWithProperties",
                 api.clCreateBufferWithProperties.is_some(),
             )?;
+        let backing = properties.0.backing();
         let properties = properties.terminated(call)?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let new_buffer = contents.into().prepare(call, flags)?;
+        let new_buffer = contents.into().prepare(call, flags, backing)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, the properties are terminated, and the handles
         // are live.

@@ -66,7 +66,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clCreateProgramWithILKHR", api.clCreateProgramWithILKHR.is_some())?;
+            .extension_call(
+                "clCreateProgramWithILKHR",
+                api.clCreateProgramWithILKHR.is_some(),
+            )?;
         let mut code = 0;
         // SAFETY: each list has the length that is passed, the handles are live, and the caller
         // upholds the safety section.

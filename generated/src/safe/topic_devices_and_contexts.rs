@@ -112,7 +112,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clTerminateContextKHR", api.clTerminateContextKHR.is_some())?;
+            .extension_call(
+                "clTerminateContextKHR",
+                api.clTerminateContextKHR.is_some(),
+            )?;
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe { api.clTerminateContextKHR(self.as_raw()) };
         call.check(code)

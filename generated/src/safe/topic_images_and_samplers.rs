@@ -40,7 +40,8 @@ impl Context {
         let api = self.api();
         let call = self.handle.call("clCreateImage", api.clCreateImage.is_some())?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let new_image = image_desc.prepare(call, flags, image_format, pixels)?;
+        let new_image = image_desc
+            .prepare(call, flags, image_format, pixels, Backing::New)?;
         let image_desc = new_image.desc().to_raw(call)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, and the handles are live.
@@ -99,9 +100,10 @@ impl Context {
                 "clCreateImageWithProperties",
                 api.clCreateImageWithProperties.is_some(),
             )?;
+        let backing = properties.0.backing();
         let properties = properties.terminated(call)?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let new_image = image_desc.prepare(call, flags, image_format, pixels)?;
+        let new_image = image_desc.prepare(call, flags, image_format, pixels, backing)?;
         let image_desc = new_image.desc().to_raw(call)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, the properties are terminated, and the handles
@@ -154,7 +156,8 @@ impl Context {
         let api = self.api();
         let call = self.handle.call("clCreateImage2D", api.clCreateImage2D.is_some())?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let new_image = image_desc.prepare(call, flags, image_format, pixels)?;
+        let new_image = image_desc
+            .prepare(call, flags, image_format, pixels, Backing::New)?;
         let [image_width, image_height, ..] = new_image.extent(call, 2)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, and the handles are live.
@@ -207,7 +210,8 @@ impl Context {
         let api = self.api();
         let call = self.handle.call("clCreateImage3D", api.clCreateImage3D.is_some())?;
         let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
-        let new_image = image_desc.prepare(call, flags, image_format, pixels)?;
+        let new_image = image_desc
+            .prepare(call, flags, image_format, pixels, Backing::New)?;
         let [image_width, image_height, image_depth] = new_image.extent(call, 3)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, and the handles are live.

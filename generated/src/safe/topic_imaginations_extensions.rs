@@ -116,7 +116,7 @@ impl Platform {
         let api = self.api();
         let call = self
             .handle
-            .call("clCancelCommandsIMG", api.clCancelCommandsIMG.is_some())?;
+            .extension_call("clCancelCommandsIMG", api.clCancelCommandsIMG.is_some())?;
         let raw_event_list = call.objects(event_list)?;
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
@@ -161,7 +161,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueAcquireGrallocObjectsIMG",
                 api.clEnqueueAcquireGrallocObjectsIMG.is_some(),
             )?;
@@ -229,7 +229,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueGenerateMipmapIMG",
                 api.clEnqueueGenerateMipmapIMG.is_some(),
             )?;
@@ -292,7 +292,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueReleaseGrallocObjectsIMG",
                 api.clEnqueueReleaseGrallocObjectsIMG.is_some(),
             )?;

@@ -13,7 +13,10 @@ impl AcceleratorIntel {
         let api = self.api();
         let call = self
             .handle
-            .call("clGetAcceleratorInfoINTEL", api.clGetAcceleratorInfoINTEL.is_some())?;
+            .extension_call(
+                "clGetAcceleratorInfoINTEL",
+                api.clGetAcceleratorInfoINTEL.is_some(),
+            )?;
         // SAFETY: the buffer has the size that is passed, the handles are live, the caller vouches
         // for `R`, and the caller upholds the safety section.
         unsafe {
@@ -180,7 +183,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateFromDX9MediaSurfaceINTEL",
                 api.clCreateFromDX9MediaSurfaceINTEL.is_some(),
             )?;
@@ -225,7 +228,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clCreateAcceleratorINTEL", api.clCreateAcceleratorINTEL.is_some())?;
+            .extension_call(
+                "clCreateAcceleratorINTEL",
+                api.clCreateAcceleratorINTEL.is_some(),
+            )?;
         let mut code = 0;
         // SAFETY: each list has the length that is passed, the handles are live, and the caller
         // upholds the safety section.
@@ -271,7 +277,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateFromVA_APIMediaSurfaceINTEL",
                 api.clCreateFromVA_APIMediaSurfaceINTEL.is_some(),
             )?;
@@ -319,7 +325,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clHostMemAllocINTEL", api.clHostMemAllocINTEL.is_some())?;
+            .extension_call("clHostMemAllocINTEL", api.clHostMemAllocINTEL.is_some())?;
         let properties = properties.terminated(call)?;
         let request = AllocationRequest::new::<T>(call, len)?;
         let mut code = 0;
@@ -370,7 +376,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clDeviceMemAllocINTEL", api.clDeviceMemAllocINTEL.is_some())?;
+            .extension_call(
+                "clDeviceMemAllocINTEL",
+                api.clDeviceMemAllocINTEL.is_some(),
+            )?;
         let properties = properties.terminated(call)?;
         let raw_device = call.object(device)?;
         let request = AllocationRequest::new::<T>(call, len)?;
@@ -425,7 +434,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clSharedMemAllocINTEL", api.clSharedMemAllocINTEL.is_some())?;
+            .extension_call(
+                "clSharedMemAllocINTEL",
+                api.clSharedMemAllocINTEL.is_some(),
+            )?;
         let properties = properties.terminated(call)?;
         let raw_device = call.optional(device)?;
         let request = AllocationRequest::new::<T>(call, len)?;
@@ -471,7 +483,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clMemBlockingFreeINTEL", api.clMemBlockingFreeINTEL.is_some())?;
+            .extension_call(
+                "clMemBlockingFreeINTEL",
+                api.clMemBlockingFreeINTEL.is_some(),
+            )?;
         call.may_block()?;
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe { api.clMemBlockingFreeINTEL(self.as_raw(), ptr_) };
@@ -488,7 +503,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clGetMemAllocInfoINTEL", api.clGetMemAllocInfoINTEL.is_some())?;
+            .extension_call(
+                "clGetMemAllocInfoINTEL",
+                api.clGetMemAllocInfoINTEL.is_some(),
+            )?;
         let area_of_ptr_ = ptr_.locate(call, ..)?;
         // SAFETY: the buffer has the size that is passed, the bounds were checked, the handles are
         // live, and the caller vouches for `R`.
@@ -568,12 +586,13 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateBufferWithPropertiesINTEL",
                 api.clCreateBufferWithPropertiesINTEL.is_some(),
             )?;
+        let backing = properties.0.backing();
         let properties = properties.terminated(call)?;
-        let new_buffer = contents.into().prepare(call, flags.0)?;
+        let new_buffer = contents.into().prepare(call, flags.0, backing)?;
         let mut code = 0;
         // SAFETY: the contents cover the new object, the properties are terminated, the handles are
         // live, and the caller upholds the safety section.
@@ -619,7 +638,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetSupportedGLTextureFormatsINTEL",
                 api.clGetSupportedGLTextureFormatsINTEL.is_some(),
             )?;
@@ -675,7 +694,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetSupportedDX9MediaSurfaceFormatsINTEL",
                 api.clGetSupportedDX9MediaSurfaceFormatsINTEL.is_some(),
             )?;
@@ -730,7 +749,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetSupportedD3D10TextureFormatsINTEL",
                 api.clGetSupportedD3D10TextureFormatsINTEL.is_some(),
             )?;
@@ -785,7 +804,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetSupportedD3D11TextureFormatsINTEL",
                 api.clGetSupportedD3D11TextureFormatsINTEL.is_some(),
             )?;
@@ -842,7 +861,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetSupportedVA_APIMediaSurfaceFormatsINTEL",
                 api.clGetSupportedVA_APIMediaSurfaceFormatsINTEL.is_some(),
             )?;
@@ -1504,7 +1523,7 @@ impl Platform {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetDeviceIDsFromDX9INTEL",
                 api.clGetDeviceIDsFromDX9INTEL.is_some(),
             )?;
@@ -1561,7 +1580,7 @@ impl Platform {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetDeviceIDsFromVA_APIMediaAdapterINTEL",
                 api.clGetDeviceIDsFromVA_APIMediaAdapterINTEL.is_some(),
             )?;
@@ -1652,7 +1671,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueAcquireDX9ObjectsINTEL",
                 api.clEnqueueAcquireDX9ObjectsINTEL.is_some(),
             )?;
@@ -1703,7 +1722,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueReleaseDX9ObjectsINTEL",
                 api.clEnqueueReleaseDX9ObjectsINTEL.is_some(),
             )?;
@@ -1754,7 +1773,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueAcquireVA_APIMediaSurfacesINTEL",
                 api.clEnqueueAcquireVA_APIMediaSurfacesINTEL.is_some(),
             )?;
@@ -1805,7 +1824,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueReleaseVA_APIMediaSurfacesINTEL",
                 api.clEnqueueReleaseVA_APIMediaSurfacesINTEL.is_some(),
             )?;
@@ -1853,7 +1872,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueMemsetINTEL", api.clEnqueueMemsetINTEL.is_some())?;
+            .extension_call("clEnqueueMemsetINTEL", api.clEnqueueMemsetINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let area_of_dst_ptr = dst_ptr.locate(call, range)?;
         let using_dst_ptr = dst_ptr.write_access(call, area_of_dst_ptr)?;
@@ -1903,7 +1922,10 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueMemFillINTEL", api.clEnqueueMemFillINTEL.is_some())?;
+            .extension_call(
+                "clEnqueueMemFillINTEL",
+                api.clEnqueueMemFillINTEL.is_some(),
+            )?;
         let raw_wait_list = call.objects(wait_list)?;
         let area_of_dst_ptr = dst_ptr.locate(call, range)?;
         let using_dst_ptr = dst_ptr.write_access(call, area_of_dst_ptr)?;
@@ -1956,7 +1978,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
+            .extension_call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let dst_ptr = dst_ptr.into().locate(call)?;
@@ -2010,7 +2032,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
+            .extension_call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let dst_ptr = Destination::from(dst_ptr.into()).locate(call)?;
         let src_ptr = Source::from(src_ptr.into()).locate(call)?;
@@ -2069,7 +2091,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
+            .extension_call("clEnqueueMemcpyINTEL", api.clEnqueueMemcpyINTEL.is_some())?;
         let raw_wait_list = call.objects(wait_list)?;
         let dst_ptr = dst_ptr.into().locate(call)?;
         let src_ptr = src_ptr.into().locate(call)?;
@@ -2123,7 +2145,10 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueMigrateMemINTEL", api.clEnqueueMigrateMemINTEL.is_some())?;
+            .extension_call(
+                "clEnqueueMigrateMemINTEL",
+                api.clEnqueueMigrateMemINTEL.is_some(),
+            )?;
         let raw_wait_list = call.objects(wait_list)?;
         let flags = call
             .flags(flags.0, MemMigrationFlags::HARMLESS, MemMigrationFlags::NAMES)?;
@@ -2179,7 +2204,10 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueMemAdviseINTEL", api.clEnqueueMemAdviseINTEL.is_some())?;
+            .extension_call(
+                "clEnqueueMemAdviseINTEL",
+                api.clEnqueueMemAdviseINTEL.is_some(),
+            )?;
         let raw_wait_list = call.objects(wait_list)?;
         let area_of_ptr_ = ptr_.locate(call, range)?;
         let using_ptr_ = ptr_.write_access(call, area_of_ptr_)?;
@@ -2245,7 +2273,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueReadHostPipeINTEL",
                 api.clEnqueueReadHostPipeINTEL.is_some(),
             )?;
@@ -2315,7 +2343,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueWriteHostPipeINTEL",
                 api.clEnqueueWriteHostPipeINTEL.is_some(),
             )?;

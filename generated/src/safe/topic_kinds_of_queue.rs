@@ -30,7 +30,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateCommandQueueWithPropertiesKHR",
                 api.clCreateCommandQueueWithPropertiesKHR.is_some(),
             )?;
@@ -59,7 +59,6 @@ impl Context {
     ///
     /// # Errors
     ///
-    /// * [`ErrorKind::Unsupported`] if the driver lacks OpenCL 2.0.
     /// * [`ErrorKind::Refused`] if `properties` has a value that safe code may not pass, if an
     ///   argument is from another context or platform, or if it would block within a callback.
     /// * [`ErrorKind::Driver`] with [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
@@ -76,6 +75,9 @@ impl Context {
         properties: &QueueProperties,
     ) -> Result<Queue> {
         let api = self.api();
+        if api.clCreateCommandQueueWithProperties.is_none() {
+            return self.create_queue_by_older_command(device, properties);
+        }
         let call = self
             .handle
             .call(

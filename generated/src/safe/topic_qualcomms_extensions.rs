@@ -29,7 +29,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clSetPerfHintQCOM", api.clSetPerfHintQCOM.is_some())?;
+            .extension_call("clSetPerfHintQCOM", api.clSetPerfHintQCOM.is_some())?;
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe { api.clSetPerfHintQCOM(self.as_raw(), perf_hint.0) };
         call.check(code)
@@ -50,7 +50,10 @@ impl Device {
         let api = self.api();
         let call = self
             .handle
-            .call("clGetDeviceImageInfoQCOM", api.clGetDeviceImageInfoQCOM.is_some())?;
+            .extension_call(
+                "clGetDeviceImageInfoQCOM",
+                api.clGetDeviceImageInfoQCOM.is_some(),
+            )?;
         // SAFETY: the buffer has the size that is passed, the handles are live, each pointer is to
         // one value, the caller vouches for `R`, and the caller upholds the safety section.
         unsafe {

@@ -532,7 +532,7 @@ impl Kernel {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetKernelSubGroupInfoKHR",
                 api.clGetKernelSubGroupInfoKHR.is_some(),
             )?;

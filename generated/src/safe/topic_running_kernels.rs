@@ -909,7 +909,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetKernelSuggestedLocalWorkSizeKHR",
                 api.clGetKernelSuggestedLocalWorkSizeKHR.is_some(),
             )?;

@@ -31,7 +31,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateSemaphoreWithPropertiesKHR",
                 api.clCreateSemaphoreWithPropertiesKHR.is_some(),
             )?;
@@ -274,7 +274,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueWaitSemaphoresKHR",
                 api.clEnqueueWaitSemaphoresKHR.is_some(),
             )?;
@@ -336,7 +336,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueSignalSemaphoresKHR",
                 api.clEnqueueSignalSemaphoresKHR.is_some(),
             )?;
@@ -395,7 +395,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueAcquireExternalMemObjectsKHR",
                 api.clEnqueueAcquireExternalMemObjectsKHR.is_some(),
             )?;
@@ -451,7 +451,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueReleaseExternalMemObjectsKHR",
                 api.clEnqueueReleaseExternalMemObjectsKHR.is_some(),
             )?;
@@ -487,7 +487,10 @@ impl SemaphoreKhr {
         let api = self.api();
         let call = self
             .handle
-            .call("clGetSemaphoreInfoKHR", api.clGetSemaphoreInfoKHR.is_some())?;
+            .extension_call(
+                "clGetSemaphoreInfoKHR",
+                api.clGetSemaphoreInfoKHR.is_some(),
+            )?;
         // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
         // vouches for `R`.
         unsafe {
@@ -560,7 +563,7 @@ impl SemaphoreKhr {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetSemaphoreHandleForTypeKHR",
                 api.clGetSemaphoreHandleForTypeKHR.is_some(),
             )?;
@@ -609,7 +612,7 @@ impl SemaphoreKhr {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clReImportSemaphoreSyncFdKHR",
                 api.clReImportSemaphoreSyncFdKHR.is_some(),
             )?;

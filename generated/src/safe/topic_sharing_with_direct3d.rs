@@ -35,7 +35,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateFromD3D10BufferKHR",
                 api.clCreateFromD3D10BufferKHR.is_some(),
             )?;
@@ -81,7 +81,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateFromD3D10Texture2DKHR",
                 api.clCreateFromD3D10Texture2DKHR.is_some(),
             )?;
@@ -133,7 +133,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateFromD3D10Texture3DKHR",
                 api.clCreateFromD3D10Texture3DKHR.is_some(),
             )?;
@@ -183,7 +183,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateFromD3D11BufferKHR",
                 api.clCreateFromD3D11BufferKHR.is_some(),
             )?;
@@ -229,7 +229,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateFromD3D11Texture2DKHR",
                 api.clCreateFromD3D11Texture2DKHR.is_some(),
             )?;
@@ -281,7 +281,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateFromD3D11Texture3DKHR",
                 api.clCreateFromD3D11Texture3DKHR.is_some(),
             )?;
@@ -336,7 +336,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateFromDX9MediaSurfaceKHR",
                 api.clCreateFromDX9MediaSurfaceKHR.is_some(),
             )?;
@@ -542,7 +542,7 @@ impl Platform {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetDeviceIDsFromD3D10KHR",
                 api.clGetDeviceIDsFromD3D10KHR.is_some(),
             )?;
@@ -600,7 +600,7 @@ impl Platform {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetDeviceIDsFromD3D11KHR",
                 api.clGetDeviceIDsFromD3D11KHR.is_some(),
             )?;
@@ -660,7 +660,7 @@ impl Platform {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clGetDeviceIDsFromDX9MediaAdapterKHR",
                 api.clGetDeviceIDsFromDX9MediaAdapterKHR.is_some(),
             )?;
@@ -723,7 +723,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueAcquireD3D10ObjectsKHR",
                 api.clEnqueueAcquireD3D10ObjectsKHR.is_some(),
             )?;
@@ -779,7 +779,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueReleaseD3D10ObjectsKHR",
                 api.clEnqueueReleaseD3D10ObjectsKHR.is_some(),
             )?;
@@ -835,7 +835,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueAcquireD3D11ObjectsKHR",
                 api.clEnqueueAcquireD3D11ObjectsKHR.is_some(),
             )?;
@@ -891,7 +891,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueReleaseD3D11ObjectsKHR",
                 api.clEnqueueReleaseD3D11ObjectsKHR.is_some(),
             )?;
@@ -947,7 +947,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueAcquireDX9MediaSurfacesKHR",
                 api.clEnqueueAcquireDX9MediaSurfacesKHR.is_some(),
             )?;
@@ -1003,7 +1003,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueReleaseDX9MediaSurfacesKHR",
                 api.clEnqueueReleaseDX9MediaSurfacesKHR.is_some(),
             )?;

@@ -31,7 +31,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateEventFromEGLSyncKHR",
                 api.clCreateEventFromEGLSyncKHR.is_some(),
             )?;
@@ -81,7 +81,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clCreateFromEGLImageKHR", api.clCreateFromEGLImageKHR.is_some())?;
+            .extension_call(
+                "clCreateFromEGLImageKHR",
+                api.clCreateFromEGLImageKHR.is_some(),
+            )?;
         let properties = properties.terminated(call)?;
         let mut code = 0;
         // SAFETY: the properties are terminated, the handles are live, and the caller upholds the
@@ -126,7 +129,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateEventFromGLsyncKHR",
                 api.clCreateEventFromGLsyncKHR.is_some(),
             )?;
@@ -168,7 +171,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clCreateFromGLBuffer", api.clCreateFromGLBuffer.is_some())?;
+            .extension_call("clCreateFromGLBuffer", api.clCreateFromGLBuffer.is_some())?;
         let mut code = 0;
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
@@ -212,7 +215,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clCreateFromGLTexture", api.clCreateFromGLTexture.is_some())?;
+            .extension_call(
+                "clCreateFromGLTexture",
+                api.clCreateFromGLTexture.is_some(),
+            )?;
         let mut code = 0;
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
@@ -260,7 +266,7 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clCreateFromGLRenderbuffer",
                 api.clCreateFromGLRenderbuffer.is_some(),
             )?;
@@ -306,7 +312,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clCreateFromGLTexture2D", api.clCreateFromGLTexture2D.is_some())?;
+            .extension_call(
+                "clCreateFromGLTexture2D",
+                api.clCreateFromGLTexture2D.is_some(),
+            )?;
         let mut code = 0;
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
@@ -351,7 +360,10 @@ impl Context {
         let api = self.api();
         let call = self
             .handle
-            .call("clCreateFromGLTexture3D", api.clCreateFromGLTexture3D.is_some())?;
+            .extension_call(
+                "clCreateFromGLTexture3D",
+                api.clCreateFromGLTexture3D.is_some(),
+            )?;
         let mut code = 0;
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let result = unsafe {
@@ -389,7 +401,7 @@ impl Mem {
         let api = self.api();
         let call = self
             .handle
-            .call("clGetGLObjectInfo", api.clGetGLObjectInfo.is_some())?;
+            .extension_call("clGetGLObjectInfo", api.clGetGLObjectInfo.is_some())?;
         let mut gl_object_type = Default::default();
         let mut gl_object_name = Default::default();
         // SAFETY: the handles are live, and each pointer is to one value.
@@ -413,7 +425,7 @@ impl Mem {
         let api = self.api();
         let call = self
             .handle
-            .call("clGetGLTextureInfo", api.clGetGLTextureInfo.is_some())?;
+            .extension_call("clGetGLTextureInfo", api.clGetGLTextureInfo.is_some())?;
         // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
         // vouches for `R`.
         unsafe {
@@ -518,7 +530,10 @@ impl Platform {
         let api = self.api();
         let call = self
             .handle
-            .call("clGetGLContextInfoKHR", api.clGetGLContextInfoKHR.is_some())?;
+            .extension_call(
+                "clGetGLContextInfoKHR",
+                api.clGetGLContextInfoKHR.is_some(),
+            )?;
         let properties = properties.terminated(call)?;
         // SAFETY: the buffer has the size that is passed, the properties are terminated, and the
         // caller vouches for `R`.
@@ -646,7 +661,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueAcquireEGLObjectsKHR",
                 api.clEnqueueAcquireEGLObjectsKHR.is_some(),
             )?;
@@ -702,7 +717,7 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call(
+            .extension_call(
                 "clEnqueueReleaseEGLObjectsKHR",
                 api.clEnqueueReleaseEGLObjectsKHR.is_some(),
             )?;
@@ -759,7 +774,10 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueAcquireGLObjects", api.clEnqueueAcquireGLObjects.is_some())?;
+            .extension_call(
+                "clEnqueueAcquireGLObjects",
+                api.clEnqueueAcquireGLObjects.is_some(),
+            )?;
         let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
@@ -813,7 +831,10 @@ impl Queue {
         let api = self.api();
         let call = self
             .handle
-            .call("clEnqueueReleaseGLObjects", api.clEnqueueReleaseGLObjects.is_some())?;
+            .extension_call(
+                "clEnqueueReleaseGLObjects",
+                api.clEnqueueReleaseGLObjects.is_some(),
+            )?;
         let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;

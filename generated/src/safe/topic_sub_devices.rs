@@ -22,7 +22,10 @@ impl Device {
         let api = self.api();
         let call = self
             .handle
-            .call("clCreateSubDevicesEXT", api.clCreateSubDevicesEXT.is_some())?;
+            .extension_call(
+                "clCreateSubDevicesEXT",
+                api.clCreateSubDevicesEXT.is_some(),
+            )?;
         let properties = properties.terminated(call)?;
         // SAFETY: the list has that capacity and its objects are ours, the properties are
         // terminated, and the handles are live.

@@ -103,7 +103,7 @@ fn a_closure_runs_when_a_context_is_destroyed() -> Result<()> {
 
 #[test]
 fn a_queue_has_the_properties_that_it_was_given() -> Result<()> {
-    let rig @ Rig { device, context, .. } = &Rig::real()?;
+    let Rig { device, context, .. } = &Rig::real()?;
     let flags = CommandQueueProperties::PROFILING_ENABLE;
     let queue = context.create_command_queue(device, flags)?;
     assert_eq!(
