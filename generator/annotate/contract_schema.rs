@@ -20,6 +20,7 @@ pub struct StatedFacts {
     pub ownership: Option<Ownership>,
     pub freed_by: Option<Word>,
     pub kept: Option<Kept>,
+    pub access: Option<Access>,
     /// The enumeration or C type of its value, of its elements, or of its callback's status.
     #[serde(rename = "type")]
     pub ty: Option<Word>,
@@ -108,7 +109,9 @@ words! {
         MapFlags = "map_flags",
         /// How many bytes the command creates, moves or maps.
         Size = "size",
-        /// Where those bytes start in the buffer that it is `of`.
+        /// What the address of a new allocation must be a multiple of.
+        Alignment = "alignment",
+        /// Where the bytes of its `size` start in the buffer that it is `of`.
         Offset = "offset",
         /// The width, height and depth of what the command moves or maps.
         Region = "region",
@@ -175,6 +178,21 @@ words! {
         /// While the result lives.
         ByResult = "by_result",
         Forever = "forever",
+    }
+}
+
+words! {
+    /// What a command does to an object, or to the memory that it stands for.
+    Access {
+        /// It may read and write the memory.
+        #[default]
+        Any = "any",
+        /// It leaves the memory as it is, so it may run beside other readers.
+        Read = "read",
+        /// It changes an object that records commands, in a way that is not thread-safe.
+        Exclusive = "exclusive",
+        /// It runs the commands that the object has recorded, and so uses their memory.
+        Replay = "replay",
     }
 }
 

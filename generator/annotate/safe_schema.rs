@@ -58,6 +58,8 @@ pub struct ObjectRule {
     pub permanent: bool,
     /// It is not thread-safe: commands take it as `&mut`, and queries do not give a second owner.
     pub exclusive: bool,
+    /// A command that takes it, and has no event, is recorded in it to run later.
+    pub records: bool,
 }
 
 #[derive(Deserialize)]

@@ -94,7 +94,7 @@ impl Contract {
             };
             let facts = subject.statements.iter().filter(is_telling);
             let facts: Vec<_> = facts.map(|own| format!("{} = {}", own.key, own.value)).collect();
-            (has("length") || has("bytes") || has("ownership"))
+            ["length", "bytes", "ownership", "access"].into_iter().any(has)
                 .then(|| format!("{} = {{ {} }}", subject.key, facts.join(", ")))
         };
         self.subjects(parameters).into_iter().filter_map(describe).collect::<Vec<_>>().join(", ")
@@ -125,6 +125,7 @@ impl Facts {
         list.add("ownership", &self.ownership, is_object, |ownership| quoted(ownership.word()));
         list.add("freed_by", &self.freed_by, false, quoted_name);
         list.add("kept", &self.kept, is_pointer, |kept| quoted(kept.word()));
+        list.add("access", &self.access, false, |access| quoted(access.word()));
         list.add("type", &self.ty, false, quoted_name);
         list.0
     }

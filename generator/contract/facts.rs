@@ -1,6 +1,6 @@
 //! The facts of which a contract is made.
 
-use super::{Direction, Failure, Kept, Ownership, Role};
+use super::{Access, Direction, Failure, Kept, Ownership, Role};
 
 /// Where a parameter stands in the C signature, from zero.
 pub type Position = usize;
@@ -32,6 +32,7 @@ pub struct Facts {
     /// The command that frees it, if it is owned or retained.
     pub freed_by: Fact<Option<String>>,
     pub kept: Fact<Kept>,
+    pub access: Fact<Access>,
     /// The enumeration or C type of its value, of its elements, or of its callback's status.
     pub ty: Fact<Option<String>>,
 }

@@ -20,7 +20,7 @@ pub use review::{Review, fingerprint, signature_fingerprint};
 use rules::Rules;
 
 use crate::annotate::Annotated;
-pub use crate::annotate::contract_schema::{Direction, Failure, Kept, Ownership, Role};
+pub use crate::annotate::contract_schema::{Access, Direction, Failure, Kept, Ownership, Role};
 use crate::annotate::safe_schema::CommandRule;
 use crate::diagnostic::{Note, Result};
 use crate::ir::Command;

@@ -16,7 +16,8 @@ pub enum Review {
 /// Whether one of the `reviewed` fingerprints approves `contract`.
 ///
 /// `former` is what a fingerprint of the signature alone approves. If `contract` only adds that the
-/// registry allows null somewhere, it is narrowed to the former one, so that the shim stays as it is.
+/// registry allows null somewhere, or that memory seems to be only read, it is narrowed to the former
+/// one, so that the shim stays as it is.
 pub(super) fn check(
     api: &Api,
     command: &Command,
@@ -33,6 +34,9 @@ pub(super) fn check(
         for (facts, former) in narrowed.parameters.iter_mut().zip(&former.parameters) {
             if facts.nullable.source == Source::Registry && !former.nullable.value {
                 facts.nullable = former.nullable.clone();
+            }
+            if facts.access.source == Source::Inferred {
+                facts.access = former.access.clone();
             }
         }
         if narrowed == former && !reviewed.contains(&fingerprint(api, command, contract)) {

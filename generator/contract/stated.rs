@@ -65,6 +65,7 @@ fn annotate(parameters: Parameters<'_>, ty: &Type, facts: &mut Facts, stated: &S
         source,
     );
     set(&mut facts.kept, stated.kept, source);
+    set(&mut facts.access, stated.access, source);
     set(&mut facts.ty, stated.ty.as_ref().map(|word| Some(word.get_ref().clone())), source);
 }
 

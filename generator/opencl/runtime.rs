@@ -59,6 +59,8 @@ const TEMPLATES: &[TemplateFile] = template_files![
     "opencl/half.rs",
     "opencl/shared.rs",
     "opencl/shared_copy.rs",
+    "opencl/recording.rs",
+    "opencl/semaphore.rs",
     "opencl/svm.rs",
     "opencl/usm.rs",
     "opencl/acquired.rs",

@@ -4,7 +4,7 @@
 //! `src_origin` and `src_row_pitch`. A pattern applies whole or not at all.
 
 use super::draft::{CONTEXT, Draft, MEM, QUEUE};
-use crate::contract::{Direction, Facts, Failure, Form, Kept, Length, Ownership, Position, Role};
+use crate::contract::{Access, Direction, Facts, Failure, Form, Kept, Length, Ownership, Position, Role};
 use crate::ir::Type;
 
 /// A memory object among the parameters, and what its name starts with, such as `src_`.
@@ -32,6 +32,22 @@ impl<'a> Draft<'a> {
             _ => &[],
         };
         patterns.iter().any(|pattern| self.attempt(pattern));
+    }
+
+    /// Marks the memory object that a copy, or a transfer to the host, only reads.
+    pub fn sources(&mut self) {
+        let objects = self.sides("");
+        let host = self.contract.position(Role::HostMemory);
+        let fills_host = host.is_some_and(|at| self.parameters.mut_pointee(at).is_some());
+        for &Side { at, .. } in &objects {
+            let is_source = match objects.len() {
+                1 => fills_host,
+                _ => self.parameters.name(at).starts_with("src_"),
+            };
+            if is_source {
+                self.contract.parameters[at].access.value = Access::Read;
+            }
+        }
     }
 
     fn starts_with(&self, handle: &str) -> bool {
@@ -283,6 +299,7 @@ impl<'a> Draft<'a> {
         self.contract.result = Facts::new(Role::Shared)
             .length(Length::Bytes(size))
             .ownership(Ownership::Owned, Some(allocator.free.get_ref()));
+        self.assign("alignment", Form::U32, Facts::new(Role::Alignment));
         if !self.has_status() {
             self.contract.failure.value = Failure::Null;
         }

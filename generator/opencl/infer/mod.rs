@@ -33,13 +33,16 @@ impl contract::Conventions for Conventions {
         draft.memory();
         draft.lists();
         draft.singles();
+        draft.sources();
         draft.finish()
     }
 
-    /// A list of objects used to be the caller's if `Create` stood anywhere in the command's name.
+    /// A list of objects used to be the caller's if `Create` stood anywhere in the command's name,
+    /// and each command was taken to write its memory.
     fn approved_by_signature(&self, command: &Command, inferred: &Contract) -> Option<Contract> {
         let mut former = inferred.clone();
         for facts in &mut former.parameters {
+            facts.access = Fact::default();
             let is_list_of_objects =
                 facts.role.value == Role::Handle && facts.direction.value == Direction::Out;
             if is_list_of_objects && command.name.contains("Create") && !creates(command) {

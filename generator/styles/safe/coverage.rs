@@ -48,14 +48,20 @@ impl Plan<'_> {
 
     fn row(&self, command: &str) -> String {
         let Some(verdict) = self.verdict(command) else { return String::new() };
-        let (paths, why): (Vec<_>, _) = match verdict {
-            Verdict::Runtime(path) => (vec![path.clone()], "The runtime calls it.".to_owned()),
-            _ => {
-                let why =
-                    if verdict.is_safe() { "Reviewed.".to_owned() } else { verdict.to_string() };
-                (self.shims_of(command).flat_map(|shim| shim.paths()).collect(), why)
+        let (shown, others): (Vec<_>, Vec<_>) =
+            self.shims_of(command).partition(|shim| shim.is_safe == verdict.is_safe());
+        let mut paths: Vec<_> = shown.iter().flat_map(|shim| shim.paths()).collect();
+        let mut why = match verdict {
+            Verdict::Runtime(path) => {
+                paths.push(path.clone());
+                "The runtime calls it.".to_owned()
             }
+            Verdict::Safe => "Reviewed.".to_owned(),
+            _ => verdict.to_string(),
         };
+        for path in others.iter().flat_map(|shim| shim.paths()) {
+            why += &format!(" The unsafe form is `{path}`.");
+        }
         let paths: Vec<_> = paths.iter().map(|path| format!("`{path}`")).collect();
         format!(
             "| `{command}` | {} | {} | {} |\n",

@@ -6,6 +6,7 @@ use quote::{ToTokens, format_ident, quote};
 use super::ident;
 use super::local::Local;
 use super::method::{Method, Stage};
+use crate::contract::Access;
 use crate::styles::safe::plan::group::{Group, Memory, Outcome, Place, Position};
 use crate::styles::safe::plan::value::Class;
 
@@ -42,20 +43,13 @@ impl Method<'_, '_> {
         })
     }
 
-    /// Whether the memory object at `at` is the source of a copy, or of a read into a slice.
-    fn is_only_read(&self, at: Position) -> bool {
-        let fills_slice = |group: &Group| matches!(*group, Group::Memory(Memory::Host { at, .. }) if !self.is_const(at));
-        let objects = self.objects_where(Class::is_memory);
-        match objects[..] {
-            [only] => only == at && self.shim.has(fills_slice),
-            _ => objects.contains(&at) && self.name(at).to_string().starts_with("src_"),
-        }
-    }
-
-    /// Makes an enqueued command and the mappings of a memory object wait for each other.
+    /// Takes the rights that the contract asks for on the object at `at`.
     pub fn track(&mut self, at: Position, class: &Class) {
-        if class.is_memory() {
-            self.acquire(at);
+        match self.shim.contract.parameters[at].access.value {
+            Access::Exclusive => self.exclude_other_threads(at),
+            Access::Replay => self.replay(at),
+            Access::Any | Access::Read if class.is_memory() => self.acquire(at),
+            Access::Any | Access::Read => {}
         }
     }
 
@@ -63,6 +57,10 @@ impl Method<'_, '_> {
     pub fn acquire(&mut self, at: Position) {
         let object = self.object(at);
         let area = self.area(at);
+        let only_reads = self.shim.contract.parameters[at].access.value == Access::Read;
+        if self.shim.shape.recorder.is_some() {
+            return self.record(&object, area, only_reads);
+        }
         let is_mapped = matches!(
             self.shim.shape.outcome,
             Outcome::MappedBuffer { buffer: own, .. }
@@ -77,7 +75,7 @@ impl Method<'_, '_> {
                 let mode = self.map_mode_tokens();
                 quote!(reserve(call, self, #area, #mode))
             }
-            Some(area) if self.is_only_read(at) => quote!(read_access(call, #area)),
+            Some(area) if only_reads => quote!(read_access(call, #area)),
             Some(area) => quote!(write_access(call, #area)),
             None => quote!(access(call)),
         };

@@ -8,6 +8,7 @@ use super::local::Local;
 use super::method::{Method, Stage};
 use super::types::{allocator_kind, prose};
 use crate::annotate::safe_schema::AllocatorRule;
+use crate::contract::Role;
 use crate::ir::{Primitive, Reference, Type};
 use crate::rust::names;
 use crate::rust::render::{Code, Docs};
@@ -29,6 +30,7 @@ impl Emitter<'_, '_> {
         let returns_nothing = free_command.is_some_and(|it| it.signature.returns == Type::Void);
         let end = (!returns_nothing).then(|| quote!(;));
         let fill = self.fill(&alias);
+        let unmap = self.unmap(rule);
         code.item(
             &prose(&rule.summary),
             quote!(#gate #[doc(alias = #free_name)] pub type #alias<T> = Shared<T, #kind>;),
@@ -51,6 +53,7 @@ impl Emitter<'_, '_> {
                             },
                         },
                         fill: #fill,
+                        unmap: #unmap,
                         set_argument: Named {
                             command: #set_name,
                             run: |api, kernel, index, start| unsafe {
@@ -61,6 +64,22 @@ impl Emitter<'_, '_> {
                 }
             },
         );
+    }
+
+    fn unmap(&self, rule: &AllocatorRule) -> TokenStream {
+        let name = rule.unmap.as_ref().map(|name| name.get_ref());
+        let Some(name) = name.filter(|name| self.plan.inputs.is_selected_and_reviewed(name)) else {
+            return quote!(None);
+        };
+        let unmap = names::method(name);
+        quote! {
+            Some(Named {
+                command: #name,
+                run: |api, queue, start, count, wait_list, event| unsafe {
+                    api.#unmap(queue, start, count, wait_list, event)
+                },
+            })
+        }
     }
 
     /// The allocator's safe command that takes a range, a pattern and a wait list, in that order.
@@ -78,7 +97,7 @@ impl Emitter<'_, '_> {
                 && groups.iter().all(|group| shim.shape.groups.contains(group))
                 && self.context.gate(Reference::Value(&shim.command.name)).is_empty()
         };
-        let fills = self.plan.shims.values().filter(is_fill);
+        let fills = self.plan.shims.values().chain(self.plan.second_shims.values()).filter(is_fill);
         let Some(name) = fills.map(|shim| &shim.command.name).min() else { return quote!(None) };
         let fill = names::method(name);
         quote! {
@@ -99,14 +118,12 @@ impl Method<'_, '_> {
         let request = Local::Request;
         self.run(Stage::Convert, quote!(let #request = AllocationRequest::new::<T>(call, len)?;));
         self.pass(size, quote!(#request.size()));
-        for group in &self.shim.shape.groups {
-            if let Group::Value { at, .. } = *group
-                && self.name(at) == "alignment"
-                && *self.emitter.context.api.resolve(self.c_type(at))
-                    == Type::Primitive(Primitive::U32)
-            {
-                self.pass(at, quote!(#request.alignment(alignment)));
-            }
+        let is_u32 = |&at: &Position| {
+            *self.emitter.context.api.resolve(self.c_type(at)) == Type::Primitive(Primitive::U32)
+        };
+        if let Some(at) = self.shim.contract.position(Role::Alignment).filter(is_u32) {
+            let alignment = self.name(at);
+            self.pass(at, quote!(#request.alignment(#alignment)));
         }
     }
 

@@ -240,6 +240,10 @@ impl Method<'_, '_> {
                 quote!(unsafe { call.linked(code, result) })
             }
             _ if *class == self.shim.shape.receiver => quote!(self.derive(#owned)),
+            _ if self.emitter.plan.types.records(class) => {
+                let ty = class_type(class);
+                quote!(#ty::empty(#owned))
+            }
             Class::Kernel => self.completed_kernel(created),
             _ => created,
         }

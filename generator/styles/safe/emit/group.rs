@@ -185,7 +185,11 @@ impl Method<'_, '_> {
         self.input(at, &name, quote!(&[&#ty]));
         self.handles(count, &raw, &name);
         self.pass(at, quote!(#raw.as_ptr()#cast));
-        if class.is_memory() && self.makes_event() {
+        if class.is_memory() && self.shim.shape.recorder.is_some() {
+            let recorded = self.recorded_command();
+            let note = quote!(|object| object.record_any_use(call, &mut #recorded));
+            self.run(Stage::Acquire, quote!(#name.iter().try_for_each(#note)?;));
+        } else if class.is_memory() && self.makes_event() {
             let access = format_ident!("using_{name}");
             self.run(Stage::Acquire, quote!(let #access = Mem::access_all(call, #name)?;));
             self.uses.push(access);

@@ -55,6 +55,8 @@ locals! {
     /// The right to map an object. That object's group declares it, for a mapping's ending.
     View = "view",
     Mapped = "mapped",
+    /// The memory of a command that is being recorded. The first group to use memory declares it.
+    Recorded = "recorded",
     /// `Memory::NewBuffer` declares it, and the ending makes the buffer with it.
     NewBuffer = "new_buffer",
     /// `Memory::NewImage` declares it, and the ending makes the image with it.

@@ -127,8 +127,13 @@ impl Method<'_, '_> {
                 self.shared_list(count, at, sizes, allocator)
             }
             Memory::SharedCopy { destination, source, size, ref allocator } => {
-                self.copy_side(destination, quote!(Destination), allocator);
-                self.copy_side(source, quote!(Source), allocator);
+                if self.shim.shape.recorder.is_some() {
+                    self.recorded_side(destination, quote!(record_write), allocator);
+                    self.recorded_side(source, quote!(record_read), allocator);
+                } else {
+                    self.copy_side(destination, quote!(Destination), allocator);
+                    self.copy_side(source, quote!(Source), allocator);
+                }
                 let (destination, source) = (self.name(destination), self.name(source));
                 self.define(Stage::Prepare, size, quote!(#destination.size_from(call, &#source)?));
             }
@@ -302,6 +307,17 @@ impl Method<'_, '_> {
         self.pass(at, quote!(list_pointer(&#raw)#cast));
         self.pass(sizes, quote!(ptr::null()));
         self.uses.push(access);
+    }
+
+    /// One side of a copy that runs later, and so cannot borrow a slice.
+    fn recorded_side(&mut self, at: Position, record: TokenStream, allocator: &TypeName) {
+        self.has_element = true;
+        let name = self.name(at);
+        let kind = allocator_kind(allocator);
+        let recorded = self.recorded_command();
+        self.input(at, &name, quote!(impl Into<Part<'a, T, #kind>>));
+        self.run(Stage::Acquire, quote!(let #name = #name.into().#record(call, &mut #recorded)?;));
+        self.pass(at, quote!(#name.start()));
     }
 
     fn copy_side(&mut self, at: Position, side: TokenStream, allocator: &TypeName) {

@@ -46,6 +46,7 @@ pub struct Method<'m, 'a> {
     names: Vec<Ident>,
     pub has_element: bool,
     pub has_dimensions: bool,
+    pub has_begun_recording: bool,
     inputs: Vec<Input>,
     statements: Vec<(Stage, TokenStream)>,
     /// The C arguments.
@@ -69,6 +70,7 @@ impl<'m, 'a> Method<'m, 'a> {
             names,
             has_element: false,
             has_dimensions: false,
+            has_begun_recording: false,
             inputs: Vec::new(),
             statements: Vec::new(),
             on_success: quote!(),

@@ -16,6 +16,7 @@ mod method;
 mod needs;
 mod program;
 mod queue;
+mod recording;
 mod runtime;
 mod shim;
 mod soundness;

@@ -3,6 +3,7 @@
 use proc_macro2::TokenStream;
 
 use super::method::Method;
+use crate::contract::{Access, Position};
 use crate::rust::render::comment;
 use crate::styles::safe::plan::group::{Callback, Data, Group, Memory};
 use crate::styles::safe::plan::shim::Variant;
@@ -31,7 +32,14 @@ impl Method<'_, '_> {
     }
 
     fn ensured_by(&self, group: &Group) -> Option<&'static str> {
+        let access = |at: &Position| self.shim.contract.parameters[*at].access.value;
         Some(match group {
+            Group::Receiver { at } | Group::Object { at, .. } if access(at) == Access::Exclusive => {
+                "no other thread is changing the recording"
+            }
+            Group::Receiver { at } | Group::Object { at, .. } if access(at) == Access::Replay => {
+                "it follows earlier submissions and has the right to its memory"
+            }
             Group::Receiver { .. }
             | Group::Object { .. }
             | Group::Objects { .. }
@@ -70,6 +78,9 @@ impl Method<'_, '_> {
                 if self.variant == Variant::Borrowing =>
             {
                 "the caller leaves the host's memory alone until the command ends"
+            }
+            Memory::SharedCopy { .. } if self.shim.shape.recorder.is_some() => {
+                "the recording keeps both allocations"
             }
             Memory::SharedCopy { .. } if self.variant == Variant::BetweenShared => {
                 "both allocations live until the command ends"

@@ -55,10 +55,15 @@ impl<'a> Emitter<'_, 'a> {
                 .flat_map(|counter| [&counter.retain.name, &counter.release.name]);
             let mut fields = Members::new();
             fields.field(&Docs::none(), quote!(handle: Owned<sys::#target>));
+            let mut traits = quote!(plain_object);
+            if object.records {
+                fields.field(&Docs::none(), quote!(recording: Arc<Recording>));
+                traits = quote!(recording_object);
+            }
             let aliases = [c_name].into_iter().chain(counters).filter(|alias| name != alias);
             let header = quote!(#[doc(alias(#(#aliases),*))] #[derive(Clone)] pub struct #name);
             code.block(&docs.behind(self.context.feature(item)), header, fields);
-            code.item(&Docs::none(), quote!(plain_object!(#name, sys::#target);));
+            code.item(&Docs::none(), quote!(#traits!(#name, sys::#target);));
         }
         let (retains, releases): (Vec<_>, Vec<_>) = object
             .counters

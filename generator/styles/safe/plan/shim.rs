@@ -9,7 +9,7 @@ use super::types::{Counter, Types};
 
 use super::Inputs;
 use crate::annotate::safe_schema::CommandRule;
-use crate::contract::{Entry, Review};
+use crate::contract::{Contract, Entry, Review};
 use crate::ir::Command;
 
 /// What the safe style makes of a command. It displays as the reason.
@@ -109,6 +109,7 @@ impl fmt::Display for Hazard {
 pub struct Shim<'a> {
     pub command: &'a Command,
     pub rule: &'a CommandRule,
+    pub contract: &'a Contract,
     pub shape: Shape,
     pub name: String,
     pub variants: &'static [Variant],
@@ -227,6 +228,7 @@ pub fn plan<'a>(
     let shim = Shim {
         command,
         rule,
+        contract,
         shape,
         name,
         variants,
@@ -318,7 +320,9 @@ fn variants(shape: &Shape) -> &'static [Variant] {
         })
     {
         &[Variant::Plain, Variant::OwningVector, Variant::OwningAny, Variant::Borrowing]
-    } else if has(|group| matches!(group, Group::Memory(Memory::SharedCopy { .. }))) {
+    } else if has(|group| matches!(group, Group::Memory(Memory::SharedCopy { .. })))
+        && shape.recorder.is_none()
+    {
         &[Variant::Plain, Variant::BetweenShared, Variant::Borrowing]
     } else if has(|group| matches!(group, Group::NdRange { .. }))
         && has(|group| matches!(group, Group::EventOut { .. }))

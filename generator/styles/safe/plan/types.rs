@@ -40,6 +40,8 @@ pub struct Object<'a> {
     pub is_runtime: bool,
     pub is_exclusive: bool,
     pub is_permanent: bool,
+    /// It records commands, and remembers the memory that they use.
+    pub records: bool,
     /// Best first.
     pub counters: Vec<Counter<'a>>,
 }
@@ -216,6 +218,10 @@ impl<'a> Types<'a> {
         }
     }
 
+    pub fn records(&self, class: &Class) -> bool {
+        self.objects.values().any(|object| object.records && object.class == *class)
+    }
+
     pub fn object(&self, ty: &Type) -> Option<&Object<'a>> {
         self.objects.get(ty.name()?)
     }
@@ -312,6 +318,7 @@ fn object<'a>(
         is_runtime: runtime_name.is_some(),
         is_exclusive: rule.is_some_and(|rule| rule.exclusive),
         is_permanent,
+        records: rule.is_some_and(|rule| rule.records) && runtime_name.is_none(),
         counters,
     })
 }

@@ -247,7 +247,9 @@ impl Shaper<'_, '_> {
     /// The allocator of the command's pointers, if its receiver can tell which context they need.
     fn allocator(&self) -> Option<TypeName> {
         let name = self.contract.memory.value.as_ref()?;
-        let knows_context = self.has_receiver(&Class::Context) || self.has_receiver(&Class::Queue);
+        let knows_context = self.has_receiver(&Class::Context)
+            || self.has_receiver(&Class::Queue)
+            || self.receiver_position().is_some_and(|at| self.recorder() == Some(at));
         (knows_context && self.types.allocators.contains_key(name.as_str()))
             .then(|| TypeName::new(name))
     }
@@ -277,7 +279,9 @@ impl Shaper<'_, '_> {
         let (destination, source) = (side(Direction::Out)?, side(Direction::In)?);
         let length = &self.facts(destination).length;
         let size = self.size(&length.value).filter(|_| self.facts(source).length == *length)?;
-        self.blocking()?;
+        if self.recorder().is_none() {
+            self.blocking()?;
+        }
         self.add_memory(Memory::SharedCopy {
             destination,
             source,
@@ -289,7 +293,7 @@ impl Shaper<'_, '_> {
     fn shared_list(&mut self) -> Option<()> {
         let at = self
             .take(Role::Shared, Form::Pointer)
-            .filter(|&at| !self.parameters.is(at, Form::Address))?;
+            .filter(|&at| !self.parameters.is(at, Form::Address) && self.recorder().is_none())?;
         let count = self.take_count(at)?;
         let sizes = self
             .take_of(at, Role::Lengths, Form::Sizes)

@@ -25,6 +25,8 @@ pub struct Shape {
     pub receiver: Class,
     pub groups: Vec<Group>,
     pub outcome: Outcome,
+    /// The object that the command is recorded in, if it is not run at once.
+    pub recorder: Option<Position>,
     /// Why each raw parameter is raw, in their order.
     pub obstacles: Vec<Obstacle>,
 }
@@ -60,7 +62,8 @@ impl Shape {
             shaper.groups.push(group.unwrap_or(Group::Raw { at }));
         }
         let outcome = shaper.outcome.take().unwrap_or_else(|| shaper.plain_outcome());
-        Self { receiver, groups: shaper.groups, outcome, obstacles }
+        let recorder = shaper.recorder();
+        Self { receiver, groups: shaper.groups, outcome, recorder, obstacles }
     }
 
     /// Whether the shim returns objects of this class.
@@ -183,6 +186,19 @@ impl<'p, 'a> Shaper<'p, 'a> {
         self.class(self.facts(at), self.parameters.ty(at)).map(|(_, class)| class)
     }
 
+    /// Whether the parameter is always an object that records commands.
+    fn records(&self, at: Position) -> bool {
+        self.class_at(at).is_some_and(|class| self.types.records(&class))
+            && !self.facts(at).nullable.value
+    }
+
+    fn recorder(&self) -> Option<Position> {
+        let is_enqueued = self.contract.position(Role::Event).is_some();
+        self.parameters.positions().find(|&at| {
+            !is_enqueued && self.records(at) && self.conflict(at).is_none()
+        })
+    }
+
     fn receiver_position(&self) -> Option<Position> {
         let is_required = |at| {
             self.class_at(at).is_some()
@@ -217,7 +233,7 @@ impl<'p, 'a> Shaper<'p, 'a> {
             Role::Unused if is_number || self.parameters.is(at, Form::Pointer) => {
                 Some(Group::Unused { at })
             }
-            Role::Value | Role::MemoryFlags if is_number => {
+            Role::Value | Role::MemoryFlags | Role::Alignment if is_number => {
                 let value = self.stated_value(at).or_else(|| self.value(ty))?;
                 Some(Group::Value { at, value })
             }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::Shaper;
-use crate::contract::{Direction, Kept, Length, Ownership, Position, Role};
+use crate::contract::{Access, Direction, Kept, Length, Ownership, Position, Role};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Obstacle {
@@ -19,6 +19,7 @@ pub(super) enum Reason {
     Kept(Kept),
     Ownership(Ownership),
     Direction(Direction),
+    Access(Access),
     Length,
     /// No group has a parameter of this role and type beside the others that are there.
     NoGroup(Role),
@@ -48,6 +49,13 @@ impl fmt::Display for Obstacle {
             Reason::Direction(direction) => {
                 write!(f, "cannot have `direction = \"{}\"`", direction.word())
             }
+            Reason::Access(Access::Replay) => write!(
+                f,
+                "has `access = \"replay\"`, which needs an object that `records`, and an event"
+            ),
+            Reason::Access(access) => {
+                write!(f, "has `access = \"{}\"`, which needs an object that `records`", access.word())
+            }
             Reason::Length => write!(f, "has a length that a shim cannot check"),
             Reason::NoGroup(Role::Count) => write!(f, "counts a list that is raw"),
             Reason::NoGroup(role) => write!(
@@ -75,16 +83,33 @@ impl Shaper<'_, '_> {
         let (role, direction) = (facts.role.value, facts.direction.value);
         if role == Role::Unused {
             None
-        } else if !can_be_kept(role, facts.kept.value) {
+        } else if !can_be_kept(role, facts.kept.value) && !self.is_kept_by_recording(at) {
             Some(Reason::Kept(facts.kept.value))
         } else if !can_be_owned(role, direction, facts.ownership.value) {
             Some(Reason::Ownership(facts.ownership.value))
+        } else if !self.can_give_access(at) {
+            Some(Reason::Access(facts.access.value))
         } else if !can_point(role, direction)
             || (direction != Direction::In && self.parameters.mut_pointee(at).is_none())
         {
             Some(Reason::Direction(direction))
         } else {
             (!can_have_length(role, &facts.length.value)).then_some(Reason::Length)
+        }
+    }
+
+    /// A recording keeps the shared memory of its commands alive.
+    fn is_kept_by_recording(&self, at: Position) -> bool {
+        self.role(at) == Role::Shared
+            && self.facts(at).kept.value == Kept::ByReceiver
+            && self.recorder().is_some()
+    }
+
+    fn can_give_access(&self, at: Position) -> bool {
+        match self.facts(at).access.value {
+            Access::Any | Access::Read => true,
+            Access::Exclusive => self.records(at),
+            Access::Replay => self.records(at) && self.contract.position(Role::Event).is_some(),
         }
     }
 }
