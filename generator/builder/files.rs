@@ -103,7 +103,8 @@ fn manifest(builder: &Builder, context: &Context<'_>, modules: &[Module], name: 
     if context.selection.has_experimental() {
         features.push((EXPERIMENTAL_FEATURE, Vec::new()));
     }
-    let default: Vec<_> = features.iter().map(|(name, _)| name).collect();
+    let names = features.iter().map(|(name, _)| *name);
+    let default: Vec<_> = names.filter(|&name| name != Style::Testing.name()).collect();
     let mut text = format!(
         "{}\n[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2021\"\nrust-version = \"{OLDEST_RUST}\"\n\n\
          [features]\ndefault = {default:?}\n",

@@ -35,6 +35,8 @@ pub enum Style {
     Loader,
     /// `safe`: owned handles, slices and `Result`, on top of the loader
     Safe,
+    /// `testing`: a harness that fails and records calls, on top of the safe style
+    Testing,
 }
 
 impl Style {
@@ -44,6 +46,7 @@ impl Style {
             Self::Static => "static",
             Self::Loader => "loader",
             Self::Safe => "safe",
+            Self::Testing => "testing",
         }
     }
 }

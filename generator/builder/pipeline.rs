@@ -35,6 +35,7 @@ impl Builder {
                 .with_help("add --style static, --style loader or --style safe"));
         }
         let Reading { api, mut notes } = reading;
+        let harness = self.harness(&api)?;
         let annotated = self.annotate(api, &mut notes)?;
         let runtime = if self.has(Style::Safe) { opencl::runtime()? } else { Runtime::default() };
         let selection = select(&annotated, &self.request, &runtime.items())?;
@@ -49,6 +50,7 @@ impl Builder {
             has_features: matches!(self.destination, Destination::Crate(_)),
             has_linked: self.has(Style::Static),
             has_loader: self.has(Style::Loader),
+            has_testing: self.has(Style::Testing),
             trace: self.trace,
             is_compact: !self.request.commands.is_empty(),
         };
@@ -64,6 +66,7 @@ impl Builder {
             contracts: &contracts,
             queries: &queries,
             runtime: &runtime,
+            harness: &harness,
         };
         let plans = self.present_styles().map(|style| (style.plan)(&input, &mut notes));
         let plans = plans.collect::<Result<Vec<_>>>()?;
@@ -99,6 +102,15 @@ impl Builder {
         let Some(checkout) = &self.spec else { return Ok(Excerpts::new()) };
         Err(Error::new(format!("this clbind cannot read the spec in {}", checkout.path.display()))
             .with_help("add `features = [\"spec\"]` to the dependency on clbind"))
+    }
+
+    fn harness(&self, api: &Api) -> Result<Runtime> {
+        match (self.has(Style::Testing), &api.import) {
+            (false, _) => Ok(Runtime::default()),
+            (true, None) => opencl::harness(),
+            (true, Some(_)) => Err(Error::new("there is no testing harness for an imported header")
+                .with_help("leave the style `testing` out")),
+        }
     }
 
     fn annotate(&self, api: Api, notes: &mut Vec<Note>) -> Result<Annotated> {

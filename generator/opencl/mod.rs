@@ -4,4 +4,4 @@ mod infer;
 mod runtime;
 
 pub use infer::Conventions;
-pub use runtime::runtime;
+pub use runtime::{harness, runtime};

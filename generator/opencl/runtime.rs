@@ -1,4 +1,4 @@
-//! The templates that make up the safe style's runtime for OpenCL.
+//! The templates that make up the safe style's runtime for OpenCL, and its testing harness.
 
 use crate::diagnostic::Result;
 use crate::styles::safe::runtime::{Runtime, TemplateFile, template_files};
@@ -46,6 +46,8 @@ const TEMPLATES: &[TemplateFile] = template_files![
     "opencl/parameters.rs",
     "opencl/held.rs",
     "opencl/kernel.rs",
+    "opencl/kernel_errors.rs",
+    "opencl/binding.rs",
     "opencl/arguments.rs",
     "opencl/typed_arguments.rs",
     "opencl/signature.rs",
@@ -70,20 +72,38 @@ const TEMPLATES: &[TemplateFile] = template_files![
 
 const EXAMPLES: &TemplateFile = &template_files!["examples/opencl.toml"][0];
 
+/// The testing harness. Here too, a macro must come before its uses.
+const HARNESS: &[TemplateFile] = template_files![
+    "opencl/testing/prelude.rs",
+    "opencl/testing/contract.rs",
+    "opencl/testing/relay.rs",
+    "opencl/testing/watcher.rs",
+    "opencl/testing/calls.rs",
+    "opencl/testing/failures.rs",
+    "opencl/testing/ledger.rs",
+    "opencl/testing/hidden.rs",
+    "opencl/testing/harness.rs",
+];
+
 pub fn runtime() -> Result<Runtime> {
     Runtime::parse(TEMPLATES)?.with_examples(EXAMPLES)
 }
 
+pub fn harness() -> Result<Runtime> {
+    Runtime::parse(HARNESS)
+}
+
 #[cfg(test)]
 mod tests {
-    use super::TEMPLATES;
+    use super::{HARNESS, TEMPLATES};
 
     #[test]
     fn every_template_is_listed() {
         let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/templates/opencl");
-        for entry in std::fs::read_dir(folder).unwrap() {
-            let path = entry.unwrap().path();
-            assert!(TEMPLATES.iter().any(|file| path.ends_with(file.path)), "{}", path.display());
+        for entry in walkdir::WalkDir::new(folder) {
+            let path = entry.unwrap().into_path();
+            let is_listed = TEMPLATES.iter().chain(HARNESS).any(|file| path.ends_with(file.path));
+            assert!(is_listed || path.is_dir(), "{}", path.display());
         }
     }
 }

@@ -60,6 +60,8 @@ pub struct Options {
     pub has_linked: bool,
     /// The output has the `loader` module.
     pub has_loader: bool,
+    /// The output has the `testing` module, whose harness sees the calls of each table.
+    pub has_testing: bool,
     /// Each call is reported to the `trace` module.
     pub trace: bool,
     /// Docs take one line where they can, and constants stand close: a few commands make a short file.

@@ -119,6 +119,7 @@ fn item_page(annotated: &Annotated, item: Item<'_>) -> Result<Page> {
         contracts: &contracts,
         queries: &queries,
         runtime: &runtime,
+        harness: &Default::default(),
     };
     if let Item::Command(command) = item {
         add_contracts(&mut page, &contracts, Parameters { api, command });

@@ -7,6 +7,7 @@ mod loader;
 pub mod safe;
 mod sys;
 mod table;
+mod testing;
 mod trace;
 
 use crate::annotate::Annotated;
@@ -19,8 +20,8 @@ use crate::rust::render::{Code, Module};
 use crate::select::Selection;
 
 /// Every style, in the order of the output's modules.
-pub const STYLES: [&Definition; 5] =
-    [&sys::STYLE, &linked::STYLE, &loader::STYLE, &safe::STYLE, &trace::STYLE];
+pub const STYLES: [&Definition; 6] =
+    [&sys::STYLE, &linked::STYLE, &loader::STYLE, &safe::STYLE, &testing::STYLE, &trace::STYLE];
 
 /// What the rest of the generator knows of a style.
 pub struct Definition {
@@ -48,6 +49,8 @@ pub struct Input<'a> {
     pub contracts: &'a Contracts<'a>,
     pub queries: &'a QueryTypes,
     pub runtime: &'a safe::runtime::Runtime,
+    /// The hand-written part of the testing style.
+    pub harness: &'a safe::runtime::Runtime,
 }
 
 /// A style that has decided what it will hold. Making its code cannot fail on bad input.

@@ -3,6 +3,7 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
+use super::testing::hooks;
 use super::trace;
 use crate::ir::{Command, Item, Signature, Type, TypeKind};
 use crate::rust::render::{Code, Docs, Members, Module, Part};
@@ -43,6 +44,9 @@ impl Table<'_> {
             let docs = if has_method(*entry) { Docs::none() } else { context.docs(*entry) };
             let (gate, field) = (context.gate(entry.reference()), names::method(entry.name()));
             fields.field(&docs, quote!(#gate pub #field: Option<#ty>));
+        }
+        if let Some(field) = hooks::field(context) {
+            fields.field(&Docs::none(), field);
         }
         code.block(docs, quote!(#[allow(missing_docs)] #[non_exhaustive] pub struct #name), fields);
 
@@ -125,7 +129,8 @@ impl Table<'_> {
             let symbol = c_string(self.context.api.symbol(entry.name()).as_bytes());
             quote!(#gate #field: transmute(#resolver(#symbol)),)
         });
-        quote!(Self { #(#fields)* })
+        let harness = hooks::empty_field(self.context);
+        quote!(Self { #(#fields)* #harness })
     }
 
     /// Whether both tables have the command, and the output has files that both can include.
@@ -176,7 +181,8 @@ impl Table<'_> {
         let name = names::method(&command.name);
         let arguments = names::signature_parameters(context.api, signature);
         let (parameters, returns) = (context.parameters(signature), context.returns(signature));
-        let call = quote!(unsafe { function(#(#arguments),*) });
+        let detour = hooks::detour(context, command);
+        let call = quote!(#detour unsafe { function(#(#arguments),*) });
         let mut docs = context.docs(item);
         if let Some(forward) = &command.forward {
             let callee = names::method(&forward.function);

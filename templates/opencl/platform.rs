@@ -206,6 +206,10 @@ impl Driver {
                     exported => exported,
                 })
             };
+            #[cfg(output = "testing")]
+            {
+                api.harness = library.harness;
+            }
             support.restrict(&mut api);
         }
         // SAFETY: this version finds the commands of extensions without a platform.

@@ -74,6 +74,10 @@ struct LaunchingGuide;
 struct SharingGuide;
 
 #[cfg(doctest)]
+#[doc = include_str!("../../docs/harness.md")]
+struct HarnessGuide;
+
+#[cfg(doctest)]
 #[doc = include_str!("../../README.md")]
 struct Readme;
 

@@ -4,6 +4,7 @@ use proc_macro2::TokenStream;
 use quote::quote;
 
 use super::table::Table;
+use super::testing::hooks;
 use super::{Definition, Dependency, Stateless};
 use crate::ir::{Command, Item, Provider};
 use crate::rust::render::{Code, Docs, Members, Module, Part};
@@ -169,6 +170,7 @@ fn add_for_platform(table: &Table<'_>, lookup: &Command, members: &mut Members) 
     let (parameters, arguments) =
         (context.parameters(&scope), names::signature_parameters(context.api, &scope));
     let method = names::method(&lookup.name);
+    let load = hooks::inheriting(context, quote!(unsafe { Self::load(exported, per_platform) }));
     members.associated(
         &Docs::new("A copy of the table, with this platform's pointers to the commands of extensions.")
             .lines("# Safety")
@@ -178,7 +180,7 @@ fn add_for_platform(table: &Table<'_>, lookup: &Command, members: &mut Members) 
             pub unsafe fn for_platform(&self, #parameters) -> Self {
                 let exported = &mut |name: &CStr| self.address(&name.to_string_lossy());
                 let per_platform = &mut |name: &CStr| unsafe { self.#method(#(#arguments,)* name.as_ptr()) };
-                unsafe { Self::load(exported, per_platform) }
+                #load
             }
         },
     );
@@ -186,6 +188,7 @@ fn add_for_platform(table: &Table<'_>, lookup: &Command, members: &mut Members) 
 
 fn add_linked(table: &Table<'_>, members: &mut Members) {
     let context = table.context;
+    let harness = hooks::empty_field(context);
     let fields = table.entries.iter().map(|entry| -> TokenStream {
         let (gate, field) = (context.gate(entry.reference()), names::method(entry.name()));
         // A traced call through the table must not be reported again by the declaration's wrapper.
@@ -230,7 +233,7 @@ fn add_linked(table: &Table<'_>, members: &mut Members) {
             #[inline]
             pub fn linked() -> Self {
                 use super::linked;
-                Self { #(#fields)* }
+                Self { #(#fields)* #harness }
             }
         },
     );

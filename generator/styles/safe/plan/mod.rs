@@ -44,7 +44,7 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(input: &Input<'a>, notes: &mut Vec<Note>) -> Result<Self> {
-        let Input { annotated, selection, contracts, queries: results, runtime } = *input;
+        let Input { annotated, selection, contracts, queries: results, runtime, .. } = *input;
         let Annotated { api, facts, .. } = annotated;
         let conventions = contracts.conventions().ok_or_else(|| {
             Error::new(format!("the safe style needs annotations, and `{}` has none", api.name))

@@ -12,6 +12,8 @@ pub enum Question {
     Allocator(String),
     /// `output = "linked"`: whether the static style is generated too.
     HasLinked,
+    /// `output = "testing"`: whether the testing harness is generated too.
+    HasTesting,
     /// `lookup = "per_platform"`: whether extensions are looked up for each platform.
     LookupIsPerPlatform,
     /// `lookup = "global"`: whether they are looked up by name alone.
@@ -105,6 +107,7 @@ impl Condition {
                     ("selected", name) => Question::Selected(name.to_owned()),
                     ("allocator", name) => Question::Allocator(name.to_owned()),
                     ("output", "linked") => Question::HasLinked,
+                    ("output", "testing") => Question::HasTesting,
                     ("lookup", "per_platform") => Question::LookupIsPerPlatform,
                     ("lookup", "global") => Question::LookupIsGlobal,
                     (_, value) => return Err(error(&format!("`{key} = {value:?}` is no mark"))),
