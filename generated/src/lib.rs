@@ -9,6 +9,7 @@
 //! | `linked` | `static` |
 //! | `loader` | `loader` |
 //! | `safe` | `safe` |
+//! | `testing` | `testing` |
 //!
 //! The feature `experimental` adds the extensions whose ABI may still change.
 
@@ -29,3 +30,7 @@ pub mod loader;
 #[rustfmt::skip]
 #[cfg(feature = "safe")]
 pub mod safe;
+
+#[rustfmt::skip]
+#[cfg(feature = "testing")]
+pub mod testing;

@@ -108,8 +108,10 @@ impl Builder {
         match (self.has(Style::Testing), &api.import) {
             (false, _) => Ok(Runtime::default()),
             (true, None) => opencl::harness(),
-            (true, Some(_)) => Err(Error::new("there is no testing harness for an imported header")
-                .with_help("leave the style `testing` out")),
+            (true, Some(_)) => {
+                Err(Error::new("there is no testing harness for an imported header")
+                    .with_help("leave the style `testing` out"))
+            }
         }
     }
 

@@ -94,7 +94,9 @@ impl Contract {
             };
             let facts = subject.statements.iter().filter(is_telling);
             let facts: Vec<_> = facts.map(|own| format!("{} = {}", own.key, own.value)).collect();
-            ["length", "bytes", "ownership", "access"].into_iter().any(has)
+            ["length", "bytes", "ownership", "access"]
+                .into_iter()
+                .any(has)
                 .then(|| format!("{} = {{ {} }}", subject.key, facts.join(", ")))
         };
         self.subjects(parameters).into_iter().filter_map(describe).collect::<Vec<_>>().join(", ")

@@ -28,7 +28,8 @@ impl Kernel {
         use ParameterKind::{Buffer, ImageOrPipe, Sampler};
         let mut labels = Vec::new();
         for (index, parameter) in (0..).zip(self.parameters()) {
-            if matches!(parameter.declared_kind(), Buffer | ImageOrPipe | Sampler) && self.held().is_unset(index)
+            if matches!(parameter.declared_kind(), Buffer | ImageOrPipe | Sampler)
+                && self.held().is_unset(index)
             {
                 labels.push(self.parameter_label(index));
             }
@@ -57,7 +58,13 @@ impl Kernel {
 
     #[cold]
     #[inline]
-    pub(super) fn rejection(&self, command: &'static str, index: u32, code: i32, size: usize) -> Error {
+    pub(super) fn rejection(
+        &self,
+        command: &'static str,
+        index: u32,
+        code: i32,
+        size: usize,
+    ) -> Error {
         let detail = match ErrorCode(code) {
             ErrorCode::INVALID_ARG_SIZE => {
                 let unit = if size == 1 { "byte" } else { "bytes" };

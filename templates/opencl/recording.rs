@@ -128,12 +128,22 @@ impl Drop for NewCommand<'_> {
 
 impl Mem {
     #[inline]
-    pub(super) fn record_read(&self, call: Call, command: &mut NewCommand<'_>, area: Area) -> Result<()> {
+    pub(super) fn record_read(
+        &self,
+        call: Call,
+        command: &mut NewCommand<'_>,
+        area: Area,
+    ) -> Result<()> {
         self.share(call).map(|mem| command.add(RecordedUse::Read(mem, area)))
     }
 
     #[inline]
-    pub(super) fn record_write(&self, call: Call, command: &mut NewCommand<'_>, area: Area) -> Result<()> {
+    pub(super) fn record_write(
+        &self,
+        call: Call,
+        command: &mut NewCommand<'_>,
+        area: Area,
+    ) -> Result<()> {
         self.share(call).map(|mem| command.add(RecordedUse::Write(mem, area)))
     }
 
@@ -145,13 +155,23 @@ impl Mem {
 
 /// These have the signatures of the methods of [`Mem`], so that shims call both alike.
 impl<T: Pod, K> Shared<T, K> {
-    pub(super) fn record_read(&self, _: Call, command: &mut NewCommand<'_>, area: Area) -> Result<()> {
+    pub(super) fn record_read(
+        &self,
+        _: Call,
+        command: &mut NewCommand<'_>,
+        area: Area,
+    ) -> Result<()> {
         let claim = Claim { area, writes: false };
         command.add(RecordedUse::Shared(Arc::clone(self.allocation()), claim));
         Ok(())
     }
 
-    pub(super) fn record_write(&self, _: Call, command: &mut NewCommand<'_>, area: Area) -> Result<()> {
+    pub(super) fn record_write(
+        &self,
+        _: Call,
+        command: &mut NewCommand<'_>,
+        area: Area,
+    ) -> Result<()> {
         let claim = Claim { area, writes: true };
         command.add(RecordedUse::Shared(Arc::clone(self.allocation()), claim));
         Ok(())

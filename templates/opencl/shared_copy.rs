@@ -50,14 +50,22 @@ impl<'a, T: Pod, K> Side<'a, T, K> {
 
 impl<'a, T: Pod, K> Part<'a, T, K> {
     /// The source of a copy that is being recorded.
-    pub(super) fn record_read(self, call: Call, command: &mut NewCommand<'_>) -> Result<Located<'a>> {
+    pub(super) fn record_read(
+        self,
+        call: Call,
+        command: &mut NewCommand<'_>,
+    ) -> Result<Located<'a>> {
         let area = self.locate(call)?;
         self.whole().record_read(call, command, area)?;
         Ok(self.without_access(area))
     }
 
     /// The destination of a copy that is being recorded.
-    pub(super) fn record_write(self, call: Call, command: &mut NewCommand<'_>) -> Result<Located<'a>> {
+    pub(super) fn record_write(
+        self,
+        call: Call,
+        command: &mut NewCommand<'_>,
+    ) -> Result<Located<'a>> {
         let area = self.locate(call)?;
         self.whole().record_write(call, command, area)?;
         Ok(self.without_access(area))

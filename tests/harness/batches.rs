@@ -2,7 +2,8 @@
 
 use clbind_opencl::safe::*;
 
-const SOURCE: &str = "kernel void square(global uint *x) { x[get_global_id(0)] *= x[get_global_id(0)]; }";
+const SOURCE: &str =
+    "kernel void square(global uint *x) { x[get_global_id(0)] *= x[get_global_id(0)]; }";
 
 const SHORTAGES: [ErrorCode; 3] = [
     ErrorCode::MEM_OBJECT_ALLOCATION_FAILURE,
@@ -116,7 +117,9 @@ mod tests {
                 None => break,
             }
         }
-        for command in ["clCreateContext", "clBuildProgram", "clSetKernelArg", "clEnqueueReadBuffer"] {
+        for command in
+            ["clCreateContext", "clBuildProgram", "clSetKernelArg", "clEnqueueReadBuffer"]
+        {
             assert!(failed.contains(&command), "{command} is not in {failed:?}");
         }
         Ok(())

@@ -63,7 +63,8 @@ fn a_wait_that_is_failed_has_waited() -> Result<()> {
 fn no_failure_lets_a_number_pass_for_an_image() -> Result<()> {
     let harness = Harness::open()?;
     let context = Context::new(&real_device(&harness)?)?;
-    let program = context.build_source("kernel void k(read_only image2d_t i, sampler_t s) {}", "")?;
+    let program =
+        context.build_source("kernel void k(read_only image2d_t i, sampler_t s) {}", "")?;
     harness.fail("clGetKernelArgInfo", NO_MEMORY);
     for n in 1..=3 {
         let mut kernel = program.create_kernel("k")?;

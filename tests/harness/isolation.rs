@@ -60,7 +60,8 @@ fn commands_of_extensions_reach_their_own_platform_and_their_own_harness() -> Re
         for platform in harness.opencl().platforms()? {
             let device = platform.default_device()?;
             let context = Context::new(&device)?;
-            let queue = context.create_command_queue_with_properties_khr(&device, &Default::default());
+            let queue =
+                context.create_command_queue_with_properties_khr(&device, &Default::default());
             assert_eq!(queue.err().map(|error| error.code()), expected);
         }
         assert_eq!(harness.count("clCreateCommandQueueWithPropertiesKHR"), 3);

@@ -1,5 +1,7 @@
 //! The testing harness, on a real driver and on the stub.
 
+#![allow(deprecated)]
+
 mod batches;
 mod failures;
 mod hiding;

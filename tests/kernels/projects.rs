@@ -4,7 +4,6 @@ use std::fs;
 
 use clbind_tests::{Project, Run, clbind, fixture, repository};
 
-
 /// A package that depends on the generated crate, with the bindings of all fixtures in `src`.
 fn project_with_bindings(name: &str) -> Project {
     let runtime = repository().join("generated");

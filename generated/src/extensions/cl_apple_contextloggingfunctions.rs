@@ -23,6 +23,8 @@ impl ExtensionTable {
         let Some(function) = self.clLogMessagesToSystemLogAPPLE else {
             return;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clLogMessagesToSystemLogAPPLE", function);
         unsafe { function(errstr, private_info, cb, user_data) }
     }
 
@@ -46,6 +48,8 @@ impl ExtensionTable {
         let Some(function) = self.clLogMessagesToStdoutAPPLE else {
             return;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clLogMessagesToStdoutAPPLE", function);
         unsafe { function(errstr, private_info, cb, user_data) }
     }
 
@@ -69,6 +73,8 @@ impl ExtensionTable {
         let Some(function) = self.clLogMessagesToStderrAPPLE else {
             return;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clLogMessagesToStderrAPPLE", function);
         unsafe { function(errstr, private_info, cb, user_data) }
     }
 }

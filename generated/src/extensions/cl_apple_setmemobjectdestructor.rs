@@ -23,6 +23,8 @@ impl ExtensionTable {
         let Some(function) = self.clSetMemObjectDestructorAPPLE else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSetMemObjectDestructorAPPLE", function);
         unsafe { function(memobj, pfn_notify, user_data) }
     }
 }

@@ -30,6 +30,8 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clImportMemoryARM", function);
         unsafe { function(context, flags, properties, memory, size, errcode_ret) }
     }
 }

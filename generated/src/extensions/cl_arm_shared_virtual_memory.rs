@@ -23,6 +23,8 @@ impl ExtensionTable {
         let Some(function) = self.clSVMAllocARM else {
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSVMAllocARM", function);
         unsafe { function(context, flags, size, alignment) }
     }
 
@@ -36,6 +38,8 @@ impl ExtensionTable {
         let Some(function) = self.clSVMFreeARM else {
             return;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSVMFreeARM", function);
         unsafe { function(context, svm_pointer) }
     }
 
@@ -74,6 +78,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueSVMFreeARM else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueSVMFreeARM", function);
         unsafe {
             function(
                 command_queue,
@@ -116,6 +122,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueSVMMemcpyARM else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueSVMMemcpyARM", function);
         unsafe {
             function(
                 command_queue,
@@ -158,6 +166,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueSVMMemFillARM else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueSVMMemFillARM", function);
         unsafe {
             function(
                 command_queue,
@@ -200,6 +210,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueSVMMapARM else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueSVMMapARM", function);
         unsafe {
             function(
                 command_queue,
@@ -236,6 +248,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueSVMUnmapARM else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueSVMUnmapARM", function);
         unsafe {
             function(
                 command_queue,
@@ -265,6 +279,8 @@ impl ExtensionTable {
         let Some(function) = self.clSetKernelArgSVMPointerARM else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSetKernelArgSVMPointerARM", function);
         unsafe { function(kernel, arg_index, arg_value) }
     }
 
@@ -288,6 +304,8 @@ impl ExtensionTable {
         let Some(function) = self.clSetKernelExecInfoARM else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSetKernelExecInfoARM", function);
         unsafe { function(kernel, param_name, param_value_size, param_value) }
     }
 }

@@ -22,6 +22,8 @@ impl ExtensionTable {
         let Some(function) = self.clSetKernelArgDevicePointerEXT else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSetKernelArgDevicePointerEXT", function);
         unsafe { function(kernel, arg_index, arg_value) }
     }
 }

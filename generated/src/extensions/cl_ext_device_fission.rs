@@ -13,6 +13,8 @@ impl ExtensionTable {
         let Some(function) = self.clReleaseDeviceEXT else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clReleaseDeviceEXT", function);
         unsafe { function(device) }
     }
 
@@ -26,6 +28,8 @@ impl ExtensionTable {
         let Some(function) = self.clRetainDeviceEXT else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clRetainDeviceEXT", function);
         unsafe { function(device) }
     }
 
@@ -51,6 +55,8 @@ impl ExtensionTable {
         let Some(function) = self.clCreateSubDevicesEXT else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateSubDevicesEXT", function);
         unsafe { function(in_device, properties, num_entries, out_devices, num_devices) }
     }
 }

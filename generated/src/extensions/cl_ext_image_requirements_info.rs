@@ -34,6 +34,8 @@ impl ExtensionTable {
         let Some(function) = self.clGetImageRequirementsInfoEXT else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetImageRequirementsInfoEXT", function);
         unsafe {
             function(
                 context,

@@ -29,6 +29,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueMigrateMemObjectEXT else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueMigrateMemObjectEXT", function);
         unsafe {
             function(
                 command_queue,

@@ -19,6 +19,8 @@ impl ExtensionTable {
         let Some(function) = self.clCancelCommandsIMG else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCancelCommandsIMG", function);
         unsafe { function(event_list, num_events_in_list) }
     }
 }

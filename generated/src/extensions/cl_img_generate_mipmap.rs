@@ -33,6 +33,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueGenerateMipmapIMG else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueGenerateMipmapIMG", function);
         unsafe {
             function(
                 command_queue,

@@ -27,6 +27,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueAcquireGrallocObjectsIMG else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueAcquireGrallocObjectsIMG", function);
         unsafe {
             function(
                 command_queue,
@@ -63,6 +65,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueReleaseGrallocObjectsIMG else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueReleaseGrallocObjectsIMG", function);
         unsafe {
             function(
                 command_queue,

@@ -28,6 +28,8 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateAcceleratorINTEL", function);
         unsafe {
             function(context, accelerator_type, descriptor_size, descriptor, errcode_ret)
         }
@@ -55,6 +57,8 @@ impl ExtensionTable {
         let Some(function) = self.clGetAcceleratorInfoINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetAcceleratorInfoINTEL", function);
         unsafe {
             function(
                 accelerator,
@@ -79,6 +83,8 @@ impl ExtensionTable {
         let Some(function) = self.clRetainAcceleratorINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clRetainAcceleratorINTEL", function);
         unsafe { function(accelerator) }
     }
 
@@ -95,6 +101,8 @@ impl ExtensionTable {
         let Some(function) = self.clReleaseAcceleratorINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clReleaseAcceleratorINTEL", function);
         unsafe { function(accelerator) }
     }
 }

@@ -30,6 +30,8 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateBufferWithPropertiesINTEL", function);
         unsafe { function(context, properties, flags, size, host_ptr, errcode_ret) }
     }
 }

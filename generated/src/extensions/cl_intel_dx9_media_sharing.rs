@@ -29,6 +29,8 @@ impl ExtensionTable {
         let Some(function) = self.clGetDeviceIDsFromDX9INTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetDeviceIDsFromDX9INTEL", function);
         unsafe {
             function(
                 platform,
@@ -69,6 +71,8 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateFromDX9MediaSurfaceINTEL", function);
         unsafe { function(context, flags, resource, sharedHandle, plane, errcode_ret) }
     }
 
@@ -96,6 +100,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueAcquireDX9ObjectsINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueAcquireDX9ObjectsINTEL", function);
         unsafe {
             function(
                 command_queue,
@@ -132,6 +138,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueReleaseDX9ObjectsINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueReleaseDX9ObjectsINTEL", function);
         unsafe {
             function(
                 command_queue,

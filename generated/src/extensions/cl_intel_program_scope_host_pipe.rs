@@ -33,6 +33,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueReadHostPipeINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueReadHostPipeINTEL", function);
         unsafe {
             function(
                 command_queue,
@@ -78,6 +80,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueWriteHostPipeINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueWriteHostPipeINTEL", function);
         unsafe {
             function(
                 command_queue,

@@ -27,6 +27,10 @@ impl ExtensionTable {
         let Some(function) = self.clGetSupportedD3D10TextureFormatsINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clGetSupportedD3D10TextureFormatsINTEL", function);
         unsafe {
             function(
                 context,

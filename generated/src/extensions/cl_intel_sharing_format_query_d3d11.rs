@@ -29,6 +29,10 @@ impl ExtensionTable {
         let Some(function) = self.clGetSupportedD3D11TextureFormatsINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clGetSupportedD3D11TextureFormatsINTEL", function);
         unsafe {
             function(
                 context,

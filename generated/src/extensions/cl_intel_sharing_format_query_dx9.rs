@@ -29,6 +29,10 @@ impl ExtensionTable {
         let Some(function) = self.clGetSupportedDX9MediaSurfaceFormatsINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clGetSupportedDX9MediaSurfaceFormatsINTEL", function);
         unsafe {
             function(
                 context,

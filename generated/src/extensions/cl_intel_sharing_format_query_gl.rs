@@ -27,6 +27,10 @@ impl ExtensionTable {
         let Some(function) = self.clGetSupportedGLTextureFormatsINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clGetSupportedGLTextureFormatsINTEL", function);
         unsafe {
             function(
                 context,

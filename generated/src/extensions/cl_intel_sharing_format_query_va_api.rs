@@ -29,6 +29,10 @@ impl ExtensionTable {
         let Some(function) = self.clGetSupportedVA_APIMediaSurfaceFormatsINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clGetSupportedVA_APIMediaSurfaceFormatsINTEL", function);
         unsafe {
             function(
                 context,

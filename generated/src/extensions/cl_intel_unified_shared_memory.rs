@@ -28,6 +28,8 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clHostMemAllocINTEL", function);
         unsafe { function(context, properties, size, alignment, errcode_ret) }
     }
 
@@ -58,6 +60,8 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clDeviceMemAllocINTEL", function);
         unsafe { function(context, device, properties, size, alignment, errcode_ret) }
     }
 
@@ -88,6 +92,8 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSharedMemAllocINTEL", function);
         unsafe { function(context, device, properties, size, alignment, errcode_ret) }
     }
 
@@ -105,6 +111,8 @@ impl ExtensionTable {
         let Some(function) = self.clMemFreeINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clMemFreeINTEL", function);
         unsafe { function(context, ptr) }
     }
 
@@ -122,6 +130,8 @@ impl ExtensionTable {
         let Some(function) = self.clMemBlockingFreeINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clMemBlockingFreeINTEL", function);
         unsafe { function(context, ptr) }
     }
 
@@ -149,6 +159,8 @@ impl ExtensionTable {
         let Some(function) = self.clGetMemAllocInfoINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetMemAllocInfoINTEL", function);
         unsafe {
             function(
                 context,
@@ -179,6 +191,8 @@ impl ExtensionTable {
         let Some(function) = self.clSetKernelArgMemPointerINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSetKernelArgMemPointerINTEL", function);
         unsafe { function(kernel, arg_index, arg_value) }
     }
 
@@ -209,6 +223,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueMemsetINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueMemsetINTEL", function);
         unsafe {
             function(
                 command_queue,
@@ -250,6 +266,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueMemFillINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueMemFillINTEL", function);
         unsafe {
             function(
                 command_queue,
@@ -292,6 +310,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueMemcpyINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueMemcpyINTEL", function);
         unsafe {
             function(
                 command_queue,
@@ -332,6 +352,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueMigrateMemINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueMigrateMemINTEL", function);
         unsafe {
             function(
                 command_queue,
@@ -371,6 +393,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueMemAdviseINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueMemAdviseINTEL", function);
         unsafe {
             function(
                 command_queue,

@@ -29,6 +29,10 @@ impl ExtensionTable {
         let Some(function) = self.clGetDeviceIDsFromVA_APIMediaAdapterINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clGetDeviceIDsFromVA_APIMediaAdapterINTEL", function);
         unsafe {
             function(
                 platform,
@@ -67,6 +71,10 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clCreateFromVA_APIMediaSurfaceINTEL", function);
         unsafe { function(context, flags, surface, plane, errcode_ret) }
     }
 
@@ -94,6 +102,10 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueAcquireVA_APIMediaSurfacesINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clEnqueueAcquireVA_APIMediaSurfacesINTEL", function);
         unsafe {
             function(
                 command_queue,
@@ -130,6 +142,10 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueReleaseVA_APIMediaSurfacesINTEL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clEnqueueReleaseVA_APIMediaSurfacesINTEL", function);
         unsafe {
             function(
                 command_queue,

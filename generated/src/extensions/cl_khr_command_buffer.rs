@@ -28,6 +28,8 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateCommandBufferKHR", function);
         unsafe { function(num_queues, queues, properties, errcode_ret) }
     }
 
@@ -46,6 +48,8 @@ impl ExtensionTable {
         let Some(function) = self.clFinalizeCommandBufferKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clFinalizeCommandBufferKHR", function);
         unsafe { function(command_buffer) }
     }
 
@@ -64,6 +68,8 @@ impl ExtensionTable {
         let Some(function) = self.clRetainCommandBufferKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clRetainCommandBufferKHR", function);
         unsafe { function(command_buffer) }
     }
 
@@ -82,6 +88,8 @@ impl ExtensionTable {
         let Some(function) = self.clReleaseCommandBufferKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clReleaseCommandBufferKHR", function);
         unsafe { function(command_buffer) }
     }
 
@@ -111,6 +119,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueCommandBufferKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueCommandBufferKHR", function);
         unsafe {
             function(
                 num_queues,
@@ -151,6 +161,8 @@ impl ExtensionTable {
         let Some(function) = self.clCommandBarrierWithWaitListKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCommandBarrierWithWaitListKHR", function);
         unsafe {
             function(
                 command_buffer,
@@ -202,6 +214,8 @@ impl ExtensionTable {
         let Some(function) = self.clCommandCopyBufferKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCommandCopyBufferKHR", function);
         unsafe {
             function(
                 command_buffer,
@@ -266,6 +280,8 @@ impl ExtensionTable {
         let Some(function) = self.clCommandCopyBufferRectKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCommandCopyBufferRectKHR", function);
         unsafe {
             function(
                 command_buffer,
@@ -326,6 +342,8 @@ impl ExtensionTable {
         let Some(function) = self.clCommandCopyBufferToImageKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCommandCopyBufferToImageKHR", function);
         unsafe {
             function(
                 command_buffer,
@@ -382,6 +400,8 @@ impl ExtensionTable {
         let Some(function) = self.clCommandCopyImageKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCommandCopyImageKHR", function);
         unsafe {
             function(
                 command_buffer,
@@ -438,6 +458,8 @@ impl ExtensionTable {
         let Some(function) = self.clCommandCopyImageToBufferKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCommandCopyImageToBufferKHR", function);
         unsafe {
             function(
                 command_buffer,
@@ -494,6 +516,8 @@ impl ExtensionTable {
         let Some(function) = self.clCommandFillBufferKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCommandFillBufferKHR", function);
         unsafe {
             function(
                 command_buffer,
@@ -548,6 +572,8 @@ impl ExtensionTable {
         let Some(function) = self.clCommandFillImageKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCommandFillImageKHR", function);
         unsafe {
             function(
                 command_buffer,
@@ -603,6 +629,8 @@ impl ExtensionTable {
         let Some(function) = self.clCommandNDRangeKernelKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCommandNDRangeKernelKHR", function);
         unsafe {
             function(
                 command_buffer,
@@ -655,6 +683,8 @@ impl ExtensionTable {
         let Some(function) = self.clCommandSVMMemcpyKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCommandSVMMemcpyKHR", function);
         unsafe {
             function(
                 command_buffer,
@@ -707,6 +737,8 @@ impl ExtensionTable {
         let Some(function) = self.clCommandSVMMemFillKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCommandSVMMemFillKHR", function);
         unsafe {
             function(
                 command_buffer,
@@ -748,6 +780,8 @@ impl ExtensionTable {
         let Some(function) = self.clGetCommandBufferInfoKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetCommandBufferInfoKHR", function);
         unsafe {
             function(
                 command_buffer,

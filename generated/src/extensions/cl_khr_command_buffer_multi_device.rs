@@ -36,6 +36,8 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clRemapCommandBufferKHR", function);
         unsafe {
             function(
                 command_buffer,

@@ -25,6 +25,8 @@ impl ExtensionTable {
         let Some(function) = self.clUpdateMutableCommandsKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clUpdateMutableCommandsKHR", function);
         unsafe { function(command_buffer, num_configs, config_types, configs) }
     }
 
@@ -52,6 +54,8 @@ impl ExtensionTable {
         let Some(function) = self.clGetMutableCommandInfoKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetMutableCommandInfoKHR", function);
         unsafe {
             function(
                 command,

@@ -29,6 +29,10 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clCreateCommandQueueWithPropertiesKHR", function);
         unsafe { function(context, device, properties, errcode_ret) }
     }
 }

@@ -30,6 +30,8 @@ impl ExtensionTable {
         let Some(function) = self.clGetDeviceIDsFromD3D10KHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetDeviceIDsFromD3D10KHR", function);
         unsafe {
             function(
                 platform,
@@ -67,6 +69,8 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateFromD3D10BufferKHR", function);
         unsafe { function(context, flags, resource, errcode_ret) }
     }
 
@@ -96,6 +100,8 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateFromD3D10Texture2DKHR", function);
         unsafe { function(context, flags, resource, subresource, errcode_ret) }
     }
 
@@ -125,6 +131,8 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateFromD3D10Texture3DKHR", function);
         unsafe { function(context, flags, resource, subresource, errcode_ret) }
     }
 
@@ -153,6 +161,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueAcquireD3D10ObjectsKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueAcquireD3D10ObjectsKHR", function);
         unsafe {
             function(
                 command_queue,
@@ -190,6 +200,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueReleaseD3D10ObjectsKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueReleaseD3D10ObjectsKHR", function);
         unsafe {
             function(
                 command_queue,

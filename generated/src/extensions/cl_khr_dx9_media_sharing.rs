@@ -32,6 +32,10 @@ impl ExtensionTable {
         let Some(function) = self.clGetDeviceIDsFromDX9MediaAdapterKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clGetDeviceIDsFromDX9MediaAdapterKHR", function);
         unsafe {
             function(
                 platform,
@@ -74,6 +78,8 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateFromDX9MediaSurfaceKHR", function);
         unsafe {
             function(context, flags, adapter_type, surface_info, plane, errcode_ret)
         }
@@ -104,6 +110,10 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueAcquireDX9MediaSurfacesKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clEnqueueAcquireDX9MediaSurfacesKHR", function);
         unsafe {
             function(
                 command_queue,
@@ -141,6 +151,10 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueReleaseDX9MediaSurfacesKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clEnqueueReleaseDX9MediaSurfacesKHR", function);
         unsafe {
             function(
                 command_queue,

@@ -27,6 +27,8 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateEventFromEGLSyncKHR", function);
         unsafe { function(context, sync, display, errcode_ret) }
     }
 }

@@ -31,6 +31,8 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateFromEGLImageKHR", function);
         unsafe {
             function(context, egldisplay, eglimage, flags, properties, errcode_ret)
         }
@@ -61,6 +63,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueAcquireEGLObjectsKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueAcquireEGLObjectsKHR", function);
         unsafe {
             function(
                 command_queue,
@@ -98,6 +102,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueReleaseEGLObjectsKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueReleaseEGLObjectsKHR", function);
         unsafe {
             function(
                 command_queue,

@@ -28,6 +28,10 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueAcquireExternalMemObjectsKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clEnqueueAcquireExternalMemObjectsKHR", function);
         unsafe {
             function(
                 command_queue,
@@ -65,6 +69,10 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueReleaseExternalMemObjectsKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clEnqueueReleaseExternalMemObjectsKHR", function);
         unsafe {
             function(
                 command_queue,

@@ -28,6 +28,8 @@ impl ExtensionTable {
         let Some(function) = self.clGetSemaphoreHandleForTypeKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetSemaphoreHandleForTypeKHR", function);
         unsafe {
             function(
                 sema_object,

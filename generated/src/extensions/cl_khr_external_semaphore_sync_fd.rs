@@ -22,6 +22,8 @@ impl ExtensionTable {
         let Some(function) = self.clReImportSemaphoreSyncFdKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clReImportSemaphoreSyncFdKHR", function);
         unsafe { function(sema_object, reimport_props, fd) }
     }
 }

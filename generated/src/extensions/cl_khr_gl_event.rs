@@ -25,6 +25,8 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateEventFromGLsyncKHR", function);
         unsafe { function(context, sync, errcode_ret) }
     }
 }

@@ -26,6 +26,8 @@ impl ExtensionTable {
         let Some(function) = self.clGetGLContextInfoKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetGLContextInfoKHR", function);
         unsafe {
             function(
                 properties,

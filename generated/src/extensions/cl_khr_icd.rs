@@ -22,6 +22,8 @@ impl ExtensionTable {
         let Some(function) = self.clIcdGetPlatformIDsKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clIcdGetPlatformIDsKHR", function);
         unsafe { function(num_entries, platforms, num_platforms) }
     }
 
@@ -42,6 +44,10 @@ impl ExtensionTable {
         let Some(function) = self.clIcdGetFunctionAddressForPlatformKHR else {
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clIcdGetFunctionAddressForPlatformKHR", function);
         unsafe { function(platform, func_name) }
     }
 
@@ -62,6 +68,8 @@ impl ExtensionTable {
         let Some(function) = self.clIcdSetPlatformDispatchDataKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clIcdSetPlatformDispatchDataKHR", function);
         unsafe { function(platform, dispatch_data) }
     }
 }

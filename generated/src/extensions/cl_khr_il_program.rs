@@ -29,6 +29,8 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateProgramWithILKHR", function);
         unsafe { function(context, il, length, errcode_ret) }
     }
 }

@@ -25,6 +25,10 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clCreateSemaphoreWithPropertiesKHR", function);
         unsafe { function(context, sema_props, errcode_ret) }
     }
 
@@ -55,6 +59,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueWaitSemaphoresKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueWaitSemaphoresKHR", function);
         unsafe {
             function(
                 command_queue,
@@ -95,6 +101,8 @@ impl ExtensionTable {
         let Some(function) = self.clEnqueueSignalSemaphoresKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueSignalSemaphoresKHR", function);
         unsafe {
             function(
                 command_queue,
@@ -131,6 +139,8 @@ impl ExtensionTable {
         let Some(function) = self.clGetSemaphoreInfoKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetSemaphoreInfoKHR", function);
         unsafe {
             function(
                 sema_object,
@@ -153,6 +163,8 @@ impl ExtensionTable {
         let Some(function) = self.clReleaseSemaphoreKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clReleaseSemaphoreKHR", function);
         unsafe { function(sema_object) }
     }
 
@@ -167,6 +179,8 @@ impl ExtensionTable {
         let Some(function) = self.clRetainSemaphoreKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clRetainSemaphoreKHR", function);
         unsafe { function(sema_object) }
     }
 }

@@ -35,6 +35,8 @@ impl ExtensionTable {
         let Some(function) = self.clGetKernelSubGroupInfoKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetKernelSubGroupInfoKHR", function);
         unsafe {
             function(
                 in_kernel,

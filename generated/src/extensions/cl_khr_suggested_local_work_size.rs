@@ -30,6 +30,10 @@ impl ExtensionTable {
         let Some(function) = self.clGetKernelSuggestedLocalWorkSizeKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clGetKernelSuggestedLocalWorkSizeKHR", function);
         unsafe {
             function(
                 command_queue,

@@ -14,6 +14,8 @@ impl ExtensionTable {
         let Some(function) = self.clTerminateContextKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clTerminateContextKHR", function);
         unsafe { function(context) }
     }
 }

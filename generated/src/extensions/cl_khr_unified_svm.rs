@@ -30,6 +30,8 @@ impl ExtensionTable {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSVMAllocWithPropertiesKHR", function);
         unsafe { function(context, properties, svm_type_index, size, errcode_ret) }
     }
 
@@ -55,6 +57,8 @@ impl ExtensionTable {
         let Some(function) = self.clSVMFreeWithPropertiesKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSVMFreeWithPropertiesKHR", function);
         unsafe { function(context, properties, flags, ptr) }
     }
 
@@ -86,6 +90,8 @@ impl ExtensionTable {
         let Some(function) = self.clGetSVMPointerInfoKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetSVMPointerInfoKHR", function);
         unsafe {
             function(
                 context,
@@ -125,6 +131,8 @@ impl ExtensionTable {
         let Some(function) = self.clGetSVMSuggestedTypeIndexKHR else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetSVMSuggestedTypeIndexKHR", function);
         unsafe {
             function(
                 context,

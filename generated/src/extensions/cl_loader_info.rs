@@ -23,6 +23,8 @@ impl ExtensionTable {
         let Some(function) = self.clGetICDLoaderInfoOCLICD else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetICDLoaderInfoOCLICD", function);
         unsafe {
             function(param_name, param_value_size, param_value, param_value_size_ret)
         }

@@ -23,6 +23,8 @@ impl ExtensionTable {
         let Some(function) = self.clGetLayerInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetLayerInfo", function);
         unsafe {
             function(param_name, param_value_size, param_value, param_value_size_ret)
         }
@@ -48,6 +50,8 @@ impl ExtensionTable {
         let Some(function) = self.clInitLayer else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clInitLayer", function);
         unsafe {
             function(num_entries, target_dispatch, num_entries_ret, layer_dispatch_ret)
         }
@@ -75,6 +79,8 @@ impl ExtensionTable {
         let Some(function) = self.clInitLayerWithProperties else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clInitLayerWithProperties", function);
         unsafe {
             function(
                 num_entries,
@@ -96,6 +102,8 @@ impl ExtensionTable {
         let Some(function) = self.clDeinitLayer else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clDeinitLayer", function);
         unsafe { function() }
     }
 }

@@ -17,6 +17,8 @@ impl ExtensionTable {
         let Some(function) = self.clSetContentSizeBufferPoCL else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSetContentSizeBufferPoCL", function);
         unsafe { function(buffer, content_size_buffer) }
     }
 }

@@ -31,6 +31,8 @@ impl ExtensionTable {
         let Some(function) = self.clGetDeviceImageInfoQCOM else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetDeviceImageInfoQCOM", function);
         unsafe {
             function(
                 device,

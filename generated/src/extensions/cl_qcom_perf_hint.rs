@@ -17,6 +17,8 @@ impl ExtensionTable {
         let Some(function) = self.clSetPerfHintQCOM else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSetPerfHintQCOM", function);
         unsafe { function(context, perf_hint) }
     }
 }

@@ -197,6 +197,8 @@ pub struct Extensions {
     pub clGetSVMPointerInfoKHR: Option<PFN_clGetSVMPointerInfoKHR>,
     #[cfg(feature = "experimental")]
     pub clGetSVMSuggestedTypeIndexKHR: Option<PFN_clGetSVMSuggestedTypeIndexKHR>,
+    #[cfg(feature = "testing")]
+    pub(crate) harness: super::testing::Link,
 }
 
 /// Every field is `Copy`.
@@ -575,6 +577,8 @@ impl Extensions {
                 clGetSVMSuggestedTypeIndexKHR: transmute(
                     per_platform(c"clGetSVMSuggestedTypeIndexKHR"),
                 ),
+                #[cfg(feature = "testing")]
+                harness: super::testing::Link::NONE,
             }
         }
     }

@@ -27,6 +27,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateFromGLBuffer", function);
         unsafe { function(context, flags, bufobj, errcode_ret) }
     }
 
@@ -58,6 +60,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateFromGLTexture", function);
         unsafe { function(context, flags, target, miplevel, texture, errcode_ret) }
     }
 
@@ -85,6 +89,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateFromGLRenderbuffer", function);
         unsafe { function(context, flags, renderbuffer, errcode_ret) }
     }
 
@@ -107,6 +113,8 @@ impl Api {
         let Some(function) = self.clGetGLObjectInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetGLObjectInfo", function);
         unsafe { function(memobj, gl_object_type, gl_object_name) }
     }
 
@@ -133,6 +141,8 @@ impl Api {
         let Some(function) = self.clGetGLTextureInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetGLTextureInfo", function);
         unsafe {
             function(
                 memobj,
@@ -169,6 +179,8 @@ impl Api {
         let Some(function) = self.clEnqueueAcquireGLObjects else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueAcquireGLObjects", function);
         unsafe {
             function(
                 command_queue,
@@ -206,6 +218,8 @@ impl Api {
         let Some(function) = self.clEnqueueReleaseGLObjects else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueReleaseGLObjects", function);
         unsafe {
             function(
                 command_queue,
@@ -247,6 +261,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateFromGLTexture2D", function);
         unsafe { function(context, flags, target, miplevel, texture, errcode_ret) }
     }
 
@@ -279,6 +295,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateFromGLTexture3D", function);
         unsafe { function(context, flags, target, miplevel, texture, errcode_ret) }
     }
 }

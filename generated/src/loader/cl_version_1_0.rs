@@ -24,6 +24,8 @@ impl Api {
         let Some(function) = self.clGetPlatformIDs else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetPlatformIDs", function);
         unsafe { function(num_entries, platforms, num_platforms) }
     }
 
@@ -52,6 +54,8 @@ impl Api {
         let Some(function) = self.clGetPlatformInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetPlatformInfo", function);
         unsafe {
             function(
                 platform,
@@ -88,6 +92,8 @@ impl Api {
         let Some(function) = self.clGetDeviceIDs else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetDeviceIDs", function);
         unsafe { function(platform, device_type, num_entries, devices, num_devices) }
     }
 
@@ -116,6 +122,8 @@ impl Api {
         let Some(function) = self.clGetDeviceInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetDeviceInfo", function);
         unsafe {
             function(
                 device,
@@ -164,6 +172,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateContext", function);
         unsafe {
             function(
                 properties,
@@ -211,6 +221,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateContextFromType", function);
         unsafe { function(properties, device_type, pfn_notify, user_data, errcode_ret) }
     }
 
@@ -227,6 +239,8 @@ impl Api {
         let Some(function) = self.clRetainContext else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clRetainContext", function);
         unsafe { function(context) }
     }
 
@@ -243,6 +257,8 @@ impl Api {
         let Some(function) = self.clReleaseContext else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clReleaseContext", function);
         unsafe { function(context) }
     }
 
@@ -271,6 +287,8 @@ impl Api {
         let Some(function) = self.clGetContextInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetContextInfo", function);
         unsafe {
             function(
                 context,
@@ -298,6 +316,8 @@ impl Api {
         let Some(function) = self.clRetainCommandQueue else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clRetainCommandQueue", function);
         unsafe { function(command_queue) }
     }
 
@@ -317,6 +337,8 @@ impl Api {
         let Some(function) = self.clReleaseCommandQueue else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clReleaseCommandQueue", function);
         unsafe { function(command_queue) }
     }
 
@@ -345,6 +367,8 @@ impl Api {
         let Some(function) = self.clGetCommandQueueInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetCommandQueueInfo", function);
         unsafe {
             function(
                 command_queue,
@@ -384,6 +408,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateBuffer", function);
         unsafe { function(context, flags, size, host_ptr, errcode_ret) }
     }
 
@@ -400,6 +426,8 @@ impl Api {
         let Some(function) = self.clRetainMemObject else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clRetainMemObject", function);
         unsafe { function(memobj) }
     }
 
@@ -417,6 +445,8 @@ impl Api {
         let Some(function) = self.clReleaseMemObject else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clReleaseMemObject", function);
         unsafe { function(memobj) }
     }
 
@@ -447,6 +477,8 @@ impl Api {
         let Some(function) = self.clGetSupportedImageFormats else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetSupportedImageFormats", function);
         unsafe {
             function(
                 context,
@@ -484,6 +516,8 @@ impl Api {
         let Some(function) = self.clGetMemObjectInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetMemObjectInfo", function);
         unsafe {
             function(
                 memobj,
@@ -520,6 +554,8 @@ impl Api {
         let Some(function) = self.clGetImageInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetImageInfo", function);
         unsafe {
             function(
                 image,
@@ -544,6 +580,8 @@ impl Api {
         let Some(function) = self.clRetainSampler else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clRetainSampler", function);
         unsafe { function(sampler) }
     }
 
@@ -560,6 +598,8 @@ impl Api {
         let Some(function) = self.clReleaseSampler else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clReleaseSampler", function);
         unsafe { function(sampler) }
     }
 
@@ -588,6 +628,8 @@ impl Api {
         let Some(function) = self.clGetSamplerInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetSamplerInfo", function);
         unsafe {
             function(
                 sampler,
@@ -627,6 +669,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateProgramWithSource", function);
         unsafe { function(context, count, strings, lengths, errcode_ret) }
     }
 
@@ -662,6 +706,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateProgramWithBinary", function);
         unsafe {
             function(
                 context,
@@ -688,6 +734,8 @@ impl Api {
         let Some(function) = self.clRetainProgram else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clRetainProgram", function);
         unsafe { function(program) }
     }
 
@@ -704,6 +752,8 @@ impl Api {
         let Some(function) = self.clReleaseProgram else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clReleaseProgram", function);
         unsafe { function(program) }
     }
 
@@ -736,6 +786,8 @@ impl Api {
         let Some(function) = self.clBuildProgram else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clBuildProgram", function);
         unsafe {
             function(program, num_devices, device_list, options, pfn_notify, user_data)
         }
@@ -766,6 +818,8 @@ impl Api {
         let Some(function) = self.clGetProgramInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetProgramInfo", function);
         unsafe {
             function(
                 program,
@@ -805,6 +859,8 @@ impl Api {
         let Some(function) = self.clGetProgramBuildInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetProgramBuildInfo", function);
         unsafe {
             function(
                 program,
@@ -841,6 +897,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateKernel", function);
         unsafe { function(program, kernel_name, errcode_ret) }
     }
 
@@ -867,6 +925,8 @@ impl Api {
         let Some(function) = self.clCreateKernelsInProgram else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateKernelsInProgram", function);
         unsafe { function(program, num_kernels, kernels, num_kernels_ret) }
     }
 
@@ -883,6 +943,8 @@ impl Api {
         let Some(function) = self.clRetainKernel else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clRetainKernel", function);
         unsafe { function(kernel) }
     }
 
@@ -899,6 +961,8 @@ impl Api {
         let Some(function) = self.clReleaseKernel else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clReleaseKernel", function);
         unsafe { function(kernel) }
     }
 
@@ -934,6 +998,8 @@ impl Api {
         let Some(function) = self.clSetKernelArg else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSetKernelArg", function);
         unsafe { function(kernel, arg_index, arg_size, arg_value) }
     }
 
@@ -962,6 +1028,8 @@ impl Api {
         let Some(function) = self.clGetKernelInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetKernelInfo", function);
         unsafe {
             function(
                 kernel,
@@ -1000,6 +1068,8 @@ impl Api {
         let Some(function) = self.clGetKernelWorkGroupInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetKernelWorkGroupInfo", function);
         unsafe {
             function(
                 kernel,
@@ -1029,6 +1099,8 @@ impl Api {
         let Some(function) = self.clWaitForEvents else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clWaitForEvents", function);
         unsafe { function(num_events, event_list) }
     }
 
@@ -1057,6 +1129,8 @@ impl Api {
         let Some(function) = self.clGetEventInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetEventInfo", function);
         unsafe {
             function(
                 event,
@@ -1081,6 +1155,8 @@ impl Api {
         let Some(function) = self.clRetainEvent else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clRetainEvent", function);
         unsafe { function(event) }
     }
 
@@ -1097,6 +1173,8 @@ impl Api {
         let Some(function) = self.clReleaseEvent else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clReleaseEvent", function);
         unsafe { function(event) }
     }
 
@@ -1125,6 +1203,8 @@ impl Api {
         let Some(function) = self.clGetEventProfilingInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetEventProfilingInfo", function);
         unsafe {
             function(
                 event,
@@ -1149,6 +1229,8 @@ impl Api {
         let Some(function) = self.clFlush else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clFlush", function);
         unsafe { function(command_queue) }
     }
 
@@ -1165,6 +1247,8 @@ impl Api {
         let Some(function) = self.clFinish else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clFinish", function);
         unsafe { function(command_queue) }
     }
 
@@ -1201,6 +1285,8 @@ impl Api {
         let Some(function) = self.clEnqueueReadBuffer else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueReadBuffer", function);
         unsafe {
             function(
                 command_queue,
@@ -1249,6 +1335,8 @@ impl Api {
         let Some(function) = self.clEnqueueWriteBuffer else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueWriteBuffer", function);
         unsafe {
             function(
                 command_queue,
@@ -1297,6 +1385,8 @@ impl Api {
         let Some(function) = self.clEnqueueCopyBuffer else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueCopyBuffer", function);
         unsafe {
             function(
                 command_queue,
@@ -1349,6 +1439,8 @@ impl Api {
         let Some(function) = self.clEnqueueReadImage else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueReadImage", function);
         unsafe {
             function(
                 command_queue,
@@ -1403,6 +1495,8 @@ impl Api {
         let Some(function) = self.clEnqueueWriteImage else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueWriteImage", function);
         unsafe {
             function(
                 command_queue,
@@ -1453,6 +1547,8 @@ impl Api {
         let Some(function) = self.clEnqueueCopyImage else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueCopyImage", function);
         unsafe {
             function(
                 command_queue,
@@ -1501,6 +1597,8 @@ impl Api {
         let Some(function) = self.clEnqueueCopyImageToBuffer else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueCopyImageToBuffer", function);
         unsafe {
             function(
                 command_queue,
@@ -1549,6 +1647,8 @@ impl Api {
         let Some(function) = self.clEnqueueCopyBufferToImage else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueCopyBufferToImage", function);
         unsafe {
             function(
                 command_queue,
@@ -1602,6 +1702,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueMapBuffer", function);
         unsafe {
             function(
                 command_queue,
@@ -1660,6 +1762,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueMapImage", function);
         unsafe {
             function(
                 command_queue,
@@ -1705,6 +1809,8 @@ impl Api {
         let Some(function) = self.clEnqueueUnmapMemObject else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueUnmapMemObject", function);
         unsafe {
             function(
                 command_queue,
@@ -1759,6 +1865,8 @@ impl Api {
         let Some(function) = self.clEnqueueNDRangeKernel else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueNDRangeKernel", function);
         unsafe {
             function(
                 command_queue,
@@ -1809,6 +1917,8 @@ impl Api {
         let Some(function) = self.clEnqueueNativeKernel else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueNativeKernel", function);
         unsafe {
             function(
                 command_queue,
@@ -1849,6 +1959,8 @@ impl Api {
         let Some(function) = self.clSetCommandQueueProperty else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSetCommandQueueProperty", function);
         unsafe { function(command_queue, properties, enable, old_properties) }
     }
 
@@ -1887,6 +1999,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateImage2D", function);
         unsafe {
             function(
                 context,
@@ -1940,6 +2054,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateImage3D", function);
         unsafe {
             function(
                 context,
@@ -1974,6 +2090,8 @@ impl Api {
         let Some(function) = self.clEnqueueMarker else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueMarker", function);
         unsafe { function(command_queue, event) }
     }
 
@@ -1999,6 +2117,8 @@ impl Api {
         let Some(function) = self.clEnqueueWaitForEvents else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueWaitForEvents", function);
         unsafe { function(command_queue, num_events, event_list) }
     }
 
@@ -2016,6 +2136,8 @@ impl Api {
         let Some(function) = self.clEnqueueBarrier else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueBarrier", function);
         unsafe { function(command_queue) }
     }
 
@@ -2033,6 +2155,8 @@ impl Api {
         let Some(function) = self.clUnloadCompiler else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clUnloadCompiler", function);
         unsafe { function() }
     }
 
@@ -2053,6 +2177,8 @@ impl Api {
         let Some(function) = self.clGetExtensionFunctionAddress else {
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetExtensionFunctionAddress", function);
         unsafe { function(func_name) }
     }
 
@@ -2083,6 +2209,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateCommandQueue", function);
         unsafe { function(context, device, properties, errcode_ret) }
     }
 
@@ -2115,6 +2243,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateSampler", function);
         unsafe {
             function(
                 context,
@@ -2152,6 +2282,8 @@ impl Api {
         let Some(function) = self.clEnqueueTask else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueTask", function);
         unsafe {
             function(
                 command_queue,

@@ -31,6 +31,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateSubBuffer", function);
         unsafe {
             function(buffer, flags, buffer_create_type, buffer_create_info, errcode_ret)
         }
@@ -60,6 +62,8 @@ impl Api {
         let Some(function) = self.clSetMemObjectDestructorCallback else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSetMemObjectDestructorCallback", function);
         unsafe { function(memobj, pfn_notify, user_data) }
     }
 
@@ -83,6 +87,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateUserEvent", function);
         unsafe { function(context, errcode_ret) }
     }
 
@@ -103,6 +109,8 @@ impl Api {
         let Some(function) = self.clSetUserEventStatus else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSetUserEventStatus", function);
         unsafe { function(event, execution_status) }
     }
 
@@ -136,6 +144,8 @@ impl Api {
         let Some(function) = self.clSetEventCallback else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSetEventCallback", function);
         unsafe { function(event, command_exec_callback_type, pfn_notify, user_data) }
     }
 
@@ -182,6 +192,8 @@ impl Api {
         let Some(function) = self.clEnqueueReadBufferRect else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueReadBufferRect", function);
         unsafe {
             function(
                 command_queue,
@@ -245,6 +257,8 @@ impl Api {
         let Some(function) = self.clEnqueueWriteBufferRect else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueWriteBufferRect", function);
         unsafe {
             function(
                 command_queue,
@@ -306,6 +320,8 @@ impl Api {
         let Some(function) = self.clEnqueueCopyBufferRect else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueCopyBufferRect", function);
         unsafe {
             function(
                 command_queue,

@@ -28,6 +28,8 @@ impl Api {
         let Some(function) = self.clCreateSubDevices else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateSubDevices", function);
         unsafe {
             function(in_device, properties, num_devices, out_devices, num_devices_ret)
         }
@@ -46,6 +48,8 @@ impl Api {
         let Some(function) = self.clRetainDevice else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clRetainDevice", function);
         unsafe { function(device) }
     }
 
@@ -62,6 +66,8 @@ impl Api {
         let Some(function) = self.clReleaseDevice else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clReleaseDevice", function);
         unsafe { function(device) }
     }
 
@@ -95,6 +101,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateImage", function);
         unsafe {
             function(context, flags, image_format, image_desc, host_ptr, errcode_ret)
         }
@@ -128,6 +136,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateProgramWithBuiltInKernels", function);
         unsafe { function(context, num_devices, device_list, kernel_names, errcode_ret) }
     }
 
@@ -168,6 +178,8 @@ impl Api {
         let Some(function) = self.clCompileProgram else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCompileProgram", function);
         unsafe {
             function(
                 program,
@@ -221,6 +233,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clLinkProgram", function);
         unsafe {
             function(
                 context,
@@ -249,6 +263,8 @@ impl Api {
         let Some(function) = self.clUnloadPlatformCompiler else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clUnloadPlatformCompiler", function);
         unsafe { function(platform) }
     }
 
@@ -279,6 +295,8 @@ impl Api {
         let Some(function) = self.clGetKernelArgInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetKernelArgInfo", function);
         unsafe {
             function(
                 kernel,
@@ -324,6 +342,8 @@ impl Api {
         let Some(function) = self.clEnqueueFillBuffer else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueFillBuffer", function);
         unsafe {
             function(
                 command_queue,
@@ -370,6 +390,8 @@ impl Api {
         let Some(function) = self.clEnqueueFillImage else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueFillImage", function);
         unsafe {
             function(
                 command_queue,
@@ -413,6 +435,8 @@ impl Api {
         let Some(function) = self.clEnqueueMigrateMemObjects else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueMigrateMemObjects", function);
         unsafe {
             function(
                 command_queue,
@@ -450,6 +474,8 @@ impl Api {
         let Some(function) = self.clEnqueueMarkerWithWaitList else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueMarkerWithWaitList", function);
         unsafe {
             function(command_queue, num_events_in_wait_list, event_wait_list, event)
         }
@@ -479,6 +505,8 @@ impl Api {
         let Some(function) = self.clEnqueueBarrierWithWaitList else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueBarrierWithWaitList", function);
         unsafe {
             function(command_queue, num_events_in_wait_list, event_wait_list, event)
         }
@@ -504,6 +532,10 @@ impl Api {
         let Some(function) = self.clGetExtensionFunctionAddressForPlatform else {
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clGetExtensionFunctionAddressForPlatform", function);
         unsafe { function(platform, func_name) }
     }
 }

@@ -29,6 +29,10 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clCreateCommandQueueWithProperties", function);
         unsafe { function(context, device, properties, errcode_ret) }
     }
 
@@ -62,6 +66,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreatePipe", function);
         unsafe {
             function(
                 context,
@@ -99,6 +105,8 @@ impl Api {
         let Some(function) = self.clGetPipeInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetPipeInfo", function);
         unsafe {
             function(
                 pipe,
@@ -134,6 +142,8 @@ impl Api {
         let Some(function) = self.clSVMAlloc else {
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSVMAlloc", function);
         unsafe { function(context, flags, size, alignment) }
     }
 
@@ -152,6 +162,8 @@ impl Api {
         let Some(function) = self.clSVMFree else {
             return;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSVMFree", function);
         unsafe { function(context, svm_pointer) }
     }
 
@@ -179,6 +191,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateSamplerWithProperties", function);
         unsafe { function(context, sampler_properties, errcode_ret) }
     }
 
@@ -203,6 +217,8 @@ impl Api {
         let Some(function) = self.clSetKernelArgSVMPointer else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSetKernelArgSVMPointer", function);
         unsafe { function(kernel, arg_index, arg_value) }
     }
 
@@ -230,6 +246,8 @@ impl Api {
         let Some(function) = self.clSetKernelExecInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSetKernelExecInfo", function);
         unsafe { function(kernel, param_name, param_value_size, param_value) }
     }
 
@@ -271,6 +289,8 @@ impl Api {
         let Some(function) = self.clEnqueueSVMFree else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueSVMFree", function);
         unsafe {
             function(
                 command_queue,
@@ -316,6 +336,8 @@ impl Api {
         let Some(function) = self.clEnqueueSVMMemcpy else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueSVMMemcpy", function);
         unsafe {
             function(
                 command_queue,
@@ -361,6 +383,8 @@ impl Api {
         let Some(function) = self.clEnqueueSVMMemFill else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueSVMMemFill", function);
         unsafe {
             function(
                 command_queue,
@@ -406,6 +430,8 @@ impl Api {
         let Some(function) = self.clEnqueueSVMMap else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueSVMMap", function);
         unsafe {
             function(
                 command_queue,
@@ -445,6 +471,8 @@ impl Api {
         let Some(function) = self.clEnqueueSVMUnmap else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueSVMUnmap", function);
         unsafe {
             function(
                 command_queue,

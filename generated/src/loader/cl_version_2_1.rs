@@ -24,6 +24,8 @@ impl Api {
         let Some(function) = self.clSetDefaultDeviceCommandQueue else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSetDefaultDeviceCommandQueue", function);
         unsafe { function(context, device, command_queue) }
     }
 
@@ -48,6 +50,8 @@ impl Api {
         let Some(function) = self.clGetDeviceAndHostTimer else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetDeviceAndHostTimer", function);
         unsafe { function(device, device_timestamp, host_timestamp) }
     }
 
@@ -68,6 +72,8 @@ impl Api {
         let Some(function) = self.clGetHostTimer else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetHostTimer", function);
         unsafe { function(device, host_timestamp) }
     }
 
@@ -97,6 +103,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateProgramWithIL", function);
         unsafe { function(context, il, length, errcode_ret) }
     }
 
@@ -120,6 +128,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCloneKernel", function);
         unsafe { function(source_kernel, errcode_ret) }
     }
 
@@ -154,6 +164,8 @@ impl Api {
         let Some(function) = self.clGetKernelSubGroupInfo else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetKernelSubGroupInfo", function);
         unsafe {
             function(
                 kernel,
@@ -200,6 +212,8 @@ impl Api {
         let Some(function) = self.clEnqueueSVMMigrateMem else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clEnqueueSVMMigrateMem", function);
         unsafe {
             function(
                 command_queue,

@@ -27,6 +27,8 @@ impl Api {
         let Some(function) = self.clSetProgramReleaseCallback else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSetProgramReleaseCallback", function);
         unsafe { function(program, pfn_notify, user_data) }
     }
 
@@ -53,6 +55,10 @@ impl Api {
         let Some(function) = self.clSetProgramSpecializationConstant else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self
+            .harness
+            .watch("clSetProgramSpecializationConstant", function);
         unsafe { function(program, spec_id, spec_size, spec_value) }
     }
 }

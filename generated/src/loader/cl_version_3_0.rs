@@ -26,6 +26,8 @@ impl Api {
         let Some(function) = self.clSetContextDestructorCallback else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clSetContextDestructorCallback", function);
         unsafe { function(context, pfn_notify, user_data) }
     }
 
@@ -59,6 +61,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateBufferWithProperties", function);
         unsafe { function(context, properties, flags, size, host_ptr, errcode_ret) }
     }
 
@@ -94,6 +98,8 @@ impl Api {
             }
             return core::ptr::null_mut();
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clCreateImageWithProperties", function);
         unsafe {
             function(
                 context,

@@ -30,6 +30,8 @@ impl Api {
         let Some(function) = self.clGetKernelSuggestedLocalWorkSize else {
             return CL_INVALID_OPERATION;
         };
+        #[cfg(feature = "testing")]
+        let function = self.harness.watch("clGetKernelSuggestedLocalWorkSize", function);
         unsafe {
             function(
                 command_queue,

@@ -329,6 +329,8 @@ pub struct Api {
     pub clGetSVMPointerInfoKHR: Option<PFN_clGetSVMPointerInfoKHR>,
     #[cfg(feature = "experimental")]
     pub clGetSVMSuggestedTypeIndexKHR: Option<PFN_clGetSVMSuggestedTypeIndexKHR>,
+    #[cfg(feature = "testing")]
+    pub(crate) harness: super::testing::Link,
 }
 
 /// Every field is `Copy`.
@@ -669,6 +671,8 @@ impl Api {
             clGetSVMPointerInfoKHR: None,
             #[cfg(feature = "experimental")]
             clGetSVMSuggestedTypeIndexKHR: None,
+            #[cfg(feature = "testing")]
+            harness: super::testing::Link::NONE,
         }
     }
 
@@ -683,7 +687,13 @@ impl Api {
         let per_platform = &mut |name: &CStr| unsafe {
             self.clGetExtensionFunctionAddressForPlatform(platform, name.as_ptr())
         };
-        unsafe { Self::load(exported, per_platform) }
+        let table = unsafe { Self::load(exported, per_platform) };
+        #[cfg(feature = "testing")]
+        let table = Self {
+            harness: self.harness,
+            ..table
+        };
+        table
     }
 
     /// Whether the table has a pointer for this C name. That does not prove that a driver
@@ -1778,6 +1788,8 @@ impl Api {
                 clGetSVMSuggestedTypeIndexKHR: transmute(
                     per_platform(c"clGetSVMSuggestedTypeIndexKHR"),
                 ),
+                #[cfg(feature = "testing")]
+                harness: super::testing::Link::NONE,
             }
         }
     }

@@ -30,25 +30,25 @@ impl CommandType {
     #[doc(alias = "CL_COMMAND_SVM_FREE_ARM")]
     pub const SVM_FREE_ARM: Self = Self(sys::CL_COMMAND_SVM_FREE_ARM);
 
-    /// The event comes from [`Queue::svm_memcpy_arm`].
+    /// The event comes from [`Queue::copy_svm_arm`].
     ///
     /// `CL_COMMAND_SVM_MEMCPY_ARM`, from `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_COMMAND_SVM_MEMCPY_ARM")]
     pub const SVM_MEMCPY_ARM: Self = Self(sys::CL_COMMAND_SVM_MEMCPY_ARM);
 
-    /// The event comes from [`Queue::svm_mem_fill_arm`].
+    /// The event comes from [`Queue::fill_svm_arm`].
     ///
     /// `CL_COMMAND_SVM_MEMFILL_ARM`, from `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_COMMAND_SVM_MEMFILL_ARM")]
     pub const SVM_MEMFILL_ARM: Self = Self(sys::CL_COMMAND_SVM_MEMFILL_ARM);
 
-    /// The event comes from [`Queue::svm_map_arm`].
+    /// The event comes from [`Queue::map_svm_arm`].
     ///
     /// `CL_COMMAND_SVM_MAP_ARM`, from `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_COMMAND_SVM_MAP_ARM")]
     pub const SVM_MAP_ARM: Self = Self(sys::CL_COMMAND_SVM_MAP_ARM);
 
-    /// The event comes from [`Queue::svm_unmap_arm`].
+    /// The event comes from [`Mapping::unmap`].
     ///
     /// `CL_COMMAND_SVM_UNMAP_ARM`, from `cl_arm_shared_virtual_memory`.
     #[doc(alias = "CL_COMMAND_SVM_UNMAP_ARM")]

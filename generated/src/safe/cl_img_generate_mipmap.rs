@@ -14,7 +14,7 @@ integer_reply!(MipmapFilterModeImg, sys::cl_mipmap_filter_mode_img);
 
 /// # `cl_img_generate_mipmap`
 impl CommandType {
-    /// The event comes from [`Queue::generate_mipmap_img`].
+    /// The event comes from [`Queue::generate_mipmap_levels_img`].
     ///
     /// `CL_COMMAND_GENERATE_MIPMAP_IMG`, from `cl_img_generate_mipmap`.
     #[doc(alias = "CL_COMMAND_GENERATE_MIPMAP_IMG")]

@@ -4,13 +4,13 @@
 
 /// # `cl_intel_program_scope_host_pipe`
 impl CommandType {
-    /// The event comes from [`Queue::read_host_pipe_intel`].
+    /// The event comes from [`Queue::read_from_host_pipe_intel`].
     ///
     /// `CL_COMMAND_READ_HOST_PIPE_INTEL`, from `cl_intel_program_scope_host_pipe`.
     #[doc(alias = "CL_COMMAND_READ_HOST_PIPE_INTEL")]
     pub const READ_HOST_PIPE_INTEL: Self = Self(sys::CL_COMMAND_READ_HOST_PIPE_INTEL);
 
-    /// The event comes from [`Queue::write_host_pipe_intel`].
+    /// The event comes from [`Queue::write_to_host_pipe_intel`].
     ///
     /// `CL_COMMAND_WRITE_HOST_PIPE_INTEL`, from `cl_intel_program_scope_host_pipe`.
     #[doc(alias = "CL_COMMAND_WRITE_HOST_PIPE_INTEL")]

@@ -34,9 +34,10 @@ integer_reply!(
 #[derive(Clone)]
 pub struct CommandBufferKhr {
     handle: Owned<sys::_cl_command_buffer_khr>,
+    recording: Arc<Recording>,
 }
 
-plain_object!(CommandBufferKhr, sys::_cl_command_buffer_khr);
+recording_object!(CommandBufferKhr, sys::_cl_command_buffer_khr);
 
 impl Counted for sys::_cl_command_buffer_khr {
     #[inline]
@@ -222,7 +223,8 @@ impl CommandBufferKhr {
                 "clFinalizeCommandBufferKHR",
                 api.clFinalizeCommandBufferKHR.is_some(),
             )?;
-        // SAFETY: the handles are live.
+        let _using_command_buffer = self.recording.exclusive(call)?;
+        // SAFETY: no other thread is changing the recording.
         let code = unsafe { api.clFinalizeCommandBufferKHR(self.as_raw()) };
         call.check(code)
     }
@@ -249,7 +251,8 @@ impl CommandBufferKhr {
     /// # Safety
     ///
     /// Until the commands have finished, the host must have no view of the memory that they
-    /// use, and shared memory that they use must stay allocated.
+    /// use, and shared memory that they use must stay allocated. Unless the command buffer was
+    /// made for simultaneous use, no other submission of it may run at the same time.
     #[doc(alias = "clEnqueueCommandBufferKHR")]
     #[inline]
     pub unsafe fn enqueue(
@@ -280,6 +283,70 @@ impl CommandBufferKhr {
         };
         // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
+    }
+
+    /// Enqueues the recorded commands, on their own queues if none is given.
+    ///
+    /// They follow earlier submissions, and are refused while a mapping conflicts with one of
+    /// them.
+    ///
+    /// `clEnqueueCommandBufferKHR`, from `cl_khr_command_buffer` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clEnqueueCommandBufferKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform.
+    /// * [`ErrorKind::InUse`] if a mapping or another thread is using the memory.
+    /// * [`ErrorKind::Driver`] with `CL_INVALID_COMMAND_BUFFER_KHR`,
+    ///   [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   `CL_INCOMPATIBLE_COMMAND_QUEUE_KHR`, [`INVALID_DEVICE`](ErrorCode::INVALID_DEVICE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES),
+    ///   [`INVALID_EVENT_WAIT_LIST`](ErrorCode::INVALID_EVENT_WAIT_LIST), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
+    #[doc(alias = "clEnqueueCommandBufferKHR")]
+    #[inline]
+    pub fn submit(&self, queues: &[&Queue], wait_list: &[&Event]) -> Result<Event> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call(
+                "clEnqueueCommandBufferKHR",
+                api.clEnqueueCommandBufferKHR.is_some(),
+            )?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let raw_queues = call.objects(queues)?;
+        let using_command_buffer = self.recording.submission(call)?;
+        let using_memory_of_command_buffer = using_command_buffer.access(call)?;
+        let raw_wait_list = call
+            .behind_earlier(
+                &raw_wait_list,
+                &[&using_command_buffer, &using_memory_of_command_buffer],
+            )?;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and it follows earlier submissions and has the right to its
+        // memory.
+        let code = unsafe {
+            api.clEnqueueCommandBufferKHR(
+                raw_queues.count(),
+                raw_queues.as_ptr().cast_mut(),
+                self.as_raw(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe {
+            call.enqueued(
+                code,
+                event,
+                &[&using_command_buffer, &using_memory_of_command_buffer],
+            )
+        }
     }
 
     /// Records a barrier, and gives its sync point.
@@ -392,6 +459,9 @@ impl CommandBufferKhr {
                 dst_buffer,
                 Some(area_of_dst_buffer),
             )?;
+        let mut recorded = self.recording.begin(call)?;
+        src_buffer.record_write(call, &mut recorded, area_of_src_buffer)?;
+        dst_buffer.record_write(call, &mut recorded, area_of_dst_buffer)?;
         let mut sync_point = Default::default();
         // SAFETY: the bounds were checked, the properties are terminated, each list has the length
         // that is passed, the handles are live, and each pointer is to one value.
@@ -412,6 +482,7 @@ impl CommandBufferKhr {
             )
         };
         call.check(code)?;
+        recorded.keep();
         Ok(sync_point)
     }
 
@@ -466,6 +537,9 @@ impl CommandBufferKhr {
         let dst_rect = call.rect::<T>(dst_rect, region, dst_buffer.byte_len())?;
         src_buffer
             .keep_apart(call, Some(src_rect.area()), dst_buffer, Some(dst_rect.area()))?;
+        let mut recorded = self.recording.begin(call)?;
+        src_buffer.record_write(call, &mut recorded, src_rect.area())?;
+        dst_buffer.record_write(call, &mut recorded, dst_rect.area())?;
         let mut sync_point = Default::default();
         // SAFETY: the bounds were checked, the properties are terminated, each list has the length
         // that is passed, the handles are live, and each pointer is to one value.
@@ -490,6 +564,7 @@ impl CommandBufferKhr {
             )
         };
         call.check(code)?;
+        recorded.keep();
         Ok(sync_point)
     }
 
@@ -554,6 +629,9 @@ impl CommandBufferKhr {
                 dst_image,
                 Some(dst_origin.area()),
             )?;
+        let mut recorded = self.recording.begin(call)?;
+        src_buffer.record_write(call, &mut recorded, area_of_src_buffer)?;
+        dst_image.record_write(call, &mut recorded, dst_origin.area())?;
         let mut sync_point = Default::default();
         // SAFETY: the bounds were checked, the properties are terminated, each list has the length
         // that is passed, the handles are live, and each pointer is to one value.
@@ -574,6 +652,7 @@ impl CommandBufferKhr {
             )
         };
         call.check(code)?;
+        recorded.keep();
         Ok(sync_point)
     }
 
@@ -635,6 +714,9 @@ impl CommandBufferKhr {
                 dst_image,
                 Some(dst_origin.area()),
             )?;
+        let mut recorded = self.recording.begin(call)?;
+        src_image.record_write(call, &mut recorded, src_origin.area())?;
+        dst_image.record_write(call, &mut recorded, dst_origin.area())?;
         let mut sync_point = Default::default();
         // SAFETY: the bounds were checked, the properties are terminated, each list has the length
         // that is passed, the handles are live, and each pointer is to one value.
@@ -655,6 +737,7 @@ impl CommandBufferKhr {
             )
         };
         call.check(code)?;
+        recorded.keep();
         Ok(sync_point)
     }
 
@@ -719,6 +802,9 @@ impl CommandBufferKhr {
                 dst_buffer,
                 Some(area_of_dst_buffer),
             )?;
+        let mut recorded = self.recording.begin(call)?;
+        src_image.record_write(call, &mut recorded, src_origin.area())?;
+        dst_buffer.record_write(call, &mut recorded, area_of_dst_buffer)?;
         let mut sync_point = Default::default();
         // SAFETY: the bounds were checked, the properties are terminated, each list has the length
         // that is passed, the handles are live, and each pointer is to one value.
@@ -739,6 +825,7 @@ impl CommandBufferKhr {
             )
         };
         call.check(code)?;
+        recorded.keep();
         Ok(sync_point)
     }
 
@@ -785,6 +872,8 @@ impl CommandBufferKhr {
         let raw_command_queue = call.optional(command_queue)?;
         let raw_buffer = call.object(buffer)?;
         let area_of_buffer = call.range::<T>(range, buffer.len())?;
+        let mut recorded = self.recording.begin(call)?;
+        buffer.record_write(call, &mut recorded, area_of_buffer)?;
         let mut sync_point = Default::default();
         // SAFETY: the driver copies the pattern, the bounds were checked, the properties are
         // terminated, each list has the length that is passed, the handles are live, and each
@@ -806,6 +895,7 @@ impl CommandBufferKhr {
             )
         };
         call.check(code)?;
+        recorded.keep();
         Ok(sync_point)
     }
 
@@ -856,6 +946,8 @@ impl CommandBufferKhr {
         let raw_image = call.object(image)?;
         let fill_color: Color = fill_color.into();
         let origin = image.place(call, origin, region)?;
+        let mut recorded = self.recording.begin(call)?;
+        image.record_write(call, &mut recorded, origin.area())?;
         let mut sync_point = Default::default();
         // SAFETY: the bounds were checked, the driver copies the pattern, the properties are
         // terminated, each list has the length that is passed, the handles are live, and each
@@ -876,6 +968,7 @@ impl CommandBufferKhr {
             )
         };
         call.check(code)?;
+        recorded.keep();
         Ok(sync_point)
     }
 
@@ -910,8 +1003,8 @@ impl CommandBufferKhr {
     ///
     /// # Safety
     ///
-    /// The kernel must be as `Queue::launch` requires, whenever the command buffer runs. The
-    /// handle may be null.
+    /// The kernel must be as `Queue::launch` requires, whenever the command buffer or a copy of
+    /// it runs. The handle may be null.
     ///
     /// Nothing checks `mutable_handle`. Each must be as `clCommandNDRangeKernelKHR` requires,
     /// for as long as the driver uses it.
@@ -984,8 +1077,8 @@ impl CommandBufferKhr {
     ///
     /// # Safety
     ///
-    /// The memory must be valid, and have no view on the host, whenever the command buffer
-    /// runs.
+    /// The memory must be valid, and have no view on the host, whenever the command buffer or a
+    /// copy of it runs.
     ///
     /// Nothing checks `dst_ptr`, `src_ptr`. Each must be as `clCommandSVMMemcpyKHR` requires,
     /// for as long as the driver uses it.
@@ -1032,6 +1125,71 @@ impl CommandBufferKhr {
         Ok(sync_point)
     }
 
+    /// Records a copy between two ranges of shared virtual memory, of the same length.
+    ///
+    /// `clCommandSVMMemcpyKHR`, from `cl_khr_command_buffer` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandSVMMemcpyKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer`.
+    /// * [`ErrorKind::Refused`] if the two sides are empty, overlap, differ in length or are from
+    ///   another context, if `properties` has a value that safe code may not pass, or if an
+    ///   argument is from another context or platform.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT), `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`,
+    ///   `CL_INVALID_COMMAND_BUFFER_KHR`, [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`](ErrorCode::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+    ///   [`MEM_COPY_OVERLAP`](ErrorCode::MEM_COPY_OVERLAP),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
+    #[doc(alias = "clCommandSVMMemcpyKHR")]
+    #[inline]
+    pub fn command_copy_svm<'a, T: Pod>(
+        &self,
+        command_queue: Option<&Queue>,
+        properties: &CommandPropertiesKhr,
+        dst_ptr: impl Into<Part<'a, T, SvmKind>>,
+        src_ptr: impl Into<Part<'a, T, SvmKind>>,
+        sync_point_wait_list: &[u32],
+    ) -> Result<u32> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call(
+                "clCommandSVMMemcpyKHR",
+                api.clCommandSVMMemcpyKHR.is_some(),
+            )?;
+        let properties = properties.terminated(call)?;
+        let num_sync_points_in_wait_list = call.count(sync_point_wait_list.len())?;
+        let raw_command_queue = call.optional(command_queue)?;
+        let mut recorded = self.recording.begin(call)?;
+        let dst_ptr = dst_ptr.into().record_write(call, &mut recorded)?;
+        let src_ptr = src_ptr.into().record_read(call, &mut recorded)?;
+        let mut sync_point = Default::default();
+        let size = dst_ptr.size_from(call, &src_ptr)?;
+        // SAFETY: the recording keeps both allocations, the properties are terminated, each list
+        // has the length that is passed, the handles are live, and each pointer is to one value.
+        let code = unsafe {
+            api.clCommandSVMMemcpyKHR(
+                self.as_raw(),
+                raw_command_queue,
+                list_pointer(&properties),
+                dst_ptr.start(),
+                src_ptr.start(),
+                size,
+                num_sync_points_in_wait_list,
+                list_pointer(sync_point_wait_list).cast(),
+                &mut sync_point,
+                ptr::null_mut(),
+            )
+        };
+        call.check(code)?;
+        recorded.keep();
+        Ok(sync_point)
+    }
+
     /// Records filling raw shared virtual memory with a pattern of bytes.
     ///
     /// `clCommandSVMMemFillKHR`, from `cl_khr_command_buffer` (experimental).
@@ -1051,8 +1209,8 @@ impl CommandBufferKhr {
     ///
     /// # Safety
     ///
-    /// The memory must be valid, and have no view on the host, whenever the command buffer
-    /// runs.
+    /// The memory must be valid, and have no view on the host, whenever the command buffer or a
+    /// copy of it runs.
     ///
     /// Nothing checks `svm_ptr`. Each must be as `clCommandSVMMemFillKHR` requires, for as long
     /// as the driver uses it.
@@ -1097,6 +1255,71 @@ impl CommandBufferKhr {
             )
         };
         call.check(code)?;
+        Ok(sync_point)
+    }
+
+    /// Records setting a range of shared virtual memory to one value.
+    ///
+    /// `clCommandSVMMemFillKHR`, from `cl_khr_command_buffer` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clCommandSVMMemFillKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer`.
+    /// * [`ErrorKind::Refused`] if the memory is from another context or the range does not lie
+    ///   within it, if `properties` has a value that safe code may not pass, or if an argument is
+    ///   from another context or platform.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT), `CL_INVALID_SYNC_POINT_WAIT_LIST_KHR`,
+    ///   `CL_INVALID_COMMAND_BUFFER_KHR`, [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
+    #[doc(alias = "clCommandSVMMemFillKHR")]
+    #[inline]
+    pub fn command_fill_svm<T: Pod>(
+        &self,
+        command_queue: Option<&Queue>,
+        properties: &CommandPropertiesKhr,
+        svm_ptr: &Svm<T>,
+        pattern: T,
+        range: impl RangeBounds<usize>,
+        sync_point_wait_list: &[u32],
+    ) -> Result<u32> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call(
+                "clCommandSVMMemFillKHR",
+                api.clCommandSVMMemFillKHR.is_some(),
+            )?;
+        let properties = properties.terminated(call)?;
+        let num_sync_points_in_wait_list = call.count(sync_point_wait_list.len())?;
+        let raw_command_queue = call.optional(command_queue)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        let mut recorded = self.recording.begin(call)?;
+        svm_ptr.record_write(call, &mut recorded, area_of_svm_ptr)?;
+        let mut sync_point = Default::default();
+        // SAFETY: the driver copies the pattern, the bounds were checked, the properties are
+        // terminated, each list has the length that is passed, the handles are live, and each
+        // pointer is to one value.
+        let code = unsafe {
+            api.clCommandSVMMemFillKHR(
+                self.as_raw(),
+                raw_command_queue,
+                list_pointer(&properties),
+                svm_ptr.start_of(area_of_svm_ptr),
+                ptr::from_ref(&pattern).cast(),
+                size_of::<T>(),
+                area_of_svm_ptr.size(),
+                num_sync_points_in_wait_list,
+                list_pointer(sync_point_wait_list).cast(),
+                &mut sync_point,
+                ptr::null_mut(),
+            )
+        };
+        call.check(code)?;
+        recorded.keep();
         Ok(sync_point)
     }
 
@@ -1367,6 +1590,6 @@ impl Platform {
             )
         };
         // SAFETY: on success, the result is a new object, and ours to release.
-        unsafe { call.created(code, result) }
+        CommandBufferKhr::empty(unsafe { call.owned(code, result)? })
     }
 }

@@ -94,6 +94,55 @@ impl CommandBufferKhr {
         // SAFETY: on success, the result is a new object, and ours to release.
         self.derive(unsafe { call.owned(code, result)? })
     }
+
+    /// Copies the command buffer for other queues, without handles to its commands.
+    ///
+    /// `clRemapCommandBufferKHR`, from `cl_khr_command_buffer_multi_device` (experimental).
+    /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clRemapCommandBufferKHR.html)
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_khr_command_buffer_multi_device`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform.
+    /// * [`ErrorKind::Driver`] with `CL_INVALID_COMMAND_BUFFER_KHR`,
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    ///   [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
+    #[doc(alias = "clRemapCommandBufferKHR")]
+    #[inline]
+    pub fn copy_for_queues(
+        &self,
+        automatic: bool,
+        queues: &[&Queue],
+    ) -> Result<CommandBufferKhr> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call(
+                "clRemapCommandBufferKHR",
+                api.clRemapCommandBufferKHR.is_some(),
+            )?;
+        let raw_queues = call.objects(queues)?;
+        let mut code = 0;
+        // SAFETY: the handles are live.
+        let result = unsafe {
+            api.clRemapCommandBufferKHR(
+                self.as_raw(),
+                automatic.into(),
+                raw_queues.count(),
+                raw_queues.as_ptr(),
+                Default::default(),
+                ptr::null(),
+                ptr::null_mut(),
+                &mut code,
+            )
+        };
+        // SAFETY: on success, the result is a new object, and ours to release.
+        self.derive(unsafe { call.owned(code, result)? })
+    }
 }
 
 /// # `cl_khr_command_buffer_multi_device`

@@ -292,7 +292,8 @@ impl Platform {
     ///
     /// # Safety
     ///
-    /// The command must be of a live command buffer of this platform.
+    /// The command must be of a live command buffer of this platform. A command buffer that
+    /// this gives is as one from `from_raw`.
     ///
     /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
     /// long as the driver uses it.
@@ -322,7 +323,8 @@ impl Platform {
     ///
     /// # Safety
     ///
-    /// The command must be of a live command buffer of this platform.
+    /// The command must be of a live command buffer of this platform. A command buffer that
+    /// this gives is as one from `from_raw`.
     ///
     /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
     /// long as the driver uses it.
@@ -353,7 +355,8 @@ impl Platform {
     ///
     /// # Safety
     ///
-    /// The command must be of a live command buffer of this platform.
+    /// The command must be of a live command buffer of this platform. A command buffer that
+    /// this gives is as one from `from_raw`.
     ///
     /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
     /// long as the driver uses it.
@@ -383,7 +386,8 @@ impl Platform {
     ///
     /// # Safety
     ///
-    /// The command must be of a live command buffer of this platform.
+    /// The command must be of a live command buffer of this platform. A command buffer that
+    /// this gives is as one from `from_raw`.
     ///
     /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
     /// long as the driver uses it.
@@ -413,7 +417,8 @@ impl Platform {
     ///
     /// # Safety
     ///
-    /// The command must be of a live command buffer of this platform.
+    /// The command must be of a live command buffer of this platform. A command buffer that
+    /// this gives is as one from `from_raw`.
     ///
     /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
     /// long as the driver uses it.
@@ -443,7 +448,8 @@ impl Platform {
     ///
     /// # Safety
     ///
-    /// The command must be of a live command buffer of this platform.
+    /// The command must be of a live command buffer of this platform. A command buffer that
+    /// this gives is as one from `from_raw`.
     ///
     /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
     /// long as the driver uses it.
@@ -473,7 +479,8 @@ impl Platform {
     ///
     /// # Safety
     ///
-    /// The command must be of a live command buffer of this platform.
+    /// The command must be of a live command buffer of this platform. A command buffer that
+    /// this gives is as one from `from_raw`.
     ///
     /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
     /// long as the driver uses it.
@@ -503,7 +510,8 @@ impl Platform {
     ///
     /// # Safety
     ///
-    /// The command must be of a live command buffer of this platform.
+    /// The command must be of a live command buffer of this platform. A command buffer that
+    /// this gives is as one from `from_raw`.
     ///
     /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
     /// long as the driver uses it.
@@ -533,7 +541,8 @@ impl Platform {
     ///
     /// # Safety
     ///
-    /// The command must be of a live command buffer of this platform.
+    /// The command must be of a live command buffer of this platform. A command buffer that
+    /// this gives is as one from `from_raw`.
     ///
     /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
     /// long as the driver uses it.
@@ -604,7 +613,8 @@ impl Platform {
     ///
     /// # Safety
     ///
-    /// The command must be of a live command buffer of this platform.
+    /// The command must be of a live command buffer of this platform. A command buffer that
+    /// this gives is as one from `from_raw`.
     ///
     /// Nothing checks `command`. Each must be as `clGetMutableCommandInfoKHR` requires, for as
     /// long as the driver uses it.

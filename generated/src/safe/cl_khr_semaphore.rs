@@ -50,14 +50,14 @@ integer_reply!(SemaphoreTypeKhr, sys::cl_semaphore_type_khr);
 
 /// # `cl_khr_semaphore`
 impl CommandType {
-    /// The event comes from [`Queue::wait_semaphores_khr`].
+    /// The event comes from [`Queue::wait_binary_semaphores`].
     ///
     /// `CL_COMMAND_SEMAPHORE_WAIT_KHR`, from `cl_khr_semaphore`.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)
     #[doc(alias = "CL_COMMAND_SEMAPHORE_WAIT_KHR")]
     pub const SEMAPHORE_WAIT_KHR: Self = Self(sys::CL_COMMAND_SEMAPHORE_WAIT_KHR);
 
-    /// The event comes from [`Queue::signal_semaphores_khr`].
+    /// The event comes from [`Queue::signal_binary_semaphores`].
     ///
     /// `CL_COMMAND_SEMAPHORE_SIGNAL_KHR`, from `cl_khr_semaphore`.
     /// [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/cl_khr_semaphore.html)

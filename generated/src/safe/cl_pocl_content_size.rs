@@ -20,10 +20,8 @@ impl Mem {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clSetContentSizeBufferPoCL` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
-    /// review, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// The count must never exceed this buffer's size. The driver need not transfer the bytes
+    /// beyond it, so they may not be read or mapped.
     #[doc(alias = "clSetContentSizeBufferPoCL")]
     #[inline]
     pub unsafe fn set_content_size_buffer_pocl(

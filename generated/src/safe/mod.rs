@@ -70,6 +70,8 @@ mod runtime_transfer;
 mod runtime_parameters;
 mod runtime_held;
 mod runtime_kernel;
+mod runtime_kernel_errors;
+mod runtime_binding;
 #[macro_use]
 mod runtime_arguments;
 #[macro_use]
@@ -87,6 +89,9 @@ mod runtime_half;
 mod runtime_shared;
 #[macro_use]
 mod runtime_shared_copy;
+#[macro_use]
+mod runtime_recording;
+mod runtime_semaphore;
 mod runtime_svm;
 mod runtime_usm;
 mod runtime_acquired;
@@ -156,6 +161,8 @@ pub use self::runtime_transfer::*;
 pub use self::runtime_parameters::*;
 pub use self::runtime_held::*;
 pub use self::runtime_kernel::*;
+pub use self::runtime_kernel_errors::*;
+pub use self::runtime_binding::*;
 pub use self::runtime_arguments::*;
 pub use self::runtime_typed_arguments::*;
 pub use self::runtime_signature::*;
@@ -169,6 +176,8 @@ pub use self::runtime_launcher::*;
 pub use self::runtime_half::*;
 pub use self::runtime_shared::*;
 pub use self::runtime_shared_copy::*;
+pub use self::runtime_recording::*;
+pub use self::runtime_semaphore::*;
 pub use self::runtime_svm::*;
 pub use self::runtime_usm::*;
 pub use self::runtime_acquired::*;

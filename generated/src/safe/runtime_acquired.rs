@@ -45,6 +45,12 @@ impl SharingApi {
         acquire: Queue::acquire_dx9_media_surfaces_khr,
         release: Queue::release_dx9_media_surfaces_khr,
     };
+
+    /// VA-API media surfaces.
+    pub const VA_API: Self = Self {
+        acquire: Queue::acquire_va_api_media_surfaces_intel,
+        release: Queue::release_va_api_media_surfaces_intel,
+    };
 }
 
 /// OpenCL's turn with some shared memory objects.

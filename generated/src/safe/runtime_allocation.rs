@@ -10,6 +10,8 @@ pub(super) struct Allocator {
     pub(super) copy: Named<BlockingCopy>,
     /// `None` if the selection lacks the command.
     pub(super) fill: Option<Named<Fill>>,
+    /// `None` if the memory cannot be mapped.
+    pub(super) unmap: Option<Named<EndMapping>>,
     pub(super) set_argument: Named<SetPointer>,
 }
 
@@ -36,6 +38,16 @@ type Fill = unsafe fn(
     *mut c_void,
     &[u8],
     usize,
+    &mut sys::cl_event,
+) -> sys::cl_int;
+
+/// Takes the queue, the mapped address, a wait list with its count, and a place for the event.
+type EndMapping = unsafe fn(
+    &Api,
+    sys::cl_command_queue,
+    *mut c_void,
+    u32,
+    *const sys::cl_event,
     &mut sys::cl_event,
 ) -> sys::cl_int;
 
@@ -205,5 +217,25 @@ impl Allocation {
     #[inline]
     pub(super) fn view(&self, call: Call, claim: Claim) -> Result<View> {
         self.usage.view(call, claim)
+    }
+
+    /// Gets ready to map `area` on `queue`.
+    #[inline]
+    pub(super) fn reserve(
+        self: Arc<Self>,
+        call: Call,
+        queue: &Queue,
+        area: Area,
+        mode: MapMode,
+    ) -> Result<Reserved> {
+        let Some(Named { command, run }) = self.allocator().unmap else {
+            return Err(Error::unsupported(call.command()));
+        };
+        let view = self.view(call, Claim { area, writes: mode != MapMode::Read })?;
+        let enqueue: EnqueueUnmap = Box::new(move |queue, start, count, list, event| {
+            // SAFETY: `Reserved` passes a mapping of this allocation, and a list of live events.
+            unsafe { run(self.context().api(), queue.as_raw(), start, count, list, event) }
+        });
+        Reserved::new(call, queue, view, mode, mode.flags(queue, false), Unmap { command, enqueue })
     }
 }

@@ -267,7 +267,7 @@ impl<T: Pod, K> KernelArg for Shared<T, K> {
 impl<T: Pod, K> KernelArg for Part<'_, T, K> {
     #[inline]
     unsafe fn bind(&self, kernel: &mut Kernel, index: u32, trusted: bool) -> Result<()> {
-        let address = self.address(kernel.handle.begin("clSetKernelArgSVMPointer"))?;
+        let address = self.address(kernel.handle().begin("clSetKernelArgSVMPointer"))?;
         // SAFETY: as the caller promises.
         unsafe { kernel.bind_address(index, address, trusted) }
     }

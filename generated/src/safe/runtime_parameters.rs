@@ -33,6 +33,55 @@ impl ParameterKind {
     }
 }
 
+/// What is known of one parameter of a kernel.
+#[derive(Clone)]
+pub(super) struct Parameter {
+    declaration: Option<Declaration>,
+    /// What `declaration` shows.
+    declared_kind: ParameterKind,
+    /// What a [`Probe`] has shown, if that is unknown and a checked argument needed it.
+    probed_kind: Option<ParameterKind>,
+}
+
+impl Parameter {
+    #[inline]
+    pub(super) fn new(declaration: Option<Declaration>) -> Self {
+        let declared_kind = declaration.as_ref().map_or(ParameterKind::Unknown, Declaration::kind);
+        Self { declaration, declared_kind, probed_kind: None }
+    }
+
+    #[inline]
+    pub(super) fn declaration(&self) -> Option<&Declaration> {
+        self.declaration.as_ref()
+    }
+
+    #[inline]
+    pub(super) fn declared_kind(&self) -> ParameterKind {
+        self.declared_kind
+    }
+
+    /// `None` if only a probe could tell, and there has been none.
+    #[inline]
+    pub(super) fn known_kind(&self) -> Option<ParameterKind> {
+        match self.declared_kind {
+            ParameterKind::Unknown => self.probed_kind,
+            kind => Some(kind),
+        }
+    }
+
+    /// Finds the kind with [`Probe::kind`], and keeps it.
+    #[inline]
+    pub(super) fn probe(
+        &mut self,
+        probe: &Probe,
+        index: u32,
+        was_asked: bool,
+    ) -> Result<ParameterKind> {
+        let kind = probe.kind(index, self.declaration(), was_asked)?;
+        Ok(*self.probed_kind.insert(kind))
+    }
+}
+
 /// A parameter as the driver's argument info gives it.
 #[derive(Clone)]
 pub(super) struct Declaration {
@@ -133,9 +182,12 @@ impl Probe {
         // The elements are aligned for a handle.
         let zeros = vec![0u64; size.div_ceil(size_of::<u64>())];
         let bytes = if has_bytes { zeros.as_ptr().cast() } else { ptr::null() };
+        // Soundness rests on the answer, so this takes the bare pointer, which no test harness sees.
+        let Some(set_argument) = self.0.driver().api().clSetKernelArg else {
+            return Err(Error::unsupported("clSetKernelArg"));
+        };
         // SAFETY: there are `size` bytes or none, and a null handle is not followed.
-        let code =
-            unsafe { self.0.driver().api().clSetKernelArg(self.0.raw(), index, size, bytes) };
+        let code = unsafe { set_argument(self.0.raw(), index, size, bytes) };
         match ErrorCode(code) {
             ErrorCode::OUT_OF_HOST_MEMORY | ErrorCode::OUT_OF_RESOURCES => {
                 Err(Error::driver("clSetKernelArg", code))
@@ -146,10 +198,11 @@ impl Probe {
 
     /// The kind of a parameter, from the errors that OpenCL prescribes for each kind.
     ///
-    /// PoCL accepts a null image or sampler, which then looks like a value. But it gives argument
-    /// info whenever the build asks for it. So only pointers are told apart unless it `was_asked`.
+    /// PoCL accepts a null image or sampler, which then looks like a value. So with no declaration,
+    /// more than pointers are told apart only on a driver that is known to be another, and that
+    /// `was_asked` for argument info.
     #[inline]
-    pub(super) fn kind(
+    fn kind(
         &self,
         index: u32,
         declaration: Option<&Declaration>,
@@ -158,12 +211,14 @@ impl Probe {
         const ACCEPTED: ErrorCode = ErrorCode(0);
         let takes_nothing = self.attempt(index, size_of::<sys::cl_mem>(), false)? == ACCEPTED;
         let is_private = declaration.is_some_and(|known| known.storage == Storage::Private);
+        let support = self.0.driver().support();
+        let refuses_null = was_asked && support.has_version(1, 2) && !support.is_pocl();
         Ok(match self.attempt(index, size_of::<sys::cl_mem>(), true)? {
             // PoCL mistakes a sampler behind a `typedef` for a pointer.
             _ if takes_nothing && is_private => ParameterKind::Unknown,
             ACCEPTED if takes_nothing => ParameterKind::Buffer,
             _ if takes_nothing => ParameterKind::Local,
-            _ if declaration.is_none() && !was_asked => ParameterKind::Unknown,
+            _ if declaration.is_none() && !refuses_null => ParameterKind::Unknown,
             ACCEPTED | ErrorCode::INVALID_ARG_SIZE => ParameterKind::Value,
             ErrorCode::INVALID_SAMPLER => ParameterKind::Sampler,
             ErrorCode::INVALID_MEM_OBJECT => ParameterKind::ImageOrPipe,

@@ -231,6 +231,10 @@ impl Driver {
                     exported => exported,
                 })
             };
+            #[cfg(feature = "testing")]
+            {
+                api.harness = library.harness;
+            }
             support.restrict(&mut api);
         }
         Self { library, api, platform, support, families: Families::default() }

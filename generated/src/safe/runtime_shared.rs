@@ -78,6 +78,24 @@ impl<T: Pod, K> Shared<T, K> {
         self.allocation.start().wrapping_byte_add(area.start())
     }
 
+    /// Gets ready to map `area` on `queue`.
+    #[inline]
+    pub(super) fn reserve(
+        &self,
+        call: Call,
+        queue: &Queue,
+        area: Area,
+        mode: MapMode,
+    ) -> Result<Reserved> {
+        Arc::clone(&self.allocation).reserve(call, queue, area, mode)
+    }
+
+    /// The right to enqueue a command that reads `area`.
+    #[inline]
+    pub(super) fn read_access(&self, call: Call, area: Area) -> Result<Access<'_>> {
+        self.allocation.access(call, Claim { area, writes: false })
+    }
+
     /// The right to enqueue a command that writes `area`.
     #[inline]
     pub(super) fn write_access(&self, call: Call, area: Area) -> Result<Access<'_>> {
@@ -172,7 +190,7 @@ impl<T: Pod, K> Uninit<T, K> {
             let zeros = zero_bytes(call, self.0.allocation.size())?;
             return self.copy_bytes(call, queue, &zeros);
         };
-        self.write_all(queue.handle.call(fill.command, true)?, queue, &|start, size, event| {
+        self.write_all(queue.handle.call(fill.command, true)?, &|start, size, event| {
             // Some drivers fill a byte at a time if the pattern is one byte.
             let pattern: &[u8] = if (start as usize | size) % 4 == 0 { &[0; 4] } else { &[0] };
             // SAFETY: these are the allocation's bytes, and the driver copies the pattern.
@@ -193,7 +211,7 @@ impl<T: Pod, K> Uninit<T, K> {
     fn copy_bytes(self, call: Call, queue: &Queue, bytes: &[u8]) -> Result<Shared<T, K>> {
         let copy = self.0.allocation.allocator().copy.run;
         // SAFETY: each caller passes as many bytes as the allocation has, and the copy blocks.
-        self.write_all(call, queue, &|start, size, event| unsafe {
+        self.write_all(call, &|start, size, event| unsafe {
             copy(queue.api(), queue.as_raw(), start, bytes.as_ptr().cast(), size, event)
         })
     }
@@ -202,7 +220,6 @@ impl<T: Pod, K> Uninit<T, K> {
     fn write_all(
         self,
         call: Call,
-        queue: &Queue,
         enqueue: &dyn Fn(*mut c_void, usize, &mut sys::cl_event) -> sys::cl_int,
     ) -> Result<Shared<T, K>> {
         let area = self.0.locate(call, ..)?;

@@ -50,6 +50,35 @@ impl<'a, T: Pod, K> Side<'a, T, K> {
     }
 }
 
+impl<'a, T: Pod, K> Part<'a, T, K> {
+    /// The source of a copy that is being recorded.
+    pub(super) fn record_read(
+        self,
+        call: Call,
+        command: &mut NewCommand<'_>,
+    ) -> Result<Located<'a>> {
+        let area = self.locate(call)?;
+        self.whole().record_read(call, command, area)?;
+        Ok(self.without_access(area))
+    }
+
+    /// The destination of a copy that is being recorded.
+    pub(super) fn record_write(
+        self,
+        call: Call,
+        command: &mut NewCommand<'_>,
+    ) -> Result<Located<'a>> {
+        let area = self.locate(call)?;
+        self.whole().record_write(call, command, area)?;
+        Ok(self.without_access(area))
+    }
+
+    fn without_access(&self, area: Area) -> Located<'a> {
+        let start = self.whole().start_of(area);
+        Located { start, size: area.size(), element_size: size_of::<T>(), access: None }
+    }
+}
+
 /// One side of a copy, checked.
 pub(super) struct Located<'a> {
     start: *mut c_void,

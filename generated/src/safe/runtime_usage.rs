@@ -88,8 +88,15 @@ pub(super) struct Command {
 }
 
 impl Command {
+    /// For a command that others must follow, whatever memory they use.
     #[inline]
-    fn is_known_to_have_finished(&self) -> bool {
+    pub(super) fn new(event: Event) -> Self {
+        let claim = Claim { area: Area::EVERYTHING, writes: true };
+        Self { event, claim, in_order_queue: None, has_finished: AtomicBool::new(false) }
+    }
+
+    #[inline]
+    pub(super) fn is_known_to_have_finished(&self) -> bool {
         self.has_finished.load(Ordering::Acquire)
     }
 
@@ -100,7 +107,7 @@ impl Command {
 
     /// Whether the driver is done with the memory. `ask` finds out, with or without waiting.
     #[inline]
-    fn has_finished(&self, ask: fn(&Event) -> bool) -> bool {
+    pub(super) fn has_finished(&self, ask: fn(&Event) -> bool) -> bool {
         let has_finished = self.is_known_to_have_finished() || ask(&self.event);
         if has_finished {
             self.has_finished.store(true, Ordering::Release);

@@ -56,10 +56,74 @@ impl SvmKind {
                 )
             },
         }),
+        unmap: Some(Named {
+            command: "clEnqueueSVMUnmap",
+            run: |api, queue, start, count, wait_list, event| unsafe {
+                api.clEnqueueSVMUnmap(queue, start, count, wait_list, event)
+            },
+        }),
         set_argument: Named {
             command: "clSetKernelArgSVMPointer",
             run: |api, kernel, index, start| unsafe {
                 api.clSetKernelArgSVMPointer(kernel, index, start)
+            },
+        },
+    };
+}
+
+/// Arm's shared virtual memory for OpenCL 1.2. The host sees it through
+/// `Queue::map_svm_arm`.
+#[doc(alias = "clSVMFreeARM")]
+pub type SvmArm<T> = Shared<T, SvmArmKind>;
+
+/// Marks [`Shared`] memory as [`SvmArm`].
+#[derive(Debug)]
+pub enum SvmArmKind {}
+
+impl SvmArmKind {
+    const ALLOCATOR: &Allocator = &Allocator {
+        free: |api, context, start| unsafe { api.clSVMFreeARM(context, start) },
+        copy: Named {
+            command: "clEnqueueSVMMemcpyARM",
+            run: |api, queue, to, from, size, event| unsafe {
+                api.clEnqueueSVMMemcpyARM(
+                    queue,
+                    1,
+                    to,
+                    from,
+                    size,
+                    0,
+                    ptr::null(),
+                    event,
+                )
+            },
+        },
+        fill: Some(Named {
+            command: "clEnqueueSVMMemFillARM",
+            run: |api, queue, to, pattern, size, event| unsafe {
+                let from = pattern.as_ptr().cast();
+                api.clEnqueueSVMMemFillARM(
+                    queue,
+                    to,
+                    from,
+                    pattern.len(),
+                    size,
+                    0,
+                    ptr::null(),
+                    event,
+                )
+            },
+        }),
+        unmap: Some(Named {
+            command: "clEnqueueSVMUnmapARM",
+            run: |api, queue, start, count, wait_list, event| unsafe {
+                api.clEnqueueSVMUnmapARM(queue, start, count, wait_list, event)
+            },
+        }),
+        set_argument: Named {
+            command: "clSetKernelArgSVMPointerARM",
+            run: |api, kernel, index, start| unsafe {
+                api.clSetKernelArgSVMPointerARM(kernel, index, start)
             },
         },
     };
@@ -100,6 +164,7 @@ impl UsmKind {
                 )
             },
         }),
+        unmap: None,
         set_argument: Named {
             command: "clSetKernelArgMemPointerINTEL",
             run: |api, kernel, index, start| unsafe {

@@ -12,16 +12,9 @@ impl Mem {
     ///
     /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_APPLE_SetMemObjectDestructor`.
     /// * [`ErrorKind::Driver`] if the driver reports a failure.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clSetMemObjectDestructorAPPLE` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
-    /// review, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
     #[doc(alias = "clSetMemObjectDestructorAPPLE")]
     #[inline]
-    pub unsafe fn set_destructor_apple(
+    pub fn set_destructor_apple(
         &self,
         callback: impl FnOnce() + Send + 'static,
     ) -> Result<()> {
@@ -33,8 +26,7 @@ impl Mem {
                 api.clSetMemObjectDestructorAPPLE.is_some(),
             )?;
         let callback = Registered::once(|_| callback());
-        // SAFETY: the closure is found by number and runs at most once, the handles are live, and
-        // the caller upholds the safety section.
+        // SAFETY: the closure is found by number and runs at most once, and the handles are live.
         let code = unsafe {
             api.clSetMemObjectDestructorAPPLE(
                 self.as_raw(),
@@ -61,10 +53,7 @@ impl Platform {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clLogMessagesToSystemLogAPPLE` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
-    /// review, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// The private information must be null, or have as many bytes as `cb` says.
     ///
     /// Nothing checks `private_info`, `user_data`. Each must be as
     /// `clLogMessagesToSystemLogAPPLE` requires, for as long as the driver uses it.
@@ -97,6 +86,41 @@ impl Platform {
         Ok(())
     }
 
+    /// Writes a message, with the bytes that came with it, to the system's log.
+    ///
+    /// `clLogMessagesToSystemLogAPPLE`, from `cl_APPLE_ContextLoggingFunctions`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_APPLE_ContextLoggingFunctions`.
+    /// * [`ErrorKind::Refused`] if `errstr` contains a NUL.
+    #[doc(alias = "clLogMessagesToSystemLogAPPLE")]
+    #[inline]
+    pub fn log_to_system_log_apple(
+        &self,
+        errstr: &str,
+        private_info: &[u8],
+    ) -> Result<()> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call(
+                "clLogMessagesToSystemLogAPPLE",
+                api.clLogMessagesToSystemLogAPPLE.is_some(),
+            )?;
+        let errstr = call.text(errstr)?;
+        // SAFETY: each list has the length that is passed, and strings are terminated.
+        unsafe {
+            api.clLogMessagesToSystemLogAPPLE(
+                errstr.as_ptr(),
+                list_pointer(private_info).cast(),
+                size_of_val(private_info),
+                ptr::null_mut(),
+            )
+        };
+        Ok(())
+    }
+
     /// Writes a context's error message to standard output.
     ///
     /// `clLogMessagesToStdoutAPPLE`, from `cl_APPLE_ContextLoggingFunctions`.
@@ -108,10 +132,7 @@ impl Platform {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clLogMessagesToStdoutAPPLE` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
-    /// review, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// The private information must be null, or have as many bytes as `cb` says.
     ///
     /// Nothing checks `private_info`, `user_data`. Each must be as `clLogMessagesToStdoutAPPLE`
     /// requires, for as long as the driver uses it.
@@ -139,6 +160,37 @@ impl Platform {
         Ok(())
     }
 
+    /// Writes a message, with the bytes that came with it, to standard output.
+    ///
+    /// `clLogMessagesToStdoutAPPLE`, from `cl_APPLE_ContextLoggingFunctions`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_APPLE_ContextLoggingFunctions`.
+    /// * [`ErrorKind::Refused`] if `errstr` contains a NUL.
+    #[doc(alias = "clLogMessagesToStdoutAPPLE")]
+    #[inline]
+    pub fn log_to_stdout_apple(&self, errstr: &str, private_info: &[u8]) -> Result<()> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call(
+                "clLogMessagesToStdoutAPPLE",
+                api.clLogMessagesToStdoutAPPLE.is_some(),
+            )?;
+        let errstr = call.text(errstr)?;
+        // SAFETY: each list has the length that is passed, and strings are terminated.
+        unsafe {
+            api.clLogMessagesToStdoutAPPLE(
+                errstr.as_ptr(),
+                list_pointer(private_info).cast(),
+                size_of_val(private_info),
+                ptr::null_mut(),
+            )
+        };
+        Ok(())
+    }
+
     /// Writes a context's error message to standard error.
     ///
     /// `clLogMessagesToStderrAPPLE`, from `cl_APPLE_ContextLoggingFunctions`.
@@ -150,10 +202,7 @@ impl Platform {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clLogMessagesToStderrAPPLE` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
-    /// review, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// The private information must be null, or have as many bytes as `cb` says.
     ///
     /// Nothing checks `private_info`, `user_data`. Each must be as `clLogMessagesToStderrAPPLE`
     /// requires, for as long as the driver uses it.
@@ -177,6 +226,37 @@ impl Platform {
         // SAFETY: strings are terminated, and the caller upholds the safety section.
         unsafe {
             api.clLogMessagesToStderrAPPLE(errstr.as_ptr(), private_info, cb, user_data)
+        };
+        Ok(())
+    }
+
+    /// Writes a message, with the bytes that came with it, to standard error.
+    ///
+    /// `clLogMessagesToStderrAPPLE`, from `cl_APPLE_ContextLoggingFunctions`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_APPLE_ContextLoggingFunctions`.
+    /// * [`ErrorKind::Refused`] if `errstr` contains a NUL.
+    #[doc(alias = "clLogMessagesToStderrAPPLE")]
+    #[inline]
+    pub fn log_to_stderr_apple(&self, errstr: &str, private_info: &[u8]) -> Result<()> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call(
+                "clLogMessagesToStderrAPPLE",
+                api.clLogMessagesToStderrAPPLE.is_some(),
+            )?;
+        let errstr = call.text(errstr)?;
+        // SAFETY: each list has the length that is passed, and strings are terminated.
+        unsafe {
+            api.clLogMessagesToStderrAPPLE(
+                errstr.as_ptr(),
+                list_pointer(private_info).cast(),
+                size_of_val(private_info),
+                ptr::null_mut(),
+            )
         };
         Ok(())
     }

@@ -16,10 +16,8 @@ impl Context {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clImportMemoryARM` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
+    /// The memory must be of the kind that the properties name, be initialised, and have that
+    /// size. Nothing else may use or free it until the driver has destroyed the buffer.
     ///
     /// Nothing checks `memory`. Each must be as `clImportMemoryARM` requires, for as long as
     /// the driver uses it.
@@ -61,16 +59,9 @@ impl Context {
     /// # Errors
     ///
     /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_arm_shared_virtual_memory`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clSVMAllocARM` requires. What the Rust
-    /// types say of lengths, ownership and lifetimes is not confirmed by a review, and must
-    /// hold. Memory that it creates must be initialised before it is read, and be reachable in
-    /// no other way while it is mapped.
     #[doc(alias = "clSVMAllocARM")]
     #[inline]
-    pub unsafe fn svm_alloc_arm(
+    pub fn svm_alloc_arm(
         &self,
         flags: SvmMemFlagsArm,
         size: usize,
@@ -78,11 +69,48 @@ impl Context {
     ) -> Result<*mut c_void> {
         let api = self.api();
         self.handle.extension_call("clSVMAllocARM", api.clSVMAllocARM.is_some())?;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
+        // SAFETY: the handles are live.
         let result = unsafe {
             api.clSVMAllocARM(self.as_raw(), flags.0, size, alignment)
         };
         Ok(result)
+    }
+
+    /// Allocates shared virtual memory.
+    ///
+    /// An alignment of zero means the largest that a kernel needs.
+    ///
+    /// `clSVMAllocARM`, from `cl_arm_shared_virtual_memory`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_arm_shared_virtual_memory`.
+    /// * [`ErrorKind::Refused`] if the allocation would be empty or its size would overflow.
+    /// * [`ErrorKind::Driver`] if the driver reports a failure.
+    #[doc(alias = "clSVMAllocARM")]
+    #[inline]
+    pub fn alloc_svm_arm<T: Pod>(
+        &self,
+        flags: SvmMemFlagsArm,
+        len: usize,
+        alignment: u32,
+    ) -> Result<Uninit<T, SvmArmKind>> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call("clSVMAllocARM", api.clSVMAllocARM.is_some())?;
+        let request = AllocationRequest::new::<T>(call, len)?;
+        // SAFETY: the handles are live.
+        let result = unsafe {
+            api.clSVMAllocARM(
+                self.as_raw(),
+                flags.0,
+                request.size(),
+                request.alignment(alignment),
+            )
+        };
+        // SAFETY: the result is null, or a new allocation of this context, as requested.
+        unsafe { Uninit::new(call, SvmArmKind::ALLOCATOR, self, None, result, request) }
     }
 
     /// Frees raw shared virtual memory.
@@ -95,10 +123,7 @@ impl Context {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clSVMFreeARM` requires. What the Rust
-    /// types say of lengths, ownership and lifetimes is not confirmed by a review, and must
-    /// hold. Memory that it creates must be initialised before it is read, and be reachable in
-    /// no other way while it is mapped.
+    /// Nothing may use the allocation afterwards, and it may not be owned by an `SvmArm`.
     ///
     /// Nothing checks `svm_pointer`. Each must be as `clSVMFreeARM` requires, for as long as
     /// the driver uses it.
@@ -257,10 +282,8 @@ impl Kernel {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clSetKernelArgSVMPointerARM` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
-    /// review, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// The parameter must be a pointer, and the memory must stay allocated until the kernel has
+    /// finished with it.
     ///
     /// Nothing checks `arg_value`. Each must be as `clSetKernelArgSVMPointerARM` requires, for
     /// as long as the driver uses it.
@@ -296,10 +319,8 @@ impl Kernel {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clSetKernelExecInfoARM` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
+    /// The bytes must be a value of the kind that is named, and any pointer in them must stay
+    /// valid while the kernel uses it.
     #[doc(alias = "clSetKernelExecInfoARM")]
     #[inline]
     pub unsafe fn set_exec_info_arm(
@@ -376,10 +397,7 @@ impl Queue {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clEnqueueSVMFreeARM` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
+    /// Nothing may use the allocations afterwards, and none may be owned by an `SvmArm`.
     ///
     /// Nothing checks `num_svm_pointers`, `svm_pointers`, `pfn_free_func`, `user_data`. Each
     /// must be as `clEnqueueSVMFreeARM` requires, for as long as the driver uses it.
@@ -435,10 +453,8 @@ impl Queue {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clEnqueueSVMMemcpyARM` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
+    /// Until the command has finished, both ranges must be valid, and the host must leave them
+    /// alone.
     ///
     /// Nothing checks `dst_ptr`, `src_ptr`. Each must be as `clEnqueueSVMMemcpyARM` requires,
     /// for as long as the driver uses it.
@@ -478,6 +494,162 @@ impl Queue {
         unsafe { call.enqueued(code, event, &[]) }
     }
 
+    /// Copies between shared virtual memory and slices of the same length, and waits.
+    ///
+    /// `clEnqueueSVMMemcpyARM`, from `cl_arm_shared_virtual_memory`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_arm_shared_virtual_memory`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform, if the two
+    ///   sides are empty, overlap, differ in length or are from another context, or if it would
+    ///   block within a callback.
+    /// * [`ErrorKind::InUse`] if a mapping or another thread is using the memory.
+    /// * [`ErrorKind::Driver`] if the driver reports a failure.
+    #[doc(alias = "clEnqueueSVMMemcpyARM")]
+    #[inline]
+    pub fn copy_svm_arm<'a, T: Pod>(
+        &self,
+        dst_ptr: impl Into<Destination<'a, T, SvmArmKind>>,
+        src_ptr: impl Into<Source<'a, T, SvmArmKind>>,
+        wait_list: &[&Event],
+    ) -> Result<()> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call(
+                "clEnqueueSVMMemcpyARM",
+                api.clEnqueueSVMMemcpyARM.is_some(),
+            )?;
+        let raw_wait_list = call.objects(wait_list)?;
+        call.wait_first(wait_list)?;
+        let dst_ptr = dst_ptr.into().locate(call)?;
+        let src_ptr = src_ptr.into().locate(call)?;
+        call.wait_for_earlier(&[&dst_ptr, &src_ptr])?;
+        let mut event = ptr::null_mut();
+        let size = dst_ptr.size_from(call, &src_ptr)?;
+        // SAFETY: the handles are live, and the call blocks while it borrows the host's memory.
+        let code = unsafe {
+            api.clEnqueueSVMMemcpyARM(
+                self.as_raw(),
+                true.into(),
+                dst_ptr.start(),
+                src_ptr.start(),
+                size,
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.finished(code, event, &[&dst_ptr, &src_ptr]) }
+    }
+
+    /// Like [`Self::copy_svm_arm`], but between allocations, without waiting.
+    ///
+    /// `clEnqueueSVMMemcpyARM`, from `cl_arm_shared_virtual_memory`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_arm_shared_virtual_memory`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform or if the two
+    ///   sides are empty, overlap, differ in length or are from another context.
+    /// * [`ErrorKind::InUse`] if a mapping or another thread is using the memory.
+    /// * [`ErrorKind::Driver`] if the driver reports a failure.
+    #[doc(alias = "clEnqueueSVMMemcpyARM")]
+    #[inline]
+    pub fn copy_svm_arm_async<'a, T: Pod>(
+        &self,
+        dst_ptr: impl Into<Part<'a, T, SvmArmKind>>,
+        src_ptr: impl Into<Part<'a, T, SvmArmKind>>,
+        wait_list: &[&Event],
+    ) -> Result<Event> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call(
+                "clEnqueueSVMMemcpyARM",
+                api.clEnqueueSVMMemcpyARM.is_some(),
+            )?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let dst_ptr = Destination::from(dst_ptr.into()).locate(call)?;
+        let src_ptr = Source::from(src_ptr.into()).locate(call)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&dst_ptr, &src_ptr])?;
+        let mut event = ptr::null_mut();
+        let size = dst_ptr.size_from(call, &src_ptr)?;
+        // SAFETY: the handles are live, and both allocations live until the command ends.
+        let code = unsafe {
+            api.clEnqueueSVMMemcpyARM(
+                self.as_raw(),
+                false.into(),
+                dst_ptr.start(),
+                src_ptr.start(),
+                size,
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.enqueued(code, event, &[&dst_ptr, &src_ptr]) }
+    }
+
+    /// Like [`Self::copy_svm_arm`], but does not wait, and only borrows the slice.
+    ///
+    /// `clEnqueueSVMMemcpyARM`, from `cl_arm_shared_virtual_memory`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_arm_shared_virtual_memory`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform or if the two
+    ///   sides are empty, overlap, differ in length or are from another context.
+    /// * [`ErrorKind::InUse`] if a mapping or another thread is using the memory.
+    /// * [`ErrorKind::Driver`] if the driver reports a failure.
+    ///
+    /// # Safety
+    ///
+    /// Until a wait for the event has ended, or its callback has run, the slice must stay
+    /// allocated and in place, and nothing else may write it. If the command writes it, nothing
+    /// else may read it either.
+    #[doc(alias = "clEnqueueSVMMemcpyARM")]
+    #[inline]
+    pub unsafe fn copy_svm_arm_borrowed<'a, T: Pod>(
+        &self,
+        dst_ptr: impl Into<Destination<'a, T, SvmArmKind>>,
+        src_ptr: impl Into<Source<'a, T, SvmArmKind>>,
+        wait_list: &[&Event],
+    ) -> Result<Event> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call(
+                "clEnqueueSVMMemcpyARM",
+                api.clEnqueueSVMMemcpyARM.is_some(),
+            )?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let dst_ptr = dst_ptr.into().locate(call)?;
+        let src_ptr = src_ptr.into().locate(call)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&dst_ptr, &src_ptr])?;
+        let mut event = ptr::null_mut();
+        let size = dst_ptr.size_from(call, &src_ptr)?;
+        // SAFETY: the handles are live, and the caller leaves the host's memory alone until the
+        // command ends.
+        let code = unsafe {
+            api.clEnqueueSVMMemcpyARM(
+                self.as_raw(),
+                false.into(),
+                dst_ptr.start(),
+                src_ptr.start(),
+                size,
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.enqueued(code, event, &[&dst_ptr, &src_ptr]) }
+    }
+
     /// Enqueues filling raw shared virtual memory with a pattern.
     ///
     /// `clEnqueueSVMMemFillARM`, from `cl_arm_shared_virtual_memory`.
@@ -490,10 +662,8 @@ impl Queue {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clEnqueueSVMMemFillARM` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
+    /// Until the command has finished, the range must be valid, and the host must leave it
+    /// alone.
     ///
     /// Nothing checks `svm_ptr`, `pattern`. Each must be as `clEnqueueSVMMemFillARM` requires,
     /// for as long as the driver uses it.
@@ -533,6 +703,55 @@ impl Queue {
         unsafe { call.enqueued(code, event, &[]) }
     }
 
+    /// Enqueues setting a range of shared virtual memory to one value.
+    ///
+    /// `clEnqueueSVMMemFillARM`, from `cl_arm_shared_virtual_memory`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_arm_shared_virtual_memory`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform or if the
+    ///   memory is from another context or the range does not lie within it.
+    /// * [`ErrorKind::InUse`] if a mapping or another thread is using the memory.
+    /// * [`ErrorKind::Driver`] if the driver reports a failure.
+    #[doc(alias = "clEnqueueSVMMemFillARM")]
+    #[inline]
+    pub fn fill_svm_arm<T: Pod>(
+        &self,
+        svm_ptr: &SvmArm<T>,
+        pattern: T,
+        range: impl RangeBounds<usize>,
+        wait_list: &[&Event],
+    ) -> Result<Event> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call(
+                "clEnqueueSVMMemFillARM",
+                api.clEnqueueSVMMemFillARM.is_some(),
+            )?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        let using_svm_ptr = svm_ptr.write_access(call, area_of_svm_ptr)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_svm_ptr])?;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the driver copies the pattern, and the bounds were checked.
+        let code = unsafe {
+            api.clEnqueueSVMMemFillARM(
+                self.as_raw(),
+                svm_ptr.start_of(area_of_svm_ptr),
+                ptr::from_ref(&pattern).cast(),
+                size_of::<T>(),
+                area_of_svm_ptr.size(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.enqueued(code, event, &[&using_svm_ptr]) }
+    }
+
     /// Enqueues lending raw shared virtual memory to the host.
     ///
     /// `clEnqueueSVMMapARM`, from `cl_arm_shared_virtual_memory`.
@@ -545,10 +764,7 @@ impl Queue {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clEnqueueSVMMapARM` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
+    /// The range must lie in a live allocation, and not conflict with another mapping of it.
     ///
     /// Nothing checks `svm_ptr`. Each must be as `clEnqueueSVMMapARM` requires, for as long as
     /// the driver uses it.
@@ -585,6 +801,308 @@ impl Queue {
         unsafe { call.enqueued(code, event, &[]) }
     }
 
+    /// Lends a range of shared virtual memory to the host.
+    ///
+    /// It waits for the commands that use it.
+    ///
+    /// `clEnqueueSVMMapARM`, from `cl_arm_shared_virtual_memory`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_arm_shared_virtual_memory`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform, if the memory
+    ///   is from another context or the range does not lie within it, or if it would block within
+    ///   a callback.
+    /// * [`ErrorKind::InUse`] if a mapping or another thread is using the memory.
+    /// * [`ErrorKind::Driver`] if the driver reports a failure.
+    #[doc(alias = "clEnqueueSVMMapARM")]
+    #[inline]
+    pub fn map_svm_arm<T: Pod>(
+        &self,
+        svm_ptr: &SvmArm<T>,
+        range: impl RangeBounds<usize>,
+        wait_list: &[&Event],
+    ) -> Result<Mapping<T>> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call("clEnqueueSVMMapARM", api.clEnqueueSVMMapARM.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        call.wait_first(wait_list)?;
+        let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Read)?;
+        call.wait_for_earlier(&[&view])?;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
+        unsafe {
+            let code = api
+                .clEnqueueSVMMapARM(
+                    self.as_raw(),
+                    true.into(),
+                    view.flags(),
+                    svm_ptr.start_of(area_of_svm_ptr),
+                    area_of_svm_ptr.size(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                );
+            let start = svm_ptr.start_of(area_of_svm_ptr);
+            let mapped = view
+                .mapped::<T>(call, code, event, start, area_of_svm_ptr.size())?;
+            mapped.finish(call)
+        }
+    }
+
+    /// Like [`Self::map_svm_arm`], but for writing too.
+    ///
+    /// `clEnqueueSVMMapARM`, from `cl_arm_shared_virtual_memory`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_arm_shared_virtual_memory`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform, if the memory
+    ///   is from another context or the range does not lie within it, or if it would block within
+    ///   a callback.
+    /// * [`ErrorKind::InUse`] if a mapping or another thread is using the memory.
+    /// * [`ErrorKind::Driver`] if the driver reports a failure.
+    #[doc(alias = "clEnqueueSVMMapARM")]
+    #[inline]
+    pub fn map_svm_arm_mut<T: Pod>(
+        &self,
+        svm_ptr: &SvmArm<T>,
+        range: impl RangeBounds<usize>,
+        wait_list: &[&Event],
+    ) -> Result<MappingMut<T>> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call("clEnqueueSVMMapARM", api.clEnqueueSVMMapARM.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        call.wait_first(wait_list)?;
+        let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Write)?;
+        call.wait_for_earlier(&[&view])?;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
+        unsafe {
+            let code = api
+                .clEnqueueSVMMapARM(
+                    self.as_raw(),
+                    true.into(),
+                    view.flags(),
+                    svm_ptr.start_of(area_of_svm_ptr),
+                    area_of_svm_ptr.size(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                );
+            let start = svm_ptr.start_of(area_of_svm_ptr);
+            let mapped = view
+                .mapped::<T>(call, code, event, start, area_of_svm_ptr.size())?;
+            mapped.finish(call)
+        }
+    }
+
+    /// Like [`Self::map_svm_arm`], but to overwrite what is there.
+    ///
+    /// `clEnqueueSVMMapARM`, from `cl_arm_shared_virtual_memory`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_arm_shared_virtual_memory`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform, if the memory
+    ///   is from another context or the range does not lie within it, or if it would block within
+    ///   a callback.
+    /// * [`ErrorKind::InUse`] if a mapping or another thread is using the memory.
+    /// * [`ErrorKind::Driver`] if the driver reports a failure.
+    #[doc(alias = "clEnqueueSVMMapARM")]
+    #[inline]
+    pub fn map_svm_arm_invalidate<T: Pod>(
+        &self,
+        svm_ptr: &SvmArm<T>,
+        range: impl RangeBounds<usize>,
+        wait_list: &[&Event],
+    ) -> Result<Invalidated<T, MappingMut<T>>> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call("clEnqueueSVMMapARM", api.clEnqueueSVMMapARM.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        call.wait_first(wait_list)?;
+        let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Invalidate)?;
+        call.wait_for_earlier(&[&view])?;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
+        unsafe {
+            let code = api
+                .clEnqueueSVMMapARM(
+                    self.as_raw(),
+                    true.into(),
+                    view.flags(),
+                    svm_ptr.start_of(area_of_svm_ptr),
+                    area_of_svm_ptr.size(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                );
+            let start = svm_ptr.start_of(area_of_svm_ptr);
+            let mapped = view
+                .mapped::<T>(call, code, event, start, area_of_svm_ptr.size())?;
+            mapped.finish(call)
+        }
+    }
+
+    /// Like [`Self::map_svm_arm`], but does not wait.
+    ///
+    /// `clEnqueueSVMMapARM`, from `cl_arm_shared_virtual_memory`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_arm_shared_virtual_memory`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform or if the
+    ///   memory is from another context or the range does not lie within it.
+    /// * [`ErrorKind::InUse`] if a mapping or another thread is using the memory.
+    /// * [`ErrorKind::Driver`] if the driver reports a failure.
+    #[doc(alias = "clEnqueueSVMMapARM")]
+    #[inline]
+    pub fn map_svm_arm_async<T: Pod>(
+        &self,
+        svm_ptr: &SvmArm<T>,
+        range: impl RangeBounds<usize>,
+        wait_list: &[&Event],
+    ) -> Result<PendingMapping<Mapping<T>>> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call("clEnqueueSVMMapARM", api.clEnqueueSVMMapARM.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Read)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
+        unsafe {
+            let code = api
+                .clEnqueueSVMMapARM(
+                    self.as_raw(),
+                    false.into(),
+                    view.flags(),
+                    svm_ptr.start_of(area_of_svm_ptr),
+                    area_of_svm_ptr.size(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                );
+            let start = svm_ptr.start_of(area_of_svm_ptr);
+            let mapped = view
+                .mapped::<T>(call, code, event, start, area_of_svm_ptr.size())?;
+            Ok(mapped.pending(call))
+        }
+    }
+
+    /// Like [`Self::map_svm_arm`], but for writing too, and without waiting.
+    ///
+    /// `clEnqueueSVMMapARM`, from `cl_arm_shared_virtual_memory`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_arm_shared_virtual_memory`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform or if the
+    ///   memory is from another context or the range does not lie within it.
+    /// * [`ErrorKind::InUse`] if a mapping or another thread is using the memory.
+    /// * [`ErrorKind::Driver`] if the driver reports a failure.
+    #[doc(alias = "clEnqueueSVMMapARM")]
+    #[inline]
+    pub fn map_svm_arm_mut_async<T: Pod>(
+        &self,
+        svm_ptr: &SvmArm<T>,
+        range: impl RangeBounds<usize>,
+        wait_list: &[&Event],
+    ) -> Result<PendingMapping<MappingMut<T>>> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call("clEnqueueSVMMapARM", api.clEnqueueSVMMapARM.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Write)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
+        unsafe {
+            let code = api
+                .clEnqueueSVMMapARM(
+                    self.as_raw(),
+                    false.into(),
+                    view.flags(),
+                    svm_ptr.start_of(area_of_svm_ptr),
+                    area_of_svm_ptr.size(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                );
+            let start = svm_ptr.start_of(area_of_svm_ptr);
+            let mapped = view
+                .mapped::<T>(call, code, event, start, area_of_svm_ptr.size())?;
+            Ok(mapped.pending(call))
+        }
+    }
+
+    /// Like [`Self::map_svm_arm`], but to overwrite what is there, without waiting.
+    ///
+    /// `clEnqueueSVMMapARM`, from `cl_arm_shared_virtual_memory`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_arm_shared_virtual_memory`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform or if the
+    ///   memory is from another context or the range does not lie within it.
+    /// * [`ErrorKind::InUse`] if a mapping or another thread is using the memory.
+    /// * [`ErrorKind::Driver`] if the driver reports a failure.
+    #[doc(alias = "clEnqueueSVMMapARM")]
+    #[inline]
+    pub fn map_svm_arm_invalidate_async<T: Pod>(
+        &self,
+        svm_ptr: &SvmArm<T>,
+        range: impl RangeBounds<usize>,
+        wait_list: &[&Event],
+    ) -> Result<PendingMapping<Invalidated<T, MappingMut<T>>>> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call("clEnqueueSVMMapARM", api.clEnqueueSVMMapARM.is_some())?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Invalidate)?;
+        let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the bounds were checked, and the reservation keeps other
+        // users of the memory out.
+        unsafe {
+            let code = api
+                .clEnqueueSVMMapARM(
+                    self.as_raw(),
+                    false.into(),
+                    view.flags(),
+                    svm_ptr.start_of(area_of_svm_ptr),
+                    area_of_svm_ptr.size(),
+                    raw_wait_list.count(),
+                    raw_wait_list.as_ptr(),
+                    &mut event,
+                );
+            let start = svm_ptr.start_of(area_of_svm_ptr);
+            let mapped = view
+                .mapped::<T>(call, code, event, start, area_of_svm_ptr.size())?;
+            Ok(mapped.pending(call))
+        }
+    }
+
     /// Enqueues taking raw shared virtual memory back from the host.
     ///
     /// `clEnqueueSVMUnmapARM`, from `cl_arm_shared_virtual_memory`.
@@ -597,10 +1115,7 @@ impl Queue {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clEnqueueSVMUnmapARM` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
+    /// The address must be that of a raw mapping, which the host may not use afterwards.
     ///
     /// Nothing checks `svm_ptr`. Each must be as `clEnqueueSVMUnmapARM` requires, for as long
     /// as the driver uses it.

@@ -106,10 +106,8 @@ impl Platform {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clCancelCommandsIMG` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
+    /// No unmap may be cancelled, neither itself nor through its wait list, and no command that
+    /// gives new memory its first contents.
     #[doc(alias = "clCancelCommandsIMG")]
     #[inline]
     pub unsafe fn cancel_commands_img(&self, event_list: &[&Event]) -> Result<()> {
@@ -147,10 +145,8 @@ impl Queue {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clEnqueueAcquireGrallocObjectsIMG`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
+    /// Android must have finished with the objects, and must not use them until they are
+    /// released.
     #[doc(alias = "clEnqueueAcquireGrallocObjectsIMG")]
     #[inline]
     pub unsafe fn acquire_gralloc_objects_img(
@@ -208,10 +204,7 @@ impl Queue {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clEnqueueGenerateMipmapIMG` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
-    /// review, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// Each region must be null, or point to two numbers.
     ///
     /// Nothing checks `array_region`, `mip_region`. Each must be as
     /// `clEnqueueGenerateMipmapIMG` requires, for as long as the driver uses it.
@@ -260,6 +253,73 @@ impl Queue {
         unsafe { call.enqueued(code, event, &[&using_src_image, &using_dst_image]) }
     }
 
+    /// Enqueues computing the levels of a mipmapped image.
+    ///
+    /// Each region is a first and a last index.
+    ///
+    /// `clEnqueueGenerateMipmapIMG`, from `cl_img_generate_mipmap`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_img_generate_mipmap`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform or if the two
+    ///   objects overlap where they are used.
+    /// * [`ErrorKind::InUse`] if a mapping or another thread is using the memory.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_MEM_OBJECT`](ErrorCode::INVALID_MEM_OBJECT),
+    ///   [`INVALID_IMAGE_FORMAT_DESCRIPTOR`](ErrorCode::INVALID_IMAGE_FORMAT_DESCRIPTOR),
+    ///   [`INVALID_IMAGE_SIZE`](ErrorCode::INVALID_IMAGE_SIZE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    ///   [`INVALID_MIP_LEVEL`](ErrorCode::INVALID_MIP_LEVEL),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_EVENT_WAIT_LIST`](ErrorCode::INVALID_EVENT_WAIT_LIST),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
+    #[doc(alias = "clEnqueueGenerateMipmapIMG")]
+    #[inline]
+    pub fn generate_mipmap_levels_img(
+        &self,
+        src_image: &Image,
+        dst_image: &Image,
+        mipmap_filter_mode: MipmapFilterModeImg,
+        array_region: Option<&[usize; 2]>,
+        mip_region: Option<&[usize; 2]>,
+        wait_list: &[&Event],
+    ) -> Result<Event> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call(
+                "clEnqueueGenerateMipmapIMG",
+                api.clEnqueueGenerateMipmapIMG.is_some(),
+            )?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let raw_src_image = call.object(src_image)?;
+        let raw_dst_image = call.object(dst_image)?;
+        src_image.keep_apart(call, None, dst_image, None)?;
+        let using_src_image = src_image.access(call)?;
+        let using_dst_image = dst_image.access(call)?;
+        let raw_wait_list = call
+            .behind_earlier(&raw_wait_list, &[&using_src_image, &using_dst_image])?;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, and each pointer is to one value.
+        let code = unsafe {
+            api.clEnqueueGenerateMipmapIMG(
+                self.as_raw(),
+                raw_src_image,
+                raw_dst_image,
+                mipmap_filter_mode.0,
+                array_region.map_or(ptr::null(), ptr::from_ref).cast(),
+                mip_region.map_or(ptr::null(), ptr::from_ref).cast(),
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.enqueued(code, event, &[&using_src_image, &using_dst_image]) }
+    }
+
     /// Enqueues handing objects back to Android's gralloc.
     ///
     /// `clEnqueueReleaseGrallocObjectsIMG`, from `cl_img_use_gralloc_ptr`.
@@ -278,10 +338,8 @@ impl Queue {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clEnqueueReleaseGrallocObjectsIMG`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
+    /// The objects must have been acquired. Android must not use them until this command is
+    /// complete.
     #[doc(alias = "clEnqueueReleaseGrallocObjectsIMG")]
     #[inline]
     pub unsafe fn release_gralloc_objects_img(

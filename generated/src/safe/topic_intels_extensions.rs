@@ -17,8 +17,8 @@ impl AcceleratorIntel {
                 "clGetAcceleratorInfoINTEL",
                 api.clGetAcceleratorInfoINTEL.is_some(),
             )?;
-        // SAFETY: the buffer has the size that is passed, the handles are live, the caller vouches
-        // for `R`, and the caller upholds the safety section.
+        // SAFETY: the buffer has the size that is passed, the handles are live, and the caller
+        // vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -44,16 +44,9 @@ impl AcceleratorIntel {
     ///
     /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_intel_accelerator`.
     /// * [`ErrorKind::Driver`] if the driver reports a failure.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clGetAcceleratorInfoINTEL` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
     #[doc(alias = "clGetAcceleratorInfoINTEL")]
     #[inline]
-    pub unsafe fn info_bytes(
+    pub fn info_bytes(
         &self,
         param_name: sys::cl_accelerator_info_intel,
     ) -> Result<Vec<u8>> {
@@ -65,17 +58,10 @@ impl AcceleratorIntel {
     /// The descriptor that the accelerator was created with.
     ///
     /// `CL_ACCELERATOR_DESCRIPTOR_INTEL`, from `cl_intel_accelerator`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clGetAcceleratorInfoINTEL` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
     #[doc(alias = "CL_ACCELERATOR_DESCRIPTOR_INTEL")]
     #[inline]
-    pub unsafe fn descriptor(&self) -> Result<Vec<u8>> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+    pub fn descriptor(&self) -> Result<Vec<u8>> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             asked_for(
                 "CL_ACCELERATOR_DESCRIPTOR_INTEL",
@@ -87,17 +73,10 @@ impl AcceleratorIntel {
     /// How many references the accelerator has. It is only good for finding leaks.
     ///
     /// `CL_ACCELERATOR_REFERENCE_COUNT_INTEL`, from `cl_intel_accelerator`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clGetAcceleratorInfoINTEL` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
     #[doc(alias = "CL_ACCELERATOR_REFERENCE_COUNT_INTEL")]
     #[inline]
-    pub unsafe fn reference_count(&self) -> Result<u32> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+    pub fn reference_count(&self) -> Result<u32> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             asked_for(
                 "CL_ACCELERATOR_REFERENCE_COUNT_INTEL",
@@ -109,17 +88,10 @@ impl AcceleratorIntel {
     /// The context that the accelerator belongs to.
     ///
     /// `CL_ACCELERATOR_CONTEXT_INTEL`, from `cl_intel_accelerator`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clGetAcceleratorInfoINTEL` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
     #[doc(alias = "CL_ACCELERATOR_CONTEXT_INTEL")]
     #[inline]
-    pub unsafe fn context(&self) -> Result<Context> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+    pub fn context(&self) -> Result<Context> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             asked_for(
                 "CL_ACCELERATOR_CONTEXT_INTEL",
@@ -131,17 +103,10 @@ impl AcceleratorIntel {
     /// The kind of accelerator, such as one for motion estimation.
     ///
     /// `CL_ACCELERATOR_TYPE_INTEL`, from `cl_intel_accelerator`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clGetAcceleratorInfoINTEL` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
     #[doc(alias = "CL_ACCELERATOR_TYPE_INTEL")]
     #[inline]
-    pub unsafe fn accelerator_type(&self) -> Result<AcceleratorTypeIntel> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+    pub fn accelerator_type(&self) -> Result<AcceleratorTypeIntel> {
+        // SAFETY: this is the type of the query's result.
         unsafe {
             asked_for(
                 "CL_ACCELERATOR_TYPE_INTEL",
@@ -164,10 +129,9 @@ impl Context {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clCreateFromDX9MediaSurfaceINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
+    /// The surface must be live, and belong to the DirectX device that this context shares
+    /// with. It must be initialised, and each use of the result must be synchronised with
+    /// DirectX.
     ///
     /// Nothing checks `resource`, `sharedHandle`. Each must be as
     /// `clCreateFromDX9MediaSurfaceINTEL` requires, for as long as the driver uses it.
@@ -211,16 +175,9 @@ impl Context {
     ///
     /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_intel_accelerator`.
     /// * [`ErrorKind::Driver`] if the driver reports a failure.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clCreateAcceleratorINTEL` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
     #[doc(alias = "clCreateAcceleratorINTEL")]
     #[inline]
-    pub unsafe fn create_accelerator_intel(
+    pub fn create_accelerator_intel(
         &self,
         accelerator_type: AcceleratorTypeIntel,
         descriptor: &[u8],
@@ -233,8 +190,7 @@ impl Context {
                 api.clCreateAcceleratorINTEL.is_some(),
             )?;
         let mut code = 0;
-        // SAFETY: each list has the length that is passed, the handles are live, and the caller
-        // upholds the safety section.
+        // SAFETY: each list has the length that is passed, and the handles are live.
         let result = unsafe {
             api.clCreateAcceleratorINTEL(
                 self.as_raw(),
@@ -259,10 +215,8 @@ impl Context {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clCreateFromVA_APIMediaSurfaceINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
+    /// The surface must be live, and belong to the VA-API device that this context shares with.
+    /// It must be initialised, and each use of the result must be synchronised with VA-API.
     ///
     /// Nothing checks `surface`. Each must be as `clCreateFromVA_APIMediaSurfaceINTEL`
     /// requires, for as long as the driver uses it.
@@ -552,7 +506,7 @@ impl Context {
         result.map_err(|error| error.in_numbered_query(&param_name))
     }
 
-    /// Creates a buffer, with a list of Intel's properties.
+    /// Creates a buffer, with a list of Intel's properties and any flags.
     ///
     /// `clCreateBufferWithPropertiesINTEL`, from `cl_intel_create_buffer_with_properties`.
     ///
@@ -571,10 +525,8 @@ impl Context {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clCreateBufferWithPropertiesINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
+    /// The flags must not make the driver keep the contents' address, or leave the memory
+    /// uninitialised.
     #[doc(alias = "clCreateBufferWithPropertiesINTEL")]
     #[inline]
     pub unsafe fn create_buffer_with_properties_intel<'a, T: Pod>(
@@ -610,6 +562,59 @@ impl Context {
         new_buffer.finish(unsafe { call.owned(code, result)? })
     }
 
+    /// Creates a buffer, with a list of Intel's properties.
+    ///
+    /// `clCreateBufferWithPropertiesINTEL`, from `cl_intel_create_buffer_with_properties`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_intel_create_buffer_with_properties`.
+    /// * [`ErrorKind::Refused`] if the buffer would be empty, if `properties` has a value that
+    ///   safe code may not pass, or if `flags` has a flag that safe code may not pass (such as
+    ///   `USE_HOST_PTR`).
+    /// * [`ErrorKind::Driver`] with [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_BUFFER_SIZE`](ErrorCode::INVALID_BUFFER_SIZE),
+    ///   [`INVALID_HOST_PTR`](ErrorCode::INVALID_HOST_PTR),
+    ///   [`MEM_OBJECT_ALLOCATION_FAILURE`](ErrorCode::MEM_OBJECT_ALLOCATION_FAILURE),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
+    #[doc(alias = "clCreateBufferWithPropertiesINTEL")]
+    #[inline]
+    pub fn create_buffer_intel<'a, T: Pod>(
+        &self,
+        properties: &MemPropertiesIntel,
+        flags: MemFlags,
+        contents: impl Into<Contents<'a, T>>,
+    ) -> Result<Buffer<T>> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call(
+                "clCreateBufferWithPropertiesINTEL",
+                api.clCreateBufferWithPropertiesINTEL.is_some(),
+            )?;
+        let backing = properties.0.backing();
+        let properties = properties.terminated(call)?;
+        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
+        let new_buffer = contents.into().prepare(call, flags, backing)?;
+        let mut code = 0;
+        // SAFETY: the contents cover the new object, the properties are terminated, and the handles
+        // are live.
+        let result = unsafe {
+            api.clCreateBufferWithPropertiesINTEL(
+                self.as_raw(),
+                list_pointer(&properties),
+                new_buffer.flags(),
+                new_buffer.size(),
+                new_buffer.pointer(),
+                &mut code,
+            )
+        };
+        // SAFETY: on success, the result is a new object, and ours to release.
+        new_buffer.finish(unsafe { call.owned(code, result)? })
+    }
+
     /// Lists the OpenGL texture formats that can be shared.
     ///
     /// `clGetSupportedGLTextureFormatsINTEL`, from `cl_intel_sharing_format_query_gl`.
@@ -617,20 +622,15 @@ impl Context {
     /// # Errors
     ///
     /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_intel_sharing_format_query_gl`.
+    /// * [`ErrorKind::Refused`] if `flags` has a flag that safe code may not pass (such as
+    ///   `USE_HOST_PTR`).
     /// * [`ErrorKind::Driver`] with [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
     ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
     ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
     ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clGetSupportedGLTextureFormatsINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
     #[doc(alias = "clGetSupportedGLTextureFormatsINTEL")]
     #[inline]
-    pub unsafe fn supported_gl_texture_formats_intel(
+    pub fn supported_gl_texture_formats_intel(
         &self,
         flags: MemFlags,
         image_type: MemObjectType,
@@ -642,8 +642,8 @@ impl Context {
                 "clGetSupportedGLTextureFormatsINTEL",
                 api.clGetSupportedGLTextureFormatsINTEL.is_some(),
             )?;
-        // SAFETY: the list has that capacity, the handles are live, and the caller upholds the
-        // safety section.
+        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
+        // SAFETY: the list has that capacity, and the handles are live.
         unsafe {
             let list = count_then_fill(
                 call.command(),
@@ -652,7 +652,7 @@ impl Context {
                     api
                         .clGetSupportedGLTextureFormatsINTEL(
                             self.as_raw(),
-                            flags.0,
+                            flags,
                             image_type.0,
                             capacity,
                             out,
@@ -671,21 +671,15 @@ impl Context {
     /// # Errors
     ///
     /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_intel_sharing_format_query_dx9`.
+    /// * [`ErrorKind::Refused`] if `flags` has a flag that safe code may not pass (such as
+    ///   `USE_HOST_PTR`).
     /// * [`ErrorKind::Driver`] with [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
     ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
     ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
     ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as
-    /// `clGetSupportedDX9MediaSurfaceFormatsINTEL` requires. What the Rust types say of
-    /// lengths, ownership and lifetimes is not confirmed by a review, and must hold. Memory
-    /// that it creates must be initialised before it is read, and be reachable in no other way
-    /// while it is mapped.
     #[doc(alias = "clGetSupportedDX9MediaSurfaceFormatsINTEL")]
     #[inline]
-    pub unsafe fn supported_dx9_media_surface_formats_intel(
+    pub fn supported_dx9_media_surface_formats_intel(
         &self,
         flags: MemFlags,
         image_type: MemObjectType,
@@ -698,8 +692,8 @@ impl Context {
                 "clGetSupportedDX9MediaSurfaceFormatsINTEL",
                 api.clGetSupportedDX9MediaSurfaceFormatsINTEL.is_some(),
             )?;
-        // SAFETY: the list has that capacity, the handles are live, and the caller upholds the
-        // safety section.
+        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
+        // SAFETY: the list has that capacity, and the handles are live.
         unsafe {
             let list = count_then_fill(
                 call.command(),
@@ -708,7 +702,7 @@ impl Context {
                     api
                         .clGetSupportedDX9MediaSurfaceFormatsINTEL(
                             self.as_raw(),
-                            flags.0,
+                            flags,
                             image_type.0,
                             plane,
                             capacity,
@@ -728,20 +722,15 @@ impl Context {
     /// # Errors
     ///
     /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_intel_sharing_format_query_d3d10`.
+    /// * [`ErrorKind::Refused`] if `flags` has a flag that safe code may not pass (such as
+    ///   `USE_HOST_PTR`).
     /// * [`ErrorKind::Driver`] with [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
     ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
     ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
     ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clGetSupportedD3D10TextureFormatsINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
     #[doc(alias = "clGetSupportedD3D10TextureFormatsINTEL")]
     #[inline]
-    pub unsafe fn supported_d3d10_texture_formats_intel(
+    pub fn supported_d3d10_texture_formats_intel(
         &self,
         flags: MemFlags,
         image_type: MemObjectType,
@@ -753,8 +742,8 @@ impl Context {
                 "clGetSupportedD3D10TextureFormatsINTEL",
                 api.clGetSupportedD3D10TextureFormatsINTEL.is_some(),
             )?;
-        // SAFETY: the list has that capacity, the handles are live, and the caller upholds the
-        // safety section.
+        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
+        // SAFETY: the list has that capacity, and the handles are live.
         unsafe {
             let list = count_then_fill(
                 call.command(),
@@ -763,7 +752,7 @@ impl Context {
                     api
                         .clGetSupportedD3D10TextureFormatsINTEL(
                             self.as_raw(),
-                            flags.0,
+                            flags,
                             image_type.0,
                             capacity,
                             out,
@@ -782,20 +771,15 @@ impl Context {
     /// # Errors
     ///
     /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_intel_sharing_format_query_d3d11`.
+    /// * [`ErrorKind::Refused`] if `flags` has a flag that safe code may not pass (such as
+    ///   `USE_HOST_PTR`).
     /// * [`ErrorKind::Driver`] with [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
     ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
     ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
     ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clGetSupportedD3D11TextureFormatsINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
     #[doc(alias = "clGetSupportedD3D11TextureFormatsINTEL")]
     #[inline]
-    pub unsafe fn supported_d3d11_texture_formats_intel(
+    pub fn supported_d3d11_texture_formats_intel(
         &self,
         flags: MemFlags,
         image_type: MemObjectType,
@@ -808,8 +792,8 @@ impl Context {
                 "clGetSupportedD3D11TextureFormatsINTEL",
                 api.clGetSupportedD3D11TextureFormatsINTEL.is_some(),
             )?;
-        // SAFETY: the list has that capacity, the handles are live, and the caller upholds the
-        // safety section.
+        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
+        // SAFETY: the list has that capacity, and the handles are live.
         unsafe {
             let list = count_then_fill(
                 call.command(),
@@ -818,7 +802,7 @@ impl Context {
                     api
                         .clGetSupportedD3D11TextureFormatsINTEL(
                             self.as_raw(),
-                            flags.0,
+                            flags,
                             image_type.0,
                             plane,
                             capacity,
@@ -838,21 +822,15 @@ impl Context {
     /// # Errors
     ///
     /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_intel_sharing_format_query_va_api`.
+    /// * [`ErrorKind::Refused`] if `flags` has a flag that safe code may not pass (such as
+    ///   `USE_HOST_PTR`).
     /// * [`ErrorKind::Driver`] with [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
     ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
     ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
     ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as
-    /// `clGetSupportedVA_APIMediaSurfaceFormatsINTEL` requires. What the Rust types say of
-    /// lengths, ownership and lifetimes is not confirmed by a review, and must hold. Memory
-    /// that it creates must be initialised before it is read, and be reachable in no other way
-    /// while it is mapped.
     #[doc(alias = "clGetSupportedVA_APIMediaSurfaceFormatsINTEL")]
     #[inline]
-    pub unsafe fn supported_va_api_media_surface_formats_intel(
+    pub fn supported_va_api_media_surface_formats_intel(
         &self,
         flags: MemFlags,
         image_type: MemObjectType,
@@ -865,8 +843,8 @@ impl Context {
                 "clGetSupportedVA_APIMediaSurfaceFormatsINTEL",
                 api.clGetSupportedVA_APIMediaSurfaceFormatsINTEL.is_some(),
             )?;
-        // SAFETY: the list has that capacity, the handles are live, and the caller upholds the
-        // safety section.
+        let flags = call.flags(flags.0, MemFlags::HARMLESS, MemFlags::NAMES)?;
+        // SAFETY: the list has that capacity, and the handles are live.
         unsafe {
             let list = count_then_fill(
                 call.command(),
@@ -875,7 +853,7 @@ impl Context {
                     api
                         .clGetSupportedVA_APIMediaSurfaceFormatsINTEL(
                             self.as_raw(),
-                            flags.0,
+                            flags,
                             image_type.0,
                             plane,
                             capacity,
@@ -1505,10 +1483,7 @@ impl Platform {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clGetDeviceIDsFromDX9INTEL` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
-    /// review, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// The DirectX object must be live, and of the kind that is named.
     ///
     /// Nothing checks `dx9_object`. Each must be as `clGetDeviceIDsFromDX9INTEL` requires, for
     /// as long as the driver uses it.
@@ -1561,11 +1536,7 @@ impl Platform {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as
-    /// `clGetDeviceIDsFromVA_APIMediaAdapterINTEL` requires. What the Rust types say of
-    /// lengths, ownership and lifetimes is not confirmed by a review, and must hold. Memory
-    /// that it creates must be initialised before it is read, and be reachable in no other way
-    /// while it is mapped.
+    /// The VA-API object must be live, and of the kind that is named.
     ///
     /// Nothing checks `media_adapter`. Each must be as
     /// `clGetDeviceIDsFromVA_APIMediaAdapterINTEL` requires, for as long as the driver uses it.
@@ -1657,10 +1628,8 @@ impl Queue {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clEnqueueAcquireDX9ObjectsINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
+    /// DirectX must have finished with the objects, and must not use them until they are
+    /// released.
     #[doc(alias = "clEnqueueAcquireDX9ObjectsINTEL")]
     #[inline]
     pub unsafe fn acquire_dx9_objects_intel(
@@ -1708,10 +1677,8 @@ impl Queue {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clEnqueueReleaseDX9ObjectsINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
+    /// The objects must have been acquired. DirectX must not use them until this command is
+    /// complete.
     #[doc(alias = "clEnqueueReleaseDX9ObjectsINTEL")]
     #[inline]
     pub unsafe fn release_dx9_objects_intel(
@@ -1759,10 +1726,8 @@ impl Queue {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clEnqueueAcquireVA_APIMediaSurfacesINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
+    /// VA-API must have finished with the objects, and must not use them until they are
+    /// released.
     #[doc(alias = "clEnqueueAcquireVA_APIMediaSurfacesINTEL")]
     #[inline]
     pub unsafe fn acquire_va_api_media_surfaces_intel(
@@ -1810,10 +1775,8 @@ impl Queue {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clEnqueueReleaseVA_APIMediaSurfacesINTEL`
-    /// requires. What the Rust types say of lengths, ownership and lifetimes is not confirmed
-    /// by a review, and must hold. Memory that it creates must be initialised before it is
-    /// read, and be reachable in no other way while it is mapped.
+    /// The objects must have been acquired. VA-API must not use them until this command is
+    /// complete.
     #[doc(alias = "clEnqueueReleaseVA_APIMediaSurfacesINTEL")]
     #[inline]
     pub unsafe fn release_va_api_media_surfaces_intel(
@@ -2252,10 +2215,8 @@ impl Queue {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clEnqueueReadHostPipeINTEL` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
-    /// review, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// Until the command has finished, the bytes must be valid, and the host must leave them
+    /// alone.
     ///
     /// Nothing checks `ptr`. Each must be as `clEnqueueReadHostPipeINTEL` requires, for as long
     /// as the driver uses it.
@@ -2300,6 +2261,225 @@ impl Queue {
         unsafe { call.enqueued(code, event, &[]) }
     }
 
+    /// Reads one packet from a program's pipe into a slice of its size, and waits.
+    ///
+    /// `clEnqueueReadHostPipeINTEL`, from `cl_intel_program_scope_host_pipe`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_intel_program_scope_host_pipe`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform, if
+    ///   `pipe_symbol` contains a NUL, or if it would block within a callback.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    ///   [`INVALID_PROGRAM`](ErrorCode::INVALID_PROGRAM),
+    ///   [`INVALID_PROGRAM_EXECUTABLE`](ErrorCode::INVALID_PROGRAM_EXECUTABLE),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_EVENT_WAIT_LIST`](ErrorCode::INVALID_EVENT_WAIT_LIST),
+    ///   [`EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`](ErrorCode::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+    ///   [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
+    #[doc(alias = "clEnqueueReadHostPipeINTEL")]
+    #[inline]
+    pub fn read_from_host_pipe_intel<T: Pod>(
+        &self,
+        program: &Program,
+        pipe_symbol: &str,
+        elements: &mut [T],
+        wait_list: &[&Event],
+    ) -> Result<()> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call(
+                "clEnqueueReadHostPipeINTEL",
+                api.clEnqueueReadHostPipeINTEL.is_some(),
+            )?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let raw_program = call.object(program)?;
+        let pipe_symbol = call.text(pipe_symbol)?;
+        let size = call.bytes::<T>(elements.len())?;
+        call.wait_first(wait_list)?;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the call blocks while it borrows the host's memory, and
+        // strings are terminated.
+        let code = unsafe {
+            api.clEnqueueReadHostPipeINTEL(
+                self.as_raw(),
+                raw_program,
+                pipe_symbol.as_ptr(),
+                true.into(),
+                elements.as_mut_ptr().cast(),
+                size,
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.finished(code, event, &[]) }
+    }
+
+    /// Like [`Self::read_from_host_pipe_intel`], but does not wait.
+    ///
+    /// It takes the vector, and gives it back when done.
+    ///
+    /// `clEnqueueReadHostPipeINTEL`, from `cl_intel_program_scope_host_pipe`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_intel_program_scope_host_pipe`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform or if
+    ///   `pipe_symbol` contains a NUL.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    ///   [`INVALID_PROGRAM`](ErrorCode::INVALID_PROGRAM),
+    ///   [`INVALID_PROGRAM_EXECUTABLE`](ErrorCode::INVALID_PROGRAM_EXECUTABLE),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_EVENT_WAIT_LIST`](ErrorCode::INVALID_EVENT_WAIT_LIST),
+    ///   [`EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`](ErrorCode::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+    ///   [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
+    #[doc(alias = "clEnqueueReadHostPipeINTEL")]
+    #[inline]
+    pub fn read_from_host_pipe_intel_async<T: Pod>(
+        &self,
+        program: &Program,
+        pipe_symbol: &str,
+        elements: Vec<T>,
+        wait_list: &[&Event],
+    ) -> Result<Pending<T>> {
+        // SAFETY: the result owns the memory until the command ends.
+        unsafe {
+            Pending::start(
+                elements,
+                |elements| {
+                    self
+                        .read_from_host_pipe_intel_borrowed(
+                            program,
+                            pipe_symbol,
+                            elements,
+                            wait_list,
+                        )
+                },
+            )
+        }
+    }
+
+    /// Like [`Self::read_from_host_pipe_intel`], but takes any owned memory and does not wait.
+    ///
+    /// The [`Transfer`] gives the memory back, after a failure too, and reports any error.
+    ///
+    /// `clEnqueueReadHostPipeINTEL`, from `cl_intel_program_scope_host_pipe`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_intel_program_scope_host_pipe`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform or if
+    ///   `pipe_symbol` contains a NUL.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    ///   [`INVALID_PROGRAM`](ErrorCode::INVALID_PROGRAM),
+    ///   [`INVALID_PROGRAM_EXECUTABLE`](ErrorCode::INVALID_PROGRAM_EXECUTABLE),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_EVENT_WAIT_LIST`](ErrorCode::INVALID_EVENT_WAIT_LIST),
+    ///   [`EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`](ErrorCode::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+    ///   [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
+    #[doc(alias = "clEnqueueReadHostPipeINTEL")]
+    #[inline]
+    pub fn read_from_host_pipe_intel_owned<T: Pod, M: AsMut<[T]> + Send + 'static>(
+        &self,
+        program: &Program,
+        pipe_symbol: &str,
+        memory: M,
+        wait_list: &[&Event],
+    ) -> Transfer<M> {
+        // SAFETY: the result owns the memory until the command ends.
+        unsafe {
+            Transfer::start_mut(
+                memory,
+                |elements| {
+                    self
+                        .read_from_host_pipe_intel_borrowed(
+                            program,
+                            pipe_symbol,
+                            elements,
+                            wait_list,
+                        )
+                },
+            )
+        }
+    }
+
+    /// Like [`Self::read_from_host_pipe_intel`], but does not wait, and only borrows the slice.
+    ///
+    /// `clEnqueueReadHostPipeINTEL`, from `cl_intel_program_scope_host_pipe`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_intel_program_scope_host_pipe`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform or if
+    ///   `pipe_symbol` contains a NUL.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    ///   [`INVALID_PROGRAM`](ErrorCode::INVALID_PROGRAM),
+    ///   [`INVALID_PROGRAM_EXECUTABLE`](ErrorCode::INVALID_PROGRAM_EXECUTABLE),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_EVENT_WAIT_LIST`](ErrorCode::INVALID_EVENT_WAIT_LIST),
+    ///   [`EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`](ErrorCode::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+    ///   [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
+    ///
+    /// # Safety
+    ///
+    /// Until a wait for the event has ended, or its callback has run, the slice must stay
+    /// allocated and in place, and nothing else may write it. If the command writes it, nothing
+    /// else may read it either.
+    #[doc(alias = "clEnqueueReadHostPipeINTEL")]
+    #[inline]
+    pub unsafe fn read_from_host_pipe_intel_borrowed<T: Pod>(
+        &self,
+        program: &Program,
+        pipe_symbol: &str,
+        elements: &mut [T],
+        wait_list: &[&Event],
+    ) -> Result<Event> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call(
+                "clEnqueueReadHostPipeINTEL",
+                api.clEnqueueReadHostPipeINTEL.is_some(),
+            )?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let raw_program = call.object(program)?;
+        let pipe_symbol = call.text(pipe_symbol)?;
+        let size = call.bytes::<T>(elements.len())?;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the caller leaves the host's memory alone until the command
+        // ends, and strings are terminated.
+        let code = unsafe {
+            api.clEnqueueReadHostPipeINTEL(
+                self.as_raw(),
+                raw_program,
+                pipe_symbol.as_ptr(),
+                false.into(),
+                elements.as_mut_ptr().cast(),
+                size,
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.enqueued(code, event, &[]) }
+    }
+
     /// Enqueues writing from a raw address to a program's pipe.
     ///
     /// `clEnqueueWriteHostPipeINTEL`, from `cl_intel_program_scope_host_pipe`.
@@ -2322,10 +2502,8 @@ impl Queue {
     ///
     /// # Safety
     ///
-    /// It has not been reviewed. The call must be as `clEnqueueWriteHostPipeINTEL` requires.
-    /// What the Rust types say of lengths, ownership and lifetimes is not confirmed by a
-    /// review, and must hold. Memory that it creates must be initialised before it is read, and
-    /// be reachable in no other way while it is mapped.
+    /// Until the command has finished, the bytes must be valid, and the host must leave them
+    /// alone.
     ///
     /// Nothing checks `ptr`. Each must be as `clEnqueueWriteHostPipeINTEL` requires, for as
     /// long as the driver uses it.
@@ -2360,6 +2538,225 @@ impl Queue {
                 pipe_symbol.as_ptr(),
                 blocking_write.into(),
                 ptr_,
+                size,
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.enqueued(code, event, &[]) }
+    }
+
+    /// Writes a slice to a program's pipe as one packet, and waits.
+    ///
+    /// `clEnqueueWriteHostPipeINTEL`, from `cl_intel_program_scope_host_pipe`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_intel_program_scope_host_pipe`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform, if
+    ///   `pipe_symbol` contains a NUL, or if it would block within a callback.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    ///   [`INVALID_PROGRAM`](ErrorCode::INVALID_PROGRAM),
+    ///   [`INVALID_PROGRAM_EXECUTABLE`](ErrorCode::INVALID_PROGRAM_EXECUTABLE),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_EVENT_WAIT_LIST`](ErrorCode::INVALID_EVENT_WAIT_LIST),
+    ///   [`EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`](ErrorCode::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+    ///   [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
+    #[doc(alias = "clEnqueueWriteHostPipeINTEL")]
+    #[inline]
+    pub fn write_to_host_pipe_intel<T: Pod>(
+        &self,
+        program: &Program,
+        pipe_symbol: &str,
+        elements: &[T],
+        wait_list: &[&Event],
+    ) -> Result<()> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call(
+                "clEnqueueWriteHostPipeINTEL",
+                api.clEnqueueWriteHostPipeINTEL.is_some(),
+            )?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let raw_program = call.object(program)?;
+        let pipe_symbol = call.text(pipe_symbol)?;
+        let size = call.bytes::<T>(elements.len())?;
+        call.wait_first(wait_list)?;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the call blocks while it borrows the host's memory, and
+        // strings are terminated.
+        let code = unsafe {
+            api.clEnqueueWriteHostPipeINTEL(
+                self.as_raw(),
+                raw_program,
+                pipe_symbol.as_ptr(),
+                true.into(),
+                elements.as_ptr().cast(),
+                size,
+                raw_wait_list.count(),
+                raw_wait_list.as_ptr(),
+                &mut event,
+            )
+        };
+        // SAFETY: on success, the event is this command's own, and ours to release.
+        unsafe { call.finished(code, event, &[]) }
+    }
+
+    /// Like [`Self::write_to_host_pipe_intel`], but does not wait.
+    ///
+    /// It takes the vector, and gives it back when done.
+    ///
+    /// `clEnqueueWriteHostPipeINTEL`, from `cl_intel_program_scope_host_pipe`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_intel_program_scope_host_pipe`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform or if
+    ///   `pipe_symbol` contains a NUL.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    ///   [`INVALID_PROGRAM`](ErrorCode::INVALID_PROGRAM),
+    ///   [`INVALID_PROGRAM_EXECUTABLE`](ErrorCode::INVALID_PROGRAM_EXECUTABLE),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_EVENT_WAIT_LIST`](ErrorCode::INVALID_EVENT_WAIT_LIST),
+    ///   [`EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`](ErrorCode::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+    ///   [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
+    #[doc(alias = "clEnqueueWriteHostPipeINTEL")]
+    #[inline]
+    pub fn write_to_host_pipe_intel_async<T: Pod>(
+        &self,
+        program: &Program,
+        pipe_symbol: &str,
+        elements: Vec<T>,
+        wait_list: &[&Event],
+    ) -> Result<Pending<T>> {
+        // SAFETY: the result owns the memory until the command ends.
+        unsafe {
+            Pending::start(
+                elements,
+                |elements| {
+                    self
+                        .write_to_host_pipe_intel_borrowed(
+                            program,
+                            pipe_symbol,
+                            elements,
+                            wait_list,
+                        )
+                },
+            )
+        }
+    }
+
+    /// Like [`Self::write_to_host_pipe_intel`], but takes any owned memory and does not wait.
+    ///
+    /// The [`Transfer`] gives the memory back, after a failure too, and reports any error.
+    ///
+    /// `clEnqueueWriteHostPipeINTEL`, from `cl_intel_program_scope_host_pipe`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_intel_program_scope_host_pipe`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform or if
+    ///   `pipe_symbol` contains a NUL.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    ///   [`INVALID_PROGRAM`](ErrorCode::INVALID_PROGRAM),
+    ///   [`INVALID_PROGRAM_EXECUTABLE`](ErrorCode::INVALID_PROGRAM_EXECUTABLE),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_EVENT_WAIT_LIST`](ErrorCode::INVALID_EVENT_WAIT_LIST),
+    ///   [`EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`](ErrorCode::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+    ///   [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
+    #[doc(alias = "clEnqueueWriteHostPipeINTEL")]
+    #[inline]
+    pub fn write_to_host_pipe_intel_owned<T: Pod, M: AsRef<[T]> + Send + 'static>(
+        &self,
+        program: &Program,
+        pipe_symbol: &str,
+        memory: M,
+        wait_list: &[&Event],
+    ) -> Transfer<M> {
+        // SAFETY: the result owns the memory until the command ends.
+        unsafe {
+            Transfer::start(
+                memory,
+                |elements| {
+                    self
+                        .write_to_host_pipe_intel_borrowed(
+                            program,
+                            pipe_symbol,
+                            elements,
+                            wait_list,
+                        )
+                },
+            )
+        }
+    }
+
+    /// Like [`Self::write_to_host_pipe_intel`], but does not wait, and only borrows the slice.
+    ///
+    /// `clEnqueueWriteHostPipeINTEL`, from `cl_intel_program_scope_host_pipe`.
+    ///
+    /// # Errors
+    ///
+    /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_intel_program_scope_host_pipe`.
+    /// * [`ErrorKind::Refused`] if an argument is from another context or platform or if
+    ///   `pipe_symbol` contains a NUL.
+    /// * [`ErrorKind::Driver`] with [`INVALID_COMMAND_QUEUE`](ErrorCode::INVALID_COMMAND_QUEUE),
+    ///   [`INVALID_CONTEXT`](ErrorCode::INVALID_CONTEXT),
+    ///   [`INVALID_PROGRAM`](ErrorCode::INVALID_PROGRAM),
+    ///   [`INVALID_PROGRAM_EXECUTABLE`](ErrorCode::INVALID_PROGRAM_EXECUTABLE),
+    ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
+    ///   [`INVALID_EVENT_WAIT_LIST`](ErrorCode::INVALID_EVENT_WAIT_LIST),
+    ///   [`EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST`](ErrorCode::EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST),
+    ///   [`INVALID_OPERATION`](ErrorCode::INVALID_OPERATION),
+    ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
+    ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
+    ///
+    /// # Safety
+    ///
+    /// Until a wait for the event has ended, or its callback has run, the slice must stay
+    /// allocated and in place, and nothing else may write it. If the command writes it, nothing
+    /// else may read it either.
+    #[doc(alias = "clEnqueueWriteHostPipeINTEL")]
+    #[inline]
+    pub unsafe fn write_to_host_pipe_intel_borrowed<T: Pod>(
+        &self,
+        program: &Program,
+        pipe_symbol: &str,
+        elements: &[T],
+        wait_list: &[&Event],
+    ) -> Result<Event> {
+        let api = self.api();
+        let call = self
+            .handle
+            .extension_call(
+                "clEnqueueWriteHostPipeINTEL",
+                api.clEnqueueWriteHostPipeINTEL.is_some(),
+            )?;
+        let raw_wait_list = call.objects(wait_list)?;
+        let raw_program = call.object(program)?;
+        let pipe_symbol = call.text(pipe_symbol)?;
+        let size = call.bytes::<T>(elements.len())?;
+        let mut event = ptr::null_mut();
+        // SAFETY: the handles are live, the caller leaves the host's memory alone until the command
+        // ends, and strings are terminated.
+        let code = unsafe {
+            api.clEnqueueWriteHostPipeINTEL(
+                self.as_raw(),
+                raw_program,
+                pipe_symbol.as_ptr(),
+                false.into(),
+                elements.as_ptr().cast(),
                 size,
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),

@@ -16,21 +16,14 @@ impl Context {
     ///   [`INVALID_VALUE`](ErrorCode::INVALID_VALUE),
     ///   [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
     ///   [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clSetPerfHintQCOM` requires. What the
-    /// Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
     #[doc(alias = "clSetPerfHintQCOM")]
     #[inline]
-    pub unsafe fn set_perf_hint_qcom(&self, perf_hint: PerfHintQcom) -> Result<()> {
+    pub fn set_perf_hint_qcom(&self, perf_hint: PerfHintQcom) -> Result<()> {
         let api = self.api();
         let call = self
             .handle
             .extension_call("clSetPerfHintQCOM", api.clSetPerfHintQCOM.is_some())?;
-        // SAFETY: the handles are live, and the caller upholds the safety section.
+        // SAFETY: the handles are live.
         let code = unsafe { api.clSetPerfHintQCOM(self.as_raw(), perf_hint.0) };
         call.check(code)
     }
@@ -55,7 +48,7 @@ impl Device {
                 api.clGetDeviceImageInfoQCOM.is_some(),
             )?;
         // SAFETY: the buffer has the size that is passed, the handles are live, each pointer is to
-        // one value, the caller vouches for `R`, and the caller upholds the safety section.
+        // one value, and the caller vouches for `R`.
         unsafe {
             R::fetch(
                 call,
@@ -84,16 +77,9 @@ impl Device {
     ///
     /// * [`ErrorKind::Unsupported`] if the driver lacks `cl_qcom_ext_host_ptr`.
     /// * [`ErrorKind::Driver`] if the driver reports a failure.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clGetDeviceImageInfoQCOM` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
     #[doc(alias = "clGetDeviceImageInfoQCOM")]
     #[inline]
-    pub unsafe fn image_info_qcom_bytes(
+    pub fn image_info_qcom_bytes(
         &self,
         image_width: usize,
         image_height: usize,
@@ -145,22 +131,15 @@ impl Device {
     /// What the row pitch of such an image must be a multiple of, in bytes.
     ///
     /// `CL_IMAGE_ROW_ALIGNMENT_QCOM`, from `cl_qcom_ext_host_ptr`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clGetDeviceImageInfoQCOM` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
     #[doc(alias = "CL_IMAGE_ROW_ALIGNMENT_QCOM")]
     #[inline]
-    pub unsafe fn image_row_alignment_qcom(
+    pub fn image_row_alignment_qcom(
         &self,
         image_width: usize,
         image_height: usize,
         image_format: ImageFormat,
     ) -> Result<u32> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+        // SAFETY: this is the type of the query's result.
         unsafe {
             asked_for(
                 "CL_IMAGE_ROW_ALIGNMENT_QCOM",
@@ -178,22 +157,15 @@ impl Device {
     /// What the slice pitch of such an image must be a multiple of, in bytes.
     ///
     /// `CL_IMAGE_SLICE_ALIGNMENT_QCOM`, from `cl_qcom_ext_host_ptr`.
-    ///
-    /// # Safety
-    ///
-    /// It has not been reviewed. The call must be as `clGetDeviceImageInfoQCOM` requires. What
-    /// the Rust types say of lengths, ownership and lifetimes is not confirmed by a review, and
-    /// must hold. Memory that it creates must be initialised before it is read, and be
-    /// reachable in no other way while it is mapped.
     #[doc(alias = "CL_IMAGE_SLICE_ALIGNMENT_QCOM")]
     #[inline]
-    pub unsafe fn image_slice_alignment_qcom(
+    pub fn image_slice_alignment_qcom(
         &self,
         image_width: usize,
         image_height: usize,
         image_format: ImageFormat,
     ) -> Result<u32> {
-        // SAFETY: this is the type of the query's result, and the caller vouches for the rest.
+        // SAFETY: this is the type of the query's result.
         unsafe {
             asked_for(
                 "CL_IMAGE_SLICE_ALIGNMENT_QCOM",

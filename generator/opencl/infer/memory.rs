@@ -4,7 +4,9 @@
 //! `src_origin` and `src_row_pitch`. A pattern applies whole or not at all.
 
 use super::draft::{CONTEXT, Draft, MEM, QUEUE};
-use crate::contract::{Access, Direction, Facts, Failure, Form, Kept, Length, Ownership, Position, Role};
+use crate::contract::{
+    Access, Direction, Facts, Failure, Form, Kept, Length, Ownership, Position, Role,
+};
 use crate::ir::Type;
 
 /// A memory object among the parameters, and what its name starts with, such as `src_`.

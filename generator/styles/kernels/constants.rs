@@ -3,10 +3,10 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
-use super::names::{Scope, ident};
-use super::types::{pod_impls, scalar};
 use super::Target;
 use super::comments::docs_or;
+use super::names::{Scope, ident};
+use super::types::{pod_impls, scalar};
 use crate::ir::kernel::{Constant, Enumerator, Scalar, Value};
 use crate::rust::render::{Code, Docs, Members};
 

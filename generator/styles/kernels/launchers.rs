@@ -4,10 +4,10 @@ use heck::ToUpperCamelCase;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
-use super::names::{KernelNames, Scope, ident};
-use super::comments::docs;
-use super::types::number;
 use super::Target;
+use super::comments::docs;
+use super::names::{KernelNames, Scope, ident};
+use super::types::number;
 use crate::ir::kernel::{ImageShape, Kernel, Parameter, ParameterKind};
 use crate::rust::render::{Code, Docs, Members, comment};
 
@@ -94,7 +94,8 @@ impl<'a> Launcher<'a> {
     /// The generic parameters of the struct, in their brackets. `pointer` spells that of a pointer.
     fn generics(&self, pointer: impl Fn(&Ident, &TokenStream) -> TokenStream) -> TokenStream {
         let takes = || self.arguments.iter().map(|argument| &argument.takes);
-        let lifetime = takes().any(|takes| matches!(takes, Takes::Reference(_))).then(|| quote!('a));
+        let lifetime =
+            takes().any(|takes| matches!(takes, Takes::Reference(_))).then(|| quote!('a));
         let pointers = takes().filter_map(|takes| match takes {
             Takes::Any { generic, bound } => Some(pointer(generic, bound)),
             _ => None,
@@ -135,7 +136,8 @@ impl<'a> Launcher<'a> {
         let function = match calls.pop() {
             None => quote!((self, _: &mut cl::Kernel) -> cl::Result<()> { Ok(()) }),
             Some(last) => {
-                let why = comment("SAFETY: as the caller promises, the kernel has these parameters.");
+                let why =
+                    comment("SAFETY: as the caller promises, the kernel has these parameters.");
                 quote! {
                     (self, kernel: &mut cl::Kernel) -> cl::Result<()> {
                         #why
@@ -177,7 +179,9 @@ impl<'a> Launcher<'a> {
         if let Some(sizes) = self.kernel.work_group {
             let sizes = sizes.map(number);
             members.associated(
-                &Docs::new("Its `reqd_work_group_size` with the default options. A launch applies it."),
+                &Docs::new(
+                    "Its `reqd_work_group_size` with the default options. A launch applies it.",
+                ),
                 quote!(pub const WORK_GROUP: [usize; 3] = [#(#sizes),*];),
             );
         }

@@ -17,7 +17,19 @@ const TAKEN_TYPES: [&str; 8] =
 
 /// The functions and variables of generated code. A constant would turn such a variable into a pattern.
 const TAKEN_VALUES: [&str; 13] = [
-    "size_of", "Ok", "Unaligned", "context", "f", "folder", "kernel", "launcher", "options", "other", "program", "value", "zeros",
+    "size_of",
+    "Ok",
+    "Unaligned",
+    "context",
+    "f",
+    "folder",
+    "kernel",
+    "launcher",
+    "options",
+    "other",
+    "program",
+    "value",
+    "zeros",
 ];
 
 const TAKEN_PROGRAM_MEMBERS: [&str; 6] =

@@ -3,10 +3,10 @@
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+use super::comments::docs_or;
 use super::layout::Repr;
 use super::names::{Scope, ident};
 use super::types::{array, default_impl, member_docs, number, pod_impls};
-use super::comments::docs_or;
 use super::{Target, constants, unions};
 use crate::ir::kernel::{Body, Member, Record, Type};
 use crate::rust::render::{Code, Docs, Members};

@@ -3,10 +3,10 @@
 use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::layout::Repr;
-use super::names::ident;
 use super::Target;
 use super::comments::docs;
+use super::layout::Repr;
+use super::names::ident;
 use crate::ir::kernel::{Member, Scalar, Type};
 use crate::rust::render::Docs;
 

@@ -51,8 +51,8 @@ pub fn obstacle(api: &Api, command: &Command) -> Option<&'static str> {
         }
     };
     let returns = &signature.returns;
-    let has_plain_result =
-        *api.resolve(returns) == Type::Void || (is_word(returns) && api.callback(returns).is_none());
+    let has_plain_result = *api.resolve(returns) == Type::Void
+        || (is_word(returns) && api.callback(returns).is_none());
     if abi(signature) != "system" || signature.never_returns {
         Some("it has another calling convention than the other commands")
     } else if signature.parameters.len() > MOST_PARAMETERS {

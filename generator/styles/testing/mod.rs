@@ -57,7 +57,8 @@ impl<'a> super::Plan<'a> for Plan<'a> {
         module.head.verbatim(&whole(prelude));
         module.submodules.extend(parts.iter().map(submodule));
         module.submodules.push(self.tables(context));
-        let exports = module.submodules.iter().map(|part| format!("pub use self::{}::*;\n", part.name));
+        let exports =
+            module.submodules.iter().map(|part| format!("pub use self::{}::*;\n", part.name));
         module.head.verbatim(&exports.collect::<String>());
         module
     }
@@ -100,13 +101,16 @@ impl<'a> Plan<'a> {
         let mut code = Code::new();
         code.verbatim("use super::Provider::*;\nuse super::Role::*;\nuse super::*;");
         code.verbatim(&command_list.commands());
-        code.verbatim("// The queries of the first version are left out, since it cannot be hidden.");
+        code.verbatim(
+            "// The queries of the first version are left out, since it cannot be hidden.",
+        );
         code.append_close({
             let mut queries = Code::new();
             queries.verbatim(&query_list.queries());
             queries
         });
-        let docs = Docs::new("The contract of each command, and what provides each command and query.");
+        let docs =
+            Docs::new("The contract of each command, and what provides each command and query.");
         Module::private("tables", docs, code)
     }
 }

@@ -34,9 +34,14 @@ pub struct Declaration<'a> {
 }
 
 impl fmt::Display for Meaning<'_> {
-    /// `Debug` writes a variant and its string as Rust spells them.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self, f)
+        match self {
+            Self::New(kind) => write!(f, "New({kind:?})"),
+            Self::NewList(kind) => write!(f, "NewList({kind:?})"),
+            Self::Retained(kind) => write!(f, "Retained({kind:?})"),
+            // The other variants are their bare names.
+            _ => fmt::Debug::fmt(self, f),
+        }
     }
 }
 

@@ -50,7 +50,9 @@ impl Emitter<'_, '_> {
                 Presence::of(self.plan.types.allocators.contains_key(name.as_str()))
             }
             Question::HasLinked if self.context.options.has_linked => self.with_feature("static"),
-            Question::HasTesting if self.context.options.has_testing => self.with_feature("testing"),
+            Question::HasTesting if self.context.options.has_testing => {
+                self.with_feature("testing")
+            }
             Question::HasLinked | Question::HasTesting => Presence::Never,
             Question::LookupIsPerPlatform => Presence::of(lookup_parameters == Some(2)),
             Question::LookupIsGlobal => Presence::of(lookup_parameters == Some(1)),

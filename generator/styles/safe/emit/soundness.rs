@@ -34,7 +34,9 @@ impl Method<'_, '_> {
     fn ensured_by(&self, group: &Group) -> Option<&'static str> {
         let access = |at: &Position| self.shim.contract.parameters[*at].access.value;
         Some(match group {
-            Group::Receiver { at } | Group::Object { at, .. } if access(at) == Access::Exclusive => {
+            Group::Receiver { at } | Group::Object { at, .. }
+                if access(at) == Access::Exclusive =>
+            {
                 "no other thread is changing the recording"
             }
             Group::Receiver { at } | Group::Object { at, .. } if access(at) == Access::Replay => {

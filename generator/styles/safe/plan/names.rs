@@ -104,7 +104,8 @@ impl<'a> Names<'a> {
 /// A vendor that no annotation lists counts as one only in the names of its own items: those that
 /// its extensions require, and the types that nothing requires by name.
 fn own_vendors<'a>(api: &'a Api, rules: &Rules<'_>) -> HashMap<&'a str, String> {
-    let required = LazyCell::new(|| HashSet::<_>::from_iter(api.providers().flat_map(Provider::items)));
+    let required =
+        LazyCell::new(|| HashSet::<_>::from_iter(api.providers().flat_map(Provider::items)));
     let mut own_vendors = HashMap::new();
     for extension in api.extensions.iter() {
         let vendor = extension.name.split('_').nth(1).map(str::to_lowercase);

@@ -194,9 +194,9 @@ impl<'p, 'a> Shaper<'p, 'a> {
 
     fn recorder(&self) -> Option<Position> {
         let is_enqueued = self.contract.position(Role::Event).is_some();
-        self.parameters.positions().find(|&at| {
-            !is_enqueued && self.records(at) && self.conflict(at).is_none()
-        })
+        self.parameters
+            .positions()
+            .find(|&at| !is_enqueued && self.records(at) && self.conflict(at).is_none())
     }
 
     fn receiver_position(&self) -> Option<Position> {

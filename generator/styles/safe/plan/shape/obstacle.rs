@@ -54,7 +54,11 @@ impl fmt::Display for Obstacle {
                 "has `access = \"replay\"`, which needs an object that `records`, and an event"
             ),
             Reason::Access(access) => {
-                write!(f, "has `access = \"{}\"`, which needs an object that `records`", access.word())
+                write!(
+                    f,
+                    "has `access = \"{}\"`, which needs an object that `records`",
+                    access.word()
+                )
             }
             Reason::Length => write!(f, "has a length that a shim cannot check"),
             Reason::NoGroup(Role::Count) => write!(f, "counts a list that is raw"),
@@ -70,7 +74,9 @@ impl fmt::Display for Obstacle {
 impl Shaper<'_, '_> {
     pub(super) fn obstacle(&self, at: Position) -> Obstacle {
         let reason = match self.role(at) {
-            Role::Raw if self.inputs.api.primitive(self.parameters.ty(at)).is_some() => Reason::LooseNumber,
+            Role::Raw if self.inputs.api.primitive(self.parameters.ty(at)).is_some() => {
+                Reason::LooseNumber
+            }
             Role::Raw => Reason::NoRole,
             role => self.conflict(at).unwrap_or(Reason::NoGroup(role)),
         };
