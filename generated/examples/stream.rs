@@ -1,8 +1,8 @@
 //! Streams frames through a device at the speed of its bus, and prints that speed.
 //!
 //! Three queues take turns, so that one uploads while another computes and the third downloads.
-//! The argument is the number of frames. `CLBIND_PLATFORM` chooses the platform by a part of its
-//! name.
+//! The arguments are the number of frames and their size in KiB: try `300 32768` on a GPU.
+//! `CLBIND_PLATFORM` chooses the platform by a part of its name.
 
 use std::collections::VecDeque;
 use std::time::Instant;
@@ -12,8 +12,6 @@ use clbind_opencl::safe::*;
 const SOURCE: &str =
     "kernel void double_each(global uint *frame) { frame[get_global_id(0)] *= 2; }";
 const LANES: usize = 3;
-/// 32 MiB of `u32`.
-const FRAME_LEN: usize = 8 << 20;
 
 /// A queue with the memory for one frame.
 struct Lane {
@@ -33,22 +31,23 @@ struct BusyLane {
 }
 
 impl Lane {
-    fn new(context: &Context, device: &Device) -> Result<Self> {
+    fn new(context: &Context, device: &Device, frame_len: usize) -> Result<Self> {
         let queue = context.create_queue(device)?;
-        let input = queue.zeroed_pinned(FRAME_LEN)?;
-        let output = queue.zeroed_pinned(FRAME_LEN)?;
-        Ok(Self { queue, on_device: context.zeroed_buffer(FRAME_LEN)?, input, output })
+        let input = queue.zeroed_pinned(frame_len)?;
+        let output = queue.zeroed_pinned(frame_len)?;
+        Ok(Self { queue, on_device: context.zeroed_buffer(frame_len)?, input, output })
     }
 
     /// Enqueues the work on a frame. Nothing here waits.
     fn start(self, kernel: &mut Kernel, frame: u32) -> Result<BusyLane> {
         let Self { queue, on_device, mut input, output } = self;
+        let frame_len = input.len();
         // A real program would decode or receive the whole frame into `input`.
         input[0] = frame;
-        input[FRAME_LEN - 1] = frame + 1;
+        input[frame_len - 1] = frame + 1;
         let upload = queue.write_buffer_owned(&on_device, 0, input, &[]);
         // SAFETY: the kernel takes a buffer of `uint`, and stays inside it.
-        unsafe { queue.launch_after(kernel, (&on_device,), [FRAME_LEN], &[upload.event()?])? };
+        unsafe { queue.launch_after(kernel, (&on_device,), [frame_len], &[upload.event()?])? };
         let download = queue.read_buffer_owned(&on_device, 0, output, &[]);
         queue.flush()?;
         Ok(BusyLane { frame, queue, on_device, upload, download })
@@ -60,18 +59,21 @@ impl BusyLane {
     fn finish(self) -> Result<Lane> {
         let Self { frame, queue, on_device, upload, download } = self;
         let output = download.wait()?;
-        assert_eq!([output[0], output[FRAME_LEN - 1]], [2 * frame, 2 * frame + 2]);
+        assert_eq!([output[0], output[output.len() - 1]], [2 * frame, 2 * frame + 2]);
         Ok(Lane { queue, on_device, input: upload.wait()?, output })
     }
 }
 
 fn main() -> Result<()> {
-    let frames = std::env::args().nth(1).map_or(300, |text| text.parse().expect("a number"));
+    let argument = |place| std::env::args().nth(place).map(|text| text.parse().expect("a number"));
+    let frames: u32 = argument(1).unwrap_or(8);
+    let frame_len = argument(2).unwrap_or(4) as usize * 1024 / size_of::<u32>();
     let wanted = std::env::var("CLBIND_PLATFORM").unwrap_or_default();
     let device = OpenCl::open()?.find_platform(&wanted)?.default_device()?;
     let context = Context::new(&device)?;
     let mut kernel = context.build_source(SOURCE, "")?.create_kernel("double_each")?;
-    let mut idle = (0..LANES).map(|_| Lane::new(&context, &device)).collect::<Result<Vec<_>>>()?;
+    let mut idle =
+        (0..LANES).map(|_| Lane::new(&context, &device, frame_len)).collect::<Result<Vec<_>>>()?;
     let mut busy = VecDeque::<BusyLane>::new();
 
     let start = Instant::now();
@@ -86,7 +88,7 @@ fn main() -> Result<()> {
         idle.push(lane.finish()?);
     }
 
-    let bytes = f64::from(frames) * (2 * FRAME_LEN * size_of::<u32>()) as f64;
+    let bytes = f64::from(frames) * (2 * frame_len * size_of::<u32>()) as f64;
     let speed = bytes / start.elapsed().as_secs_f64() / 1e9;
     println!("{}: {frames} frames, {speed:.1} GB/s up and down together", device.name()?);
     Ok(())

@@ -33,8 +33,10 @@ pub struct Definition {
     pub builds_on: Option<&'static str>,
     /// The crate that its code uses.
     pub dependency: Option<Dependency>,
-    pub plan: for<'a> fn(&Input<'a>, &mut Vec<Note>) -> Result<Box<dyn Plan<'a> + 'a>>,
+    pub plan: Planner,
 }
+
+type Planner = for<'a> fn(&Input<'a>, &mut Vec<Note>) -> Result<Box<dyn Plan<'a> + 'a>>;
 
 #[derive(Clone, Copy)]
 pub struct Dependency {

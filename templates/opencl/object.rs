@@ -66,10 +66,8 @@ impl<C: Counted> Owned<C> {
             return Ok(context);
         }
         let mut handle = Self { raw, driver, parents: None, family: family_of_call };
-        if !call.is_within_context() {
-            if let Some(context) = object.context()? {
-                handle.family = Arc::clone(&context.family);
-            }
+        if let Some(context) = if call.is_within_context() { None } else { object.context()? } {
+            handle.family = Arc::clone(&context.family);
         }
         if !Self::points_to::<sys::_cl_event>() && !Self::points_to::<sys::_cl_mem>() {
             handle.keep_devices_of(object)?;

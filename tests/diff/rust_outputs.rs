@@ -98,10 +98,10 @@ fn the_safe_style_shows_what_the_report_on_c_cannot() {
     assert!(
         getter["before"].as_str().unwrap().starts_with("pub fn pci_bus_info_khr(&self) -> Result<")
     );
-    for part in ["rust_changes", "changes"] {
-        let revision = find(&report[part], "cl_khr_command_buffer");
-        assert!(revision["impact"] == "abi" && revision["experimental"] == true, "{revision}");
-    }
+    let revision = find(&report["changes"], "cl_khr_command_buffer");
+    assert!(revision["impact"] == "abi" && revision["experimental"] == true, "{revision}");
+    let refused = find(&report["rust_changes"], "cl_khr_command_buffer 0.9.8");
+    assert!(refused["action"] == "removed" && refused["experimental"] == true, "{refused}");
     assert_eq!(report["semver"], "major");
 }
 

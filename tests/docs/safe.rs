@@ -93,7 +93,7 @@ fn a_users_files_and_the_spec_reach_the_safe_style() {
     assert_says(safe, "pub fn finish(", "drain a queue, call [`clFlush`](Queue::flush)");
     assert_says(safe, "pub fn finish(", "© The Khronos Group Inc.");
     assert_says(safe, "pub const FMA:", "two for one");
-    assert_says(safe, "pub unsafe fn launch<", "# Example ```ignore");
+    assert_says(safe, "pub fn buffer_from<", "# Example ```ignore");
     let topic = safe.split_once("/// # Acme's favourites\n").unwrap().1;
     assert!(topic.lines().nth(1).unwrap().ends_with("/// Always Acme."));
     assert!(safe.contains("What friends call it."));

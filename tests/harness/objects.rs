@@ -5,15 +5,22 @@ use std::ptr;
 
 use clbind_opencl::safe::*;
 use clbind_opencl::testing::Harness;
-use clbind_tests::stub::Stub;
+use clbind_tests::stub::{Kind, Stub};
 
 use crate::{NO_MEMORY, around, context_and_queue, panic_message};
 
 #[track_caller]
 fn assert_agrees(harness: &Harness, stub: &Stub) {
-    let (ours, theirs) = (harness.live_objects(), stub.live());
-    let ours: BTreeSet<_> = ours.iter().map(|it| (it.address, it.references)).collect();
-    assert_eq!(ours, theirs.iter().map(|it| (it.handle, it.references as usize)).collect());
+    // The stub knows an allocation by a record of its own, and not by its address.
+    let ours = harness.live_objects().into_iter();
+    let ours = ours.map(|it| (it.kind.starts_with("cl_").then_some(it.address), it.references));
+    let theirs = stub.live().into_iter();
+    let theirs = theirs
+        .map(|it| ((it.kind != Kind::Allocation).then_some(it.handle), it.references as usize));
+    let [mut ours, mut theirs] = [ours.collect::<Vec<_>>(), theirs.collect()];
+    ours.sort();
+    theirs.sort();
+    assert_eq!(ours, theirs);
 }
 
 #[test]

@@ -91,7 +91,7 @@ fn mistakes_between_host_and_kernel_do_not_compile() {
             struct ByHand {{ kind: u32, position: [f32; 3], mass: f32 }}
             unsafe impl bytemuck::Zeroable for ByHand {{}}
             unsafe impl Pod for ByHand {{}}
-            #[allow(unused, clippy::too_many_arguments)]
+            #[allow(unused, clippy::too_many_arguments, clippy::redundant_field_names)]
             fn calls(
                 queue: &Queue, mut saxpy: Saxpy, mut mover: Move, mut relay: modern::Relay, pipe: &Pipe,
                 floats: &Buffer<f32>, doubles: &Buffer<f64>, by_hand: &Buffer<ByHand>, particles: &Buffer<Particle>,

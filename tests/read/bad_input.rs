@@ -38,8 +38,8 @@ fn kinds_of_fault() -> Vec<(String, &'static str)> {
         (registry(&constant("A", "1 / (2 - 2)")), "2:8: in `A`: division by zero"),
         (both(constant("A", "1"), constant("A", "2")), "3:8: `A` is defined twice"),
         (
-            "{\n\"format\": 2, \"items\": {}}".into(),
-            "2:11: the snapshot has format 2, which is newer",
+            "{\n\"format\": 9, \"items\": {}}".into(),
+            "2:11: the snapshot has format 9, which is newer",
         ),
     ]
 }

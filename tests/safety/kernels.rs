@@ -4,7 +4,7 @@ use clbind_opencl::safe::*;
 use clbind_opencl::sys;
 use clbind_tests::stub::{Platform as StubPlatform, Reply, Stub};
 
-use clbind_tests::{repository, safe_methods};
+use clbind_tests::{SafeMethod, repository, safe_methods};
 
 use crate::fixture::*;
 use crate::heap::allocations_of;
@@ -186,8 +186,10 @@ fn names_and_signatures_need_argument_info() {
 #[test]
 fn each_way_to_build_says_that_source_is_trusted_code() {
     let methods = safe_methods(&repository().join("generated/src/safe"));
+    let is_builder = |method: &&SafeMethod| matches!(&*method.owner, "Context" | "Program");
     for name in ["build_source", "create_program_with_source", "build", "compile", "link_program"] {
-        let method = methods.iter().find(|method| method.name == name).unwrap();
+        let method =
+            methods.iter().find(|method| is_builder(method) && method.name == name).unwrap();
         assert!(method.doc.join(" ").contains("trusted code"), "{name}");
     }
 }

@@ -19,6 +19,7 @@ mod fixture;
 mod heap;
 mod kernels;
 mod lifetimes;
+mod model;
 mod ownership;
 mod raw_kernels;
 mod real_driver;

@@ -63,7 +63,7 @@ cases! {
     element_types_growing_svm: "svm.$;"
         wrong "resize(1000, 0)" right "len()" because E0599 "resize";
     element_types_shrinking_svm: "let mut svm = svm; $ = 0;"
-        wrong "svm.len" right "let len" because E0616 "len";
+        wrong "svm.len" right "let len" because E0615 "len";
     element_types_svm_as_a_slice_with_no_mapping: "let slice: &[u32] = &$;"
         wrong "svm" right "queue.svm_map(&svm, .., &[])?" because E0308 "&[u32]";
 

@@ -20,9 +20,7 @@ static void destroy_command_buffer(void *buffer) {
     EACH (void *, object, ((CommandBuffer *)buffer)->held) let_go(object);
 }
 
-static CommandBuffer *clCreateCommandBufferKHR(cl_uint count, const cl_command_queue *queues,
-                                               const cl_ulong *properties, cl_int *status_out) {
-    ENTER_CREATING(RECORDING, count, queues, properties);
+static CommandBuffer *create_command_buffer(cl_uint count, const cl_command_queue *queues, const cl_ulong *properties) {
     if (!use_all(count, queues, QUEUE) || !require(count == 1, CL_INVALID_VALUE)) return NULL;
     CommandBuffer *buffer = create(COMMAND_BUFFER, sizeof *buffer, queues[0]);
     buffer->object.destroy = destroy_command_buffer;
@@ -32,6 +30,28 @@ static CommandBuffer *clCreateCommandBufferKHR(cl_uint count, const cl_command_q
     ANSWER(buffer, CONTEXT_OF_BUFFER, cl_context, context_of(buffer));
     set_properties(buffer, PROPERTIES_ARRAY, properties);
     return buffer;
+}
+
+static CommandBuffer *clCreateCommandBufferKHR(cl_uint count, const cl_command_queue *queues,
+                                               const cl_ulong *properties, cl_int *status_out) {
+    ENTER_CREATING(RECORDING, count, queues, properties);
+    return create_command_buffer(count, queues, properties);
+}
+
+static CommandBuffer *clRemapCommandBufferKHR(CommandBuffer *original, cl_bool automatic, cl_uint count,
+                                              const cl_command_queue *queues, cl_uint handle_count,
+                                              const void *handles, void *handles_out, cl_int *status_out) {
+    ENTER_CREATING(EXTENSION("cl_khr_command_buffer_multi_device", 0), original, automatic, count, queues, handle_count,
+                   handles, handles_out);
+    CommandBuffer *copy = use(original, COMMAND_BUFFER) ? create_command_buffer(count, queues, NULL) : NULL;
+    if (!copy) return NULL;
+    copy->finalized = original->finalized;
+    EACH (Work *, work, original->recorded) push(&copy->recorded, work);
+    EACH (void *, object, original->held) {
+        hold(object);
+        push(&copy->held, object);
+    }
+    return copy;
 }
 
 RETAIN_AND_RELEASE(static, CommandBufferKHR, CommandBuffer *, COMMAND_BUFFER, RECORDING)
@@ -145,6 +165,21 @@ static cl_int clCommandFillImageKHR(CommandBuffer *buffer, cl_command_queue queu
                   set_fill(&work, colour, image->pixel_size) && record(buffer, queue, &work, SYNC));
 }
 
+static cl_int clCommandSVMMemcpyKHR(CommandBuffer *buffer, cl_command_queue queue, const cl_ulong *properties, void *to,
+                                    char *from, size_t size, SYNC_PARAMETERS) {
+    ENTER(RECORDING, buffer, queue, properties, to, from, size, SYNC);
+    Work work = {.run = run_copy, .to = {.start = to}, .from = {.start = from}, .region = {size, 1, 1}};
+    return STATUS(use_pointer(to, size, false) && use_pointer(from, size, false) && record(buffer, queue, &work, SYNC));
+}
+
+static cl_int clCommandSVMMemFillKHR(CommandBuffer *buffer, cl_command_queue queue, const cl_ulong *properties,
+                                     void *to, const void *pattern, size_t pattern_size, size_t size, SYNC_PARAMETERS) {
+    ENTER(RECORDING, buffer, queue, properties, to, pattern, pattern_size, size, SYNC);
+    Work work = {.to = {.start = to}, .region = {size, 1, 1}};
+    return STATUS(use_pointer(to, size, false) && set_fill(&work, pattern, pattern_size) &&
+                  record(buffer, queue, &work, SYNC));
+}
+
 static cl_int clCommandNDRangeKernelKHR(CommandBuffer *buffer, cl_command_queue queue, const cl_ulong *properties,
                                         cl_kernel kernel, cl_uint dimensions, const size_t *offset,
                                         const size_t *global, const size_t *local, SYNC_PARAMETERS) {
@@ -182,6 +217,9 @@ const Command command_buffer_commands[] = {
     COMMAND(clCommandCopyImageToBufferKHR),
     COMMAND(clCommandCopyBufferToImageKHR),
     COMMAND(clCommandFillImageKHR),
+    COMMAND(clCommandSVMMemcpyKHR),
+    COMMAND(clCommandSVMMemFillKHR),
+    COMMAND(clRemapCommandBufferKHR),
     COMMAND(clCommandNDRangeKernelKHR),
     COMMAND(clEnqueueCommandBufferKHR),
     {0},

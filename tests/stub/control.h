@@ -19,6 +19,7 @@ typedef enum {
     EVENT,
     COMMAND_BUFFER,
     SEMAPHORE,
+    ACCELERATOR,
     ALLOCATION,
     MAPPING,
 } Kind;

@@ -34,7 +34,8 @@ static void *look_up(cl_platform_id platform, const char *name) {
     EACH (const char *, hidden, unresolved)
         if (!strcmp(hidden, name)) return NULL;
     if (!strcmp(name, "clHostMemAllocINTEL")) return host_allocator_of(platform);
-    const Command *tables[] = {small_commands, minimal_commands, sharing_commands, usm_commands, command_buffer_commands};
+    const Command *tables[] = {small_commands, minimal_commands,        sharing_commands,
+                               usm_commands,   command_buffer_commands, vendor_commands};
     for (size_t table = 0; table < LENGTH(tables); table++)
         for (const Command *command = tables[table]; command->name; command++)
             if (!strcmp(command->name, name)) return command->address;

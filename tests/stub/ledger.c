@@ -10,7 +10,7 @@ static const cl_int invalid[] = {
     [PROGRAM] = CL_INVALID_PROGRAM,     [KERNEL] = CL_INVALID_KERNEL,     [EVENT] = CL_INVALID_EVENT,
     [COMMAND_BUFFER] = -1138, /* CL_INVALID_COMMAND_BUFFER_KHR */
     [ALLOCATION] = CL_INVALID_VALUE,    [MAPPING] = CL_INVALID_VALUE,
-    [SEMAPHORE] = CL_INVALID_VALUE,
+    [SEMAPHORE] = CL_INVALID_VALUE,     [ACCELERATOR] = CL_INVALID_VALUE,
 };
 
 /* Records something on which a real driver may crash, and refuses the call. */

@@ -41,8 +41,8 @@ bool check_host_pointer(cl_mem_flags flags, const void *host) {
                    CL_INVALID_VALUE);
 }
 
-static cl_mem create_buffer(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags, size_t size,
-                            void *host) {
+cl_mem create_buffer(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags, size_t size,
+                     void *host) {
     if (!use(context, CONTEXT) || !check_host_pointer(flags, host)) return NULL;
     cl_mem buffer =
         create_memory(context, CL_MEM_OBJECT_BUFFER, flags, size, flags & CL_MEM_USE_HOST_PTR ? host : NULL);

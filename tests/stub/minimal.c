@@ -7,6 +7,7 @@
 #define UNIFIED_SVM EXTENSION("cl_khr_unified_svm", CL_MAKE_VERSION(0, 9, 0))
 
 enum { SEMAPHORE_CONTEXT = 0x2039, SEMAPHORE_REFERENCE_COUNT, SEMAPHORE_PROPERTIES };
+enum { COMMAND_SEMAPHORE_WAIT = 0x2042, COMMAND_SEMAPHORE_SIGNAL };
 enum { COMMAND_MIGRATE = 0x4040, SVM_ALIGNMENT = 0x207A };
 
 static cl_int clCreateSubDevicesEXT(cl_device_id device, const cl_device_partition_property *properties,
@@ -59,6 +60,15 @@ static cl_int clGetSemaphoreInfoKHR(Object *semaphore, QUERY_PARAMETERS) {
     return STATUS(answer_counted(semaphore, SEMAPHORE, SEMAPHORE_REFERENCE_COUNT, QUERY));
 }
 
+#define SEMAPHORE_COMMAND(name, command_type) \
+    static cl_int name(cl_command_queue queue, cl_uint count, Object **semaphores, const cl_ulong *payloads, \
+                       WAIT_PARAMETERS) { \
+        ENTER(SEMAPHORES, queue, count, semaphores, payloads, WAITS); \
+        return STATUS(use_all(count, semaphores, SEMAPHORE) && submit(queue, (Work){.type = command_type}, WAITS)); \
+    }
+SEMAPHORE_COMMAND(clEnqueueWaitSemaphoresKHR, COMMAND_SEMAPHORE_WAIT)
+SEMAPHORE_COMMAND(clEnqueueSignalSemaphoresKHR, COMMAND_SEMAPHORE_SIGNAL)
+
 /* Suggests the number of desired capabilities, which shows that they arrived. */
 static cl_int clGetSVMSuggestedTypeIndexKHR(cl_context context, cl_bitfield required, cl_bitfield desired,
                                             const cl_ulong *properties, size_t size, cl_uint *index_out) {
@@ -92,6 +102,8 @@ const Command minimal_commands[] = {
     COMMAND(clRetainSemaphoreKHR),
     COMMAND(clReleaseSemaphoreKHR),
     COMMAND(clGetSemaphoreInfoKHR),
+    COMMAND(clEnqueueWaitSemaphoresKHR),
+    COMMAND(clEnqueueSignalSemaphoresKHR),
     COMMAND(clGetSVMSuggestedTypeIndexKHR),
     COMMAND(clSVMAllocWithPropertiesKHR),
     COMMAND(clSVMFreeWithPropertiesKHR),

@@ -264,6 +264,8 @@ struct _cl_mem {
 };
 
 cl_mem create_memory(void *parent, cl_mem_object_type type, cl_mem_flags flags, size_t size, char *storage);
+cl_mem create_buffer(cl_context context, const cl_mem_properties *properties, cl_mem_flags flags, size_t size,
+                     void *host);
 bool check_host_pointer(cl_mem_flags flags, const void *host);
 void *poisoned(size_t size);
 size_t span(View view, const size_t region[3]);
@@ -323,5 +325,5 @@ typedef struct {
     { #name, (void *)name }
 #define COMMAND_BUFFER_REVISION CL_MAKE_VERSION(0, 9, 8)
 
-extern const Command minimal_commands[], sharing_commands[], usm_commands[], command_buffer_commands[];
+extern const Command minimal_commands[], sharing_commands[], usm_commands[], command_buffer_commands[], vendor_commands[];
 void *host_allocator_of(cl_platform_id platform);

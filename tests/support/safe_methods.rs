@@ -1,10 +1,11 @@
 //! The public methods of the safe style, read from the generated sources.
 
 use std::fs;
-use std::mem::take;
 use std::path::Path;
 
-#[derive(Debug, Default)]
+use syn::{Attribute, ImplItem, ImplItemFn, Item, Meta, Type, Visibility};
+
+#[derive(Debug)]
 pub struct SafeMethod {
     /// The type, without its parameters.
     pub owner: String,
@@ -20,52 +21,74 @@ impl SafeMethod {
     pub fn query(&self) -> Option<&str> {
         self.aliases.first().map(String::as_str).filter(|alias| alias.starts_with("CL_"))
     }
+
+    fn new(owner: String, method: &ImplItemFn) -> Self {
+        Self {
+            owner,
+            name: method.sig.ident.to_string(),
+            doc: method.attrs.iter().filter_map(doc_line).collect(),
+            aliases: method.attrs.iter().flat_map(aliases).collect(),
+            takes_only_self: method.sig.receiver().is_some() && method.sig.inputs.len() == 1,
+        }
+    }
 }
 
 pub fn safe_methods(folder: &Path) -> Vec<SafeMethod> {
     let mut paths: Vec<_> = fs::read_dir(folder).unwrap().map(|it| it.unwrap().path()).collect();
     paths.sort();
-    paths.iter().flat_map(|path| methods_in(&fs::read_to_string(path).unwrap())).collect()
-}
-
-fn methods_in(source: &str) -> Vec<SafeMethod> {
-    let (mut methods, mut owner, mut next) = (Vec::new(), "", SafeMethod::default());
-    let mut lines = source.lines();
-    while let Some(line) = lines.next() {
-        let text = line.trim_start();
-        if line.starts_with("impl") {
-            let named = line.split_once("> ").map_or(&line["impl ".len()..], |split| split.1);
-            (owner, next) = (first_word(named), SafeMethod::default());
-        } else if let Some(doc) = text.strip_prefix("///") {
-            next.doc.push(doc.trim().to_owned());
-        } else if text.starts_with("#[") {
-            let attribute = through(']', text, &mut lines);
-            if attribute.contains("alias") {
-                next.aliases.extend(attribute.split('"').skip(1).step_by(2).map(str::to_owned));
-            }
-        } else if let Some(rest) =
-            text.strip_prefix("pub fn ").or(text.strip_prefix("pub unsafe fn "))
-        {
-            let signature = through('{', rest, &mut lines);
-            next.takes_only_self = signature.contains("(&self)") || signature.contains("(&self,)");
-            (next.owner, next.name) = (owner.to_owned(), first_word(rest).to_owned());
-            methods.push(take(&mut next));
-        } else {
-            next = SafeMethod::default();
-        }
+    let mut methods = Vec::new();
+    for path in paths {
+        let file = syn::parse_file(&fs::read_to_string(path).unwrap()).unwrap();
+        collect(&file.items, &mut methods);
     }
     methods
 }
 
-/// Joins lines to `start` until it has the character `end`.
-fn through<'a>(end: char, start: &str, lines: &mut impl Iterator<Item = &'a str>) -> String {
-    let mut text = start.to_owned();
-    while !text.contains(end) {
-        text += lines.next().expect("the source is well formed").trim();
+fn collect(items: &[Item], methods: &mut Vec<SafeMethod>) {
+    for item in items {
+        match item {
+            Item::Mod(module) => module.content.iter().for_each(|it| collect(&it.1, methods)),
+            Item::Impl(block) => {
+                let Type::Path(owner) = &*block.self_ty else { continue };
+                let owner = &owner.path.segments.last().unwrap().ident;
+                for member in &block.items {
+                    if let ImplItem::Fn(method) = member
+                        && matches!(method.vis, Visibility::Public(_))
+                    {
+                        methods.push(SafeMethod::new(owner.to_string(), method));
+                    }
+                }
+            }
+            _ => {}
+        }
     }
-    text
 }
 
-fn first_word(text: &str) -> &str {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default()
+fn doc_line(attribute: &Attribute) -> Option<String> {
+    let Meta::NameValue(pair) = &attribute.meta else { return None };
+    let syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(text), .. }) = &pair.value else {
+        return None;
+    };
+    pair.path.is_ident("doc").then(|| text.value().trim().to_owned())
+}
+
+/// The names in `#[doc(alias = "a")]` or `#[doc(alias("a", "b"))]`.
+fn aliases(attribute: &Attribute) -> Vec<String> {
+    let mut names = Vec::new();
+    if attribute.path().is_ident("doc") {
+        match attribute.parse_args() {
+            Ok(Meta::NameValue(pair)) if pair.path.is_ident("alias") => {
+                if let syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Str(name), .. }) = pair.value {
+                    names.push(name.value());
+                }
+            }
+            Ok(Meta::List(list)) if list.path.is_ident("alias") => {
+                let parser =
+                    syn::punctuated::Punctuated::<syn::LitStr, syn::Token![,]>::parse_terminated;
+                names.extend(list.parse_args_with(parser).unwrap().iter().map(syn::LitStr::value));
+            }
+            _ => {}
+        }
+    }
+    names
 }

@@ -460,7 +460,7 @@ impl CommandBufferKhr {
                 Some(area_of_dst_buffer),
             )?;
         let mut recorded = self.recording.begin(call)?;
-        src_buffer.record_write(call, &mut recorded, area_of_src_buffer)?;
+        src_buffer.record_read(call, &mut recorded, area_of_src_buffer)?;
         dst_buffer.record_write(call, &mut recorded, area_of_dst_buffer)?;
         let mut sync_point = Default::default();
         // SAFETY: the bounds were checked, the properties are terminated, each list has the length
@@ -538,7 +538,7 @@ impl CommandBufferKhr {
         src_buffer
             .keep_apart(call, Some(src_rect.area()), dst_buffer, Some(dst_rect.area()))?;
         let mut recorded = self.recording.begin(call)?;
-        src_buffer.record_write(call, &mut recorded, src_rect.area())?;
+        src_buffer.record_read(call, &mut recorded, src_rect.area())?;
         dst_buffer.record_write(call, &mut recorded, dst_rect.area())?;
         let mut sync_point = Default::default();
         // SAFETY: the bounds were checked, the properties are terminated, each list has the length
@@ -630,7 +630,7 @@ impl CommandBufferKhr {
                 Some(dst_origin.area()),
             )?;
         let mut recorded = self.recording.begin(call)?;
-        src_buffer.record_write(call, &mut recorded, area_of_src_buffer)?;
+        src_buffer.record_read(call, &mut recorded, area_of_src_buffer)?;
         dst_image.record_write(call, &mut recorded, dst_origin.area())?;
         let mut sync_point = Default::default();
         // SAFETY: the bounds were checked, the properties are terminated, each list has the length
@@ -715,7 +715,7 @@ impl CommandBufferKhr {
                 Some(dst_origin.area()),
             )?;
         let mut recorded = self.recording.begin(call)?;
-        src_image.record_write(call, &mut recorded, src_origin.area())?;
+        src_image.record_read(call, &mut recorded, src_origin.area())?;
         dst_image.record_write(call, &mut recorded, dst_origin.area())?;
         let mut sync_point = Default::default();
         // SAFETY: the bounds were checked, the properties are terminated, each list has the length
@@ -803,7 +803,7 @@ impl CommandBufferKhr {
                 Some(area_of_dst_buffer),
             )?;
         let mut recorded = self.recording.begin(call)?;
-        src_image.record_write(call, &mut recorded, src_origin.area())?;
+        src_image.record_read(call, &mut recorded, src_origin.area())?;
         dst_buffer.record_write(call, &mut recorded, area_of_dst_buffer)?;
         let mut sync_point = Default::default();
         // SAFETY: the bounds were checked, the properties are terminated, each list has the length

@@ -77,7 +77,7 @@ impl AnyObject {
         Ok(None)
     }
 
-    /// The devices that a context or a queue runs on.
+    /// The devices that a context, a queue or a command buffer runs on.
     #[inline]
     pub(super) fn devices(self) -> Result<Vec<Device>> {
         if self.is::<sys::_cl_context>() {
@@ -90,6 +90,18 @@ impl AnyObject {
             let device: Option<Device> =
                 ask!(self, api.clGetCommandQueueInfo(sys::CL_QUEUE_DEVICE))?;
             return Ok(device.into_iter().collect());
+        }
+        #[cfg(feature = "experimental")]
+        #[cfg(feature = "experimental")]
+        if self.kind == TypeId::of::<sys::_cl_command_buffer_khr>() {
+            let queues: Option<Vec<Queue>> =
+                ask!(self, api.clGetCommandBufferInfoKHR(sys::CL_COMMAND_BUFFER_QUEUES_KHR))?;
+            let mut devices = Vec::new();
+            for queue in queues.unwrap_or_default() {
+                // SAFETY: the queue is live until the end of this turn.
+                devices.extend(unsafe { Self::new(self.call, queue.as_raw()) }.devices()?);
+            }
+            return Ok(devices);
         }
         Ok(Vec::new())
     }

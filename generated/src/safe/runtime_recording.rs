@@ -7,7 +7,7 @@
 //! - The memory of each command that a shim has recorded is listed before it can be run or copied.
 //! - A submission starts only when each earlier one has finished.
 //! - No two threads finalize or submit at once. The second is refused, since a lock that is held
-//! across a call could deadlock with a callback.
+//!   across a call could deadlock with a callback.
 
 use super::*;
 

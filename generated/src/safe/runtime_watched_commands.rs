@@ -4,7 +4,7 @@
 //!
 //! - It does not call their callbacks, so the runtime calls them.
 //! - It goes on using their events after they are released, until every command that they were
-//! waiting for has finished. So the runtime keeps a reference until then.
+//!   waiting for has finished. So the runtime keeps a reference until then.
 //!
 //! No other driver has its commands watched, and this one only while a user event is waited for.
 

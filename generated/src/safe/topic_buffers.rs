@@ -228,7 +228,7 @@ impl Queue {
         let size = call.bytes::<T>(elements.len())?;
         let area_of_buffer = call.offset::<T>(offset, size, buffer.byte_len())?;
         call.wait_first(wait_list)?;
-        let using_buffer = buffer.write_access(call, area_of_buffer)?;
+        let using_buffer = buffer.read_access(call, area_of_buffer)?;
         call.wait_for_earlier(&[&using_buffer])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the call blocks while it borrows the host's memory, and the
@@ -390,7 +390,7 @@ impl Queue {
         let raw_buffer = call.object(buffer)?;
         let size = call.bytes::<T>(elements.len())?;
         let area_of_buffer = call.offset::<T>(offset, size, buffer.byte_len())?;
-        let using_buffer = buffer.write_access(call, area_of_buffer)?;
+        let using_buffer = buffer.read_access(call, area_of_buffer)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_buffer])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the caller leaves the host's memory alone until the command
@@ -705,7 +705,7 @@ impl Queue {
                 dst_buffer,
                 Some(area_of_dst_buffer),
             )?;
-        let using_src_buffer = src_buffer.write_access(call, area_of_src_buffer)?;
+        let using_src_buffer = src_buffer.read_access(call, area_of_src_buffer)?;
         let using_dst_buffer = dst_buffer.write_access(call, area_of_dst_buffer)?;
         let raw_wait_list = call
             .behind_earlier(&raw_wait_list, &[&using_src_buffer, &using_dst_buffer])?;

@@ -674,7 +674,7 @@ impl Queue {
         let origin = image.place(call, origin, region)?;
         let pitch = image.pitch(call, pitch, region, host_size)?;
         call.wait_first(wait_list)?;
-        let using_image = image.write_access(call, origin.area())?;
+        let using_image = image.read_access(call, origin.area())?;
         call.wait_for_earlier(&[&using_image])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the bounds were checked, and the call blocks while it
@@ -860,7 +860,7 @@ impl Queue {
         let host_size = call.bytes::<T>(elements.len())?;
         let origin = image.place(call, origin, region)?;
         let pitch = image.pitch(call, pitch, region, host_size)?;
-        let using_image = image.write_access(call, origin.area())?;
+        let using_image = image.read_access(call, origin.area())?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_image])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the bounds were checked, and the caller leaves the host's
@@ -1252,7 +1252,7 @@ impl Queue {
                 dst_image,
                 Some(dst_origin.area()),
             )?;
-        let using_src_image = src_image.write_access(call, src_origin.area())?;
+        let using_src_image = src_image.read_access(call, src_origin.area())?;
         let using_dst_image = dst_image.write_access(call, dst_origin.area())?;
         let raw_wait_list = call
             .behind_earlier(&raw_wait_list, &[&using_src_image, &using_dst_image])?;
@@ -1332,7 +1332,7 @@ impl Queue {
                 dst_image,
                 Some(dst_origin.area()),
             )?;
-        let using_src_buffer = src_buffer.write_access(call, area_of_src_buffer)?;
+        let using_src_buffer = src_buffer.read_access(call, area_of_src_buffer)?;
         let using_dst_image = dst_image.write_access(call, dst_origin.area())?;
         let raw_wait_list = call
             .behind_earlier(&raw_wait_list, &[&using_src_buffer, &using_dst_image])?;
@@ -1835,7 +1835,7 @@ impl Queue {
                 dst_buffer,
                 Some(area_of_dst_buffer),
             )?;
-        let using_src_image = src_image.write_access(call, src_origin.area())?;
+        let using_src_image = src_image.read_access(call, src_origin.area())?;
         let using_dst_buffer = dst_buffer.write_access(call, area_of_dst_buffer)?;
         let raw_wait_list = call
             .behind_earlier(&raw_wait_list, &[&using_src_image, &using_dst_buffer])?;

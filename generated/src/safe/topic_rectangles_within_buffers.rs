@@ -48,7 +48,7 @@ impl Queue {
         let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.byte_len())?;
         let host_rect = call.rect::<T>(host_rect, region, host_size)?;
         call.wait_first(wait_list)?;
-        let using_buffer = buffer.write_access(call, buffer_rect.area())?;
+        let using_buffer = buffer.read_access(call, buffer_rect.area())?;
         call.wait_for_earlier(&[&using_buffer])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the call blocks while it borrows the host's memory, and the
@@ -232,7 +232,7 @@ impl Queue {
         let host_size = call.bytes::<T>(elements.len())?;
         let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.byte_len())?;
         let host_rect = call.rect::<T>(host_rect, region, host_size)?;
-        let using_buffer = buffer.write_access(call, buffer_rect.area())?;
+        let using_buffer = buffer.read_access(call, buffer_rect.area())?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_buffer])?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the caller leaves the host's memory alone until the command
@@ -560,7 +560,7 @@ impl Queue {
         let dst_rect = call.rect::<T>(dst_rect, region, dst_buffer.byte_len())?;
         src_buffer
             .keep_apart(call, Some(src_rect.area()), dst_buffer, Some(dst_rect.area()))?;
-        let using_src_buffer = src_buffer.write_access(call, src_rect.area())?;
+        let using_src_buffer = src_buffer.read_access(call, src_rect.area())?;
         let using_dst_buffer = dst_buffer.write_access(call, dst_rect.area())?;
         let raw_wait_list = call
             .behind_earlier(&raw_wait_list, &[&using_src_buffer, &using_dst_buffer])?;

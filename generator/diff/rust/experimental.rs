@@ -1,29 +1,43 @@
 //! What an output says of experimental extensions outside its declarations.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 
 use proc_macro2::{TokenStream, TokenTree};
 
-use super::outline::{is_mark, leaves};
+use super::outline::leaves;
 
-/// The method with which the safe style refuses a driver that has another revision.
-const REVISION_CHECK: &str = "has_revision";
+/// The revisions that a driver may have, by extension.
+pub type Revisions = BTreeMap<String, BTreeSet<String>>;
 
-/// The revision that a driver must have, by extension.
-pub type Revisions = BTreeMap<String, String>;
-
-/// Finds each `has_revision("name", 0, 9, 8)` in the body of a function.
+/// Finds where the body of a function says which revisions of an extension the safe style accepts.
+///
+/// That is `Need::Experimental { name: "x", revisions: &[Version::new(0, 9, 8)] }`, or in the output
+/// of clbind 0.1.0, `has_revision("x", 0, 9, 8)`.
 pub fn find_revisions(body: TokenStream, revisions: &mut Revisions) {
-    let mut tokens = leaves(body);
-    while tokens.any(|token| matches!(token, TokenTree::Ident(name) if name == REVISION_CHECK)) {
-        let arguments = tokens.by_ref().filter(|token| !is_mark(token, ','));
-        let arguments: Vec<_> = arguments.take(4).map(|token| token.to_string()).collect();
-        if let [name, numbers @ ..] = &arguments[..]
-            && let Ok(name) = syn::parse_str::<syn::LitStr>(name)
-        {
-            revisions.insert(name.value(), numbers.join("."));
+    let mut open = vec![body];
+    while let Some(tokens) = open.pop() {
+        let mut is_mention = false;
+        for token in tokens {
+            match &token {
+                TokenTree::Group(group) if is_mention => add_mention(group.stream(), revisions),
+                TokenTree::Group(group) => open.push(group.stream()),
+                _ => {}
+            }
+            is_mention = matches!(&token, TokenTree::Ident(name) if name == "Experimental" || name == "has_revision");
         }
+    }
+}
+
+/// The literals of a mention are the extension's name, and then three numbers for each revision.
+fn add_mention(mention: TokenStream, revisions: &mut Revisions) {
+    let literals = leaves(mention).filter(|token| matches!(token, TokenTree::Literal(_)));
+    let literals: Vec<_> = literals.map(|token| token.to_string()).collect();
+    if let [name, numbers @ ..] = &literals[..]
+        && let Ok(name) = syn::parse_str::<syn::LitStr>(name)
+    {
+        let accepted = numbers.chunks(3).map(|revision| revision.join("."));
+        revisions.entry(name.value()).or_default().extend(accepted);
     }
 }
 

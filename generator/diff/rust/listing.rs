@@ -335,20 +335,14 @@ fn features(tree: &Tree) -> Vec<Entry> {
     features.iter().map(entry).collect()
 }
 
+/// An entry for each revision, since drivers that have it are refused once it is gone.
 fn revisions(tree: &Tree) -> impl Iterator<Item = Entry> {
-    tree.revisions.iter().map(|(name, revision)| {
-        let mut gate = Gate::default();
-        gate.is_in_experimental_section = true;
-        let mut entry = Entry::new(
-            Subject::Extension,
-            name,
-            Snippet::text(format!("revision {revision}")),
-            gate,
-        );
-        entry.add_aspect(
-            "the one revision that the safe style accepts of a driver",
-            Snippet::text(revision),
-        );
-        entry
+    tree.revisions.iter().flat_map(|(name, revisions)| {
+        revisions.iter().map(move |revision| {
+            let mut gate = Gate::default();
+            gate.is_in_experimental_section = true;
+            let text = Snippet::text(format!("accepts drivers that have revision {revision}"));
+            Entry::new(Subject::Extension, &format!("{name} {revision}"), text, gate)
+        })
     })
 }

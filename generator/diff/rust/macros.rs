@@ -242,10 +242,13 @@ mod tests {
     fn rules_are_tried_in_order_and_repetitions_nest() {
         let rules = "([]) => { none }; ($name:ident $(<$t:ty>)?: $([$($n:literal),*])+) => \
                      { $name $(<$t>)? $($($name $n);*)* };";
-        let expand =
-            |tokens| Macro::new(rules.parse().unwrap()).expand(&tokens).map(|t| t.to_string());
+        let expand = |tokens| {
+            Macro::new(rules.parse().unwrap())
+                .expand(&tokens)
+                .map(|t| t.to_string().replace(' ', ""))
+        };
         assert_eq!(expand(quote!([])).unwrap(), "none");
-        assert_eq!(expand(quote!(a<u8>: [1, 2] [3])).unwrap(), "a < u8 > a 1 ; a 2 a 3");
+        assert_eq!(expand(quote!(a<u8>: [1, 2] [3])).unwrap(), "a<u8>a1;a2a3");
         assert_eq!(expand(quote!(a:)), None);
     }
 }

@@ -59,7 +59,8 @@ impl Layouts {
     fn of_struct(&self, record: &Record) -> Layout {
         let members = || record.members.iter().map(|member| (member.offset, self.of(&member.ty)));
         let align = members().map(|(_, layout)| layout.align).max().unwrap_or(1);
-        if record.size % align != 0 || members().any(|(offset, layout)| offset % layout.align != 0)
+        if !record.size.is_multiple_of(align)
+            || members().any(|(offset, layout)| offset % layout.align != 0)
         {
             Layout { repr: Repr::Packed, ..plain(1) }
         } else if record.align > align {

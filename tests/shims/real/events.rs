@@ -19,13 +19,13 @@ impl Wake for Notify {
     }
 }
 
-/// An executor that polls only when woken. It opens `gate` once the future has had to wait.
-fn block_on<T>(future: impl Future<Output = T> + Send, gate: &UserEvent) -> T {
+/// An executor that polls only when woken. It calls `meanwhile` once the future has had to wait.
+pub fn block_on<T>(future: impl Future<Output = T> + Send, meanwhile: impl FnOnce()) -> T {
     let (sender, woken) = channel();
     let waker = Waker::from(Arc::new(Notify(sender)));
     let (mut future, mut context) = (pin!(future), task::Context::from_waker(&waker));
     assert!(future.as_mut().poll(&mut context).is_pending());
-    gate.set_user_status(ExecutionStatus::COMPLETE).unwrap();
+    meanwhile();
     loop {
         receive(&woken);
         if let Poll::Ready(output) = future.as_mut().poll(&mut context) {
@@ -133,6 +133,9 @@ fn events_and_transfers_can_be_awaited() -> Result<()> {
         queue.marker(&[])?.await?;
         queue.read_buffer_async(&buffer, 0, vec![0; 3], &[])?.await
     };
-    assert_eq!(block_on(work, &gate)?, [7, 8, 7]);
+    assert_eq!(
+        block_on(work, || gate.set_user_status(ExecutionStatus::COMPLETE).unwrap())?,
+        [7, 8, 7]
+    );
     Ok(())
 }

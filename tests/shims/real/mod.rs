@@ -20,3 +20,4 @@ mod sharing;
 mod signatures;
 mod streaming;
 mod svm;
+mod workloads;

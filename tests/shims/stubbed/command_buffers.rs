@@ -1,4 +1,4 @@
-//! `cl_khr_command_buffer`. Real drivers have other revisions than the registry.
+//! `cl_khr_command_buffer`, at the registry's revision.
 
 use clbind_opencl::safe::*;
 use clbind_opencl::sys;
@@ -17,8 +17,7 @@ fn record(rig: &Rig) -> Result<CommandBufferKhr> {
 
 fn replay(commands: &CommandBufferKhr) -> Result<()> {
     commands.finalize()?;
-    // SAFETY: nothing is mapped.
-    unsafe { commands.enqueue(&[], &[])?.wait() }
+    commands.submit(&[], &[])?.wait()
 }
 
 #[test]
@@ -86,5 +85,52 @@ fn commands_on_images_run_when_it_is_enqueued() -> Result<()> {
         replay(&commands)?;
         assert_eq!(rig.read(buffer)?, [5, 0, u32::MAX, 4, 7]);
         Ok(())
+    })
+}
+
+#[test]
+fn it_is_not_submitted_while_a_mapping_conflicts_and_a_mapping_waits_for_it() -> Result<()> {
+    on_stub(platform(), |_, rig @ Rig { context, queue, device, .. }| {
+        let (commands, none) = (record(rig)?, &CommandPropertiesKhr::new());
+        let buffer = context.buffer_from(&[1u32, 2, 3])?;
+        commands.command_copy_buffer(None, none, &buffer, &buffer, 0, 1, 1, &[])?;
+        commands.finalize()?;
+        let destination = queue.map_buffer(&buffer, 1..2, &[])?;
+        assert_eq!(commands.submit(&[], &[]).unwrap_err().kind(), ErrorKind::InUse);
+        drop(destination);
+        let _source = queue.map_buffer(&buffer, ..1, &[])?;
+        let _untouched = queue.map_buffer_mut(&buffer, 2.., &[])?;
+        commands.submit(&[], &[])?;
+        assert_eq!(*context.create_queue(device)?.map_buffer(&buffer, 1..2, &[])?, [1]);
+        Ok(())
+    })
+}
+
+#[test]
+fn it_and_its_copy_keep_the_shared_memory_of_their_commands() -> Result<()> {
+    let platform = platform().extension_at("cl_khr_command_buffer_multi_device", [0, 9, 2]);
+    on_stub(platform, |_, rig @ Rig { context, queue, device, .. }| {
+        let (commands, none) = (record(rig)?, &CommandPropertiesKhr::new());
+        let (from, to) = (queue.svm_from(&[1u32, 2])?, queue.svm_from(&[0u32; 3])?);
+        commands.command_fill_svm(None, none, &to, 9, ..1, &[])?;
+        commands.command_copy_svm(None, none, to.part(1..), from.part(..), &[])?;
+        commands.finalize()?;
+        let copy = commands.copy_for_queues(true, &[&context.create_queue(device)?])?;
+        drop((from, commands));
+        copy.submit(&[], &[])?;
+        assert_eq!(*queue.svm_map(&to, .., &[])?, [9, 1, 2]);
+        Ok(())
+    })
+}
+
+#[test]
+fn one_from_a_raw_handle_is_only_enqueued_unsafely() -> Result<()> {
+    on_stub(platform(), |_, rig| {
+        // SAFETY: the reference is ours, and the command buffer has no commands.
+        let commands =
+            unsafe { CommandBufferKhr::from_raw(&rig.platform, record(rig)?.into_raw())? };
+        assert_eq!(replay(&commands).unwrap_err().kind(), ErrorKind::Refused);
+        // SAFETY: it uses no memory.
+        unsafe { commands.enqueue(&[], &[])?.wait() }
     })
 }

@@ -90,6 +90,22 @@ fn a_semaphore_describes_itself() -> Result<()> {
 }
 
 #[test]
+fn the_signals_and_waits_of_a_binary_semaphore_take_turns() -> Result<()> {
+    on_stub(with_extension("cl_khr_semaphore"), |_, Rig { context, queue, device, .. }| {
+        let other = context.create_queue(device)?;
+        let mut semaphore = context.create_binary_semaphore()?;
+        let too_early = other.wait_binary_semaphores(&mut [&mut semaphore], &[]);
+        assert_eq!(too_early.unwrap_err().kind(), ErrorKind::Refused);
+        let signal = queue.signal_binary_semaphores(&mut [&mut semaphore], &[])?;
+        let twice = queue.signal_binary_semaphores(&mut [&mut semaphore], &[]);
+        assert_eq!(twice.unwrap_err().kind(), ErrorKind::Refused);
+        other.wait_binary_semaphores(&mut [&mut semaphore], &[])?.wait()?;
+        assert!(signal.is_finished()? && !semaphore.is_signalled());
+        Ok(())
+    })
+}
+
+#[test]
 fn opengl_is_asked_about() -> Result<()> {
     on_stub(with_extension("cl_khr_gl_sharing"), |stub, Rig { platform, device, context, .. }| {
         let (none, query) = (&ContextProperties::new(), sys::CL_DEVICES_FOR_GL_CONTEXT_KHR);

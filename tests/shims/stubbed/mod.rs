@@ -8,6 +8,7 @@ mod extensions;
 mod sharing;
 mod support;
 mod usm;
+mod vendors;
 mod versions;
 
 use clbind_opencl::safe::Result;

@@ -26,6 +26,7 @@ pub enum Kind {
     Event,
     CommandBuffer,
     Semaphore,
+    Accelerator,
     /// SVM, or Intel's unified shared memory.
     Allocation,
     Mapping,

@@ -70,7 +70,8 @@ impl Template {
         if attribute.path().is_ident("doc") {
             let value = &attribute.meta.require_name_value()?.value;
             let line: syn::LitStr = syn::parse2(quote::quote!(#value))?;
-            self.docs.push(line.value().trim().to_owned());
+            let line = line.value();
+            self.docs.push(line.strip_prefix(' ').unwrap_or(&line).to_owned());
         } else if attribute.path().is_ident("cfg") {
             let condition = Condition::parse(&attribute.parse_args()?)?;
             let not_ours = || syn::Error::new_spanned(attribute, "mark the items, not the file");
