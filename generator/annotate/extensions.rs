@@ -37,11 +37,13 @@ pub(super) fn learn(
         };
         let revisions = rule.compatible_revisions.iter().map(parse).collect::<Result<Vec<_>>>()?;
         for name in matcher.names([word], &api.extensions, "extension")? {
-            let own = api.extensions.get(&name).and_then(|extension| extension.revision);
+            let extension = api.extensions.get(&name);
+            let is_final = extension.is_some_and(|extension| !extension.experimental);
+            let own = extension.and_then(|extension| extension.revision);
             let equivalents = known.entry(name).or_default();
             equivalents.names.extend(rule.also_listed_as.iter().map(|it| it.get_ref().clone()));
             // The revisions agree with each other, which says nothing of one outside the list.
-            if own.is_some_and(|own| own.major > 0 || revisions.contains(&own)) {
+            if own.is_some_and(|own| (is_final && own.major > 0) || revisions.contains(&own)) {
                 equivalents.revisions.extend(&revisions);
             }
         }

@@ -9,6 +9,7 @@ impl Kernel {
     /// does not say, an image, a sampler or a value with the size of a pointer is refused: see
     /// [`Self::set_arg_unchecked`].
     #[doc(alias("clSetKernelArg", "clSetKernelArgSVMPointer", "clSetKernelArgMemPointerINTEL"))]
+    #[doc(alias = "clSetKernelArgSVMPointerARM")]
     #[inline]
     pub fn set_arg(&mut self, index: u32, argument: impl KernelArg) -> Result<()> {
         // SAFETY: nothing is taken on trust.

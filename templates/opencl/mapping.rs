@@ -25,7 +25,7 @@ impl<T, const MUTABLE: bool> Guard for Mapping<T, MUTABLE> {
 
 impl<T: Pod, const MUTABLE: bool> Mapping<T, MUTABLE> {
     /// Enqueues the unmap, and gives its event for other queues to wait for.
-    #[doc(alias("clEnqueueUnmapMemObject", "clEnqueueSVMUnmap"))]
+    #[doc(alias("clEnqueueUnmapMemObject", "clEnqueueSVMUnmap", "clEnqueueSVMUnmapARM"))]
     #[inline]
     pub fn unmap(mut self) -> Result<Event> {
         self.mapped.unmap()

@@ -34,10 +34,10 @@ fn each_kind_of_pointer_gets_its_rust_type() {
             "pub fn peak(&self) -> Result<sys::cl_kiln_step_acme>",
             "pub fn read_log(&self, wanted: usize) -> Result<Vec<u32>>",
             "pub fn set_label(&self, label: Option<&str>) -> Result<()>",
-            "pub fn set_range(&self, range: Option<&[u32; 2]>) -> Result<()>",
+            "pub fn set_range(&self, range_: Option<&[u32; 2]>) -> Result<()>",
             "pub fn set_schedule(&self, steps: &[sys::cl_kiln_step_acme]) -> Result<()>",
             "pub unsafe fn fire(&self, options: *const c_void) -> Result<u32>",
-            "pub unsafe fn watch(&self, gauge: *mut u32) -> Result<()>",
+            "pub unsafe fn watch(&self, gauge: *mut sys::cl_uint) -> Result<()>",
         ]
     );
 }

@@ -98,8 +98,9 @@ fn a_command_that_no_test_calls_is_noticed() {
 fn every_safe_method_is_used_by_a_test() {
     let symbols = Command::new("nm").arg("--demangle").arg(env::current_exe().unwrap()).succeeds();
     let path = |line: &str| {
-        let (owner, name) = line.split_once("clbind_opencl::safe::")?.1.split_once("::")?;
-        let [owner, name] = [owner, name].map(|it| it.split(['<', '>', ':']).next().unwrap_or(it));
+        // Such as `clbind_opencl::safe::<impl clbind_opencl::safe::runtime_queue::Queue>::flush`.
+        let (owner, name) = line.rsplit_once("clbind_opencl::safe::")?.1.rsplit_once("::")?;
+        let owner = owner.split(['<', '>']).next()?.rsplit("::").next()?;
         Some(format!("{owner}::{name}"))
     };
     let linked: HashSet<_> = symbols.stdout.lines().filter_map(path).collect();

@@ -57,6 +57,7 @@ impl Kernel {
     /// # Ok::<(), Error>(())
     /// ```
     #[doc(alias("clSetKernelArg", "clSetKernelArgSVMPointer", "clSetKernelArgMemPointerINTEL"))]
+    #[doc(alias = "clSetKernelArgSVMPointerARM")]
     #[inline]
     pub fn set_arg(&mut self, index: u32, argument: impl KernelArg) -> Result<()> {
         // SAFETY: nothing is taken on trust.

@@ -33,9 +33,10 @@ impl<const N: usize> NdRange<N> {
     #[inline]
     pub const fn or_local(mut self, required: Option<[usize; 3]>) -> Self {
         if let (None, Some(required)) = (&self.local, &required) {
-            if let Some(local) = required.first_chunk() {
-                self.local = Some(*local);
-            }
+            self.local = match required.first_chunk() {
+                Some(local) => Some(*local),
+                None => None,
+            };
         }
         self
     }

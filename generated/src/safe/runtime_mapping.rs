@@ -47,7 +47,7 @@ impl<T: Pod, const MUTABLE: bool> Mapping<T, MUTABLE> {
     /// [`INVALID_EVENT_WAIT_LIST`](ErrorCode::INVALID_EVENT_WAIT_LIST),
     /// [`OUT_OF_RESOURCES`](ErrorCode::OUT_OF_RESOURCES), or
     /// [`OUT_OF_HOST_MEMORY`](ErrorCode::OUT_OF_HOST_MEMORY).
-    #[doc(alias("clEnqueueUnmapMemObject", "clEnqueueSVMUnmap"))]
+    #[doc(alias("clEnqueueUnmapMemObject", "clEnqueueSVMUnmap", "clEnqueueSVMUnmapARM"))]
     #[inline]
     pub fn unmap(mut self) -> Result<Event> {
         self.mapped.unmap()

@@ -192,7 +192,7 @@ impl<T: Pod, K> Uninit<T, K> {
         };
         self.write_all(queue.handle.call(fill.command, true)?, &|start, size, event| {
             // Some drivers fill a byte at a time if the pattern is one byte.
-            let pattern: &[u8] = if (start as usize | size) % 4 == 0 { &[0; 4] } else { &[0] };
+            let pattern: &[u8] = if (start as usize | size) & 3 == 0 { &[0; 4] } else { &[0] };
             // SAFETY: these are the allocation's bytes, and the driver copies the pattern.
             unsafe { (fill.run)(queue.api(), queue.as_raw(), start, pattern, size, event) }
         })
