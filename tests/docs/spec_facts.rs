@@ -73,3 +73,13 @@ fn every_core_command_that_can_give_an_error_code_has_its_list() {
         ]
     );
 }
+
+#[test]
+fn an_underlined_title_opens_no_block() {
+    let project = clbind_tests::Project::empty();
+    let chapter =
+        project.write("a.asciidoc", "cl_acme_fans\n============\n\nName\n----\n\nText.\n");
+    let mut notes = Vec::new();
+    spec::read(&[chapter], &[], |_| true, &mut notes).unwrap();
+    assert!(notes.is_empty(), "{notes:?}");
+}

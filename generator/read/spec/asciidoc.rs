@@ -64,17 +64,17 @@ pub fn parse(source: &Arc<Source>, extensions: &[&str]) -> Chapter {
     Chapter { nodes: reader.nodes(document.child_blocks()), notes: reader.notes() }
 }
 
-/// Older chapters underline their headings, and the parser would take the line to open a block.
+/// Older chapters underline their titles and headings, and the parser would take the line to open a block.
 /// Every line keeps its number.
 fn with_one_line_headings(text: &str) -> String {
     let mut lines: Vec<_> = text.lines().map(Cow::from).collect();
-    for at in 2..lines.len() {
+    for at in 1..lines.len() {
         let (title, underline) = (lines[at - 1].trim_end(), lines[at].trim_end());
-        let is_heading = lines[at - 2].trim().is_empty()
+        let is_heading = (at == 1 || lines[at - 2].trim().is_empty())
             && title.starts_with(char::is_alphanumeric)
             && title.len().abs_diff(underline.len()) <= 1
             && underline.len() >= 4
-            && ['-', '~', '^'].iter().any(|mark| underline.chars().all(|own| own == *mark));
+            && ['=', '-', '~', '^'].iter().any(|mark| underline.chars().all(|own| own == *mark));
         if is_heading {
             lines[at - 1] = format!("== {title}").into();
             lines[at] = "".into();
