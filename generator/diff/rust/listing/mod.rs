@@ -1,18 +1,23 @@
 //! Lists every public item of an output.
 
+mod conditions;
+mod implementations;
+
 use std::collections::{HashMap, HashSet};
 
+use conditions::{features, revisions};
+use implementations::{derived_impls, implementor};
 use quote::quote;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, ImplItem, Item, ItemImpl, Token, Type};
+use syn::{Attribute, Item, ItemImpl, Token};
 
 use super::auto_traits::AutoTraits;
 use super::canonical::Speller;
 use super::entry::{Entry, Promise};
 use super::external::external_name;
-use super::gate::{Gate, enabled_by};
+use super::gate::Gate;
 use super::members::{Site, has_default, is_public};
-use super::resolve::{Export, MAX_EXPORTS, Namespace, Target};
+use super::resolve::{Export, MAX_EXPORTS, Target};
 use super::snippet::{Form, Snippet};
 use super::surface::Surface;
 use super::tree::*;
@@ -175,58 +180,6 @@ impl<'a> Lister<'a> {
         entry.promise_if(!is_sealed, Promise::Implementable);
         entry.promise_if(item.unsafety.is_none(), Promise::Safe);
     }
-
-    fn add_trait_impl(&mut self, block: &Placed<ItemImpl>) {
-        let ItemImpl { attrs, generics, trait_: Some((trait_path, _)), self_ty, items, .. } =
-            &block.item
-        else {
-            return;
-        };
-        let mut scope = self.speller.scope(block.module);
-        scope.declare(generics, &quote!(#trait_path #self_ty));
-        scope.declare_self(self_ty);
-        let implemented = scope.path_tokens(trait_path);
-        // Nobody calls `Drop`, and the auto traits are facts of the type's own entry.
-        let is_unseen = ["Drop", "Send", "Sync", "UnwindSafe", "RefUnwindSafe"]
-            .contains(&&*implemented.to_string());
-        if is_unseen
-            || is_hidden(attrs)
-            || !scope.mentioned.iter().all(|&id| self.surface.is_public(id))
-        {
-            return;
-        }
-        let owner = implementor(self.surface, block).or(scope.mentioned.first().copied());
-        let ty = scope.type_tokens(self_ty);
-        let where_clause = &generics.where_clause;
-        let declaration = Snippet::new(
-            Form::Header,
-            quote!(impl #generics #trait_path for #self_ty #where_clause),
-        );
-        let mut entry = Entry {
-            name: Snippet::new(Form::Header, quote!(impl #implemented for #ty)),
-            owner: owner.map(|id| self.surface.name(id)),
-            bounds: scope.bounds(generics),
-            ..Entry::new(Subject::Implementation, "", declaration, block.gate.clone())
-        };
-        for item in items {
-            if let ImplItem::Type(own) = item
-                && self.is_public_member(block, &own.ident)
-            {
-                entry.add_aspect(format!("its type {}", own.ident), scope.ty(&own.ty));
-            }
-        }
-        self.entries.push(entry);
-    }
-
-    /// Whether users see the associated type `name` of the trait that `block` implements.
-    fn is_public_member(&self, block: &Placed<ItemImpl>, name: &syn::Ident) -> bool {
-        let resolver = &self.surface.resolver;
-        let path = block.item.trait_.as_ref().map(|(path, _)| path);
-        let target = path.and_then(|path| resolver.path(block.module, path, Namespace::Types));
-        let Some((Target::Definition(id), _)) = target else { return true };
-        let Item::Trait(own) = resolver.tree.item(id) else { return true };
-        own.items.iter().any(|item| matches!(item, syn::TraitItem::Type(own) if own.ident == *name && !is_hidden(&own.attrs)))
-    }
 }
 
 /// The entry of a function, a constant, a static, or an alias that is more than another name.
@@ -272,15 +225,6 @@ fn type_declaration(item: &Item) -> Snippet {
     Snippet::new(Form::Header, header)
 }
 
-/// The output's own type that an `impl` is for, or for a reference to.
-fn implementor(surface: &Surface<'_>, block: &Placed<ItemImpl>) -> Option<DefinitionId> {
-    let ty = match &*block.item.self_ty {
-        Type::Reference(reference) => &reference.elem,
-        ty => ty,
-    };
-    surface.resolver.behind_aliases(surface.resolver.definition(block.module, ty)?, |_| true)
-}
-
 /// The elements of each attribute `name(a, b)`.
 fn listed_in<T: syn::parse::Parse>(
     attributes: &[Attribute],
@@ -290,26 +234,6 @@ fn listed_in<T: syn::parse::Parse>(
     named
         .flat_map(|own| own.parse_args_with(Punctuated::<T, Token![,]>::parse_terminated))
         .flatten()
-}
-
-/// The headers of the `impl`s that a type derives, so that one written by hand compares equal.
-fn derived_impls(definition: &Placed<Item>) -> Vec<Placed<ItemImpl>> {
-    let Some(Head { attributes, name, generics: Some(generics), .. }) = head(&definition.item)
-    else {
-        return Vec::new();
-    };
-    let (parameters, arguments, _) = generics.split_for_impl();
-    let derive = |path: syn::Path| {
-        let predicates = generics.where_clause.iter().flat_map(|clause| &clause.predicates);
-        let types = generics.type_params().map(|parameter| &parameter.ident);
-        let header = quote!(impl #parameters #path for #name #arguments where #(#predicates,)* #(#types: #path,)* {});
-        Some(Placed {
-            item: syn::parse2(header).ok()?,
-            module: definition.module,
-            gate: definition.gate.clone(),
-        })
-    };
-    listed_in(attributes, "derive").filter_map(derive).collect()
 }
 
 /// In a single file, the table's fields for all extensions stand together. Each has a method of
@@ -322,27 +246,4 @@ fn mark_experimental_fields(entries: &mut [Entry]) {
     for field in entries.iter_mut().filter(|own| own.subject == Subject::Field) {
         field.gate.is_in_experimental_section |= names.contains(&field.name.to_string());
     }
-}
-
-fn features(tree: &Tree) -> Vec<Entry> {
-    let Some(features) = &tree.features else { return Vec::new() };
-    let entry = |(name, enables): (&String, &Vec<String>)| {
-        let declaration = Snippet::text(format!("{name} = {enables:?}"));
-        let mut entry = Entry::new(Subject::Feature, name, declaration, Gate::default());
-        entry.promises.extend(enabled_by(name, features).into_iter().map(Promise::Enables));
-        entry
-    };
-    features.iter().map(entry).collect()
-}
-
-/// An entry for each revision, since drivers that have it are refused once it is gone.
-fn revisions(tree: &Tree) -> impl Iterator<Item = Entry> {
-    tree.revisions.iter().flat_map(|(name, revisions)| {
-        revisions.iter().map(move |revision| {
-            let mut gate = Gate::default();
-            gate.is_in_experimental_section = true;
-            let text = Snippet::text(format!("accepts drivers that have revision {revision}"));
-            Entry::new(Subject::Extension, &format!("{name} {revision}"), text, gate)
-        })
-    })
 }

@@ -1,17 +1,17 @@
-//! Finds what a path means, and by which paths users reach each item.
+//! Finds what a path means.
+
+mod exports;
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
 
+pub use exports::{Export, MAX_EXPORTS};
 use syn::{Item, Type};
 
-use super::gate::Gate;
 use super::tree::*;
 
 /// Imports that lead to imports, and aliases that lead to aliases.
 pub const MAX_CHAIN: usize = 160;
-/// Public paths. Modules that export each other would have ever more.
-pub const MAX_EXPORTS: usize = 2_000_000;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Target {
@@ -25,13 +25,6 @@ pub enum Target {
 pub enum Namespace {
     Types,
     Values,
-}
-
-/// A path that a user can write.
-pub struct Export {
-    pub path: String,
-    pub target: Target,
-    pub gate: Gate,
 }
 
 #[derive(Clone, PartialEq, Eq, Hash)]
@@ -173,80 +166,6 @@ impl<'a> Resolver<'a> {
                 (length == segments.len()).then_some(target)
             }
         }
-    }
-
-    /// Every public path, up to just past [`MAX_EXPORTS`].
-    pub fn exports(&self) -> Vec<Export> {
-        let mut exports = Vec::new();
-        self.add_exports(&mut vec![ROOT], "", &Gate::default(), &mut exports);
-        exports
-    }
-
-    fn add_exports(
-        &self,
-        open: &mut Vec<ModuleId>,
-        prefix: &str,
-        gate: &Gate,
-        exports: &mut Vec<Export>,
-    ) {
-        for own in self.public_names(open[open.len() - 1], &mut HashSet::new()) {
-            let path = format!("{prefix}{}", own.path);
-            let gate = gate.and(&own.gate);
-            if let Target::Module(module) = own.target
-                && !open.contains(&module)
-                && open.len() < MAX_CHAIN
-                && exports.len() <= MAX_EXPORTS
-            {
-                open.push(module);
-                self.add_exports(open, &format!("{path}::"), &gate, exports);
-                open.pop();
-            }
-            exports.push(Export { path, target: own.target, gate });
-        }
-    }
-
-    /// The exports of one module, whose paths are single names.
-    fn public_names(&self, module: ModuleId, seen: &mut HashSet<ModuleId>) -> Vec<Export> {
-        let mut exports = Vec::new();
-        if !seen.insert(module) {
-            return exports;
-        }
-        let names = &self.tree.modules[module].names;
-        for (name, bindings) in names {
-            for binding in bindings.iter().filter(|own| own.visibility == Visibility::Public) {
-                let targets = [Namespace::Types, Namespace::Values].into_iter();
-                let mut targets: Vec<_> = targets
-                    .filter_map(|namespace| {
-                        self.follow(binding, module, namespace, &mut Search::default())
-                    })
-                    .filter(|target| !self.is_hidden(target))
-                    .collect();
-                targets.dedup();
-                let export =
-                    |target| Export { path: name.clone(), target, gate: binding.gate.clone() };
-                exports.extend(targets.into_iter().map(export));
-            }
-        }
-        for (glob, target) in
-            self.globs(module).filter(|(glob, _)| glob.visibility == Visibility::Public)
-        {
-            let taken = match target {
-                Target::Module(other) => self.public_names(*other, seen),
-                Target::External(path) => {
-                    let name = format!("{{{}::*}}", path.join("::"));
-                    vec![Export { path: name, target: target.clone(), gate: Gate::default() }]
-                }
-                Target::Definition(_) => Vec::new(),
-            };
-            let unshadowed = taken.into_iter().filter(|own| !names.contains_key(&own.path));
-            exports.extend(unshadowed.map(|own| Export { gate: own.gate.and(&glob.gate), ..own }));
-        }
-        exports
-    }
-
-    fn is_hidden(&self, target: &Target) -> bool {
-        let &Target::Definition(id) = target else { return false };
-        head(self.tree.item(id)).is_some_and(|head| is_hidden(head.attributes))
     }
 
     /// The definition that a type's path names.
