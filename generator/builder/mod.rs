@@ -10,6 +10,7 @@ mod pipeline;
 mod reading;
 #[cfg(feature = "spec")]
 mod spec;
+mod survey;
 
 use std::path::{Path, PathBuf};
 

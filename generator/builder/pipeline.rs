@@ -115,7 +115,7 @@ impl Builder {
         }
     }
 
-    fn annotate(&self, api: Api, notes: &mut Vec<Note>) -> Result<Annotated> {
+    pub(super) fn annotate(&self, api: Api, notes: &mut Vec<Note>) -> Result<Annotated> {
         let files = self.annotation_files(&api, self.has(Style::Safe))?;
         let mut annotated = annotate(api, files, notes)?;
         tailor(&mut annotated, &self.wishes, notes)?;

@@ -1,10 +1,12 @@
 //! Errors, and notes on what was read but could not be used.
 
+mod gap;
 mod source;
 
 use std::path::Path;
 use std::{fmt, io};
 
+pub use gap::{Gap, GapKind, Survey};
 pub use source::{Location, MAX_INPUT_BYTES, Origin, Source};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;

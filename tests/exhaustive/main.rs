@@ -1,4 +1,5 @@
 //! The tests that take minutes. `cargo xtask test --exhaustive` runs them, as CI does.
 
 mod install;
+mod rehearsal;
 mod selections;

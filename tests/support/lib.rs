@@ -10,6 +10,8 @@ mod process;
 mod project;
 mod releases;
 mod safe_methods;
+pub mod scratch;
+pub mod server;
 pub mod stub;
 
 use std::path::{Path, PathBuf};

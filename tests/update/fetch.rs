@@ -1,16 +1,15 @@
 //! Downloads, from a server that the test starts.
 
+use clbind_tests::scratch::Scratch;
+use clbind_tests::server::archive;
 use clbind_tests::{RELEASES, Run};
-
-use crate::repository::Scratch;
-use crate::server::archive;
 
 /// A registry, and its SHA-256 from the standard's own examples.
 const REGISTRY: &str = "abc";
 const SHA256: &str = "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad";
 
 fn pinned_to(tag: &str) -> Scratch {
-    let scratch = Scratch::new();
+    let scratch = Scratch::with_options(crate::STATIC);
     scratch.project.write(
         "registry/pin.toml",
         format!("format = 1\ntag = \"{tag}\"\nsha256 = \"{SHA256}\"\n"),
@@ -76,7 +75,7 @@ fn a_failed_download_says_why_and_leaves_nothing() {
 
 #[test]
 fn a_mistyped_path_is_not_taken_for_a_tag() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::with_options(crate::STATIC);
     for from in ["nowhere/cl.xml", "v3/../x", "v3.xml"] {
         let error = scratch.xtask("regen").args(["--from", from]).exits(2).stderr;
         assert!(error.contains("is no file, no folder, and no tag"), "{error}");

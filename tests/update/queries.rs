@@ -2,9 +2,8 @@
 
 use clbind::internals::annotate::queries::QueryTypes;
 use clbind::internals::read;
-use clbind_tests::{Run, khronos_checkout};
-
-use crate::repository::Scratch;
+use clbind_tests::Run;
+use clbind_tests::scratch::Scratch;
 
 #[test]
 fn each_form_of_cell_gave_its_type() {
@@ -37,7 +36,7 @@ fn with_changed_cells(cells: &[(&str, &str)]) -> Scratch {
         None => format!("| {query} | {}\n", api.c_declarator(ty, "")),
     };
     let rows: String = queries.iter().map(row).collect();
-    let scratch = Scratch::new();
+    let scratch = Scratch::with_options(crate::SAFE);
     scratch.project.write("next/xml/cl.xml", scratch.read("registry/snapshot.json"));
     scratch
         .project
@@ -46,27 +45,26 @@ fn with_changed_cells(cells: &[(&str, &str)]) -> Scratch {
 }
 
 #[test]
-fn an_update_reports_changed_and_unreadable_rows() {
+fn an_update_reports_changed_and_unreadable_rows_but_no_new_spelling() {
     let scratch = with_changed_cells(&[
         ("CL_DEVICE_MAX_COMPUTE_UNITS", "cl_ulong"),
         ("CL_DEVICE_VENDOR_ID", "it depends, really"),
+        ("CL_DEVICE_MAX_SAMPLERS", "cl_bool"),
+        ("CL_DEVICE_ADDRESS_BITS", "uint32_t"),
+        ("CL_DEVICE_UUID_KHR", "cl_uchar[16]"),
+        ("CL_DEVICE_NUMERIC_VERSION", "cl_version_khr"),
     ]);
     let report = scratch.xtask("regen").arg("--from").arg(scratch.path("next")).succeeds().stdout;
     for entry in [
         "`CL_DEVICE_MAX_COMPUTE_UNITS` returned `cl_uint`, and now returns `cl_ulong`",
+        "`CL_DEVICE_MAX_SAMPLERS` returned `cl_uint`, and now returns `cl_bool`",
+        "Queries whose result type changed (2)",
+        "queries.asciidoc:",
         "the result of `CL_DEVICE_VENDOR_ID`, `it depends, really`, is no C type",
     ] {
         assert!(report.contains(entry), "{report}");
     }
     assert!(scratch.read("registry/queries.json").contains(r#"UNITS": {"named":"cl_ulong"}"#));
-}
-
-#[test]
-#[cfg_attr(not(khronos), ignore = "needs Khronos' files")]
-fn the_pinned_release_leaves_nothing_for_a_person() {
-    let checkout = khronos_checkout("v3.1.1");
-    let report = Scratch::new().xtask("regen").arg("--from").arg(checkout).succeeds().stdout;
-    assert!(report.contains("What needs a person\n  Nothing."), "{report}");
 }
 
 #[test]

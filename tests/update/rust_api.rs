@@ -1,8 +1,7 @@
 //! What `cargo xtask regen` says of the Rust API, and what it takes from the crate's options.
 
 use clbind_tests::Run;
-
-use crate::repository::Scratch;
+use clbind_tests::scratch::Scratch;
 
 fn configure(scratch: &Scratch, line: &str) {
     let config = "generated/clbind.toml";
@@ -17,7 +16,8 @@ fn version(scratch: &Scratch) -> Vec<u32> {
 
 #[test]
 fn a_change_to_annotations_alone_is_reported_and_sets_the_version_when_asked() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::with_options("styles = ['safe']\ncommands = ['clCreateSampler']");
+    scratch.xtask("regen").succeeds();
     let before = version(&scratch);
     let names = "format = 1\n[safe.names]\ncl_sampler = 'Texture'\n";
     scratch.project.write("generated/names.toml", names);
@@ -34,7 +34,7 @@ fn a_change_to_annotations_alone_is_reported_and_sets_the_version_when_asked() {
 
 #[test]
 fn regen_gives_what_generate_does_with_the_same_layers() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::with_options(crate::STATIC);
     let layer = "<registry><enums><enum name='CL_FANS_ACME' value='3'/></enums><extensions>\
         <extension name='cl_acme_fans'><require comment='cl_uint'><enum name='CL_FANS_ACME'/></require>\
         </extension></extensions></registry>";

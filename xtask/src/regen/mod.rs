@@ -19,7 +19,6 @@ use clbind::{Bindings, Builder, Change};
 
 use crate::fetch::Cache;
 use files::CRATE;
-use review::Generated;
 use spec::{SNAPSHOT, Spec};
 
 const CONFIG: &str = "generated/clbind.toml";
@@ -73,7 +72,6 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     if spec.pin.sha256 == committed.pin.sha256 {
         refuse_stale_annotations(&bindings)?;
     }
-    let generated = Generated { spec, bindings: &bindings };
     if arguments.check {
         return check(&arguments, &files::changes(root, spec, &bindings)?);
     }
@@ -83,10 +81,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
             print_notes(bindings.notes().iter().filter(|note| !review::is_backlog(note)));
             rust_report(&arguments)
         }
-        Some(_) => {
-            let before = Generated { spec: &committed, bindings: &committed.generate(&builder)? };
-            review::report(before, generated)?
-        }
+        Some(update) => review::report(&builder, &committed, update, &bindings)?,
     };
     let mut summary = String::new();
     write::update(Place::Crate(&root.join(CRATE)), || -> Result<_> {

@@ -3,25 +3,18 @@
 use std::collections::HashSet;
 
 use anyhow::Result;
-use clbind::internals::annotate::{AnnotationFile, annotate};
-use clbind::internals::diagnostic::NoteKind;
-use clbind::internals::diff::{self, code};
+use clbind::internals::diagnostic::{Gap, GapKind, NoteKind};
+use clbind::internals::diff;
 use clbind::internals::report::{Checklist, Report};
-use clbind::{Bindings, Note};
+use clbind::{Bindings, Builder, Note};
 
 use super::spec::Spec;
 
-/// A release, with the bindings made from it.
-pub struct Generated<'a> {
-    pub spec: &'a Spec,
-    pub bindings: &'a Bindings,
-}
-
 /// Each kind of note has its list.
-fn title(kind: NoteKind) -> &'static str {
+fn note_title(kind: NoteKind) -> &'static str {
     match kind {
         NoteKind::UnreviewedCommand => "New commands that are not yet reviewed",
-        NoteKind::RevokedReview => "Reviews revoked by a changed signature or contract",
+        NoteKind::RevokedReview => "Reviews revoked by a changed signature",
         NoteKind::StillUnsafe => "Reviewed commands that are still unsafe",
         NoteKind::UntypedConstant => "Constants with no type",
         NoteKind::UntypedQuery => "Queries with no result type",
@@ -32,27 +25,52 @@ fn title(kind: NoteKind) -> &'static str {
     }
 }
 
+/// So has each kind of gap.
+fn gap_title(kind: GapKind) -> &'static str {
+    match kind {
+        GapKind::ChangedQuery => "Queries whose result type changed",
+        GapKind::RefusedFlag => "Flags that safe code refuses",
+        GapKind::UnknownPixelSize => "Image formats with no pixel size",
+        GapKind::KeyWithoutSetter => "Property keys with no setter",
+        GapKind::UnownedHandle => "Handles that no Rust type owns",
+        GapKind::OnlyInSys => "Constants that the safe style does not have",
+        GapKind::NoTopic => "Methods with no topic",
+        GapKind::NoReplacement => "Deprecations that name no replacement",
+        GapKind::NoText => "New items with no text yet",
+    }
+}
+
 /// Whether the note tells of work that may stay undone from one release to the next.
 pub fn is_backlog(note: &Note) -> bool {
     matches!(note.kind, NoteKind::UnreviewedCommand | NoteKind::UntypedQuery)
 }
 
-pub fn report(old: Generated, new: Generated) -> Result<Report> {
-    let backlog = old.bindings.all_notes().iter().filter(|note| is_backlog(note));
+/// `bindings` are those of `new`. Work that `old` had left undone is not listed again.
+pub fn report(builder: &Builder, old: &Spec, new: &Spec, bindings: &Bindings) -> Result<Report> {
+    let before = old.survey(builder, old)?;
+    let backlog = before.notes.iter().filter(|note| is_backlog(note));
     let backlog: HashSet<_> = backlog.map(|note| &note.message).collect();
     let mut notes: Vec<_> =
-        new.bindings.all_notes().iter().filter(|note| !backlog.contains(&note.message)).collect();
+        bindings.all_notes().iter().filter(|note| !backlog.contains(&note.message)).collect();
     // What concerns the annotations comes before what concerns reading.
     notes.sort_by_key(|note| (note.kind < NoteKind::UnreviewedCommand, note.kind));
 
-    let checklist = |notes: &[&Note]| Checklist {
-        title: title(notes[0].kind),
+    let known_gaps: HashSet<_> = before.gaps.iter().collect();
+    let mut gaps = new.survey(builder, old)?.gaps;
+    gaps.retain(|gap| !known_gaps.contains(gap));
+    gaps.sort_by_key(|gap| gap.kind);
+
+    let note_list = |notes: &[&Note]| Checklist {
+        title: note_title(notes[0].kind),
         entries: notes.iter().map(|note| entry(note)).collect(),
     };
-    let mut checklists = Vec::from_iter(changed_queries(old.spec, new.spec));
-    checklists.extend(notes.chunk_by(|a, b| a.kind == b.kind).map(checklist));
-    checklists.extend(without_text(old.spec, new.spec)?);
-    Ok(Report { checklists: Some(checklists), ..changes(old.spec, new.spec)? })
+    let gap_list = |gaps: &[Gap]| Checklist {
+        title: gap_title(gaps[0].kind),
+        entries: gaps.iter().map(|gap| gap.message.clone()).collect(),
+    };
+    let mut checklists = Vec::from_iter(notes.chunk_by(|a, b| a.kind == b.kind).map(note_list));
+    checklists.extend(gaps.chunk_by(|a, b| a.kind == b.kind).map(gap_list));
+    Ok(Report { checklists: Some(checklists), ..changes(old, new)? })
 }
 
 pub fn changes(old: &Spec, new: &Spec) -> Result<Report> {
@@ -63,39 +81,7 @@ pub fn changes(old: &Spec, new: &Spec) -> Result<Report> {
 /// The place of a note is of use where there is something to edit or to look at.
 fn entry(note: &Note) -> String {
     match note.kind {
-        NoteKind::StaleAnnotation | NoteKind::UnknownMarkup => note.to_string(),
+        NoteKind::StaleAnnotation | NoteKind::UnknownMarkup | NoteKind::LeftOut => note.to_string(),
         _ => note.message.clone(),
     }
-}
-
-/// cl.xml shows nothing of these, and yet each changes a getter of the safe style.
-fn changed_queries(old: &Spec, new: &Spec) -> Option<Checklist> {
-    let mut entries = Vec::new();
-    for (query, before) in old.queries.iter() {
-        if let Some(after) = new.queries.get(query).filter(|&after| after != before) {
-            let (before, after) =
-                (old.api.c_declarator(before, ""), new.api.c_declarator(after, ""));
-            entries.push(format!(
-                "{} returned {}, and now returns {}",
-                code(query),
-                code(before),
-                code(after)
-            ));
-        }
-    }
-    (!entries.is_empty())
-        .then_some(Checklist { title: "Queries whose result type changed", entries })
-}
-
-/// What the release adds, and `registry/annotations/docs` does not describe.
-fn without_text(old: &Spec, new: &Spec) -> Result<Option<Checklist>> {
-    let lacking = |spec: &Spec| -> Result<Vec<String>> {
-        let files = AnnotationFile::built_in(&spec.api, false)?;
-        let annotated = annotate(spec.api.clone(), files, &mut Vec::new())?;
-        Ok(annotated.facts.docs.lacking(&annotated.api))
-    };
-    let known: HashSet<_> = lacking(old)?.into_iter().collect();
-    let names = lacking(new)?.into_iter().filter(|name| !known.contains(name));
-    let entries: Vec<_> = names.map(|name| code(&name)).collect();
-    Ok((!entries.is_empty()).then_some(Checklist { title: "New items with no text yet", entries }))
 }

@@ -6,6 +6,7 @@ use anyhow::{Result, anyhow, ensure};
 use clbind::internals::annotate::queries::QueryTypes;
 use clbind::internals::annotate::{CommandErrors, SpecFacts};
 use clbind::internals::cli::print_status;
+use clbind::internals::diagnostic::Survey;
 use clbind::internals::ir::Api;
 use clbind::internals::read::{self, Reading, spec};
 use clbind::{Bindings, Builder, Note};
@@ -92,9 +93,17 @@ impl Spec {
     }
 
     pub fn generate(&self, builder: &Builder) -> Result<Bindings> {
-        let reading = Reading { api: self.api.clone(), notes: self.notes.clone() };
-        Ok(builder.generate_from(reading, || {
+        Ok(builder.generate_from(self.reading(), || {
             Ok(SpecFacts { queries: self.queries.clone(), errors: self.errors.clone() })
         })?)
+    }
+
+    /// What is left to annotate, when this release follows `earlier`.
+    pub fn survey(&self, builder: &Builder, earlier: &Self) -> Result<Survey> {
+        Ok(builder.survey(self.reading(), &self.queries, &earlier.queries)?)
+    }
+
+    fn reading(&self) -> Reading {
+        Reading { api: self.api.clone(), notes: self.notes.clone() }
     }
 }

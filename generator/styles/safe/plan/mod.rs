@@ -1,6 +1,7 @@
 //! Decides all that the safe module will hold, before any code is made.
 
 mod foundation;
+mod gaps;
 pub mod getter;
 pub mod group;
 mod inputs;
@@ -14,7 +15,7 @@ pub mod types;
 pub mod value;
 mod warning;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use getter::{Getter, Getters};
 pub use inputs::Inputs;
@@ -40,6 +41,8 @@ pub struct Plan<'a> {
     /// The shims that `also` tables describe.
     pub(super) second_shims: HashMap<&'a str, Shim<'a>>,
     pub(super) getters: HashMap<&'a str, Getter<'a>>,
+    /// The constants that a query takes, whether or not they have a getter.
+    queries: HashSet<&'a str>,
 }
 
 impl<'a> Plan<'a> {
@@ -58,8 +61,8 @@ impl<'a> Plan<'a> {
         let types = Types::new(&inputs, &mut names);
 
         foundation::check_handles(&inputs, &types)?;
-        let (verdicts, shims, second_shims, getters) = Default::default();
-        let mut plan = Self { inputs, types, verdicts, shims, second_shims, getters };
+        let (verdicts, shims, second_shims, getters, queries) = Default::default();
+        let mut plan = Self { inputs, types, verdicts, shims, second_shims, getters, queries };
 
         // What the annotations know is named first, so that a new command takes no name that the
         // runtime or a user's code already calls.
@@ -131,6 +134,7 @@ impl<'a> Plan<'a> {
         let (taken, rest): (Vec<_>, _) =
             constants.into_iter().partition(|constant| planner.query(constant).is_some());
         for constant in taken {
+            self.queries.insert(&constant.name);
             let getter = planner.plan(constant, names, notes);
             self.getters.extend(getter.map(|getter| (constant.name.as_str(), getter)));
         }

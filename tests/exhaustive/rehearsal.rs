@@ -4,11 +4,10 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::Path;
 
+use clbind_tests::scratch::{Scratch, files};
+use clbind_tests::server::archive;
 use clbind_tests::{Project, Run, khronos_checkout};
 use serde_json::Value;
-
-use crate::repository::{Scratch, files};
-use crate::server::archive;
 
 /// Files that gather from every version and extension, and so differ whenever any does.
 const INDEXES: &[&str] = &[
@@ -26,7 +25,7 @@ const INDEXES: &[&str] = &[
 #[test]
 #[cfg_attr(not(khronos), ignore = "needs Khronos' files")]
 fn an_update_compiles_and_touches_only_what_changed() {
-    let scratch = Scratch::new();
+    let scratch = Scratch::whole();
     scratch.xtask("regen").arg("--from").arg(khronos_checkout("v3.0.19")).succeeds();
     assert!(scratch.read("registry/pin.toml").contains("tag = \"v3.0.19\""));
     let before = scratch.state();
@@ -45,8 +44,16 @@ fn an_update_compiles_and_touches_only_what_changed() {
     let touched = scratch.changed_since(&before);
     let touched: Vec<_> =
         touched.iter().filter_map(|path| path.strip_prefix("generated/src/")).collect();
+    let items = report["changes"].as_array().unwrap().iter();
+    let items: Vec<_> = items.map(|change| change["name"].as_str().unwrap()).collect();
+    // A topic gathers the methods of many extensions, and its docs name their commands and queries.
+    let is_reported_topic = |path: &str| {
+        let text = || scratch.read(&format!("generated/src/{path}"));
+        path.starts_with("safe/topic_") && items.iter().any(|item| text().contains(item))
+    };
     let is_expected = |path: &str| {
         INDEXES.contains(&path)
+            || is_reported_topic(path)
             || reported.contains(Path::new(path).file_stem().unwrap().to_str().unwrap())
     };
     assert_eq!(Vec::from_iter(touched.iter().filter(|path| !is_expected(path))), [&""; 0]);

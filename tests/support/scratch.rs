@@ -4,11 +4,24 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 
-use clbind_tests::{Project, repository};
 use walkdir::WalkDir;
 
 use crate::server::Server;
+use crate::{Project, Run, repository};
+
+/// Built once, with the features of a test run, so that cargo reuses the library that it has.
+static XTASK: LazyLock<PathBuf> = LazyLock::new(|| {
+    let mut build = Command::new(env!("CARGO"));
+    build.args(["build", "--offline", "--workspace", "--all-features", "--bin", "xtask"]);
+    let messages = build.arg("--message-format=json").current_dir(repository()).succeeds().stdout;
+    let executable = |line| {
+        let message: serde_json::Value = serde_json::from_str(line).ok()?;
+        message["executable"].as_str().map(PathBuf::from)
+    };
+    messages.lines().find_map(executable).unwrap()
+});
 
 pub struct Scratch {
     pub project: Project,
@@ -17,11 +30,23 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    pub fn new() -> Self {
+    /// All of it, as it is committed.
+    pub fn whole() -> Self {
+        Self::with_copies_of(&["registry", "generated", "docs/coverage.md"])
+    }
+
+    /// With these options in place of the crate's, and no sources yet. Far less is then generated
+    /// and compared.
+    pub fn with_options(options: &str) -> Self {
+        let scratch = Self::with_copies_of(&["registry", "generated/Cargo.toml"]);
+        let config = format!("format = 1\ncrate = '.'\nmanifest = false\n{options}\n");
+        scratch.project.write("generated/clbind.toml", config);
+        scratch
+    }
+
+    fn with_copies_of(paths: &[&str]) -> Self {
         let project = Project::empty();
-        for (path, contents) in
-            ["registry", "generated", "docs"].iter().flat_map(|top| files(repository(), top))
-        {
+        for (path, contents) in paths.iter().flat_map(|top| files(repository(), top)) {
             project.write(&path, contents);
         }
         Self { project, upstream: Server::start() }
@@ -37,15 +62,8 @@ impl Scratch {
 
     /// `cargo xtask <subcommand>` for this copy.
     pub fn xtask(&self, subcommand: &str) -> Command {
-        let mut command = Command::new(env!("CARGO"));
-        command.args([
-            "--offline",
-            "xtask",
-            subcommand,
-            "--upstream",
-            &self.upstream.url,
-            "--root",
-        ]);
+        let mut command = Command::new(&*XTASK);
+        command.args([subcommand, "--upstream", &self.upstream.url, "--root"]);
         command.arg(self.project.path()).current_dir(repository()).env("NO_PROXY", "127.0.0.1");
         command
     }
