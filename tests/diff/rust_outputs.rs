@@ -151,3 +151,21 @@ fn sides_that_do_not_fit_are_refused() {
         assert!(error.contains(wanted), "{error}");
     }
 }
+
+#[test]
+fn kernels_break_by_their_parameters_and_not_by_their_bodies_or_number() {
+    let folder = tempfile::tempdir().unwrap();
+    let bindings = |name: &str, source: &str| {
+        fs::write(folder.path().join("fill.cl"), source).unwrap();
+        clbind!("kernels", "fill.cl", "--out", name).current_dir(&folder).succeeds();
+        folder.path().join(name)
+    };
+    let fill = "kernel void fill(global float *p, float a) { *p = a; }\n";
+    let old = bindings("old.rs", fill);
+    let diff = |source: &str| json(&mut clbind!("diff", &old, bindings("new.rs", source)));
+    assert_eq!(diff(&fill.replace("= a", "= -a"))["semver"], "patch");
+    assert_eq!(diff(&format!("{fill}kernel void idle(int n) {{}}\n"))["semver"], "minor");
+    let retyped = diff(&fill.replace("float a", "int a"));
+    assert_eq!(retyped["semver"], "major");
+    assert_eq!(find(&retyped["changes"], "fill::FillArgs::a")["after"], "pub a: i32");
+}

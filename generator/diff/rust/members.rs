@@ -115,8 +115,27 @@ impl Site<'_> {
         let declaration = Snippet::new(Form::Item, quote!(pub const #name: #ty = #value));
         let mut entry = self.entry(Subject::Constant, attributes, declaration);
         entry.add_aspect("its type", self.scope.ty(ty));
-        entry.add_aspect("its value", self.scope.value(value));
+        let value = match self.is_opaque(ty, value) {
+            true => Snippet::text("what its type builds"),
+            false => self.scope.value(value),
+        };
+        entry.add_aspect("its value", value);
         entry
+    }
+
+    /// Whether a function of another crate's type builds the value, so that we cannot tell what
+    /// users see of it. The source of a program is such a constant, and changes with any kernel.
+    fn is_opaque(&self, ty: &syn::Type, value: &syn::Expr) -> bool {
+        let (syn::Type::Path(ty), syn::Expr::Call(call)) = (ty, value) else { return false };
+        let syn::Expr::Path(function) = &*call.func else { return false };
+        let names =
+            |path: &syn::Path| Vec::from_iter(path.segments.iter().map(|own| own.ident.clone()));
+        let (owner, function) = (names(&ty.path), names(&function.path));
+        let mut scope = self.scope.clone();
+        scope.mentioned.clear();
+        scope.path_tokens(&ty.path);
+        // A type with a bare name is a primitive, as in `f32::from_bits`.
+        owner.len() > 1 && scope.mentioned.is_empty() && function[..function.len() - 1] == owner[..]
     }
 
     /// The entries of the public ones among `fields`.
