@@ -8,3 +8,5 @@ mod releases;
 mod reports;
 mod rust_items;
 mod rust_outputs;
+#[cfg(unix)]
+mod workflow;

@@ -3,3 +3,4 @@
 mod install;
 mod rehearsal;
 mod selections;
+mod warnings;

@@ -146,3 +146,23 @@ fn a_huge_name_is_quoted_in_part() {
     assert_in_order(&message, &["there is no item", "`firsté", "é…é", "élast`"]);
     assert!(message.chars().count() < 500);
 }
+
+#[test]
+fn show_and_list_take_a_layer_and_annotations() {
+    let project = clbind_tests::Project::empty();
+    let layer = project.write(
+        "acme.xml",
+        "<registry><enums><enum name='CL_DEVICE_FANS_ACME' value='0x7F00'/></enums><extensions>\
+         <extension name='cl_acme_fans'><require comment='cl_device_info'>\
+         <enum name='CL_DEVICE_FANS_ACME'/></require></extension></extensions></registry>",
+    );
+    let annotations = project
+        .write("acme.toml", "format = 1\n[safe.queries.types]\ncl_uint = ['CL_DEVICE_FANS_ACME']");
+    let run = |command: &str, subject: &str| {
+        clbind!(command, subject, "--layer", &layer, "--annotations", &annotations)
+            .succeeds()
+            .stdout
+    };
+    assert!(run("show", "CL_DEVICE_FANS_ACME").contains("fn fans_acme(&self) -> Result<u32>;"));
+    assert!(run("list", "extensions").contains("cl_acme_fans"));
+}
