@@ -16,10 +16,11 @@ const INDEXES: &[&str] = &[
     "loader/mod.rs",
     "loader/table.rs",
     "safe/mod.rs",
-    "safe/runtime_tables.rs",
+    "safe/tables.rs",
     "safe/unassigned.rs",
     "sys/mod.rs",
     "sys/unassigned.rs",
+    "testing/tables.rs",
 ];
 
 #[test]
