@@ -169,3 +169,18 @@ fn denied_warnings_are_shown_and_nothing_is_written() {
     assert!(!inputs.0.path().join("cl.rs").exists());
     clbind!("generate", "--style", "static", "--deny-warnings").succeeds();
 }
+
+/// The exhaustive suite tries every command and extension.
+#[test]
+fn a_small_selection_of_the_built_in_registry_is_whole_and_has_no_warning() {
+    for (selection, method) in [
+        ("--command clGetDeviceInfo", "pub fn partition_properties("),
+        ("--command clRemapCommandBufferKHR", "pub fn copy_for_queues"),
+        ("--command clFinish --extension cl_khr_command_buffer", "pub fn command_copy_svm"),
+        ("--command clCommandSVMMemcpyKHR --api 1.2", "pub unsafe fn command_copy_svm"),
+    ] {
+        let mut generate = clbind!("generate", "--style", "safe", "--deny-warnings");
+        let source = generate.args(selection.split(' ')).succeeds().stdout;
+        assert!(source.contains(method), "{selection}");
+    }
+}

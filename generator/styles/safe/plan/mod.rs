@@ -23,7 +23,7 @@ use names::Names;
 use shim::Shim;
 pub use shim::Verdict;
 use types::Types;
-use warning::{Place, warning};
+use warning::Place;
 
 use crate::annotate::Annotated;
 use crate::annotate::queries::QueryTypes;
@@ -87,7 +87,7 @@ impl<'a> Plan<'a> {
         } else {
             Place::Nowhere
         };
-        notes.extend(warning(self.inputs.api, command, entry, place, &verdict));
+        notes.extend(self.warning(command, entry, place, &verdict));
         self.verdicts.insert(name, verdict);
         self.shims.extend(shim.map(|shim| (name, shim)));
     }
@@ -105,7 +105,7 @@ impl<'a> Plan<'a> {
             return;
         };
         let (verdict, shim) = shim::plan(&self.inputs, &self.types, names, command, entry);
-        notes.extend(warning(self.inputs.api, command, entry, Place::Also, &verdict));
+        notes.extend(self.warning(command, entry, Place::Also, &verdict));
         if verdict.is_safe() {
             self.verdicts.insert(name, verdict);
         }

@@ -1,5 +1,6 @@
 //! What a person is told about a command whose shim is unsafe.
 
+use super::Plan;
 use super::shim::{Hazard, Verdict};
 use crate::contract::{Entry, Parameters, Review, fingerprint};
 use crate::diagnostic::{Note, NoteKind};
@@ -13,8 +14,27 @@ pub enum Place {
     Also,
 }
 
+impl Plan<'_> {
+    /// A command is not at fault if the selected version lacks the allocator of its memory.
+    pub(super) fn warning(
+        &self,
+        command: &Command,
+        entry: &Entry<'_>,
+        place: Place,
+        verdict: &Verdict,
+    ) -> Option<Note> {
+        let inputs = &self.inputs;
+        let memory = entry.rule.memory.as_ref();
+        let allocator =
+            memory.and_then(|name| inputs.rules.allocators.get(name.get_ref().as_str()));
+        let lacks_allocator = allocator.is_some_and(|own| !inputs.has_value(own.free.get_ref()));
+        warning(inputs.api, command, entry, place, verdict)
+            .filter(|note| !(note.kind == NoteKind::StillUnsafe && lacks_allocator))
+    }
+}
+
 /// An entry with no review, or with an `unsafe` text, is unsafe on purpose and gets no warning.
-pub fn warning(
+fn warning(
     api: &Api,
     command: &Command,
     entry: &Entry<'_>,
