@@ -79,7 +79,8 @@ impl SharingApi {
 /// OpenCL's turn with some shared memory objects.
 ///
 /// Dropping it releases them behind all that the queue has been given, and waits for that, so the
-/// other API may use them at once. [`Self::release`] does not wait, and reports errors.
+/// other API may use them at once. It cannot wait within a callback, or while a command of the
+/// context waits for an unset user event. [`Self::release`] never waits, and reports errors.
 #[derive(Debug)]
 #[must_use = "dropping it releases the objects at once"]
 pub struct Acquired<'a> {
@@ -97,6 +98,7 @@ impl Queue {
     ///
     /// The objects must have been made from those of `api`. That API must have finished with them
     /// by the time that this command runs, and must not use them until their release is complete.
+    /// No mapping of them may outlive the result.
     #[inline]
     pub unsafe fn acquire_from<'a>(
         &'a self,
@@ -140,11 +142,17 @@ impl Acquired<'_> {
 impl Drop for Acquired<'_> {
     #[inline]
     fn drop(&mut self) {
-        if self.release.is_some() {
-            if !self.queue.is_in_order() {
-                let _ = self.queue.finish();
-            }
-            let _ = self.enqueue_release(&[]).and_then(|event| event.wait());
+        if self.release.is_none() {
+            return;
         }
+        // The user event may be one that only a later drop on this thread would set.
+        let may_wait = !self.queue.handle.family().unset_events().is_any_waited_for();
+        if may_wait && !self.queue.is_in_order() {
+            let _ = self.queue.finish();
+        }
+        let _ = self.enqueue_release(&[]).and_then(|event| match may_wait {
+            true => event.wait(),
+            false => event.submit(),
+        });
     }
 }

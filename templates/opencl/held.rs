@@ -174,6 +174,16 @@ impl HeldArguments {
         Ok(())
     }
 
+    /// Another reference to each argument that is held now.
+    #[inline]
+    pub(super) fn share_all(&self, call: Call) -> Result<Vec<Held>> {
+        let mut shared = Vec::new();
+        for slot in self.0.iter() {
+            shared.extend(lock(&slot.held).as_ref().map(|held| held.share(call)).transpose()?);
+        }
+        Ok(shared)
+    }
+
     #[inline]
     fn replace(&self, index: u32, identity: usize, held: Option<Held>) {
         let slot = &self.0[index as usize];

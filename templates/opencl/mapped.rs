@@ -270,7 +270,7 @@ impl Mapped {
     pub(super) fn unmap(&mut self) -> Result<Event> {
         // Each early return leaves the memory claimed and allocated, since it is still mapped.
         let reserved = ManuallyDrop::new(self.reserved.take().expect("it is unmapped only once"));
-        let Reserved { view, queue, unmap, .. } = &*reserved;
+        let Reserved { view, queue, mode, unmap, .. } = &*reserved;
         let call = queue.handle.begin(unmap.command);
         let status = match self.stage {
             MapStage::Lent => Some(0),
@@ -287,12 +287,14 @@ impl Mapped {
             Some(_) => {}
         }
 
-        // On a queue that is out of order, the unmap could overtake the map.
-        let map = [self.event.as_raw()];
-        let wait_list = if status.is_none() { &map[..] } else { &[] };
-        let count = wait_list.len() as u32;
+        // On a queue that is out of order, the unmap could overtake the map. And after a map that has
+        // failed, it must fail too, or it would write back bytes that were never fetched.
+        let follows_map = status.is_none_or(|status| status < 0 && *mode != MapMode::Read);
+        let map = [&self.event];
+        let wait_list = call.objects(if follows_map { &map[..] } else { &[] })?;
         let mut event = ptr::null_mut();
-        let code = (unmap.enqueue)(queue, self.start, count, list_pointer(wait_list), &mut event);
+        let code =
+            (unmap.enqueue)(queue, self.start, wait_list.count(), wait_list.as_ptr(), &mut event);
         // SAFETY: on success, the event is this command's own.
         let unmapped = unsafe { call.enqueued(code, event, &[]) };
         match &unmapped {

@@ -120,7 +120,8 @@ impl AnyObject {
         if self.is::<sys::_cl_device_id>() && self.call.driver().support().has_version(1, 2) {
             let parent: Option<Option<Device>> =
                 ask!(self, api.clGetDeviceInfo(sys::CL_DEVICE_PARENT_DEVICE))?;
-            return Ok(parent.flatten().map(erase));
+            // A device that does not answer may be a sub-device, so it counts as having a parent.
+            return Ok(parent.map_or(Some(erase(())), |parent| parent.map(erase)));
         }
         #[cfg(selected = "clGetCommandBufferInfoKHR")]
         #[cfg(selected = "CL_COMMAND_BUFFER_QUEUES_KHR")]

@@ -31,6 +31,10 @@ enum RecordedUse {
     Write(Mem, Area),
     Any(Mem),
     Shared(Arc<Allocation>, Claim),
+    /// Whoever recorded the launch has vouched for what the kernel does with them.
+    Arguments {
+        _kept: Vec<Held>,
+    },
 }
 
 #[cold]
@@ -153,6 +157,13 @@ impl Mem {
     }
 }
 
+impl Kernel {
+    #[inline]
+    pub(super) fn record_arguments(&self, call: Call, command: &mut NewCommand<'_>) -> Result<()> {
+        self.held().share_all(call).map(|_kept| command.add(RecordedUse::Arguments { _kept }))
+    }
+}
+
 /// These have the signatures of the methods of [`Mem`], so that shims call both alike.
 impl<T: Pod, K> Shared<T, K> {
     pub(super) fn record_read(
@@ -202,13 +213,16 @@ impl Submission<'_> {
     /// The rights to the memory of the commands.
     #[inline]
     pub(super) fn access(&self, call: Call) -> Result<Vec<Access<'_>>> {
-        let accesses = self.memory.iter().map(|memory| match &**memory {
-            RecordedUse::Read(mem, area) => mem.read_access(call, *area),
-            RecordedUse::Write(mem, area) => mem.write_access(call, *area),
-            RecordedUse::Any(mem) => mem.access(call),
-            RecordedUse::Shared(allocation, claim) => allocation.access(call, *claim),
-        });
-        let mut accesses = accesses.collect::<Result<Vec<_>>>()?;
+        let mut accesses = Vec::new();
+        for memory in self.memory.iter() {
+            accesses.push(match &**memory {
+                RecordedUse::Read(mem, area) => mem.read_access(call, *area)?,
+                RecordedUse::Write(mem, area) => mem.write_access(call, *area)?,
+                RecordedUse::Any(mem) => mem.access(call)?,
+                RecordedUse::Shared(allocation, claim) => allocation.access(call, *claim)?,
+                RecordedUse::Arguments { .. } => continue,
+            });
+        }
         // The latest right to an allocation is the quickest to give up.
         accesses.reverse();
         Ok(accesses)

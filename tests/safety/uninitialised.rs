@@ -168,3 +168,16 @@ fn an_invalidated_mapping_that_is_never_written() {
         Ok(())
     });
 }
+
+#[test]
+fn a_mapping_that_failed_is_not_written_back() {
+    on_stub(|f| {
+        let buffer = f.context.buffer_from(&[3u8; 4])?;
+        let gate = f.context.create_user_event()?;
+        let doomed = f.queue.map_buffer_mut_async(&buffer, .., &[&gate])?;
+        drop(gate);
+        assert_eq!(kind_of(doomed.wait()), ErrorKind::Driver);
+        assert_eq!(f.queue.read_to_vec(&buffer, &[])?, [3; 4]);
+        Ok(())
+    });
+}

@@ -7,7 +7,6 @@ typedef struct {
     size_t region[3];
     cl_map_flags flags;
     char *copy; /* null if the host sees the device's own bytes */
-    bool has_run;
 } Mapping;
 
 static bool misaligns;
@@ -51,13 +50,12 @@ bool check_unmapped(const char *start, size_t size, bool writing) {
 static void run_map(Work *work) {
     Mapping *mapping = work->subject;
     if (!(mapping->flags & CL_MAP_WRITE_INVALIDATE_REGION)) run_copy(work);
-    mapping->has_run = true;
 }
 
-/* A map that failed has nothing to write back. */
+/* The copy is written back even if the map failed, and so never filled it. */
 static void run_unmap(Work *work) {
     Mapping *mapping = work->subject;
-    if (mapping->has_run && writes(mapping->flags)) run_copy(work);
+    if (writes(mapping->flags)) run_copy(work);
 }
 
 static bool host_may_map(cl_mem memory, cl_map_flags flags) {

@@ -61,3 +61,9 @@ fn clblast_multiplies_on_our_buffers() {
     let printed = copy_of("clblast").cargo("run").succeeds().stdout;
     assert_eq!(printed, "multiplied two complex matrices of 4 by 4\n");
 }
+
+#[test]
+fn the_bodies_keep_their_energy() {
+    let printed = copy_of("nbody").cargo("run").succeeds().stdout;
+    assert!(printed.ends_with("256 bodies kept their energy over 200 steps\n"), "{printed}");
+}

@@ -1,6 +1,7 @@
 //! Maintenance commands. Each subcommand is a module with its `Arguments` and a `run` function.
 
 mod bench;
+mod corpora;
 mod fetch;
 mod packages;
 mod pin;

@@ -6,8 +6,8 @@ use std::process::Stdio;
 use anyhow::{Context, Result};
 use clbind::internals::cli::Outcome;
 
-use crate::packages;
 use crate::process::{Run, cargo};
+use crate::{corpora, packages};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -32,6 +32,7 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     let filter = arguments.filter.as_deref();
     let mut passed = run_tests(&[], filter, &mut skipped)?;
     if arguments.exhaustive {
+        corpora::download_missing()?;
         passed &= run_tests(&["--test", "exhaustive"], filter, &mut skipped)?;
     } else {
         println!("The exhaustive suite was not run; `--exhaustive` adds it.");

@@ -1032,6 +1032,8 @@ impl CommandBufferKhr {
         let num_sync_points_in_wait_list = call.count(sync_point_wait_list.len())?;
         let raw_command_queue = call.optional(command_queue)?;
         let raw_kernel = call.object(kernel)?;
+        let mut recorded = self.recording.begin(call)?;
+        kernel.record_arguments(call, &mut recorded)?;
         let mut sync_point = Default::default();
         // SAFETY: each size has `N` dimensions, the properties are terminated, each list has the
         // length that is passed, the handles are live, each pointer is to one value, and the caller
@@ -1053,6 +1055,7 @@ impl CommandBufferKhr {
             )
         };
         call.check(code)?;
+        recorded.keep();
         Ok(sync_point)
     }
 

@@ -24,7 +24,8 @@ impl MemProperties {
     /// The caller must own the file descriptor, and gives it up when an object is made with
     /// this list, so only one may be. The memory must be large enough for that object, and be
     /// initialised before it is read. OpenCL may use or map the object only while it is
-    /// acquired, and nothing else may use the memory then.
+    /// acquired, and nothing else may use the memory then, not even another object that imports
+    /// it.
     #[doc(alias = "CL_EXTERNAL_MEMORY_HANDLE_DMA_BUF_KHR")]
     #[inline]
     pub unsafe fn import_dma_buf(mut self, value: i32) -> Self {

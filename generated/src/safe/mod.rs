@@ -16,7 +16,9 @@
 //! version or extension that it comes from. To find a method, search for the C name of its
 //! command or query.
 //!
-//! With a conforming driver, nothing here that is not `unsafe` has undefined behaviour.
+//! With a conforming driver, nothing here that is not `unsafe` has undefined behaviour. The
+//! source and the build options of a program are trusted code: the driver compiles them in
+//! your process, and may run a part of them there with no launch.
 
 #![allow(
     dead_code, deprecated, unused_imports,

@@ -59,7 +59,7 @@ impl<K, const FIXED_GROUP: bool> Launcher<K, FIXED_GROUP> {
     ///
     /// As for [`Queue::launch`], except that the types of the arguments have been checked. What is
     /// left is the kernel's own behaviour: above all it must stay within its memory, which the host
-    /// must leave alone until the kernel has finished.
+    /// must leave alone until the kernel has finished. A bare [`Mem`] for a `void *` must be a buffer.
     #[inline]
     pub unsafe fn launch<const N: usize>(
         &mut self,

@@ -317,8 +317,8 @@ impl<S> TypedKernel<S> {
     /// # Safety
     ///
     /// As for [`Queue::launch`]. Of the arguments' types, only what [`Kernel::typed`] cannot see is
-    /// left to the caller: the type behind a `typedef`, the members of a struct, and the type of an
-    /// image.
+    /// left to the caller: the type behind a `typedef`, the members of a struct, and the kind of
+    /// an image or a pipe.
     #[inline]
     pub unsafe fn launch<const N: usize>(
         &mut self,

@@ -131,7 +131,7 @@ impl Context {
     ///
     /// The surface must be live, and belong to the DirectX device that this context shares
     /// with. It must be initialised, and each use of the result must be synchronised with
-    /// DirectX.
+    /// DirectX. No other object that wraps it may be in use at the same time.
     ///
     /// Nothing checks `resource`, `sharedHandle`. Each must be as
     /// `clCreateFromDX9MediaSurfaceINTEL` requires, for as long as the driver uses it.
@@ -216,7 +216,8 @@ impl Context {
     /// # Safety
     ///
     /// The surface must be live, and belong to the VA-API device that this context shares with.
-    /// It must be initialised, and each use of the result must be synchronised with VA-API.
+    /// It must be initialised, and each use of the result must be synchronised with VA-API. No
+    /// other object that wraps it may be in use at the same time.
     ///
     /// Nothing checks `surface`. Each must be as `clCreateFromVA_APIMediaSurfaceINTEL`
     /// requires, for as long as the driver uses it.

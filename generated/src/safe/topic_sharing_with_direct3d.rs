@@ -21,7 +21,8 @@ impl Context {
     ///
     /// The Direct3D object must be live, and belong to the Direct3D context or device that this
     /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with Direct3D.
+    /// synchronised with Direct3D. No other object that wraps it may be in use at the same
+    /// time.
     ///
     /// Nothing checks `resource`. Each must be as `clCreateFromD3D10BufferKHR` requires, for as
     /// long as the driver uses it.
@@ -66,7 +67,8 @@ impl Context {
     ///
     /// The Direct3D object must be live, and belong to the Direct3D context or device that this
     /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with Direct3D.
+    /// synchronised with Direct3D. No other object that wraps it may be in use at the same
+    /// time.
     ///
     /// Nothing checks `resource`. Each must be as `clCreateFromD3D10Texture2DKHR` requires, for
     /// as long as the driver uses it.
@@ -118,7 +120,8 @@ impl Context {
     ///
     /// The Direct3D object must be live, and belong to the Direct3D context or device that this
     /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with Direct3D.
+    /// synchronised with Direct3D. No other object that wraps it may be in use at the same
+    /// time.
     ///
     /// Nothing checks `resource`. Each must be as `clCreateFromD3D10Texture3DKHR` requires, for
     /// as long as the driver uses it.
@@ -169,7 +172,8 @@ impl Context {
     ///
     /// The Direct3D object must be live, and belong to the Direct3D context or device that this
     /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with Direct3D.
+    /// synchronised with Direct3D. No other object that wraps it may be in use at the same
+    /// time.
     ///
     /// Nothing checks `resource`. Each must be as `clCreateFromD3D11BufferKHR` requires, for as
     /// long as the driver uses it.
@@ -214,7 +218,8 @@ impl Context {
     ///
     /// The Direct3D object must be live, and belong to the Direct3D context or device that this
     /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with Direct3D.
+    /// synchronised with Direct3D. No other object that wraps it may be in use at the same
+    /// time.
     ///
     /// Nothing checks `resource`. Each must be as `clCreateFromD3D11Texture2DKHR` requires, for
     /// as long as the driver uses it.
@@ -266,7 +271,8 @@ impl Context {
     ///
     /// The Direct3D object must be live, and belong to the Direct3D context or device that this
     /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with Direct3D.
+    /// synchronised with Direct3D. No other object that wraps it may be in use at the same
+    /// time.
     ///
     /// Nothing checks `resource`. Each must be as `clCreateFromD3D11Texture3DKHR` requires, for
     /// as long as the driver uses it.
@@ -320,7 +326,7 @@ impl Context {
     ///
     /// The DirectX object must be live, and belong to the DirectX context or device that this
     /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with DirectX.
+    /// synchronised with DirectX. No other object that wraps it may be in use at the same time.
     ///
     /// Nothing checks `surface_info`. Each must be as `clCreateFromDX9MediaSurfaceKHR`
     /// requires, for as long as the driver uses it.

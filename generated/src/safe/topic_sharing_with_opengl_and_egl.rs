@@ -65,7 +65,7 @@ impl Context {
     ///
     /// The EGL object must be live, and belong to the EGL context or device that this context
     /// shares with. It must be initialised, and each use of the result must be synchronised
-    /// with EGL.
+    /// with EGL. No other object that wraps it may be in use at the same time.
     ///
     /// Nothing checks `egldisplay`, `eglimage`. Each must be as `clCreateFromEGLImageKHR`
     /// requires, for as long as the driver uses it.
@@ -160,7 +160,7 @@ impl Context {
     ///
     /// The OpenGL object must be live, and belong to the OpenGL context or device that this
     /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with OpenGL.
+    /// synchronised with OpenGL. No other object that wraps it may be in use at the same time.
     #[doc(alias = "clCreateFromGLBuffer")]
     #[inline]
     pub unsafe fn create_from_gl_buffer(
@@ -202,7 +202,7 @@ impl Context {
     ///
     /// The OpenGL object must be live, and belong to the OpenGL context or device that this
     /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with OpenGL.
+    /// synchronised with OpenGL. No other object that wraps it may be in use at the same time.
     #[doc(alias = "clCreateFromGLTexture")]
     #[inline]
     pub unsafe fn create_from_gl_texture(
@@ -255,7 +255,7 @@ impl Context {
     ///
     /// The OpenGL object must be live, and belong to the OpenGL context or device that this
     /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with OpenGL.
+    /// synchronised with OpenGL. No other object that wraps it may be in use at the same time.
     #[doc(alias = "clCreateFromGLRenderbuffer")]
     #[inline]
     pub unsafe fn create_from_gl_renderbuffer(
@@ -298,7 +298,7 @@ impl Context {
     ///
     /// The OpenGL object must be live, and belong to the OpenGL context or device that this
     /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with OpenGL.
+    /// synchronised with OpenGL. No other object that wraps it may be in use at the same time.
     #[doc(alias = "clCreateFromGLTexture2D")]
     #[deprecated = "since OpenCL 1.2. Use `Context::create_from_gl_texture`."]
     #[inline]
@@ -346,7 +346,7 @@ impl Context {
     ///
     /// The OpenGL object must be live, and belong to the OpenGL context or device that this
     /// context shares with. It must be initialised, and each use of the result must be
-    /// synchronised with OpenGL.
+    /// synchronised with OpenGL. No other object that wraps it may be in use at the same time.
     #[doc(alias = "clCreateFromGLTexture3D")]
     #[deprecated = "since OpenCL 1.2. Use `Context::create_from_gl_texture`."]
     #[inline]

@@ -83,6 +83,19 @@ fn a_mapping_that_is_dropped_or_fails_before_it_is_ready_frees_its_memory() -> R
 }
 
 #[test]
+fn a_writable_mapping_that_fails_leaves_the_contents_alone() -> Result<()> {
+    without_hanging(|Rig { context, queue, device, .. }| {
+        let buffer = context.buffer_from(&[3u32; 1024])?;
+        let gate = context.create_user_event()?;
+        let doomed = queue.map_buffer_mut_async(&buffer, .., &[&gate])?;
+        drop(gate);
+        assert_eq!(doomed.wait().unwrap_err().kind(), ErrorKind::Driver);
+        assert_eq!(context.create_queue(device)?.read_to_vec(&buffer, &[])?, [3; 1024]);
+        Ok(())
+    })
+}
+
+#[test]
 fn a_range_is_mapped_again_before_its_unmap_has_run() -> Result<()> {
     without_hanging(|Rig { context, queue, device, .. }| {
         let other = context.create_queue(device)?;

@@ -134,3 +134,20 @@ fn one_from_a_raw_handle_is_only_enqueued_unsafely() -> Result<()> {
         unsafe { commands.enqueue(&[], &[])?.wait() }
     })
 }
+
+#[test]
+fn it_keeps_the_arguments_of_a_recorded_launch() -> Result<()> {
+    on_stub(platform(), |stub, rig| {
+        let (commands, none) = (record(rig)?, &CommandPropertiesKhr::new());
+        let mut kernel = rig.kernel("kernel void k(global int *p) {}")?;
+        let buffer = rig.context.buffer_from(&[0])?;
+        let raw = buffer.as_raw();
+        kernel.set_arg(0, &buffer)?;
+        let no_handle = std::ptr::null_mut();
+        // SAFETY: the kernel does nothing.
+        unsafe { commands.command_nd_range_kernel(None, none, &mut kernel, [1], &[], no_handle)? };
+        drop((kernel, buffer));
+        assert_eq!(stub.references(raw), 1);
+        replay(&commands)
+    })
+}

@@ -34,14 +34,15 @@ impl Driver {
         packages::install_missing()?;
         let prefix = cache::conda_prefix(&[self.package], self.version)?;
         // These flags are those of `cargo xtask test`, so that nothing is built twice.
-        let selection = ["--workspace", "--all-features", "--locked"]
-            .into_iter()
-            .chain(["--test", "driver", "--test", "shims", "--test", "safety"]);
+        let selection = ["--workspace", "--all-features", "--locked"].into_iter().chain([
+            "--test", "driver", "--test", "shims", "--test", "safety", "--test", "kernels",
+        ]);
         cargo("test").args(selection.clone()).args(["--quiet", "--no-run"]).run()?;
         with_time_limit(cargo("test").get_program())
             .arg("test")
             .args(selection)
             .args(["--quiet", "--no-fail-fast", "--", "real::", "real_driver::"])
+            .args(["checks::", "launches::", "every_form_works_on_a_driver"])
             .current_dir(crate::repository())
             .env("OCL_ICD_VENDORS", prefix.join("etc/OpenCL/vendors/"))
             .env("CLBIND_PLATFORM", self.platform)

@@ -49,6 +49,7 @@ impl Method<'_, '_> {
             Access::Exclusive => self.exclude_other_threads(at),
             Access::Replay => self.replay(at),
             Access::Any | Access::Read if class.is_memory() => self.acquire(at),
+            Access::Any | Access::Read if *class == Class::Kernel => self.record_arguments(at),
             Access::Any | Access::Read => {}
         }
     }

@@ -31,6 +31,15 @@ impl Method<'_, '_> {
         self.run(Stage::Acquire, quote!(#memory.#note?;));
     }
 
+    /// If the command is recorded, has the recording keep the arguments of the kernel at `at` alive.
+    pub fn record_arguments(&mut self, at: Position) {
+        if self.shim.shape.recorder.is_some() {
+            let kernel = self.object(at);
+            let recorded = self.recorded_command();
+            self.run(Stage::Acquire, quote!(#kernel.record_arguments(call, &mut #recorded)?;));
+        }
+    }
+
     /// Keeps other threads from the recording object at `at` during the call.
     pub fn exclude_other_threads(&mut self, at: Position) {
         let recorder = self.object(at);
