@@ -1,4 +1,4 @@
-//! The `[safe]` table of an annotation file; `docs/safe-annotations.md` describes it for users.
+//! The `[safe]` table of an annotation file; `docs/contracts.md` and `docs/safe-annotations.md` describe it.
 
 use indexmap::IndexMap;
 use serde::Deserialize;

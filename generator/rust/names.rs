@@ -228,10 +228,12 @@ pub fn signature_parameters(api: &Api, signature: &Signature) -> Vec<Ident> {
 
 /// Fails if two C names would become one in Rust.
 pub fn check_collisions(selection: &Selection<'_>) -> Result<()> {
-    let (mut types, mut values, mut methods) =
-        (Scope::default(), Scope::default(), Scope::default());
+    let mut types = Scope::default();
+    let mut values = Scope::default();
+    let mut methods = Scope::default();
     for item in selection.items() {
-        let (name, origin) = (item.name(), &item.about().origin);
+        let name = item.name();
+        let origin = &item.about().origin;
         match item {
             Item::Type(_) => types.claim(type_name(name), name, origin)?,
             Item::Constant(_) | Item::Macro(_) => values.claim(value(name), name, origin)?,

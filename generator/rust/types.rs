@@ -57,7 +57,8 @@ impl Context<'_> {
                 }
             }
             Type::Array { of, length } => {
-                let (element, length) = (self.ty(of), self.length(length));
+                let element = self.ty(of);
+                let length = self.length(length);
                 quote!([#element; #length])
             }
             Type::Function(signature) => self.function_pointer(signature),
@@ -97,8 +98,9 @@ impl Context<'_> {
 
     /// `unsafe extern "…" fn(…) -> …`.
     pub fn function_pointer(&self, signature: &Signature) -> TokenStream {
-        let (abi, parameters, returns) =
-            (abi(signature), self.parameters(signature), self.returns(signature));
+        let abi = abi(signature);
+        let parameters = self.parameters(signature);
+        let returns = self.returns(signature);
         quote!(unsafe extern #abi fn(#parameters) #returns)
     }
 

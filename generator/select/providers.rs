@@ -143,7 +143,8 @@ impl<'a> Providers<'a> {
     }
 
     fn refusal(&self, extension: &'a Extension) -> Error {
-        let (name, provider) = (&extension.name, Provider::Extension(extension));
+        let name = &extension.name;
+        let provider = Provider::Extension(extension);
         if self.allows(provider) {
             return Error::new(format!("`{name}` is experimental, and no other extension matches"))
                 .with_help("add --experimental, or name it in full");

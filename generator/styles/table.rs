@@ -27,7 +27,9 @@ impl Table<'_> {
 
     /// The struct, with its `Clone` and `Debug`.
     pub fn declare(&self, docs: &Docs, code: &mut Code) {
-        let (context, name, label) = (self.context, self.ident(), self.name);
+        let context = self.context;
+        let name = self.ident();
+        let label = self.name;
         let mut fields = Members::new();
         for entry in &self.entries {
             let ty = match entry {
@@ -42,7 +44,8 @@ impl Table<'_> {
             };
             // These have no method to carry their docs.
             let docs = if has_method(*entry) { Docs::none() } else { context.docs(*entry) };
-            let (gate, field) = (context.gate(entry.reference()), names::method(entry.name()));
+            let gate = context.gate(entry.reference());
+            let field = names::method(entry.name());
             fields.field(&docs, quote!(#gate pub #field: Option<#ty>));
         }
         if let Some(field) = hooks::field(context) {
@@ -83,7 +86,8 @@ impl Table<'_> {
     /// Adds `has`, and `address` on which it rests.
     pub fn add_queries(&self, members: &mut Members) {
         let arms = self.entries.iter().map(|entry| {
-            let (gate, field) = (self.context.gate(entry.reference()), names::method(entry.name()));
+            let gate = self.context.gate(entry.reference());
+            let field = names::method(entry.name());
             let name = entry.name();
             quote!(#gate #name => unsafe { transmute(self.#field) },)
         });
@@ -125,7 +129,8 @@ impl Table<'_> {
                 }
                 _ => quote!(exported),
             };
-            let (gate, field) = (self.context.gate(entry.reference()), names::method(entry.name()));
+            let gate = self.context.gate(entry.reference());
+            let field = names::method(entry.name());
             let symbol = c_string(self.context.api.symbol(entry.name()).as_bytes());
             quote!(#gate #field: transmute(#resolver(#symbol)),)
         });
@@ -177,10 +182,13 @@ impl Table<'_> {
     }
 
     fn add_method(&self, command: &Command, members: &mut Members) {
-        let (context, signature, item) = (self.context, &command.signature, Item::Command(command));
+        let context = self.context;
+        let signature = &command.signature;
+        let item = Item::Command(command);
         let name = names::method(&command.name);
         let arguments = names::signature_parameters(context.api, signature);
-        let (parameters, returns) = (context.parameters(signature), context.returns(signature));
+        let parameters = context.parameters(signature);
+        let returns = context.returns(signature);
         let detour = hooks::detour(context, command);
         let call = quote!(#detour unsafe { function(#(#arguments),*) });
         let mut docs = context.docs(item);
@@ -206,8 +214,8 @@ impl Table<'_> {
                 quote!(let function = self.#name.expect(#message); #call)
             }
         };
-        let (body, deprecation) =
-            (trace::traced(context, command, body), context.deprecation(item));
+        let body = trace::traced(context, command, body);
+        let deprecation = context.deprecation(item);
         members.associated(&docs, quote!(#deprecation #[inline] pub unsafe fn #name(&self, #parameters) #returns { #body }));
     }
 

@@ -203,7 +203,8 @@ impl Allocation {
             // SAFETY: the queue is the receiver of the call, and this query gives a device.
             let device = unsafe {
                 sys::cl_device_id::fetch(call, |capacity, out, written: &mut usize| {
-                    let (api, name) = (call.driver().api(), sys::CL_QUEUE_DEVICE);
+                    let api = call.driver().api();
+                    let name = sys::CL_QUEUE_DEVICE;
                     api.clGetCommandQueueInfo(call.queue(), name, capacity, out, written)
                 })?
             };

@@ -2,9 +2,12 @@
 
 use super::*;
 
+/// An error code, as C has it.
+pub(super) type RawStatus = sys::cl_int;
+
 /// What a kind of handle points to, and how references to it are counted.
 pub(super) trait Counted: Sized + 'static {
-    unsafe fn retain(api: &Api, raw: *mut Self) -> sys::cl_int;
+    unsafe fn retain(api: &Api, raw: *mut Self) -> RawStatus;
     unsafe fn release(api: &Api, raw: *mut Self);
 }
 

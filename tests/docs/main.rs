@@ -1,6 +1,7 @@
 //! The docs of generated code: our own texts, the spec's prose, and what rustdoc makes of them.
 
 mod annotated;
+mod architecture;
 mod coverage;
 mod manual;
 mod own_words;

@@ -62,6 +62,25 @@ fn the_build_script_lists_the_platforms() {
 }
 
 #[test]
+fn the_build_script_binds_a_kernel_and_follows_its_changes() {
+    let project = project("typed-kernels", "kernels.md", "From a build script");
+    assert_eq!(project.cargo("run").succeeds().stdout, "[3.0, 5.0, 7.0]\n");
+
+    let source = fs::read_to_string(project.path().join("kernels/blas.cl")).unwrap();
+    project.write("kernels/blas.cl", source.replace("float a", "int a"));
+    assert!(project.cargo("check").exits(101).stderr.contains("expected `i32`"));
+}
+
+#[test]
+fn the_sample_review_makes_its_command_safe() {
+    let project = Project::empty();
+    let review = project.write("acme.toml", &blocks("contracts.md", "Reviewing a command")[1]);
+    let mut show = clbind!("show", "clSetKilnScheduleACME", "--annotations", review);
+    let shown = show.arg("--layer").arg(fixture("contracts/kiln.xml")).succeeds().stdout;
+    assert!(shown.contains("pub fn set_schedule("), "{shown}");
+}
+
+#[test]
 fn checked_in_bindings_count_the_platforms() {
     let project = project("committed", "your-project.md", "Checked in");
     clbind!("generate").current_dir(project.path()).succeeds();

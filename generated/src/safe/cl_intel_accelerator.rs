@@ -21,7 +21,7 @@ plain_object!(AcceleratorIntel, sys::_cl_accelerator_intel);
 
 impl Counted for sys::_cl_accelerator_intel {
     #[inline]
-    unsafe fn retain(api: &Api, raw: *mut Self) -> sys::cl_int {
+    unsafe fn retain(api: &Api, raw: *mut Self) -> RawStatus {
         unsafe { api.clRetainAcceleratorINTEL(raw) }
     }
 

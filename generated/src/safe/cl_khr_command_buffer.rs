@@ -41,7 +41,7 @@ recording_object!(CommandBufferKhr, sys::_cl_command_buffer_khr);
 
 impl Counted for sys::_cl_command_buffer_khr {
     #[inline]
-    unsafe fn retain(api: &Api, raw: *mut Self) -> sys::cl_int {
+    unsafe fn retain(api: &Api, raw: *mut Self) -> RawStatus {
         unsafe { api.clRetainCommandBufferKHR(raw) }
     }
 

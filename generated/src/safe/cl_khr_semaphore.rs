@@ -15,7 +15,7 @@ plain_object!(SemaphoreKhr, sys::_cl_semaphore_khr);
 
 impl Counted for sys::_cl_semaphore_khr {
     #[inline]
-    unsafe fn retain(api: &Api, raw: *mut Self) -> sys::cl_int {
+    unsafe fn retain(api: &Api, raw: *mut Self) -> RawStatus {
         unsafe { api.clRetainSemaphoreKHR(raw) }
     }
 

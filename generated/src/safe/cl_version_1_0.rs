@@ -4,7 +4,7 @@
 
 impl Counted for sys::_cl_platform_id {
     #[inline]
-    unsafe fn retain(_: &Api, _: *mut Self) -> sys::cl_int {
+    unsafe fn retain(_: &Api, _: *mut Self) -> RawStatus {
         0
     }
 
@@ -45,7 +45,7 @@ plain_object!(Device, sys::_cl_device_id);
 
 impl Counted for sys::_cl_device_id {
     #[inline]
-    unsafe fn retain(api: &Api, raw: *mut Self) -> sys::cl_int {
+    unsafe fn retain(api: &Api, raw: *mut Self) -> RawStatus {
         if api.clRetainDevice.is_some() {
             unsafe { api.clRetainDevice(raw) }
         } else if api.clRetainDeviceEXT.is_some() {
@@ -90,7 +90,7 @@ plain_object!(Context, sys::_cl_context);
 
 impl Counted for sys::_cl_context {
     #[inline]
-    unsafe fn retain(api: &Api, raw: *mut Self) -> sys::cl_int {
+    unsafe fn retain(api: &Api, raw: *mut Self) -> RawStatus {
         unsafe { api.clRetainContext(raw) }
     }
 
@@ -102,7 +102,7 @@ impl Counted for sys::_cl_context {
 
 impl Counted for sys::_cl_command_queue {
     #[inline]
-    unsafe fn retain(api: &Api, raw: *mut Self) -> sys::cl_int {
+    unsafe fn retain(api: &Api, raw: *mut Self) -> RawStatus {
         unsafe { api.clRetainCommandQueue(raw) }
     }
 
@@ -114,7 +114,7 @@ impl Counted for sys::_cl_command_queue {
 
 impl Counted for sys::_cl_mem {
     #[inline]
-    unsafe fn retain(api: &Api, raw: *mut Self) -> sys::cl_int {
+    unsafe fn retain(api: &Api, raw: *mut Self) -> RawStatus {
         unsafe { api.clRetainMemObject(raw) }
     }
 
@@ -126,7 +126,7 @@ impl Counted for sys::_cl_mem {
 
 impl Counted for sys::_cl_program {
     #[inline]
-    unsafe fn retain(api: &Api, raw: *mut Self) -> sys::cl_int {
+    unsafe fn retain(api: &Api, raw: *mut Self) -> RawStatus {
         unsafe { api.clRetainProgram(raw) }
     }
 
@@ -138,7 +138,7 @@ impl Counted for sys::_cl_program {
 
 impl Counted for sys::_cl_kernel {
     #[inline]
-    unsafe fn retain(api: &Api, raw: *mut Self) -> sys::cl_int {
+    unsafe fn retain(api: &Api, raw: *mut Self) -> RawStatus {
         unsafe { api.clRetainKernel(raw) }
     }
 
@@ -175,7 +175,7 @@ plain_object!(Event, sys::_cl_event);
 
 impl Counted for sys::_cl_event {
     #[inline]
-    unsafe fn retain(api: &Api, raw: *mut Self) -> sys::cl_int {
+    unsafe fn retain(api: &Api, raw: *mut Self) -> RawStatus {
         unsafe { api.clRetainEvent(raw) }
     }
 
@@ -198,7 +198,7 @@ plain_object!(Sampler, sys::_cl_sampler);
 
 impl Counted for sys::_cl_sampler {
     #[inline]
-    unsafe fn retain(api: &Api, raw: *mut Self) -> sys::cl_int {
+    unsafe fn retain(api: &Api, raw: *mut Self) -> RawStatus {
         unsafe { api.clRetainSampler(raw) }
     }
 

@@ -64,7 +64,9 @@ fn table<'a>(context: &'a Context<'a>, entries: Vec<Item<'a>>) -> Table<'a> {
 
 fn items(table: &Table<'_>, items: &[Item<'_>]) -> Code {
     let context = table.context;
-    let (mut declared, mut wrapped, mut per_platform) = (Vec::new(), Vec::new(), Vec::new());
+    let mut declared = Vec::new();
+    let mut wrapped = Vec::new();
+    let mut per_platform = Vec::new();
     for item in items {
         match item {
             Item::Command(Command { forward: Some(_), .. }) => {}
@@ -124,14 +126,16 @@ fn extern_blocks(
         let (abi, declaration) = match item {
             Item::Command(Command { name, signature, .. }) => {
                 let name = names::function(name);
-                let (link_name, parameters, returns) =
-                    (link_name(&name), context.parameters(signature), context.returns(signature));
+                let link_name = link_name(&name);
+                let parameters = context.parameters(signature);
+                let returns = context.returns(signature);
                 (abi(signature), quote!(#link_name pub fn #name(#parameters) #returns;))
             }
             Item::Variable(variable) => {
-                let (name, ty) = (names::value(&variable.name), context.ty(&variable.ty));
-                let (link_name, mutability) =
-                    (link_name(&name), (!variable.is_const).then(|| quote!(mut)));
+                let name = names::value(&variable.name);
+                let ty = context.ty(&variable.ty);
+                let link_name = link_name(&name);
+                let mutability = (!variable.is_const).then(|| quote!(mut));
                 ("C", quote!(#link_name pub static #mutability #name: #ty;))
             }
             _ => continue,
@@ -175,7 +179,8 @@ fn link_attributes(links: &PerSystem<Link>) -> TokenStream {
 }
 
 fn extensions(table: &Table<'_>) -> Code {
-    let (context, mut code) = (table.context, Code::new());
+    let context = table.context;
+    let mut code = Code::new();
     let Some(lookup) = context.selection.lookup.filter(|_| !table.entries.is_empty()) else {
         return code;
     };
@@ -190,9 +195,10 @@ fn extensions(table: &Table<'_>) -> Code {
     table.declare(&docs, &mut code);
 
     let scope = table.lookup_scope(lookup);
-    let (parameters, arguments) =
-        (context.parameters(&scope), names::signature_parameters(context.api, &scope));
-    let (function, literal) = (names::function(&lookup.name), table.resolving_literal());
+    let parameters = context.parameters(&scope);
+    let arguments = names::signature_parameters(context.api, &scope);
+    let function = names::function(&lookup.name);
+    let literal = table.resolving_literal();
     let is_gated = |entry: &Item<'_>| !context.gate(entry.reference()).is_empty();
     let allow = table.entries.iter().all(is_gated).then(|| quote!(#[allow(unused_variables)]));
     let mut members = Members::new();
@@ -232,11 +238,13 @@ fn untraced(context: &Context<'_>) -> Module {
 }
 
 fn traced_wrapper(context: &Context<'_>, command: &Command, code: &mut Code) {
-    let (item, signature) = (Item::Command(command), &command.signature);
-    let (name, arguments) =
-        (names::function(&command.name), names::signature_parameters(context.api, signature));
-    let (abi, parameters, returns) =
-        (abi(signature), context.parameters(signature), context.returns(signature));
+    let item = Item::Command(command);
+    let signature = &command.signature;
+    let name = names::function(&command.name);
+    let arguments = names::signature_parameters(context.api, signature);
+    let abi = abi(signature);
+    let parameters = context.parameters(signature);
+    let returns = context.returns(signature);
     let body = trace::traced(context, command, quote!(unsafe { untraced::#name(#(#arguments),*) }));
     let deprecation = context.deprecation(item);
     code.item(&context.docs(item), quote!(#deprecation #[inline] pub unsafe extern #abi fn #name(#parameters) #returns { #body }));

@@ -63,7 +63,8 @@ fn table<'a>(context: &'a Context<'a>, entries: Vec<Item<'a>>) -> Table<'a> {
 
 fn library_names(context: &Context<'_>, code: &mut Code) {
     let lists = SYSTEMS.iter().map(|system| {
-        let (condition, names) = (system.condition(), system.of(&context.facts.open));
+        let condition = system.condition();
+        let names = system.of(&context.facts.open);
         quote!(#[cfg(#condition)] const LIBRARY_NAMES: &[&str] = &[#(#names),*];)
     });
     code.item(&Docs::none(), lists.collect());
@@ -167,8 +168,8 @@ fn add_load(table: &Table<'_>, members: &mut Members) {
 fn add_for_platform(table: &Table<'_>, lookup: &Command, members: &mut Members) {
     let context = table.context;
     let scope = table.lookup_scope(lookup);
-    let (parameters, arguments) =
-        (context.parameters(&scope), names::signature_parameters(context.api, &scope));
+    let parameters = context.parameters(&scope);
+    let arguments = names::signature_parameters(context.api, &scope);
     let method = names::method(&lookup.name);
     let load = hooks::inheriting(context, quote!(unsafe { Self::load(exported, per_platform) }));
     members.associated(
@@ -190,7 +191,8 @@ fn add_linked(table: &Table<'_>, members: &mut Members) {
     let context = table.context;
     let harness = hooks::empty_field(context);
     let fields = table.entries.iter().map(|entry| -> TokenStream {
-        let (gate, field) = (context.gate(entry.reference()), names::method(entry.name()));
+        let gate = context.gate(entry.reference());
+        let field = names::method(entry.name());
         // A traced call through the table must not be reported again by the declaration's wrapper.
         let module = if context.options.trace { quote!(linked::untraced) } else { quote!(linked) };
         let value = match entry {

@@ -58,7 +58,8 @@ pub fn emit(context: &Context<'_>, plan: &RecordPlan<'_>) -> Option<TokenStream>
     let (size, align) = (expected(&|own| own.layout.size), expected(&|own| own.layout.align));
     let whole_fields = plan.fields.iter().enumerate().filter(|(_, plan)| plan.field.bits.is_none());
     let offsets = whole_fields.map(|(index, field)| {
-        let (field, offset) = (names::member(&field.name), expected(&|own| own.offsets[index]));
+        let field = names::member(&field.name);
+        let offset = expected(&|own| own.offsets[index]);
         quote!(assert!(offset_of!(Record, #field) == #offset);)
     });
     let name = names::type_name(&plan.name);

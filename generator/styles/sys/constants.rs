@@ -13,7 +13,8 @@ use crate::rust::{Context, c_string, float_literal};
 
 pub fn emit(context: &Context<'_>, constant: &Constant, code: &mut Code) {
     let item = Item::Constant(constant);
-    let (name, deprecation) = (names::value(&constant.name), context.deprecation(item));
+    let name = names::value(&constant.name);
+    let deprecation = context.deprecation(item);
     let own_type = context.constant_type(constant);
     let primitive = context.api.primitive(&own_type).unwrap_or(constant.c_type);
     let (ty, value) = match &constant.value {
@@ -36,7 +37,8 @@ pub fn emit(context: &Context<'_>, constant: &Constant, code: &mut Code) {
         let Some(rust_name) = context.api.primitive(&other).map(primitive_name) else { continue };
         let twin = format!("{}_{}", constant.name, rust_name.to_uppercase());
         if covered.insert(rust_name) && context.api.item(&twin).is_none() {
-            let (twin, ty) = (names::value(&twin), context.ty(&other));
+            let twin = names::value(&twin);
+            let ty = context.ty(&other);
             let docs = Docs::new(format!("[`{name}`] as a [`{ty}`]."));
             code.item(&docs, quote!(#deprecation pub const #twin: #ty = #name as #ty;));
         }
@@ -145,7 +147,8 @@ pub fn error_name(context: &Context<'_>, code: &mut Code) {
     let mut seen = BTreeSet::new();
     let arms = codes.into_iter().filter(|(_, value)| seen.insert(*value)).map(|(constant, _)| {
         let gate = context.gate(Item::Constant(constant).reference());
-        let (pattern, name) = (names::value(&constant.name), &constant.name);
+        let pattern = names::value(&constant.name);
+        let name = &constant.name;
         quote!(#gate #pattern => Some(#name),)
     });
     let ty = context.ty(&errors.ty);

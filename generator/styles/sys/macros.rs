@@ -31,8 +31,9 @@ pub fn emit(context: &Context<'_>, definition: &Macro, code: &mut Code) {
     let ty = context.macro_type(&definition.name);
     let body = Translator { context, ty, parameters: &parameters }.number(&definition.body);
 
-    let (name, ty, deprecation) =
-        (names::value(&definition.name), context.ty(ty), context.deprecation(item));
+    let name = names::value(&definition.name);
+    let ty = context.ty(ty);
+    let deprecation = context.deprecation(item);
     // Clippy would have C's conditions rewritten, and they are not ours to change.
     let mut has_test = false;
     definition.body.walk(&mut |expr| has_test |= is_test(expr));
@@ -83,12 +84,14 @@ impl Translator<'_> {
                 }
             },
             Expr::Conditional { test, then, otherwise } => {
-                let (test, then, otherwise) =
-                    (self.test(test), self.number(then), self.number(otherwise));
+                let test = self.test(test);
+                let then = self.number(then);
+                let otherwise = self.number(otherwise);
                 quote!(if #test { #then } else { #otherwise })
             }
             Expr::Call(name, arguments) => {
-                let (callee, own) = (names::value(name), self.context.macro_type(name));
+                let callee = names::value(name);
+                let own = self.context.macro_type(name);
                 let arguments = arguments.iter().map(|argument| match own == self.ty {
                     true => self.number(argument),
                     false => self.context.convert(self.operand(argument), self.ty, own),
@@ -110,15 +113,17 @@ impl Translator<'_> {
             _ => None,
         };
         if let Some(method) = wrapping {
-            let (ty, left, right) =
-                (self.context.ty(self.ty), self.number(left), self.number(right));
+            let ty = self.context.ty(self.ty);
+            let left = self.number(left);
+            let right = self.number(right);
             return quote!(#ty::#method(#left, #right));
         }
         let left = match left {
             Expr::Binary(_, inner, _) if *inner == op && op == BinaryOp::BitOr => self.number(left),
             _ => self.operand(left),
         };
-        let (op, right) = (operator(op), self.operand(right));
+        let op = operator(op);
+        let right = self.operand(right);
         quote!(#left #op #right)
     }
 
@@ -130,11 +135,15 @@ impl Translator<'_> {
                 quote!(#operand == 0)
             }
             Expr::Binary(left, op @ (BinaryOp::And | BinaryOp::Or), right) => {
-                let (left, op, right) = (self.test(left), operator(*op), self.test(right));
+                let left = self.test(left);
+                let op = operator(*op);
+                let right = self.test(right);
                 quote!((#left) #op (#right))
             }
             Expr::Binary(left, op, right) if is_test(expr) => {
-                let (left, op, right) = (self.operand(left), operator(*op), self.operand(right));
+                let left = self.operand(left);
+                let op = operator(*op);
+                let right = self.operand(right);
                 quote!(#left #op #right)
             }
             _ => {

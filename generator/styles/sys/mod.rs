@@ -111,7 +111,8 @@ fn tag_owners<'a>(context: &Context<'a>) -> HashMap<&'a str, &'a str> {
 
 fn type_definition(context: &Context<'_>, definition: &TypeDef, code: &mut Code) {
     let item = Item::Type(definition);
-    let (docs, deprecation) = (context.docs(item), context.deprecation(item));
+    let docs = context.docs(item);
+    let deprecation = context.deprecation(item);
     let name = names::type_name(&definition.name);
     if let Some(path) = context.facts.tailoring.externs.get(&definition.name) {
         return tailored::extern_type(context, definition, path, code);

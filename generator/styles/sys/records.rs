@@ -167,7 +167,8 @@ fn methods(context: &Context<'_>, plan: &RecordPlan<'_>) -> Members {
     }
     for inner in &inner {
         getter(context, plan, inner, &mut members);
-        let (place, docs) = (place(inner), sets(inner.member));
+        let place = place(inner);
+        let docs = sets(inner.member);
         let Some(position) = bit_position(inner.member) else {
             members.associated(&docs, setter(inner.member, None, quote!(#place = value)));
             continue;
@@ -234,8 +235,10 @@ fn getter(
     inner: &InnerMember<'_, '_>,
     members: &mut Members,
 ) {
-    let (member, place) = (inner.member, place(inner));
-    let (name, ty) = (names::member(&member.name), context.ty(&member.ty));
+    let member = inner.member;
+    let place = place(inner);
+    let name = names::member(&member.name);
+    let ty = context.ty(&member.ty);
     let read = match bit_position(member).zip(context.api.primitive(&member.ty)) {
         None => place,
         Some((position, Primitive::Bool)) => quote!(#place.get(#position) != 0),

@@ -18,7 +18,8 @@ pub fn emit(
 ) {
     let layout = Layouts::new(context.api, DataModel::Lp64).of(&Type::named(&definition.name));
     let align = Literal::u64_unsuffixed(layout.map_or(1, |layout| layout.align));
-    let (name, element) = (names::type_name(&definition.name), context.ty(element));
+    let name = names::type_name(&definition.name);
+    let element = context.ty(element);
     let lanes = Literal::u64_unsuffixed(lanes);
 
     let mut fields = Members::new();

@@ -77,11 +77,9 @@ fn name_table(context: &Context<'_>, ty: &str, constants: &[&Constant]) -> Token
     };
     let are_flags = constants.iter().any(in_bitmask);
     let entries = constants.iter().map(|constant| {
-        let (gate, ident, name) = (
-            context.gate(Item::Constant(constant).reference()),
-            names::value(&constant.name),
-            &constant.name,
-        );
+        let gate = context.gate(Item::Constant(constant).reference());
+        let ident = names::value(&constant.name);
+        let name = &constant.name;
         let integer = context.unwrap(&context.constant_type(constant), quote!(sys::#ident));
         quote!(#gate (#integer as i128, #name))
     });

@@ -56,7 +56,8 @@ impl Method<'_, '_> {
 
     /// The caller says how many elements it wants. Those that the driver does not write stay zero.
     fn filled_vector(&mut self, count: Position, at: Position, element: &Value, is_sized: bool) {
-        let (name, count_name) = (self.name(at), self.name(count));
+        let name = self.name(at);
+        let count_name = self.name(count);
         let ty = self.emitter.value_type(element);
         let why = safety("an element holds only numbers.");
         self.input(count, &count_name, quote!(usize));
@@ -77,7 +78,8 @@ impl Method<'_, '_> {
 
     /// Cuts the vector to what the driver says it wrote.
     fn shorten(&mut self, list: Position, written: Position, element: &Value, is_sized: bool) {
-        let (list, name) = (self.name(list), self.name(written));
+        let list = self.name(list);
+        let name = self.name(written);
         let ty = self.emitter.value_type(element);
         let len = if is_sized { quote!(#name / size_of::<#ty>()) } else { quote!(#name as _) };
         self.run(Stage::Prepare, quote!(let mut #name = 0;));

@@ -11,9 +11,11 @@ use crate::styles::safe::plan::shim::Variant;
 
 impl<'a> Emitter<'_, 'a> {
     pub fn getter(&self, constant: &'a Constant, impls: &mut Impls) {
-        let (c_name, item) = (&constant.name, Item::Constant(constant));
+        let c_name = &constant.name;
+        let item = Item::Constant(constant);
         let Some(getter) = self.plan.getters.get(c_name.as_str()) else { return };
-        let (command, shim) = (getter.command, &self.plan.shims[getter.command]);
+        let command = getter.command;
+        let shim = &self.plan.shims[getter.command];
         let query = Method::new(self, shim, Variant::Typed);
         let (mut names, mut types) = query.parameters();
         names.pop();

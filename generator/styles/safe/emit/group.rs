@@ -46,7 +46,8 @@ impl Method<'_, '_> {
                 self.pass(at, quote!(#name.as_ptr()));
             }
             Group::Properties { at, ref list } => {
-                let (name, list, cast) = (self.name(at), list, self.cast_mut(at));
+                let name = self.name(at);
+                let cast = self.cast_mut(at);
                 self.input(at, &name, quote!(&#list));
                 let creates_memory = |group: &Group| {
                     matches!(
@@ -81,7 +82,8 @@ impl Method<'_, '_> {
                 self.outputs.push(Output { value: quote!(#name), ty: quote!([usize; N]) });
             }
             Group::Query { name: at } => {
-                let (name, last) = (self.name(at), self.arguments.len() - 1);
+                let name = self.name(at);
+                let last = self.arguments.len() - 1;
                 self.input(last, &name, self.emitter.raw_type(self.c_type(at)));
                 self.pass(at, quote!(#name));
                 self.arguments[last - 2..].clone_from_slice(&[
@@ -147,13 +149,16 @@ impl Method<'_, '_> {
 
     /// The length of the list at `list`, as the count at `at`.
     pub fn count(&mut self, at: Position, list: Position) -> TokenStream {
-        let (name, list) = (self.name(at), self.name(list));
+        let name = self.name(at);
+        let list = self.name(list);
         self.run(Stage::Convert, quote!(let #name = call.count(#list.len())?;));
         quote!(#name)
     }
 
     fn object_input(&mut self, at: Position, class: &Class, is_optional: bool, is_exclusive: bool) {
-        let (name, raw, ty) = (self.name(at), self.raw_name(at), class_type(class));
+        let name = self.name(at);
+        let raw = self.raw_name(at);
+        let ty = class_type(class);
         // A query does not race with another, and `&` keeps out any thread that would set arguments.
         let only_asks =
             self.shim.has(|group| matches!(group, Group::Query { .. } | Group::SizesOut { .. }));
@@ -179,7 +184,8 @@ impl Method<'_, '_> {
     }
 
     fn objects(&mut self, count: Position, at: Position, class: &Class) {
-        let (name, raw) = (self.name(at), self.raw_name(at));
+        let name = self.name(at);
+        let raw = self.raw_name(at);
         let ty = class_type(class);
         let cast = self.cast_mut(at);
         self.input(at, &name, quote!(&[&#ty]));
@@ -215,7 +221,8 @@ impl Method<'_, '_> {
     }
 
     fn value(&mut self, at: Position, value: &Value) {
-        let (name, ty) = (self.name(at), self.emitter.value_type(value));
+        let name = self.name(at);
+        let ty = self.emitter.value_type(value);
         let harmless = &self.emitter.plan.inputs.rules.harmless_flags;
         let is_checked =
             self.shim.is_safe && self.c_type(at).name().is_some_and(|ty| harmless.contains_key(ty));
@@ -236,7 +243,8 @@ impl Method<'_, '_> {
     }
 
     fn reference(&mut self, at: Position, value: &Value) {
-        let (name, ty) = (self.name(at), self.emitter.value_type(value));
+        let name = self.name(at);
+        let ty = self.emitter.value_type(value);
         let (ty, argument) = match value {
             Value::Runtime(_) => (ty, quote!(ptr::from_ref(&#name).cast())),
             _ => (quote!(&#ty), quote!(#name)),
@@ -246,7 +254,8 @@ impl Method<'_, '_> {
     }
 
     fn slice(&mut self, at: Position, element: &Value) -> TokenStream {
-        let (name, ty) = (self.name(at), self.emitter.value_type(element));
+        let name = self.name(at);
+        let ty = self.emitter.value_type(element);
         self.input(at, &name, quote!(&[#ty]));
         let cast_mut = self.cast_mut(at);
         self.pass(at, quote!(list_pointer(#name)#cast_mut.cast()));
@@ -254,7 +263,8 @@ impl Method<'_, '_> {
     }
 
     fn parallel(&mut self, at: Position, with: Position, element: &Value, is_optional: bool) {
-        let (name, with) = (self.name(at), self.name(with));
+        let name = self.name(at);
+        let with = self.name(with);
         let check = quote!(call.same_length(#with.len(), #name.len())?;);
         self.run(
             Stage::Convert,
@@ -271,7 +281,8 @@ impl Method<'_, '_> {
     }
 
     fn chunks(&mut self, count: Count, lengths: Position, at: Position, is_text: bool) {
-        let (name, cast) = (self.name(at), self.cast_mut(at));
+        let name = self.name(at);
+        let cast = self.cast_mut(at);
         self.input(at, &name, if is_text { quote!(&[&str]) } else { quote!(&[&[u8]]) });
         match count {
             Count::Own(count) => {
@@ -348,7 +359,8 @@ impl Method<'_, '_> {
     }
 
     fn out(&mut self, at: Position, value: &Value) {
-        let (name, ty) = (self.name(at), self.emitter.value_type(value));
+        let name = self.name(at);
+        let ty = self.emitter.value_type(value);
         self.run(Stage::Prepare, quote!(let mut #name = Default::default();));
         self.pass(at, quote!(&mut #name));
         let result = match value {

@@ -57,13 +57,16 @@ impl Method<'_, '_> {
                 self.rect([origin, row_pitch, slice_pitch], region, within)
             }
             Memory::Origin { at, image, region } => {
-                let (name, image, region) = (self.name(at), self.object(image), self.name(region));
+                let name = self.name(at);
+                let image = self.object(image);
+                let region = self.name(region);
                 self.input(at, &name, quote!([usize; 3]));
                 self.run(Stage::Bound, quote!(let #name = #image.place(call, #name, #region)?;));
                 self.pass(at, quote!(#name.as_ptr()));
             }
             Memory::Pitch { row, slice, image, region, .. } => {
-                let (image, region) = (self.object(image), self.name(region));
+                let image = self.object(image);
+                let region = self.name(region);
                 let host_size = Local::HostSize;
                 self.input(row, &Local::Pitch.ident(), quote!(Pitch));
                 self.run(
@@ -107,7 +110,8 @@ impl Method<'_, '_> {
                 self.new_image(flags, format, desc, host)
             }
             Memory::SubBuffer { kind, info } => {
-                let (kind_name, info_name) = (self.name(kind), self.name(info));
+                let kind_name = self.name(kind);
+                let info_name = self.name(info);
                 self.input(kind, &Local::Range.ident(), quote!(impl RangeBounds<usize>));
                 self.run(
                     Stage::Bound,
@@ -187,7 +191,8 @@ impl Method<'_, '_> {
                 quote!(#size)
             }
             Extent::Pixels { image, region } => {
-                let (image, region) = (self.object(image), self.name(region));
+                let image = self.object(image);
+                let region = self.name(region);
                 quote!(#image.packed_size(call, #region)?)
             }
         };
@@ -252,10 +257,8 @@ impl Method<'_, '_> {
                 self.pass(*at, quote!(&#desc_name));
             }
             ImageDesc::Loose { extent, pitches } => {
-                let (dimensions, names) = (
-                    Literal::usize_unsuffixed(extent.len()),
-                    extent.iter().map(|at| self.name(*at)),
-                );
+                let dimensions = Literal::usize_unsuffixed(extent.len());
+                let names = extent.iter().map(|at| self.name(*at));
                 let rest = (extent.len() < 3).then(|| quote!(, ..));
                 self.run(
                     Stage::Bound,

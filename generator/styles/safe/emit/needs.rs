@@ -18,7 +18,8 @@ impl Emitter<'_, '_> {
             let key: Vec<_> = providers.iter().map(|provider| provider.name()).collect();
             by_providers.entry(key).or_default().push(command);
         }
-        let (mut arms, mut checks) = (TokenStream::new(), TokenStream::new());
+        let mut arms = TokenStream::new();
+        let mut checks = TokenStream::new();
         for commands in by_providers.values() {
             let needs = self.needs_of(commands[0]);
             if needs.is_empty() {
@@ -88,7 +89,8 @@ impl Emitter<'_, '_> {
                 quote!(Need::Experimental { name: #name, revisions: &[#(#revisions),*] })
             }
             Some(own @ Revision { major: 1.., .. }) => {
-                let (own, drafts) = (version(own), revisions.into_iter().map(version));
+                let own = version(own);
+                let drafts = revisions.into_iter().map(version);
                 quote!(Need::Final { name: #name, revision: #own, drafts: &[#(#drafts),*] })
             }
             _ => quote!(Need::Listed(#name)),

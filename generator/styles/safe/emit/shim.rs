@@ -109,9 +109,11 @@ impl Method<'_, '_> {
 
     /// A query for bytes. It refuses those for which the driver would follow pointers in them.
     fn bytes(&self) -> TokenStream {
-        let (plan, command) = (self.emitter.plan, self.shim.command);
+        let plan = self.emitter.plan;
+        let command = self.shim.command;
         let selector = self.shim.selector().unwrap_or(0);
-        let (parameter, c_name) = (self.name(selector), &command.name);
+        let parameter = self.name(selector);
+        let c_name = &command.name;
         let refusals = self.emitter.runtime_queries(self.shim).map(|(name, method)| {
             // By its value: the constant may not be selected, and yet its number can be passed.
             let value =

@@ -13,7 +13,8 @@ use crate::styles::safe::plan::types::Set;
 
 impl<'a> Emitter<'_, 'a> {
     pub fn tables(&self) -> Code {
-        let (types, mut code) = (&self.plan.types, Code::new());
+        let types = &self.plan.types;
+        let mut code = Code::new();
         for set in types.sets.values().filter(|set| set.summary.is_some()) {
             self.set(set, &mut code);
         }
@@ -29,7 +30,8 @@ impl<'a> Emitter<'_, 'a> {
 
     /// The names that a set prints, and the flags that safe code may pass.
     fn names(&self, set: &Set<'a>, code: &mut Code) {
-        let (name, raw) = (&set.name, names::type_name(set.raw));
+        let name = &set.name;
+        let raw = names::type_name(set.raw);
         let members = set
             .members
             .iter()
@@ -65,7 +67,8 @@ impl<'a> Emitter<'_, 'a> {
         let arms = |sizes: &IndexMap<&str, u8>, result: fn(Literal) -> TokenStream| {
             let selected = sizes.iter().filter(|(name, _)| is_usable(name));
             let arm = |(name, size): (&&str, &u8)| {
-                let (gate, name) = (self.context.gate(Reference::Value(name)), names::value(name));
+                let gate = self.context.gate(Reference::Value(name));
+                let name = names::value(name);
                 let result = result(Literal::u8_unsuffixed(*size));
                 quote!(#gate sys::#name => #result,)
             };
@@ -95,8 +98,8 @@ impl<'a> Emitter<'_, 'a> {
     fn vectors(&self, code: &mut Code) {
         let vector = |item| match item {
             Item::Type(definition) if matches!(definition.kind, TypeKind::Vector { .. }) => {
-                let (gate, name) =
-                    (self.context.gate(item.reference()), names::type_name(&definition.name));
+                let gate = self.context.gate(item.reference());
+                let name = names::type_name(&definition.name);
                 Some(quote!(#gate plain_vector!(sys::#name);))
             }
             _ => None,

@@ -13,7 +13,8 @@ use crate::styles::safe::plan::value::{Class, TypeName, Value};
 
 impl<'a> Emitter<'_, 'a> {
     pub fn definition(&self, definition: &'a TypeDef, code: &mut Code) {
-        let (types, name) = (&self.plan.types, definition.name.as_str());
+        let types = &self.plan.types;
+        let name = definition.name.as_str();
         if let Some(object) = types.objects.get(name) {
             self.object(object, code);
         } else if let Some(list) = types.lists.get(name) {
@@ -32,7 +33,8 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     fn object(&self, object: &Object<'a>, code: &mut Code) {
-        let (name, c_name) = (ident(object.class.name()), &object.definition.name);
+        let name = ident(object.class.name());
+        let c_name = &object.definition.name;
         let target = names::handle_target(self.context.api, object.tag);
         if !object.is_runtime {
             let summary = self
@@ -94,7 +96,7 @@ impl<'a> Emitter<'_, 'a> {
         let mut members = Members::new();
         members.associated(
             &Docs::none(),
-            quote!(#[inline] unsafe fn retain(#parameters) -> sys::cl_int { #retain }),
+            quote!(#[inline] unsafe fn retain(#parameters) -> RawStatus { #retain }),
         );
         members.associated(
             &Docs::none(),
@@ -104,7 +106,9 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     pub fn set(&self, set: &Set<'a>, code: &mut Code) {
-        let (name, raw, c_name) = (&set.name, names::type_name(set.raw), set.raw);
+        let name = &set.name;
+        let raw = names::type_name(set.raw);
+        let c_name = set.raw;
         let (docs, alias) = match set.summary {
             Some(summary) => (prose(summary), None),
             None if set.is_flags => (self.type_docs(c_name, "The flags of"), alias(c_name, name)),
@@ -129,7 +133,9 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     fn list(&self, list: &List<'a>, code: &mut Code) {
-        let (name, word, c_name) = (&list.name, names::type_name(list.word), list.word);
+        let name = &list.name;
+        let word = names::type_name(list.word);
+        let c_name = list.word;
         let platform_key = list.platform_key.map(|key| {
             let key = self.constant(key, &Type::Primitive(Primitive::U64));
             quote!(Some(#key))
@@ -166,12 +172,14 @@ impl<'a> Emitter<'_, 'a> {
 
     /// What a constant adds to flags, enumerations and property lists.
     pub fn members(&self, constant: &'a Constant, impls: &mut Impls) {
-        let (c_name, item) = (&constant.name, Item::Constant(constant));
+        let c_name = &constant.name;
+        let item = Item::Constant(constant);
         let is_seen = |ty| self.plan.inputs.can_name_type(c_name, ty);
         for (set, name) in self.plan.types.memberships.get(c_name.as_str()).into_iter().flatten() {
             let set = &self.plan.types.sets[*set];
             if is_seen(set.raw) {
-                let (name, deprecation) = (ident(name), self.deprecation(item));
+                let name = ident(name);
+                let deprecation = self.deprecation(item);
                 let value = self.constant(c_name, &Type::named(set.raw));
                 let alias = alias(c_name, &name);
                 let tokens = quote!(#alias #deprecation pub const #name: Self = Self(#value););
@@ -194,7 +202,8 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     fn setter(&self, key: &Key<'a>) -> TokenStream {
-        let (method, c_name) = (ident(&key.method), &key.constant.name);
+        let method = ident(&key.method);
+        let c_name = &key.constant.name;
         let constant = self.constant(c_name, &Type::Primitive(Primitive::U64));
         let word = |value: &Value| {
             if let Value::Wrapped(_) = value { quote!(value.0 as _) } else { quote!(value as _) }
@@ -206,7 +215,8 @@ impl<'a> Emitter<'_, 'a> {
                 (quote!(values: &[&#ty]), quote!(self.0.set_list(#constant, #words);))
             }
             Value::List(element) => {
-                let (ty, word) = (self.value_type(element), word(element));
+                let ty = self.value_type(element);
+                let word = word(element);
                 (
                     quote!(values: &[#ty]),
                     quote!(self.0.set_list(#constant, values.iter().map(|&value| #word).collect());),
@@ -220,7 +230,8 @@ impl<'a> Emitter<'_, 'a> {
                 )
             }
             value => {
-                let (ty, word) = (self.value_type(value), word(value));
+                let ty = self.value_type(value);
+                let word = word(value);
                 (quote!(value: #ty), quote!(self.0.set(#constant, Vec::from([#word]));))
             }
         };
@@ -238,7 +249,8 @@ impl<'a> Emitter<'_, 'a> {
     pub fn constant(&self, name: &str, ty: &Type) -> TokenStream {
         let api = self.context.api;
         let own = api.constants.get(name).map(|constant| self.context.constant_type(constant));
-        let (name, rust_name) = (names::value(name), |ty| api.primitive(ty).map(primitive_name));
+        let name = names::value(name);
+        let rust_name = |ty| api.primitive(ty).map(primitive_name);
         if own.as_ref().and_then(rust_name) == rust_name(ty) {
             return quote!(sys::#name);
         }
@@ -262,8 +274,8 @@ impl<'a> Emitter<'_, 'a> {
             Value::Optional(inner) => wrap(quote!(Option), inner),
             Value::List(inner) => wrap(quote!(Vec), inner),
             Value::Array(element, length) => {
-                let (element, length) =
-                    (self.value_type(element), Literal::u64_unsuffixed(*length));
+                let element = self.value_type(element);
+                let length = Literal::u64_unsuffixed(*length);
                 quote!([#element; #length])
             }
         }
@@ -297,7 +309,8 @@ impl<'a> Emitter<'_, 'a> {
                 let parameters = parameters.chain(signature.variadic.then(|| quote!(...)));
                 let returns =
                     (signature.returns != Type::Void).then(|| self.raw_type(&signature.returns));
-                let (abi, returns) = (abi(signature), returns.iter());
+                let abi = abi(signature);
+                let returns = returns.iter();
                 quote!(unsafe extern #abi fn(#(#parameters),*) #(-> #returns)*)
             }
         }

@@ -42,7 +42,8 @@ impl<'p, 'a> Getters<'p, 'a> {
         names: &mut Names,
         notes: &mut Vec<Note>,
     ) -> Option<Getter<'a>> {
-        let (name, rules) = (constant.name.as_str(), &self.inputs.rules.queries);
+        let name = constant.name.as_str();
+        let rules = &self.inputs.rules.queries;
         let shim = self
             .query(constant)
             .filter(|_| !rules.untyped.contains(name) && !rules.runtime.contains_key(name))?;

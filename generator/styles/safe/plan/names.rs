@@ -144,7 +144,8 @@ mod tests {
 
     #[test]
     fn a_name_that_is_taken_gives_way_to_a_longer_one() {
-        let (api, rules) = (Api::default(), Rules { prefix: "cl", ..Rules::default() });
+        let api = Api::default();
+        let rules = Rules { prefix: "cl", ..Rules::default() };
         let runtime = crate::opencl::runtime().unwrap();
         let mut names = Names::new(&api, &rules, &runtime);
         let candidates = names.speller("CL_DEVICE_TYPE").getter("CL_DEVICE_TYPE", "Device");

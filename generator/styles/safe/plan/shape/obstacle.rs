@@ -86,7 +86,8 @@ impl Shaper<'_, '_> {
     /// The fact, if any, that goes against what every group assumes of a parameter of this role.
     pub(super) fn conflict(&self, at: Position) -> Option<Reason> {
         let facts = self.facts(at);
-        let (role, direction) = (facts.role.value, facts.direction.value);
+        let role = facts.role.value;
+        let direction = facts.direction.value;
         if role == Role::Unused {
             None
         } else if !can_be_kept(role, facts.kept.value) && !self.is_kept_by_recording(at) {
