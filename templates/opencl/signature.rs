@@ -45,8 +45,8 @@ macro_rules! plain_vector {
 }
 
 /// Turns `cl_float4` into `float4`.
-pub(super) const #[inline]
-fn without_cl_prefix(name: &'static str) -> &'static str {
+#[inline]
+pub(super) const fn without_cl_prefix(name: &'static str) -> &'static str {
     match std::str::from_utf8(name.as_bytes().split_at("cl_".len()).1) {
         Ok(rest) => rest,
         Err(_) => name,

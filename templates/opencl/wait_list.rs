@@ -93,9 +93,9 @@ where
 /// The raw handles of a list of objects. It must live until the command has been called.
 pub(super) struct Handles<C> {
     list: ShortList<*mut C>,
-    /// User events that take the place of failed events, and fail when they are dropped.
+    /// A user event that takes the place of failed events, and fails when it is dropped.
     #[cfg(all(selected = "clCreateUserEvent", selected = "clSetUserEventStatus"))]
-    stand_ins: Vec<UserEvent>,
+    stand_in: Option<Box<UserEvent>>,
 }
 
 impl<C> Handles<C> {
@@ -125,10 +125,11 @@ impl<C> Handles<C> {
             && event.handle.driver().support().is_pocl()
             && event.command_execution_status()?.0 < 0
         {
-            let stand_in = event.context()?.create_user_event()?;
-            let raw = stand_in.as_raw();
-            self.stand_ins.push(stand_in);
-            return Ok(raw);
+            let stand_in = match self.stand_in.take() {
+                Some(stand_in) => stand_in,
+                None => Box::new(event.context()?.create_user_event()?),
+            };
+            return Ok(self.stand_in.insert(stand_in).as_raw());
         }
         family.unset_events().note_waited_for(event);
         Ok(event.as_raw())
@@ -143,7 +144,7 @@ impl Call {
         let mut handles = Handles {
             list: ShortList::new(),
             #[cfg(all(selected = "clCreateUserEvent", selected = "clSetUserEventStatus"))]
-            stand_ins: Vec::new(),
+            stand_in: None,
         };
         for object in objects {
             self.object(*object)?;

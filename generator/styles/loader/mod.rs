@@ -122,25 +122,41 @@ fn declaration(table: &Table<'_>) -> Code {
         add_for_platform(table, lookup, &mut members);
     }
     table.add_queries(&mut members);
-    add_from_library(context, &mut members);
+    add_from_library(table, &mut members);
     add_load(table, &mut members);
     code.block(&Docs::none(), quote!(impl Api), members);
     code
 }
 
-fn add_from_library(context: &Context<'_>, members: &mut Members) {
-    let gateway = context.facts.gateway.is_some().then(|| {
-        quote!(if let Some(api) = unsafe { Self::through_gateway(library) } {
-            return api;
-        })
-    });
+fn add_from_library(table: &Table<'_>, members: &mut Members) {
+    let context = table.context;
+    let is_exported = |command: &&Command| {
+        context.route(command) != Route::PerPlatform
+            && context.gate(Item::Command(command).reference()).is_empty()
+    };
+    let first = context.selection.commands().find(is_exported);
+    let load = quote!(unsafe { Self::load(exported, &mut |_| core::ptr::null_mut()) });
+    let body = match (&context.facts.gateway, first) {
+        (None, _) => load,
+        (Some(_), None) => quote!(unsafe { Self::through_gateway(library) }.unwrap_or_else(|| #load)),
+        // A failed lookup is slow, so the gateway is sought only where one is likely.
+        (Some(_), Some(first)) => {
+            let first = names::method(&first.name);
+            quote! {
+                let api = #load;
+                if api.#first.is_some() && !cfg!(target_os = "android") {
+                    return api;
+                }
+                unsafe { Self::through_gateway(library) }.unwrap_or(api)
+            }
+        }
+    };
     members.associated(
         &Docs::new("Fills the table from a library that stays loaded."),
         quote! {
             unsafe fn from_library(library: &libloading::Library) -> Self {
-                #gateway
                 let exported = &mut |name: &CStr| exported_by(library, name);
-                unsafe { Self::load(exported, &mut |_| core::ptr::null_mut()) }
+                #body
             }
         },
     );

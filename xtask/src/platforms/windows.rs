@@ -48,6 +48,7 @@ pub fn run_examples(package: &Package) -> Result<()> {
     let folder = examples::build(WINDOWS_TARGET, package, &flags)?;
 
     let wine = Wine::start()?;
+    wine.add_random_numbers(&libraries)?;
     examples::run(&folder, |program| {
         let mut command = wine.command("wine");
         command.arg(program.with_extension("exe"));
@@ -117,6 +118,27 @@ impl Wine {
             command.arg(argument).stdout(Stdio::null()).stderr(Stdio::null()).read()?;
         }
         Ok(wine)
+    }
+
+    /// The standard library gets random numbers from a DLL that Wine 8 lacks, so this makes one that
+    /// forwards to the older function.
+    fn add_random_numbers(&self, scratch: &Path) -> Result<()> {
+        let library = cache::path("wine").join("drive_c/windows/system32/bcryptprimitives.dll");
+        if library.exists() {
+            return Ok(());
+        }
+        let nothing = scratch.join("empty.obj");
+        Command::new("clang")
+            .args(["--target=x86_64-pc-windows-msvc", "-c", "-xc", "/dev/null", "-o"])
+            .arg(&nothing)
+            .run()?;
+        Command::new(Toolchain::cross()?.linker())
+            .args(["-flavor", "link", "/dll", "/noentry"])
+            .arg("/export:ProcessPrng=advapi32.SystemFunction036")
+            .arg(format!("/out:{}", library.display()))
+            .arg(nothing)
+            .env_remove("LD_LIBRARY_PATH")
+            .run()
     }
 
     fn command(&self, program: &str) -> Command {
