@@ -95,7 +95,23 @@ pub(super) struct Handles<C> {
     list: ShortList<*mut C>,
     /// A user event that takes the place of failed events, and fails when it is dropped.
     #[cfg(all(selected = "clCreateUserEvent", selected = "clSetUserEventStatus"))]
-    stand_in: Option<Box<UserEvent>>,
+    stand_in: ManuallyDrop<Option<UserEvent>>,
+}
+
+// Every enqueued command drops a list, so the usual case must be small enough to be inlined.
+#[cfg(all(selected = "clCreateUserEvent", selected = "clSetUserEventStatus"))]
+impl<C> Drop for Handles<C> {
+    #[inline]
+    fn drop(&mut self) {
+        #[cold]
+        #[inline(never)]
+        fn drop_rare<T>(value: T) {
+            drop(value);
+        }
+        if let Some(stand_in) = self.stand_in.take() {
+            drop_rare(stand_in);
+        }
+    }
 }
 
 impl<C> Handles<C> {
@@ -127,7 +143,7 @@ impl<C> Handles<C> {
         {
             let stand_in = match self.stand_in.take() {
                 Some(stand_in) => stand_in,
-                None => Box::new(event.context()?.create_user_event()?),
+                None => event.context()?.create_user_event()?,
             };
             return Ok(self.stand_in.insert(stand_in).as_raw());
         }
@@ -144,7 +160,7 @@ impl Call {
         let mut handles = Handles {
             list: ShortList::new(),
             #[cfg(all(selected = "clCreateUserEvent", selected = "clSetUserEventStatus"))]
-            stand_in: None,
+            stand_in: ManuallyDrop::new(None),
         };
         for object in objects {
             self.object(*object)?;

@@ -1245,11 +1245,12 @@ impl Api {
 
     /// Fills the table from a library that stays loaded.
     unsafe fn from_library(library: &libloading::Library) -> Self {
-        if let Some(api) = unsafe { Self::through_gateway(library) } {
+        let exported = &mut |name: &CStr| exported_by(library, name);
+        let api = unsafe { Self::load(exported, &mut |_| core::ptr::null_mut()) };
+        if api.clGetPlatformIDs.is_some() && !cfg!(target_os = "android") {
             return api;
         }
-        let exported = &mut |name: &CStr| exported_by(library, name);
-        unsafe { Self::load(exported, &mut |_| core::ptr::null_mut()) }
+        unsafe { Self::through_gateway(library) }.unwrap_or(api)
     }
 
     /// Fills the table. Each resolver gives null, or a pointer that fits the name.

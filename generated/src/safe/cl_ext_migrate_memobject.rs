@@ -58,7 +58,6 @@ impl Queue {
                 "clEnqueueMigrateMemObjectEXT",
                 api.clEnqueueMigrateMemObjectEXT.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let flags = call
             .flags(
@@ -66,6 +65,7 @@ impl Queue {
                 MemMigrationFlagsExt::HARMLESS,
                 MemMigrationFlagsExt::NAMES,
             )?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();

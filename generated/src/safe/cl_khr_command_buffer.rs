@@ -267,8 +267,8 @@ impl CommandBufferKhr {
                 "clEnqueueCommandBufferKHR",
                 api.clEnqueueCommandBufferKHR.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_queues = call.objects(queues)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
@@ -317,8 +317,8 @@ impl CommandBufferKhr {
                 "clEnqueueCommandBufferKHR",
                 api.clEnqueueCommandBufferKHR.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_queues = call.objects(queues)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_command_buffer = self.recording.submission(call)?;
         let using_memory_of_command_buffer = using_command_buffer.access(call)?;
         let raw_wait_list = call

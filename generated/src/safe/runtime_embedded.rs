@@ -89,6 +89,7 @@ impl EmbeddedSource {
 
     /// Finds out whether a build has failed in the source or in the checks.
     #[cold]
+    #[inline]
     fn diagnose(&self, context: &Context, options: &str, error: Error) -> Error {
         let Some(log) = error.build_log() else { return error };
         // An error in the source makes checks fail too, and their messages would only mislead.

@@ -47,6 +47,7 @@ macro_rules! plain_vector {
 }
 
 /// Turns `cl_float4` into `float4`.
+#[inline]
 pub(super) const fn without_cl_prefix(name: &'static str) -> &'static str {
     match std::str::from_utf8(name.as_bytes().split_at("cl_".len()).1) {
         Ok(rest) => rest,

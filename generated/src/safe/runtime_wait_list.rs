@@ -95,8 +95,23 @@ where
 /// The raw handles of a list of objects. It must live until the command has been called.
 pub(super) struct Handles<C> {
     list: ShortList<*mut C>,
-    /// User events that take the place of failed events, and fail when they are dropped.
-    stand_ins: Vec<UserEvent>,
+    /// A user event that takes the place of failed events, and fails when it is dropped.
+    stand_in: ManuallyDrop<Option<UserEvent>>,
+}
+
+// Every enqueued command drops a list, so the usual case must be small enough to be inlined.
+impl<C> Drop for Handles<C> {
+    #[inline]
+    fn drop(&mut self) {
+        #[cold]
+        #[inline(never)]
+        fn drop_rare<T>(value: T) {
+            drop(value);
+        }
+        if let Some(stand_in) = self.stand_in.take() {
+            drop_rare(stand_in);
+        }
+    }
 }
 
 impl<C> Handles<C> {
@@ -124,10 +139,11 @@ impl<C> Handles<C> {
             && event.handle.driver().support().is_pocl()
             && event.command_execution_status()?.0 < 0
         {
-            let stand_in = event.context()?.create_user_event()?;
-            let raw = stand_in.as_raw();
-            self.stand_ins.push(stand_in);
-            return Ok(raw);
+            let stand_in = match self.stand_in.take() {
+                Some(stand_in) => stand_in,
+                None => event.context()?.create_user_event()?,
+            };
+            return Ok(self.stand_in.insert(stand_in).as_raw());
         }
         family.unset_events().note_waited_for(event);
         Ok(event.as_raw())
@@ -141,7 +157,7 @@ impl Call {
         self.count::<u32>(objects.len())?;
         let mut handles = Handles {
             list: ShortList::new(),
-            stand_ins: Vec::new(),
+            stand_in: ManuallyDrop::new(None),
         };
         for object in objects {
             self.object(*object)?;

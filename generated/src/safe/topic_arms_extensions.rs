@@ -730,8 +730,8 @@ impl Queue {
                 "clEnqueueSVMMemFillARM",
                 api.clEnqueueSVMMemFillARM.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_svm_ptr = svm_ptr.write_access(call, area_of_svm_ptr)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_svm_ptr])?;
         let mut event = ptr::null_mut();
@@ -827,8 +827,8 @@ impl Queue {
         let call = self
             .handle
             .extension_call("clEnqueueSVMMapARM", api.clEnqueueSVMMapARM.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Read)?;
         call.wait_for_earlier(&[&view])?;
@@ -878,8 +878,8 @@ impl Queue {
         let call = self
             .handle
             .extension_call("clEnqueueSVMMapARM", api.clEnqueueSVMMapARM.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Write)?;
         call.wait_for_earlier(&[&view])?;
@@ -929,8 +929,8 @@ impl Queue {
         let call = self
             .handle
             .extension_call("clEnqueueSVMMapARM", api.clEnqueueSVMMapARM.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Invalidate)?;
         call.wait_for_earlier(&[&view])?;
@@ -979,8 +979,8 @@ impl Queue {
         let call = self
             .handle
             .extension_call("clEnqueueSVMMapARM", api.clEnqueueSVMMapARM.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Read)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
         let mut event = ptr::null_mut();
@@ -1028,8 +1028,8 @@ impl Queue {
         let call = self
             .handle
             .extension_call("clEnqueueSVMMapARM", api.clEnqueueSVMMapARM.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Write)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
         let mut event = ptr::null_mut();
@@ -1077,8 +1077,8 @@ impl Queue {
         let call = self
             .handle
             .extension_call("clEnqueueSVMMapARM", api.clEnqueueSVMMapARM.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Invalidate)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
         let mut event = ptr::null_mut();

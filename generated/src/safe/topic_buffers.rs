@@ -223,10 +223,10 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueReadBuffer", api.clEnqueueReadBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let size = call.bytes::<T>(elements.len())?;
         let area_of_buffer = call.offset::<T>(offset, size, buffer.byte_len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let using_buffer = buffer.read_access(call, area_of_buffer)?;
         call.wait_for_earlier(&[&using_buffer])?;
@@ -386,10 +386,10 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueReadBuffer", api.clEnqueueReadBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let size = call.bytes::<T>(elements.len())?;
         let area_of_buffer = call.offset::<T>(offset, size, buffer.byte_len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_buffer = buffer.read_access(call, area_of_buffer)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_buffer])?;
         let mut event = ptr::null_mut();
@@ -459,10 +459,10 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueWriteBuffer", api.clEnqueueWriteBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let size = call.bytes::<T>(elements.len())?;
         let area_of_buffer = call.offset::<T>(offset, size, buffer.byte_len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let using_buffer = buffer.write_access(call, area_of_buffer)?;
         call.wait_for_earlier(&[&using_buffer])?;
@@ -612,10 +612,10 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueWriteBuffer", api.clEnqueueWriteBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let size = call.bytes::<T>(elements.len())?;
         let area_of_buffer = call.offset::<T>(offset, size, buffer.byte_len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_buffer = buffer.write_access(call, area_of_buffer)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_buffer])?;
         let mut event = ptr::null_mut();
@@ -690,7 +690,6 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueCopyBuffer", api.clEnqueueCopyBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_src_buffer = call.object(src_buffer)?;
         let raw_dst_buffer = call.object(dst_buffer)?;
         let size = call.bytes::<T>(len)?;
@@ -705,6 +704,7 @@ impl Queue {
                 dst_buffer,
                 Some(area_of_dst_buffer),
             )?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_src_buffer = src_buffer.read_access(call, area_of_src_buffer)?;
         let using_dst_buffer = dst_buffer.write_access(call, area_of_dst_buffer)?;
         let raw_wait_list = call
@@ -775,9 +775,9 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueFillBuffer", api.clEnqueueFillBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let area_of_buffer = call.range::<T>(range, buffer.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_buffer = buffer.write_access(call, area_of_buffer)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_buffer])?;
         let mut event = ptr::null_mut();
@@ -846,9 +846,9 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let area_of_buffer = call.range::<T>(range, buffer.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let view = buffer.reserve(call, self, area_of_buffer, MapMode::Read)?;
         call.wait_for_earlier(&[&view])?;
@@ -925,9 +925,9 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let area_of_buffer = call.range::<T>(range, buffer.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let view = buffer.reserve(call, self, area_of_buffer, MapMode::Write)?;
         call.wait_for_earlier(&[&view])?;
@@ -989,9 +989,9 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let area_of_buffer = call.range::<T>(range, buffer.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let view = buffer.reserve(call, self, area_of_buffer, MapMode::Invalidate)?;
         call.wait_for_earlier(&[&view])?;
@@ -1053,9 +1053,9 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let area_of_buffer = call.range::<T>(range, buffer.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let view = buffer.reserve(call, self, area_of_buffer, MapMode::Read)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
         let mut code = 0;
@@ -1116,9 +1116,9 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let area_of_buffer = call.range::<T>(range, buffer.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let view = buffer.reserve(call, self, area_of_buffer, MapMode::Write)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
         let mut code = 0;
@@ -1179,9 +1179,9 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMapBuffer", api.clEnqueueMapBuffer.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let area_of_buffer = call.range::<T>(range, buffer.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let view = buffer.reserve(call, self, area_of_buffer, MapMode::Invalidate)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
         let mut code = 0;
@@ -1242,10 +1242,10 @@ impl Queue {
                 "clEnqueueMigrateMemObjects",
                 api.clEnqueueMigrateMemObjects.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
         let flags = call
             .flags(flags.0, MemMigrationFlags::HARMLESS, MemMigrationFlags::NAMES)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();

@@ -668,11 +668,11 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueReadImage", api.clEnqueueReadImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let host_size = call.bytes::<T>(elements.len())?;
         let origin = image.place(call, origin, region)?;
         let pitch = image.pitch(call, pitch, region, host_size)?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let using_image = image.read_access(call, origin.area())?;
         call.wait_for_earlier(&[&using_image])?;
@@ -855,11 +855,11 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueReadImage", api.clEnqueueReadImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let host_size = call.bytes::<T>(elements.len())?;
         let origin = image.place(call, origin, region)?;
         let pitch = image.pitch(call, pitch, region, host_size)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_image = image.read_access(call, origin.area())?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_image])?;
         let mut event = ptr::null_mut();
@@ -923,11 +923,11 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueWriteImage", api.clEnqueueWriteImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let host_size = call.bytes::<T>(elements.len())?;
         let origin = image.place(call, origin, region)?;
         let pitch = image.pitch(call, pitch, region, host_size)?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let using_image = image.write_access(call, origin.area())?;
         call.wait_for_earlier(&[&using_image])?;
@@ -1110,11 +1110,11 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueWriteImage", api.clEnqueueWriteImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let host_size = call.bytes::<T>(elements.len())?;
         let origin = image.place(call, origin, region)?;
         let pitch = image.pitch(call, pitch, region, host_size)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_image = image.write_access(call, origin.area())?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_image])?;
         let mut event = ptr::null_mut();
@@ -1176,10 +1176,10 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueFillImage", api.clEnqueueFillImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let fill_color: Color = fill_color.into();
         let origin = image.place(call, origin, region)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_image = image.write_access(call, origin.area())?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_image])?;
         let mut event = ptr::null_mut();
@@ -1240,7 +1240,6 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueCopyImage", api.clEnqueueCopyImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_src_image = call.object(src_image)?;
         let raw_dst_image = call.object(dst_image)?;
         let src_origin = src_image.place(call, src_origin, region)?;
@@ -1252,6 +1251,7 @@ impl Queue {
                 dst_image,
                 Some(dst_origin.area()),
             )?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_src_image = src_image.read_access(call, src_origin.area())?;
         let using_dst_image = dst_image.write_access(call, dst_origin.area())?;
         let raw_wait_list = call
@@ -1317,7 +1317,6 @@ impl Queue {
                 "clEnqueueCopyBufferToImage",
                 api.clEnqueueCopyBufferToImage.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_src_buffer = call.object(src_buffer)?;
         let raw_dst_image = call.object(dst_image)?;
         let dst_origin = dst_image.place(call, dst_origin, region)?;
@@ -1332,6 +1331,7 @@ impl Queue {
                 dst_image,
                 Some(dst_origin.area()),
             )?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_src_buffer = src_buffer.read_access(call, area_of_src_buffer)?;
         let using_dst_image = dst_image.write_access(call, dst_origin.area())?;
         let raw_wait_list = call
@@ -1393,9 +1393,9 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let origin = image.place(call, origin, region)?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let view = image.reserve(call, self, origin.area(), MapMode::Read)?;
         call.wait_for_earlier(&[&view])?;
@@ -1464,9 +1464,9 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let origin = image.place(call, origin, region)?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let view = image.reserve(call, self, origin.area(), MapMode::Write)?;
         call.wait_for_earlier(&[&view])?;
@@ -1535,9 +1535,9 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let origin = image.place(call, origin, region)?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let view = image.reserve(call, self, origin.area(), MapMode::Invalidate)?;
         call.wait_for_earlier(&[&view])?;
@@ -1606,9 +1606,9 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let origin = image.place(call, origin, region)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let view = image.reserve(call, self, origin.area(), MapMode::Read)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
         let mut code = 0;
@@ -1676,9 +1676,9 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let origin = image.place(call, origin, region)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let view = image.reserve(call, self, origin.area(), MapMode::Write)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
         let mut code = 0;
@@ -1746,9 +1746,9 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueMapImage", api.clEnqueueMapImage.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_image = call.object(image)?;
         let origin = image.place(call, origin, region)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let view = image.reserve(call, self, origin.area(), MapMode::Invalidate)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
         let mut code = 0;
@@ -1820,7 +1820,6 @@ impl Queue {
                 "clEnqueueCopyImageToBuffer",
                 api.clEnqueueCopyImageToBuffer.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_src_image = call.object(src_image)?;
         let raw_dst_buffer = call.object(dst_buffer)?;
         let src_origin = src_image.place(call, src_origin, region)?;
@@ -1835,6 +1834,7 @@ impl Queue {
                 dst_buffer,
                 Some(area_of_dst_buffer),
             )?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_src_image = src_image.read_access(call, src_origin.area())?;
         let using_dst_buffer = dst_buffer.write_access(call, area_of_dst_buffer)?;
         let raw_wait_list = call

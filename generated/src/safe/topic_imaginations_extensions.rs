@@ -161,8 +161,8 @@ impl Queue {
                 "clEnqueueAcquireGrallocObjectsIMG",
                 api.clEnqueueAcquireGrallocObjectsIMG.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();
@@ -226,10 +226,10 @@ impl Queue {
                 "clEnqueueGenerateMipmapIMG",
                 api.clEnqueueGenerateMipmapIMG.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_src_image = call.object(src_image)?;
         let raw_dst_image = call.object(dst_image)?;
         src_image.keep_apart(call, None, dst_image, None)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_src_image = src_image.access(call)?;
         let using_dst_image = dst_image.access(call)?;
         let raw_wait_list = call
@@ -293,10 +293,10 @@ impl Queue {
                 "clEnqueueGenerateMipmapIMG",
                 api.clEnqueueGenerateMipmapIMG.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_src_image = call.object(src_image)?;
         let raw_dst_image = call.object(dst_image)?;
         src_image.keep_apart(call, None, dst_image, None)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_src_image = src_image.access(call)?;
         let using_dst_image = dst_image.access(call)?;
         let raw_wait_list = call
@@ -354,8 +354,8 @@ impl Queue {
                 "clEnqueueReleaseGrallocObjectsIMG",
                 api.clEnqueueReleaseGrallocObjectsIMG.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();

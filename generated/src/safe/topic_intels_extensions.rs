@@ -1645,8 +1645,8 @@ impl Queue {
                 "clEnqueueAcquireDX9ObjectsINTEL",
                 api.clEnqueueAcquireDX9ObjectsINTEL.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();
@@ -1694,8 +1694,8 @@ impl Queue {
                 "clEnqueueReleaseDX9ObjectsINTEL",
                 api.clEnqueueReleaseDX9ObjectsINTEL.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();
@@ -1743,8 +1743,8 @@ impl Queue {
                 "clEnqueueAcquireVA_APIMediaSurfacesINTEL",
                 api.clEnqueueAcquireVA_APIMediaSurfacesINTEL.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();
@@ -1792,8 +1792,8 @@ impl Queue {
                 "clEnqueueReleaseVA_APIMediaSurfacesINTEL",
                 api.clEnqueueReleaseVA_APIMediaSurfacesINTEL.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();
@@ -1837,8 +1837,8 @@ impl Queue {
         let call = self
             .handle
             .extension_call("clEnqueueMemsetINTEL", api.clEnqueueMemsetINTEL.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let area_of_dst_ptr = dst_ptr.locate(call, range)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_dst_ptr = dst_ptr.write_access(call, area_of_dst_ptr)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_dst_ptr])?;
         let mut event = ptr::null_mut();
@@ -1890,8 +1890,8 @@ impl Queue {
                 "clEnqueueMemFillINTEL",
                 api.clEnqueueMemFillINTEL.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let area_of_dst_ptr = dst_ptr.locate(call, range)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_dst_ptr = dst_ptr.write_access(call, area_of_dst_ptr)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_dst_ptr])?;
         let mut event = ptr::null_mut();
@@ -2113,10 +2113,10 @@ impl Queue {
                 "clEnqueueMigrateMemINTEL",
                 api.clEnqueueMigrateMemINTEL.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let flags = call
             .flags(flags.0, MemMigrationFlags::HARMLESS, MemMigrationFlags::NAMES)?;
         let area_of_ptr_ = ptr_.locate(call, range)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_ptr_ = ptr_.write_access(call, area_of_ptr_)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_ptr_])?;
         let mut event = ptr::null_mut();
@@ -2172,8 +2172,8 @@ impl Queue {
                 "clEnqueueMemAdviseINTEL",
                 api.clEnqueueMemAdviseINTEL.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let area_of_ptr_ = ptr_.locate(call, range)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_ptr_ = ptr_.write_access(call, area_of_ptr_)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_ptr_])?;
         let mut event = ptr::null_mut();
@@ -2239,9 +2239,9 @@ impl Queue {
                 "clEnqueueReadHostPipeINTEL",
                 api.clEnqueueReadHostPipeINTEL.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_program = call.object(program)?;
         let pipe_symbol = call.text(pipe_symbol)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, strings are terminated, and the caller upholds the safety
         // section.
@@ -2297,10 +2297,10 @@ impl Queue {
                 "clEnqueueReadHostPipeINTEL",
                 api.clEnqueueReadHostPipeINTEL.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_program = call.object(program)?;
         let pipe_symbol = call.text(pipe_symbol)?;
         let size = call.bytes::<T>(elements.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the call blocks while it borrows the host's memory, and
@@ -2457,10 +2457,10 @@ impl Queue {
                 "clEnqueueReadHostPipeINTEL",
                 api.clEnqueueReadHostPipeINTEL.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_program = call.object(program)?;
         let pipe_symbol = call.text(pipe_symbol)?;
         let size = call.bytes::<T>(elements.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the caller leaves the host's memory alone until the command
         // ends, and strings are terminated.
@@ -2526,9 +2526,9 @@ impl Queue {
                 "clEnqueueWriteHostPipeINTEL",
                 api.clEnqueueWriteHostPipeINTEL.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_program = call.object(program)?;
         let pipe_symbol = call.text(pipe_symbol)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, strings are terminated, and the caller upholds the safety
         // section.
@@ -2584,10 +2584,10 @@ impl Queue {
                 "clEnqueueWriteHostPipeINTEL",
                 api.clEnqueueWriteHostPipeINTEL.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_program = call.object(program)?;
         let pipe_symbol = call.text(pipe_symbol)?;
         let size = call.bytes::<T>(elements.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the call blocks while it borrows the host's memory, and
@@ -2744,10 +2744,10 @@ impl Queue {
                 "clEnqueueWriteHostPipeINTEL",
                 api.clEnqueueWriteHostPipeINTEL.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_program = call.object(program)?;
         let pipe_symbol = call.text(pipe_symbol)?;
         let size = call.bytes::<T>(elements.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, the caller leaves the host's memory alone until the command
         // ends, and strings are terminated.

@@ -41,12 +41,12 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueReadBufferRect", api.clEnqueueReadBufferRect.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let region = call.region::<T>(region)?;
         let host_size = call.bytes::<T>(elements.len())?;
         let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.byte_len())?;
         let host_rect = call.rect::<T>(host_rect, region, host_size)?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let using_buffer = buffer.read_access(call, buffer_rect.area())?;
         call.wait_for_earlier(&[&using_buffer])?;
@@ -226,12 +226,12 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueReadBufferRect", api.clEnqueueReadBufferRect.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let region = call.region::<T>(region)?;
         let host_size = call.bytes::<T>(elements.len())?;
         let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.byte_len())?;
         let host_rect = call.rect::<T>(host_rect, region, host_size)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_buffer = buffer.read_access(call, buffer_rect.area())?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_buffer])?;
         let mut event = ptr::null_mut();
@@ -296,12 +296,12 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueWriteBufferRect", api.clEnqueueWriteBufferRect.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let region = call.region::<T>(region)?;
         let host_size = call.bytes::<T>(elements.len())?;
         let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.byte_len())?;
         let host_rect = call.rect::<T>(host_rect, region, host_size)?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let using_buffer = buffer.write_access(call, buffer_rect.area())?;
         call.wait_for_earlier(&[&using_buffer])?;
@@ -481,12 +481,12 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueWriteBufferRect", api.clEnqueueWriteBufferRect.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_buffer = call.object(buffer)?;
         let region = call.region::<T>(region)?;
         let host_size = call.bytes::<T>(elements.len())?;
         let buffer_rect = call.rect::<T>(buffer_rect, region, buffer.byte_len())?;
         let host_rect = call.rect::<T>(host_rect, region, host_size)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_buffer = buffer.write_access(call, buffer_rect.area())?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_buffer])?;
         let mut event = ptr::null_mut();
@@ -552,7 +552,6 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueCopyBufferRect", api.clEnqueueCopyBufferRect.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_src_buffer = call.object(src_buffer)?;
         let raw_dst_buffer = call.object(dst_buffer)?;
         let region = call.region::<T>(region)?;
@@ -560,6 +559,7 @@ impl Queue {
         let dst_rect = call.rect::<T>(dst_rect, region, dst_buffer.byte_len())?;
         src_buffer
             .keep_apart(call, Some(src_rect.area()), dst_buffer, Some(dst_rect.area()))?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_src_buffer = src_buffer.read_access(call, src_rect.area())?;
         let using_dst_buffer = dst_buffer.write_access(call, dst_rect.area())?;
         let raw_wait_list = call

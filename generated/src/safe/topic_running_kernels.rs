@@ -659,10 +659,10 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueNDRangeKernel", api.clEnqueueNDRangeKernel.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let range: NdRange<N> = range.into();
         let range = range.sizes();
         let raw_kernel = call.object(kernel)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, each size has `N` dimensions, and the caller upholds the
         // safety section.
@@ -732,10 +732,10 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueNDRangeKernel", api.clEnqueueNDRangeKernel.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let range: NdRange<N> = range.into();
         let range = range.sizes();
         let raw_kernel = call.object(kernel)?;
+        let raw_wait_list = call.objects(wait_list)?;
         // SAFETY: the handles are live, each size has `N` dimensions, and the caller upholds the
         // safety section.
         let code = unsafe {
@@ -793,8 +793,8 @@ impl Queue {
     ) -> Result<Event> {
         let api = self.api();
         let call = self.handle.call("clEnqueueTask", api.clEnqueueTask.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_kernel = call.object(kernel)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, and the caller upholds the safety section.
         let code = unsafe {
@@ -851,8 +851,8 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueNativeKernel", api.clEnqueueNativeKernel.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_list = call.objects(mem_list)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_list = Mem::access_all(call, mem_list)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_list])?;
         let mut event = ptr::null_mut();

@@ -278,11 +278,11 @@ impl Queue {
                 "clEnqueueWaitSemaphoresKHR",
                 api.clEnqueueWaitSemaphoresKHR.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_sema_objects = call.objects(sema_objects)?;
         if !sema_payload_list.is_empty() {
             call.same_length(sema_objects.len(), sema_payload_list.len())?;
         }
+        let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, each list has the length that is passed, and the caller
         // upholds the safety section.
@@ -340,11 +340,11 @@ impl Queue {
                 "clEnqueueSignalSemaphoresKHR",
                 api.clEnqueueSignalSemaphoresKHR.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_sema_objects = call.objects(sema_objects)?;
         if !sema_payload_list.is_empty() {
             call.same_length(sema_objects.len(), sema_payload_list.len())?;
         }
+        let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
         // SAFETY: the handles are live, each list has the length that is passed, and the caller
         // upholds the safety section.
@@ -399,8 +399,8 @@ impl Queue {
                 "clEnqueueAcquireExternalMemObjectsKHR",
                 api.clEnqueueAcquireExternalMemObjectsKHR.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();
@@ -455,8 +455,8 @@ impl Queue {
                 "clEnqueueReleaseExternalMemObjectsKHR",
                 api.clEnqueueReleaseExternalMemObjectsKHR.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();

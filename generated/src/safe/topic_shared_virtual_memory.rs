@@ -269,8 +269,8 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueSVMMemFill", api.clEnqueueSVMMemFill.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_svm_ptr = svm_ptr.write_access(call, area_of_svm_ptr)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_svm_ptr])?;
         let mut event = ptr::null_mut();
@@ -383,8 +383,8 @@ impl Queue {
     ) -> Result<Mapping<T>> {
         let api = self.api();
         let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Read)?;
         call.wait_for_earlier(&[&view])?;
@@ -440,8 +440,8 @@ impl Queue {
     ) -> Result<MappingMut<T>> {
         let api = self.api();
         let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Write)?;
         call.wait_for_earlier(&[&view])?;
@@ -497,8 +497,8 @@ impl Queue {
     ) -> Result<Invalidated<T, MappingMut<T>>> {
         let api = self.api();
         let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        let raw_wait_list = call.objects(wait_list)?;
         call.wait_first(wait_list)?;
         let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Invalidate)?;
         call.wait_for_earlier(&[&view])?;
@@ -553,8 +553,8 @@ impl Queue {
     ) -> Result<PendingMapping<Mapping<T>>> {
         let api = self.api();
         let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Read)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
         let mut event = ptr::null_mut();
@@ -608,8 +608,8 @@ impl Queue {
     ) -> Result<PendingMapping<MappingMut<T>>> {
         let api = self.api();
         let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Write)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
         let mut event = ptr::null_mut();
@@ -663,8 +663,8 @@ impl Queue {
     ) -> Result<PendingMapping<Invalidated<T, MappingMut<T>>>> {
         let api = self.api();
         let call = self.handle.call("clEnqueueSVMMap", api.clEnqueueSVMMap.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let area_of_svm_ptr = svm_ptr.locate(call, range)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let view = svm_ptr.reserve(call, self, area_of_svm_ptr, MapMode::Invalidate)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&view])?;
         let mut event = ptr::null_mut();
@@ -720,10 +720,10 @@ impl Queue {
         let call = self
             .handle
             .call("clEnqueueSVMMigrateMem", api.clEnqueueSVMMigrateMem.is_some())?;
-        let raw_wait_list = call.objects(wait_list)?;
         let flags = call
             .flags(flags.0, MemMigrationFlags::HARMLESS, MemMigrationFlags::NAMES)?;
         let num_svm_pointers = call.count(svm_pointers.len())?;
+        let raw_wait_list = call.objects(wait_list)?;
         let (raw_svm_pointers, using_svm_pointers) = locate_all(call, svm_pointers)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_svm_pointers])?;
         let mut event = ptr::null_mut();

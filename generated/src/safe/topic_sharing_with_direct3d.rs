@@ -733,8 +733,8 @@ impl Queue {
                 "clEnqueueAcquireD3D10ObjectsKHR",
                 api.clEnqueueAcquireD3D10ObjectsKHR.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();
@@ -789,8 +789,8 @@ impl Queue {
                 "clEnqueueReleaseD3D10ObjectsKHR",
                 api.clEnqueueReleaseD3D10ObjectsKHR.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();
@@ -845,8 +845,8 @@ impl Queue {
                 "clEnqueueAcquireD3D11ObjectsKHR",
                 api.clEnqueueAcquireD3D11ObjectsKHR.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();
@@ -901,8 +901,8 @@ impl Queue {
                 "clEnqueueReleaseD3D11ObjectsKHR",
                 api.clEnqueueReleaseD3D11ObjectsKHR.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();
@@ -957,8 +957,8 @@ impl Queue {
                 "clEnqueueAcquireDX9MediaSurfacesKHR",
                 api.clEnqueueAcquireDX9MediaSurfacesKHR.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();
@@ -1013,8 +1013,8 @@ impl Queue {
                 "clEnqueueReleaseDX9MediaSurfacesKHR",
                 api.clEnqueueReleaseDX9MediaSurfacesKHR.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();

@@ -665,8 +665,8 @@ impl Queue {
                 "clEnqueueAcquireEGLObjectsKHR",
                 api.clEnqueueAcquireEGLObjectsKHR.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();
@@ -721,8 +721,8 @@ impl Queue {
                 "clEnqueueReleaseEGLObjectsKHR",
                 api.clEnqueueReleaseEGLObjectsKHR.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();
@@ -778,8 +778,8 @@ impl Queue {
                 "clEnqueueAcquireGLObjects",
                 api.clEnqueueAcquireGLObjects.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();
@@ -835,8 +835,8 @@ impl Queue {
                 "clEnqueueReleaseGLObjects",
                 api.clEnqueueReleaseGLObjects.is_some(),
             )?;
-        let raw_wait_list = call.objects(wait_list)?;
         let raw_mem_objects = call.objects(mem_objects)?;
+        let raw_wait_list = call.objects(wait_list)?;
         let using_mem_objects = Mem::access_all(call, mem_objects)?;
         let raw_wait_list = call.behind_earlier(&raw_wait_list, &[&using_mem_objects])?;
         let mut event = ptr::null_mut();

@@ -138,7 +138,9 @@ fn add_from_library(table: &Table<'_>, members: &mut Members) {
     let load = quote!(unsafe { Self::load(exported, &mut |_| core::ptr::null_mut()) });
     let body = match (&context.facts.gateway, first) {
         (None, _) => load,
-        (Some(_), None) => quote!(unsafe { Self::through_gateway(library) }.unwrap_or_else(|| #load)),
+        (Some(_), None) => {
+            quote!(unsafe { Self::through_gateway(library) }.unwrap_or_else(|| #load))
+        }
         // A failed lookup is slow, so the gateway is sought only where one is likely.
         (Some(_), Some(first)) => {
             let first = names::method(&first.name);

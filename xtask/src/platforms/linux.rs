@@ -107,7 +107,8 @@ impl Architecture {
         fs::create_dir_all(&folder)?;
         let script = format!(
             "#!/bin/sh\nroot='{}'\nexec '{}' -flavor gnu --sysroot=\"$root\" \
-             -L\"$(echo \"$root\"/usr/lib/gcc/*/*)\" -L\"$root/usr/lib/{}\" \"$@\"\n",
+             -L\"$(echo \"$root\"/usr/lib/gcc/*/*)\" -L\"$root/usr/lib/{2}\" \
+             -L\"$root/lib/{2}\" \"$@\"\n",
             root.display(),
             Toolchain::cross()?.linker().display(),
             self.multiarch,

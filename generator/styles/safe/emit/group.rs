@@ -189,7 +189,7 @@ impl Method<'_, '_> {
         let ty = class_type(class);
         let cast = self.cast_mut(at);
         self.input(at, &name, quote!(&[&#ty]));
-        self.handles(count, &raw, &name);
+        self.handles(Stage::Convert, count, &raw, &name);
         self.pass(at, quote!(#raw.as_ptr()#cast));
         if class.is_memory() && self.shim.shape.recorder.is_some() {
             let recorded = self.recorded_command();
@@ -203,8 +203,8 @@ impl Method<'_, '_> {
     }
 
     /// Defines `raw` as the handles of `list`, and passes their count.
-    fn handles(&mut self, count: Position, raw: &Ident, list: &Ident) {
-        self.run(Stage::Convert, quote!(let #raw = call.objects(#list)?;));
+    fn handles(&mut self, stage: Stage, count: Position, raw: &Ident, list: &Ident) {
+        self.run(stage, quote!(let #raw = call.objects(#list)?;));
         let is_size = *self.c_type(count) == Type::Primitive(Primitive::Size);
         self.pass(count, if is_size { quote!(#raw.len()) } else { quote!(#raw.count()) });
     }
@@ -213,7 +213,7 @@ impl Method<'_, '_> {
         let name = Local::WaitList.ident();
         let raw = Local::RawWaitList.ident();
         self.input(at, &name, quote!(&[&Event]));
-        self.handles(count, &raw, &name);
+        self.handles(Stage::WaitList, count, &raw, &name);
         self.pass(at, quote!(#raw.as_ptr()));
         if self.blocks() {
             self.run(Stage::Wait, quote!(call.wait_first(wait_list)?;));

@@ -17,6 +17,8 @@ pub enum Stage {
     Convert,
     /// Checks places against sizes.
     Bound,
+    /// Reads the wait list. That may hold releases back, so it follows most checks.
+    WaitList,
     Wait,
     /// Takes the right to use memory, which a failed check would have taken in vain.
     Acquire,
