@@ -24,6 +24,20 @@ pub struct StatedFacts {
     /// The enumeration or C type of its value, of its elements, or of its callback's status.
     #[serde(rename = "type")]
     pub ty: Option<Word>,
+    /// What an `unused` parameter is given, if not null or zero.
+    pub always: Option<toml::Spanned<Literal>>,
+    /// The least and the most that a value, or the length of a slice, may be.
+    pub min: Option<i64>,
+    pub max: Option<i64>,
+    /// The caller owns what it is given even if the call fails.
+    pub given_on_failure: Option<bool>,
+}
+
+#[derive(Clone, Debug, PartialEq, Deserialize)]
+#[serde(untagged, expecting = "a number or a constant's name")]
+pub enum Literal {
+    Number(i64),
+    Constant(String),
 }
 
 #[derive(Deserialize)]
@@ -85,6 +99,8 @@ words! {
         Query = "query",
         /// Where a query's answer goes.
         Reply = "reply",
+        /// Where the callee puts the text of an error.
+        Message = "message",
 
         /// The events that an enqueued command waits for.
         WaitList = "wait_list",
@@ -207,5 +223,18 @@ words! {
         StatusParameter = "status_parameter",
         /// Its result is null.
         Null = "null",
+    }
+}
+
+words! {
+    /// On which threads an object may be used, or a callback may be called.
+    Threads {
+        /// Only on the thread that made it.
+        #[default]
+        Local = "local",
+        /// On any thread, but on one at a time.
+        Send = "send",
+        /// Through shared references too, on several threads at once.
+        Sync = "sync",
     }
 }

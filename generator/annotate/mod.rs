@@ -5,6 +5,7 @@ pub mod contract_schema;
 mod extensions;
 mod facts;
 mod files;
+pub mod library_schema;
 mod macros;
 mod matcher;
 mod prune;

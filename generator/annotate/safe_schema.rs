@@ -4,7 +4,8 @@ use indexmap::IndexMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::contract_schema::{Failure, StatedFacts};
+use super::contract_schema::{Failure, StatedFacts, Threads};
+use super::library_schema::{CallbackRule, Chain, StatusRule, StructRule};
 use super::word::Word;
 
 #[derive(Default, Deserialize)]
@@ -32,6 +33,10 @@ pub struct Safe {
     pub pixels: Pixels,
     pub queries: Queries,
     pub commands: IndexMap<Word, CommandRule>,
+    pub structs: IndexMap<Word, StructRule>,
+    pub statuses: IndexMap<Word, StatusRule>,
+    /// How to get the text of the library's last error.
+    pub message: Option<Spanned<Chain>>,
 }
 
 /// What the typedefs of integers become.
@@ -60,6 +65,15 @@ pub struct ObjectRule {
     pub exclusive: bool,
     /// A command that takes it, and has no event, is recorded in it to run later.
     pub records: bool,
+    /// Commands take it as `&`, even through a pointer that is not `const`.
+    pub shared: bool,
+    /// The command that destroys it.
+    pub freed_by: Option<Word>,
+    pub threads: Threads,
+    /// How to get the text of its last error.
+    pub message: Option<Spanned<Chain>>,
+    /// The command that sets the one pointer to user data that all its callbacks get.
+    pub user_data_setter: Option<Word>,
 }
 
 #[derive(Deserialize)]
@@ -169,6 +183,10 @@ pub struct CommandRule {
     pub parameters: IndexMap<Word, StatedFacts>,
     pub result: StatedFacts,
     pub failure: Option<Failure>,
+    /// The entry of `[safe.statuses]` by which its status is read.
+    pub status: Option<Word>,
+    /// The contracts of its callbacks, by the parameter's name.
+    pub callbacks: IndexMap<Word, CallbackRule>,
     /// A second shim, with a name and a contract of its own. The first can then stay as it is.
     pub also: Option<Box<CommandRule>>,
 }

@@ -1,7 +1,7 @@
 //! Spells a contract out, in the words of an annotation.
 
 use super::stated::TERMINATED;
-use super::{Contract, Fact, Facts, Length, Parameters, Role, Source};
+use super::{Contract, Fact, Facts, Length, Literal, Parameters, Role, Source};
 use crate::ir::{Type, TypeKind};
 
 /// The facts about one parameter, about the result, or about the whole command.
@@ -51,7 +51,31 @@ impl Contract {
         own.add("blocks", &self.blocks, true, bool::to_string);
         own.add("builds", &self.builds, false, bool::to_string);
         own.add("memory", &self.memory, false, quoted_name);
+        own.add("status", &self.status, false, quoted_name);
         subjects.push(Subject { key: String::new(), statements: own.0 });
+        subjects.extend(self.callback_subjects(parameters));
+        subjects
+    }
+
+    /// The facts about the parameters and the result, without those about the whole command.
+    pub fn member_subjects(&self, parameters: Parameters<'_>) -> impl Iterator<Item = Subject> {
+        self.subjects(parameters).into_iter().filter(|subject| !subject.key.is_empty())
+    }
+
+    fn callback_subjects(&self, parameters: Parameters<'_>) -> Vec<Subject> {
+        let mut subjects = Vec::new();
+        for (&at, callback) in &self.callbacks {
+            let Some(command) = parameters.callback(at) else { continue };
+            let key = format!("callbacks.{}", parameters.label(at));
+            let members =
+                callback.contract.member_subjects(Parameters { command: &command, ..parameters });
+            subjects.extend(members.map(|own| Subject { key: format!("{key}.{}", own.key), ..own }));
+            let mut own = Statements::default();
+            own.add("threads", &callback.threads, true, |threads| quoted(threads.word()));
+            own.add("user_data_from", &callback.user_data_from, false, quoted_name);
+            own.add("on_panic", &callback.on_panic, false, literal);
+            subjects.push(Subject { key, statements: own.0 });
+        }
         subjects
     }
 
@@ -59,11 +83,11 @@ impl Contract {
     pub fn table(&self, parameters: Parameters<'_>) -> String {
         let mut rows = Vec::new();
         for Subject { key, statements } in self.subjects(parameters) {
-            let mut subject = key.strip_prefix("parameters.").unwrap_or(if key.is_empty() {
-                "(command)"
-            } else {
-                "(result)"
-            });
+            let mut subject = match key.as_str() {
+                "" => "(command)",
+                "result" => "(result)",
+                key => key.strip_prefix("parameters.").unwrap_or(key),
+            };
             for Statement { key, value, source, .. } in statements {
                 rows.push((
                     std::mem::take(&mut subject).to_owned(),
@@ -129,6 +153,10 @@ impl Facts {
         list.add("kept", &self.kept, is_pointer, |kept| quoted(kept.word()));
         list.add("access", &self.access, false, |access| quoted(access.word()));
         list.add("type", &self.ty, false, quoted_name);
+        list.add("always", &self.always, false, literal);
+        list.add("min", &self.min, false, |min| min.unwrap_or_default().to_string());
+        list.add("max", &self.max, false, |max| max.unwrap_or_default().to_string());
+        list.add("given_on_failure", &self.given_on_failure, false, bool::to_string);
         list.0
     }
 }
@@ -154,6 +182,14 @@ impl Statements {
                 is_default,
             });
         }
+    }
+}
+
+fn literal(literal: &Option<Literal>) -> String {
+    match literal {
+        Some(Literal::Constant(name)) => quoted(name),
+        Some(Literal::Number(number)) => number.to_string(),
+        None => "0".to_owned(),
     }
 }
 

@@ -1,6 +1,8 @@
 //! The facts of which a contract is made.
 
-use super::{Access, Direction, Failure, Kept, Ownership, Role};
+use std::collections::BTreeMap;
+
+use super::{Access, Direction, Failure, Kept, Literal, Ownership, Role, Threads};
 
 /// Where a parameter stands in the C signature, from zero.
 pub type Position = usize;
@@ -17,6 +19,21 @@ pub struct Contract {
     pub builds: Fact<bool>,
     /// The allocator that its `shared` addresses belong to.
     pub memory: Fact<Option<String>>,
+    /// The entry of `[safe.statuses]` by which its status is read.
+    pub status: Fact<Option<String>>,
+    /// The contract of each callback of an imported library.
+    pub callbacks: BTreeMap<Position, CallbackContract>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct CallbackContract {
+    /// Of the callback's own parameters and result.
+    pub contract: Contract,
+    pub threads: Fact<Threads>,
+    /// The command that finds the user data from the callback's first argument.
+    pub user_data_from: Fact<Option<String>>,
+    /// What C is given if the closure panics, if not zero.
+    pub on_panic: Fact<Option<Literal>>,
 }
 
 /// What is known of one parameter, or of the result.
@@ -35,6 +52,13 @@ pub struct Facts {
     pub access: Fact<Access>,
     /// The enumeration or C type of its value, of its elements, or of its callback's status.
     pub ty: Fact<Option<String>>,
+    /// What an `unused` parameter is given, if not null or zero.
+    pub always: Fact<Option<Literal>>,
+    /// The least and the most that a value, or the length of a slice, may be.
+    pub min: Fact<Option<i64>>,
+    pub max: Fact<Option<i64>>,
+    /// The caller owns what it is given even if the call fails.
+    pub given_on_failure: Fact<bool>,
 }
 
 /// How much a pointer points to.
@@ -86,6 +110,17 @@ impl<T> Fact<T> {
 
     pub fn annotated(value: T) -> Self {
         Self { value, source: Source::Annotation }
+    }
+
+    pub fn is_stated(&self) -> bool {
+        self.source != Source::Inferred
+    }
+
+    /// Sets the value, unless one has been stated.
+    pub fn infer(&mut self, value: T) {
+        if !self.is_stated() {
+            self.value = value;
+        }
     }
 }
 
@@ -143,7 +178,7 @@ impl Contract {
     }
 
     /// Gives the role `count` to the parameters that a length names, and takes it from all others.
-    pub(super) fn with_counts(mut self) -> Self {
+    pub fn with_counts(mut self) -> Self {
         for at in 0..self.parameters.len() {
             let lengths = self.parameters.iter().chain([&self.result]).map(|facts| &facts.length);
             let source = lengths

@@ -5,6 +5,8 @@
 
 mod describe;
 mod facts;
+pub mod library_rules;
+pub mod object_types;
 mod parameters;
 mod review;
 pub mod rules;
@@ -14,13 +16,14 @@ use std::collections::HashMap;
 use std::sync::LazyLock;
 
 pub use describe::{Statement, Subject};
-pub use facts::{Contract, Fact, Facts, Length, Position, Source};
-pub use parameters::{Form, Parameters, Unassigned};
+pub use facts::{CallbackContract, Contract, Fact, Facts, Length, Position, Source};
+pub use parameters::{Form, Parameters, Unassigned, fields_as_command};
 pub use review::{Review, fingerprint, signature_fingerprint};
 use rules::Rules;
+pub use stated::only as stated_only;
 
 use crate::annotate::Annotated;
-pub use crate::annotate::contract_schema::{Access, Direction, Failure, Kept, Ownership, Role};
+pub use crate::annotate::contract_schema::{Access, Direction, Failure, Kept, Literal, Ownership, Role, Threads};
 use crate::annotate::safe_schema::CommandRule;
 use crate::diagnostic::{Note, Result};
 use crate::ir::Command;
@@ -35,6 +38,11 @@ pub trait Conventions: Sync {
         command: &Command,
         rule: &CommandRule,
     ) -> Contract;
+
+    /// Whether [`Self::infer`] starts from all that `rule` states, so that nothing is left to add.
+    fn starts_from_stated_facts(&self) -> bool {
+        false
+    }
 
     /// The contract that a fingerprint of the signature alone approves, given the `inferred` one.
     /// Those fingerprints are older than contracts, so this is what clbind assumed at that time.
@@ -77,7 +85,8 @@ impl<'a> Contracts<'a> {
         notes: &mut Vec<Note>,
     ) -> Result<Self> {
         static NO_RULE: LazyLock<CommandRule> = LazyLock::new(CommandRule::default);
-        if annotated.files.iter().all(|file| file.tables.safe.is_none()) {
+        let is_header = annotated.api.import.is_some();
+        if !is_header && annotated.files.iter().all(|file| file.tables.safe.is_none()) {
             return Ok(Self::default());
         }
         let rules = Rules::new(annotated, notes)?;
@@ -90,7 +99,7 @@ impl<'a> Contracts<'a> {
         Ok(Self { rules, conventions: Some(conventions), entries })
     }
 
-    /// `None` if no contracts were asked for, or if no annotation file has a `[safe]` table.
+    /// `None` if no contracts were asked for, or if a registry has no annotations with a `[safe]` table.
     pub fn conventions(&self) -> Option<&'a dyn Conventions> {
         self.conventions
     }
@@ -111,7 +120,10 @@ impl<'a> Maker<'_, 'a> {
         let api = &self.annotated.api;
         let inferred =
             self.conventions.infer(self.annotated, self.rules, command, rule).with_counts();
-        let mut contract = stated::apply(api, command, rule, inferred.clone());
+        let mut contract = match self.conventions.starts_from_stated_facts() {
+            true => inferred.clone(),
+            false => stated::apply(api, command, rule, inferred.clone()),
+        };
         let former = self.conventions.approved_by_signature(command, &inferred);
         let review = review::check(api, command, &rule.reviewed, &mut contract, former);
         let also = rule.also.as_deref().map(|rule| Box::new(self.entry(command, rule)));

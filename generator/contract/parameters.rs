@@ -1,7 +1,7 @@
 //! Questions about the C parameters of one command, for code that gives them roles or uses those.
 
 use super::Position;
-use crate::ir::{Api, Command, Primitive, Type};
+use crate::ir::{About, Api, Command, Convention, Parameter, Primitive, Record, Signature, Type};
 
 #[derive(Clone, Copy)]
 pub struct Parameters<'a> {
@@ -55,6 +55,12 @@ impl<'a> Parameters<'a> {
 
     pub fn returns(self) -> &'a Type {
         &self.command.signature.returns
+    }
+
+    /// The function that this parameter points to, as a command that can have a contract.
+    pub fn callback(self, at: Position) -> Option<Command> {
+        let signature = self.api.callback(self.ty(at))?.clone();
+        Some(Command { name: self.label(at), signature, forward: None, about: About::default() })
     }
 
     pub fn returns_address(self) -> bool {
@@ -111,6 +117,19 @@ impl<'a> Parameters<'a> {
             _ => None,
         }
     }
+}
+
+/// A command whose parameters are a struct's fields, so that the struct can have a contract.
+pub fn fields_as_command(name: &str, record: &Record) -> Command {
+    let fields = record.fields.iter().filter(|field| field.name.is_some() && field.bits.is_none());
+    let signature = Signature {
+        returns: Type::Void,
+        parameters: fields.map(|own| Parameter::new(own.name.clone(), own.ty.clone())).collect(),
+        variadic: false,
+        convention: Convention::C,
+        never_returns: false,
+    };
+    Command { name: name.to_owned(), signature, forward: None, about: About::default() }
 }
 
 /// The parameters that have not been dealt with yet.

@@ -4,6 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexMap;
 
+use super::library_rules::{self, LibraryRules, is_method_name};
+use super::object_types::ObjectTypes;
 use super::parameters::Parameters;
 use super::stated::TERMINATED;
 use crate::annotate::contract_schema::StatedLength;
@@ -33,6 +35,9 @@ pub struct Rules<'a> {
     pub pixels: PixelSizes<'a>,
     pub queries: QueryRules<'a>,
     pub commands: HashMap<&'a str, &'a CommandRule>,
+    /// These two are empty unless the API is an imported header.
+    pub library: LibraryRules<'a>,
+    pub object_types: ObjectTypes<'a>,
 }
 
 #[derive(Default)]
@@ -78,8 +83,16 @@ impl<'a> Rules<'a> {
         let mut rules = Self::default();
         for file in &annotated.files {
             if let Some(safe) = &file.tables.safe {
-                rules.learn(&annotated.api, safe, &mut Matcher { file, notes })?;
+                let matcher = &mut Matcher { file, notes };
+                match annotated.api.import {
+                    Some(_) => rules.library.learn(&annotated.api, safe, matcher)?,
+                    None => library_rules::refuse_for_registry(safe, matcher)?,
+                }
+                rules.learn(&annotated.api, safe, matcher)?;
             }
+        }
+        if annotated.api.import.is_some() {
+            rules.object_types = ObjectTypes::new(&annotated.api, &rules.objects);
         }
         Ok(rules)
     }
@@ -138,7 +151,7 @@ impl<'a> Rules<'a> {
             }
         }
         for (name, rule) in known(&safe.commands, &api.commands, "command", matcher) {
-            if let Some(command) = api.commands.get(name) {
+            if let Some(command) = api.commands.get(name).filter(|_| api.import.is_none()) {
                 self.check_command(api, command, rule, matcher)?;
             }
             self.commands.insert(name, rule);
@@ -335,9 +348,4 @@ fn method_name<'a>(word: &'a Word, matcher: &Matcher<'_>) -> Result<&'a str> {
         true => Ok(name),
         false => Err(matcher.error(word, format!("`{name}` is not a name in snake case"))),
     }
-}
-
-fn is_method_name(name: &str) -> bool {
-    name.starts_with(|c: char| c.is_ascii_lowercase())
-        && name.chars().all(|c| c.is_ascii_lowercase() || c.is_ascii_digit() || c == '_')
 }

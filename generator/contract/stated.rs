@@ -1,8 +1,11 @@
 //! Lays what the registry and the annotations state over an inferred contract.
 
+use indexmap::IndexMap;
+
 use super::{Contract, Direction, Fact, Facts, Length, Ownership, Parameters, Role, Source};
 use crate::annotate::contract_schema::{StatedFacts, StatedLength};
 use crate::annotate::safe_schema::CommandRule;
+use crate::annotate::schema::Word;
 use crate::ir::{Api, Command, DataModel, Primitive, Type, TypeKind};
 
 /// The registry's word for [`Length::Terminated`], which annotations use too.
@@ -37,6 +40,24 @@ pub fn apply(api: &Api, command: &Command, rule: &CommandRule, mut contract: Con
     contract.with_counts()
 }
 
+/// A contract that holds only what is stated of the parameters and of the result.
+pub fn only(
+    parameters: Parameters<'_>,
+    stated: &IndexMap<Word, StatedFacts>,
+    result: &StatedFacts,
+) -> Contract {
+    let mut contract = Contract::default();
+    for at in parameters.positions() {
+        let mut facts = Facts::default();
+        if let Some(stated) = stated.get(parameters.label(at).as_str()) {
+            annotate(parameters, parameters.ty(at), &mut facts, stated);
+        }
+        contract.parameters.push(facts);
+    }
+    annotate(parameters, parameters.returns(), &mut contract.result, result);
+    contract
+}
+
 fn set<T>(fact: &mut Fact<T>, value: Option<T>, source: Source) {
     if let Some(value) = value.filter(|_| source >= fact.source) {
         *fact = Fact { value, source };
@@ -67,6 +88,10 @@ fn annotate(parameters: Parameters<'_>, ty: &Type, facts: &mut Facts, stated: &S
     set(&mut facts.kept, stated.kept, source);
     set(&mut facts.access, stated.access, source);
     set(&mut facts.ty, stated.ty.as_ref().map(|word| Some(word.get_ref().clone())), source);
+    set(&mut facts.always, stated.always.as_ref().map(|own| Some(own.get_ref().clone())), source);
+    set(&mut facts.min, stated.min.map(Some), source);
+    set(&mut facts.max, stated.max.map(Some), source);
+    set(&mut facts.given_on_failure, stated.given_on_failure, source);
 }
 
 /// What `word` means as the length of a pointer of type `ty`.

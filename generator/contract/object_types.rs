@@ -1,0 +1,145 @@
+//! Which types of an imported library are objects: things with an identity, reached by a pointer.
+
+use std::collections::HashMap;
+
+use heck::ToSnakeCase;
+use indexmap::IndexMap;
+
+use crate::annotate::contract_schema::Threads;
+use crate::annotate::safe_schema::ObjectRule;
+use crate::ir::{Api, Command, Type, TypeKind};
+
+/// Words in the name of a function that destroys an object, the most telling first.
+const DESTROYING_WORDS: [&str; 8] =
+    ["free", "destroy", "close", "delete", "finalize", "release", "unref", "cleanup"];
+
+pub struct ObjectType<'a> {
+    /// The name by which annotations and functions know it, such as `gzFile` for `gzFile_s`.
+    pub name: &'a str,
+    /// The struct that it points to, or else the typedef that is its only name.
+    pub identity: &'a str,
+    pub rule: Option<&'a ObjectRule>,
+    /// The function that destroys it, stated or inferred.
+    pub freed_by: Option<&'a str>,
+}
+
+impl ObjectType<'_> {
+    pub fn threads(&self) -> Threads {
+        self.rule.map_or(Threads::Local, |rule| rule.threads)
+    }
+}
+
+/// By identity, in the order in which the header first uses them.
+#[derive(Default)]
+pub struct ObjectTypes<'a>(IndexMap<&'a str, ObjectType<'a>>);
+
+impl<'a> ObjectTypes<'a> {
+    /// The annotated types, the undefined structs, and the structs that are returned and destroyed.
+    pub fn new(api: &'a Api, rules: &HashMap<&'a str, &'a ObjectRule>) -> Self {
+        let mut objects = IndexMap::new();
+        for name in api.types.names() {
+            if let (Some(&rule), Some(identity)) = (rules.get(name), identity_of_name(api, name)) {
+                let freed_by = rule.freed_by.as_ref().map(|word| word.get_ref().as_str());
+                objects.insert(identity, ObjectType { name, identity, rule: Some(rule), freed_by });
+            }
+        }
+        let mut destructors = HashMap::<&str, Vec<&Command>>::new();
+        for command in api.commands.iter().filter(|command| destroying_rank(command).is_some()) {
+            if let [only] = &command.signature.parameters[..]
+                && let Some(identity) = identity(api, &only.ty)
+            {
+                destructors.entry(identity).or_default().push(command);
+            }
+        }
+        let mut add = |ty: &'a Type, is_given: bool| {
+            let Some(identity) = identity(api, ty) else { return };
+            let is_object = match api.types.get(identity).map(|definition| &definition.kind) {
+                Some(TypeKind::Opaque | TypeKind::Handle { .. }) => true,
+                Some(TypeKind::Record(_)) => is_given && destructors.contains_key(identity),
+                _ => false,
+            };
+            if is_object {
+                let name = spelled_name(ty).unwrap_or(identity);
+                let inferred = ObjectType { name, identity, rule: None, freed_by: None };
+                objects.entry(identity).or_insert(inferred);
+            }
+        };
+        for command in api.commands.iter() {
+            add(&command.signature.returns, true);
+            for parameter in &command.signature.parameters {
+                add(&parameter.ty, false);
+                if let Type::Pointer { to, is_const: false } = api.resolve(&parameter.ty) {
+                    add(to, true);
+                }
+            }
+        }
+        for object in objects.values_mut().filter(|object| object.rule.is_none()) {
+            let candidates = destructors.get(object.identity).into_iter().flatten();
+            let best = candidates.min_by_key(|own| (destroying_rank(own), own.name.len()));
+            object.freed_by = best.map(|command| command.name.as_str());
+        }
+        Self(objects)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &ObjectType<'a>> {
+        self.0.values()
+    }
+
+    pub fn get(&self, identity: &str) -> Option<&ObjectType<'a>> {
+        self.0.get(identity)
+    }
+
+    /// The object that a value of type `ty` points to.
+    pub fn pointed_to(&self, api: &Api, ty: &Type) -> Option<&ObjectType<'a>> {
+        self.0.get(identity(api, ty)?)
+    }
+}
+
+/// Lower for a name that more surely says that the command destroys something.
+pub fn destroying_rank(command: &Command) -> Option<usize> {
+    let name = command.name.to_snake_case();
+    DESTROYING_WORDS.iter().position(|word| name.split('_').any(|own| own.ends_with(word)))
+}
+
+/// The identity of the object that an annotation calls `name`, which may name the pointer too.
+pub fn identity_of_name<'a>(api: &'a Api, name: &'a str) -> Option<&'a str> {
+    let last = last_name(api, name);
+    match &api.types.get(last)?.kind {
+        TypeKind::Alias(Type::Pointer { to, .. }) if **to == Type::Void => Some(last),
+        TypeKind::Alias(Type::Pointer { to, .. }) => pointee_identity(api, to),
+        TypeKind::Alias(Type::Void) | TypeKind::Handle { .. } => Some(last),
+        TypeKind::Record(_) | TypeKind::Opaque | TypeKind::External => Some(last),
+        TypeKind::Alias(_) | TypeKind::Vector { .. } => None,
+    }
+}
+
+/// The identity of what the pointer `ty` points to, if that could be an object.
+pub fn identity<'a>(api: &'a Api, ty: &'a Type) -> Option<&'a str> {
+    match (ty, api.resolve(ty), api.definition(api.resolve(ty))) {
+        (Type::Pointer { to, .. }, ..) => pointee_identity(api, to),
+        (Type::Named(name), Type::Pointer { .. }, _)
+        | (Type::Named(name), _, Some(TypeKind::Handle { .. })) => identity_of_name(api, name),
+        _ => None,
+    }
+}
+
+fn pointee_identity<'a>(api: &'a Api, pointee: &'a Type) -> Option<&'a str> {
+    let last = last_name(api, pointee.name()?);
+    match api.types.get(last)?.kind {
+        TypeKind::Alias(Type::Void) | TypeKind::Record(_) => Some(last),
+        TypeKind::Opaque | TypeKind::External => Some(last),
+        _ => None,
+    }
+}
+
+/// Follows typedefs for as long as they lead to another name.
+fn last_name<'a>(api: &'a Api, mut name: &'a str) -> &'a str {
+    while let Some(TypeKind::Alias(Type::Named(next))) = api.types.get(name).map(|own| &own.kind) {
+        name = next;
+    }
+    name
+}
+
+fn spelled_name(ty: &Type) -> Option<&str> {
+    if let Type::Pointer { to, .. } = ty { to.name() } else { ty.name() }
+}
