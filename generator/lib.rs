@@ -34,6 +34,7 @@ mod diagnostic;
 mod diff;
 mod ir;
 mod layout;
+mod library;
 mod opencl;
 mod parallel;
 mod pattern;

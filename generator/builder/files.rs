@@ -21,7 +21,7 @@ pub enum Output {
 
 pub fn lay_out(builder: &Builder, context: &Context<'_>, modules: Vec<Module>) -> Result<Output> {
     let Destination::Crate(folder) = &builder.destination else {
-        return one_file(builder, modules).map(Output::File);
+        return one_file(builder, context, modules).map(Output::File);
     };
     let mut files = BTreeMap::new();
     files.insert(PathBuf::from("src/lib.rs"), crate_root(builder, context, &modules)?);
@@ -39,10 +39,12 @@ pub fn lay_out(builder: &Builder, context: &Context<'_>, modules: Vec<Module>) -
     Ok(Output::Crate(files))
 }
 
-fn one_file(builder: &Builder, modules: Vec<Module>) -> Result<String> {
+fn one_file(builder: &Builder, context: &Context<'_>, modules: Vec<Module>) -> Result<String> {
     let mut text = header(&builder.regeneration(), "//");
-    let dependencies: Vec<_> =
-        builder.present_styles().filter_map(|style| style.dependency).collect();
+    let dependencies: Vec<_> = builder
+        .present_styles()
+        .filter_map(|style| style.for_api(context.api).dependency)
+        .collect();
     match dependencies.is_empty() {
         true => text += &format!("// It needs Rust {OLDEST_RUST}, and no dependencies.\n"),
         false => text += &format!("// It needs Rust {OLDEST_RUST}, and these dependencies:\n"),
@@ -94,7 +96,7 @@ fn manifest(builder: &Builder, context: &Context<'_>, modules: &[Module], name: 
     let is_feature = |name| modules.iter().any(|module| module.feature == Some(name));
     for style in builder.present_styles().filter(|style| is_feature(style.name)) {
         let mut enables: Vec<_> = style.builds_on.iter().map(|&name| name.to_owned()).collect();
-        if let Some(Dependency { name, version }) = style.dependency {
+        if let Some(Dependency { name, version }) = style.for_api(context.api).dependency {
             enables.push(format!("dep:{name}"));
             dependencies += &format!("{name} = {{ version = \"{version}\", optional = true }}\n");
         }

@@ -6,12 +6,12 @@ use crate::annotate::{Annotated, SpecFacts, annotate};
 use crate::contract::Contracts;
 use crate::diagnostic::{Error, Note, NoteKind, Result};
 use crate::ir::{Api, Excerpts, Item, TypeDef, TypeKind};
-use crate::opencl;
 use crate::read::Reading;
 use crate::rust::{Context, Options, names};
 use crate::select::{Selection, select};
 use crate::styles::safe::runtime::Runtime;
 use crate::styles::{Definition, Input, STYLES};
+use crate::{library, opencl};
 
 impl Builder {
     /// As [`Self::generate`], with `reading` in place of the registry. The layers are added to it.
@@ -37,15 +37,19 @@ impl Builder {
         let Reading { api, mut notes } = reading;
         let harness = self.harness(&api)?;
         let annotated = self.annotate(api, &mut notes)?;
-        let runtime = if self.has(Style::Safe) { opencl::runtime()? } else { Runtime::default() };
-        let selection = select(&annotated, &self.request, &runtime.items())?;
+        let api = &annotated.api;
+        let contracts = match self.has(Style::Safe) {
+            true => Contracts::new(&annotated, opencl::conventions_for(api), &mut notes)?,
+            false => Contracts::default(),
+        };
+        let is_safe_opencl = self.has(Style::Safe) && api.import.is_none();
+        let runtime = if is_safe_opencl { opencl::runtime()? } else { Runtime::default() };
+        let needed =
+            if is_safe_opencl { runtime.items() } else { library::helpers(api, &contracts) };
+        let selection = select(&annotated, &self.request, &needed)?;
         names::check_collisions(&selection)?;
         note_undefined_types(&selection, &mut notes);
 
-        let contracts = match self.has(Style::Safe) {
-            true => Contracts::new(&annotated, &opencl::Conventions, &mut notes)?,
-            false => Contracts::default(),
-        };
         let options = Options {
             has_features: matches!(self.destination, Destination::Crate(_)),
             has_linked: self.has(Style::Static),
@@ -55,7 +59,7 @@ impl Builder {
             is_compact: !self.request.commands.is_empty(),
         };
         let SpecFacts { queries, errors } =
-            if self.has(Style::Safe) { spec_facts()? } else { SpecFacts::default() };
+            if is_safe_opencl { spec_facts()? } else { SpecFacts::default() };
         let mut context = Context::new(&annotated, &selection, options);
         context.command_errors = errors;
         context.doctest_crate = self.doctest_crate.clone();
@@ -68,7 +72,8 @@ impl Builder {
             runtime: &runtime,
             harness: &harness,
         };
-        let plans = self.present_styles().map(|style| (style.plan)(&input, &mut notes));
+        let plans =
+            self.present_styles().map(|style| (style.for_api(api).plan)(&input, &mut notes));
         let plans = plans.collect::<Result<Vec<_>>>()?;
         let modules = plans.iter().map(|plan| context.credit_spec(plan.module(&context))).collect();
         let output = files::lay_out(self, &context, modules)?;

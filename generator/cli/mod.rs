@@ -1,5 +1,6 @@
 //! The command line. Each subcommand is a module with its `Arguments` and a `run` function.
 
+mod annotate;
 mod completions;
 mod console;
 mod diff;
@@ -49,6 +50,7 @@ enum Command {
     Show(show::Arguments),
     List(list::Arguments),
     Import(import::Arguments),
+    Annotate(annotate::Arguments),
     Completions(completions::Arguments),
 }
 
@@ -61,6 +63,7 @@ impl Command {
             Self::Show(arguments) => show::run(arguments),
             Self::List(arguments) => list::run(arguments),
             Self::Import(arguments) => import::run(arguments),
+            Self::Annotate(arguments) => annotate::run(arguments),
             Self::Completions(arguments) => completions::run(arguments),
         }
     }

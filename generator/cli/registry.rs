@@ -36,7 +36,7 @@ impl RegistryArguments {
         let mut notes = Vec::new();
         let annotated = annotate(reading.api, files, &mut notes)?;
         if has_own_annotations {
-            Contracts::new(&annotated, &opencl::Conventions, &mut notes)?;
+            Contracts::new(&annotated, opencl::conventions_for(&annotated.api), &mut notes)?;
             let notes = summarize_stale(&notes);
             print_notes(notes.iter().filter(|note| note.kind == NoteKind::StaleAnnotation));
         }

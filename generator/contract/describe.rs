@@ -69,7 +69,8 @@ impl Contract {
             let key = format!("callbacks.{}", parameters.label(at));
             let members =
                 callback.contract.member_subjects(Parameters { command: &command, ..parameters });
-            subjects.extend(members.map(|own| Subject { key: format!("{key}.{}", own.key), ..own }));
+            subjects
+                .extend(members.map(|own| Subject { key: format!("{key}.{}", own.key), ..own }));
             let mut own = Statements::default();
             own.add("threads", &callback.threads, true, |threads| quoted(threads.word()));
             own.add("user_data_from", &callback.user_data_from, false, quoted_name);
@@ -81,8 +82,17 @@ impl Contract {
 
     /// A line for each fact, with its source.
     pub fn table(&self, parameters: Parameters<'_>) -> String {
+        Self::rows(self.subjects(parameters))
+    }
+
+    /// As [`Self::table`], for the fields of a struct.
+    pub fn member_table(&self, parameters: Parameters<'_>) -> String {
+        Self::rows(self.member_subjects(parameters).collect())
+    }
+
+    fn rows(subjects: Vec<Subject>) -> String {
         let mut rows = Vec::new();
-        for Subject { key, statements } in self.subjects(parameters) {
+        for Subject { key, statements } in subjects {
             let mut subject = match key.as_str() {
                 "" => "(command)",
                 "result" => "(result)",

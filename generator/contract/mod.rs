@@ -23,7 +23,9 @@ use rules::Rules;
 pub use stated::only as stated_only;
 
 use crate::annotate::Annotated;
-pub use crate::annotate::contract_schema::{Access, Direction, Failure, Kept, Literal, Ownership, Role, Threads};
+pub use crate::annotate::contract_schema::{
+    Access, Direction, Failure, Kept, Literal, Ownership, Role, Threads,
+};
 use crate::annotate::safe_schema::CommandRule;
 use crate::diagnostic::{Note, Result};
 use crate::ir::Command;

@@ -46,6 +46,7 @@ impl<'a> ObjectTypes<'a> {
         let mut destructors = HashMap::<&str, Vec<&Command>>::new();
         for command in api.commands.iter().filter(|command| destroying_rank(command).is_some()) {
             if let [only] = &command.signature.parameters[..]
+                && takes_one_pointer(api, command)
                 && let Some(identity) = identity(api, &only.ty)
             {
                 destructors.entry(identity).or_default().push(command);
@@ -93,6 +94,15 @@ impl<'a> ObjectTypes<'a> {
     pub fn pointed_to(&self, api: &Api, ty: &Type) -> Option<&ObjectType<'a>> {
         self.0.get(identity(api, ty)?)
     }
+}
+
+/// Whether the command has the signature of a destructor.
+pub fn takes_one_pointer(api: &Api, command: &Command) -> bool {
+    let [only] = &command.signature.parameters[..] else { return false };
+    let is_pointer = matches!(api.resolve(&only.ty), Type::Pointer { .. });
+    !command.signature.variadic
+        && !command.signature.never_returns
+        && (identity(api, &only.ty).is_some() || (is_pointer && api.callback(&only.ty).is_none()))
 }
 
 /// Lower for a name that more surely says that the command destroys something.

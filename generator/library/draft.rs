@@ -8,7 +8,7 @@ use super::structs::Structs;
 use crate::annotate::Annotated;
 use crate::annotate::schema::FORMAT;
 use crate::contract::object_types::ObjectType;
-use crate::contract::{Contracts, Parameters, Review, Statement, Subject, fingerprint};
+use crate::contract::{Contracts, Parameters, Source, Statement, Subject, fingerprint};
 use crate::diagnostic::printable;
 use crate::ir::{Api, Item};
 
@@ -24,41 +24,53 @@ const STATUS_EXAMPLE: &str = "
 ##     success = [0]
 ";
 
-/// The entries for all that `is_wanted` by name and has no valid review.
-pub fn draft(annotated: &Annotated, contracts: &Contracts<'_>, is_wanted: &dyn Fn(&str) -> bool) -> String {
+/// The entries for all that `is_wanted` by name and has none yet. If there are annotations, the
+/// text can be appended to them.
+pub fn draft(
+    annotated: &Annotated,
+    contracts: &Contracts<'_>,
+    is_wanted: &dyn Fn(&str) -> bool,
+) -> String {
     let (api, rules) = (&annotated.api, &contracts.rules);
-    let mut text = format!("{PREAMBLE}\nformat = {FORMAT}\n");
-    if let Some(prefix) = common_prefix(api).filter(|_| rules.prefix.is_empty()) {
-        let _ = write!(text, "\n[safe]\nprefix = {prefix:?}\n");
+    let mut text = String::new();
+    if annotated.files.is_empty() {
+        text = format!("{PREAMBLE}\nformat = {FORMAT}\n");
+        text.extend(common_prefix(api).map(|prefix| format!("\n[safe]\nprefix = {prefix:?}\n")));
     }
     if rules.library.statuses.is_empty() {
         text += STATUS_EXAMPLE;
     }
-    for object in rules.object_types.iter().filter(|own| own.rule.is_none() && is_wanted(own.name)) {
+    for object in rules.object_types.iter().filter(|own| own.rule.is_none() && is_wanted(own.name))
+    {
         add_object(&mut text, object);
     }
     let structs = Structs::new(Kinds { api, rules }, &annotated.facts.tailoring, contracts);
     for (name, entry) in &structs.0 {
-        if entry.review != Review::Valid && is_wanted(name) {
-            let subjects = entry.contract.member_subjects(Parameters { api, command: &entry.fields });
+        if !rules.library.structs.contains_key(name.as_str()) && is_wanted(name) {
+            let subjects =
+                entry.contract.member_subjects(Parameters { api, command: &entry.fields });
             add_declaration(&mut text, api, api.types.get(name).map(Item::Type));
             add_heading(&mut text, "structs", name, &entry.fingerprint);
-            if entry.rule.made_by_caller {
-                text += "# made_by_caller = true\n";
-            }
             for subject in subjects {
                 let key = subject.key.replacen("parameters.", "fields.", 1);
                 add_subject(&mut text, Subject { key, ..subject });
             }
         }
     }
-    for command in api.commands.iter().filter(|own| !own.signature.variadic && is_wanted(&own.name)) {
-        if let Some(entry) = contracts.get(&command.name).filter(|own| own.review != Review::Valid) {
+    for command in api.commands.iter().filter(|own| {
+        !own.signature.variadic && !own.signature.never_returns && is_wanted(&own.name)
+    }) {
+        if let Some(entry) = contracts
+            .get(&command.name)
+            .filter(|_| !rules.commands.contains_key(command.name.as_str()))
+        {
             add_declaration(&mut text, api, Some(Item::Command(command)));
-            add_heading(&mut text, "commands", &command.name, &fingerprint(api, command, &entry.contract));
-            if let Some(condition) = &entry.rule.condition {
-                let _ = writeln!(text, "# unsafe = {}", serde_json::Value::from(condition.get_ref().as_str()));
-            }
+            add_heading(
+                &mut text,
+                "commands",
+                &command.name,
+                &fingerprint(api, command, &entry.contract),
+            );
             for subject in entry.contract.subjects(Parameters { api, command }) {
                 add_subject(&mut text, subject);
             }
@@ -88,10 +100,10 @@ fn add_heading(text: &mut String, table: &str, name: &str, fingerprint: &str) {
 
 fn add_subject(text: &mut String, Subject { key, statements }: Subject) {
     let is_member = statements.iter().any(|own| own.key == "role");
-    let is_telling = |own: &&Statement| {
-        !own.is_default || own.key == "role" || own.source != crate::contract::Source::Inferred
-    };
-    let facts = statements.iter().filter(is_telling).map(|own| format!("{} = {}", own.key, own.value));
+    let is_telling =
+        |own: &&Statement| !own.is_default || own.key == "role" || own.source != Source::Inferred;
+    let facts =
+        statements.iter().filter(is_telling).map(|own| format!("{} = {}", own.key, own.value));
     let facts: Vec<_> = facts.collect();
     if is_member {
         let _ = writeln!(text, "# {key} = {{ {} }}", facts.join(", "));

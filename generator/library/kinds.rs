@@ -16,7 +16,10 @@ pub enum Kind<'a> {
     Object(&'a ObjectType<'a>),
     Callback,
     /// Any other pointer.
-    Pointer { to: &'a Type, is_const: bool },
+    Pointer {
+        to: &'a Type,
+        is_const: bool,
+    },
     Other,
 }
 

@@ -2,10 +2,12 @@
 
 #[cfg(feature = "cli")]
 pub mod draft;
+mod helpers;
 mod infer;
 mod kinds;
 mod structs;
 
+pub use helpers::helpers;
 pub use infer::Conventions;
 pub use kinds::{Kind, Kinds};
 pub use structs::{StructEntry, Structs};

@@ -31,7 +31,8 @@ impl<'a> Structs<'a> {
     pub fn new(kinds: Kinds<'a>, tailoring: &Tailoring, contracts: &Contracts<'_>) -> Self {
         let api = kinds.api;
         let is_annotated = |name: &&str| kinds.rules.library.structs.contains_key(name);
-        let mut pending: Vec<_> = api.types.names().filter(is_annotated).map(str::to_owned).collect();
+        let mut pending: Vec<_> =
+            api.types.names().filter(is_annotated).map(str::to_owned).collect();
         for command in api.commands.iter() {
             let first = contracts.get(&command.name);
             for entry in first.into_iter().chain(first.and_then(|own| own.also.as_deref())) {
@@ -41,12 +42,18 @@ impl<'a> Structs<'a> {
         let mut entries = IndexMap::new();
         while let Some(name) = pending.pop() {
             // The fields of another crate's type are not known to be those of the header.
-            let is_foreign = tailoring.externs.contains_key(&name) || tailoring.unneeded.contains(&name);
+            let is_foreign =
+                tailoring.externs.contains_key(&name) || tailoring.unneeded.contains(&name);
             if !is_foreign
                 && !entries.contains_key(&name)
                 && let Some(entry) = entry(kinds, &name)
             {
-                mentioned(kinds, Parameters { api, command: &entry.fields }, &entry.contract, &mut pending);
+                mentioned(
+                    kinds,
+                    Parameters { api, command: &entry.fields },
+                    &entry.contract,
+                    &mut pending,
+                );
                 entries.insert(name, entry);
             }
         }
@@ -76,7 +83,12 @@ fn entry<'a>(kinds: Kinds<'a>, name: &str) -> Option<StructEntry<'a>> {
 }
 
 /// Adds the structs whose fields a user of this contract can reach.
-fn mentioned(kinds: Kinds<'_>, parameters: Parameters<'_>, contract: &Contract, names: &mut Vec<String>) {
+fn mentioned(
+    kinds: Kinds<'_>,
+    parameters: Parameters<'_>,
+    contract: &Contract,
+    names: &mut Vec<String>,
+) {
     let members = parameters.positions().map(|at| (parameters.ty(at), &contract.parameters[at]));
     for (ty, facts) in members.chain([(parameters.returns(), &contract.result)]) {
         if matches!(facts.role.value, Role::Value | Role::Data | Role::Handle) {

@@ -111,7 +111,8 @@ fn item_page(annotated: &Annotated, item: Item<'_>) -> Result<Page> {
         return Ok(page);
     }
     let queries = QueryTypes::embedded()?;
-    let contracts = Contracts::new(annotated, &crate::opencl::Conventions, &mut Vec::new())?;
+    let contracts =
+        Contracts::new(annotated, crate::opencl::conventions_for(api), &mut Vec::new())?;
     let runtime = crate::opencl::runtime()?;
     let input = Input {
         annotated,
@@ -125,7 +126,7 @@ fn item_page(annotated: &Annotated, item: Item<'_>) -> Result<Page> {
         add_contracts(&mut page, &contracts, Parameters { api, command });
     }
     for style in STYLES {
-        match (style.plan)(&input, &mut Vec::new()) {
+        match (style.for_api(api).plan)(&input, &mut Vec::new()) {
             Ok(plan) => {
                 page.add_rust(style.title, plan.item(&context, item))?;
                 plan.remarks(item)

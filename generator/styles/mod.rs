@@ -2,6 +2,7 @@
 
 #[cfg(feature = "libclang")]
 pub mod kernels;
+mod library;
 mod linked;
 mod loader;
 pub mod safe;
@@ -14,7 +15,7 @@ use crate::annotate::Annotated;
 use crate::annotate::queries::QueryTypes;
 use crate::contract::Contracts;
 use crate::diagnostic::{Note, Result};
-use crate::ir::Item;
+use crate::ir::{Api, Item};
 use crate::rust::Context;
 use crate::rust::render::{Code, Module};
 use crate::select::Selection;
@@ -34,6 +35,17 @@ pub struct Definition {
     /// The crate that its code uses.
     pub dependency: Option<Dependency>,
     pub plan: Planner,
+}
+
+impl Definition {
+    /// An imported header has a safe style of its own, with nothing of OpenCL in it.
+    pub fn for_api(&'static self, api: &Api) -> &'static Self {
+        if api.import.is_some() && self.name == library::STYLE.name {
+            &library::STYLE
+        } else {
+            self
+        }
+    }
 }
 
 type Planner = for<'a> fn(&Input<'a>, &mut Vec<Note>) -> Result<Box<dyn Plan<'a> + 'a>>;

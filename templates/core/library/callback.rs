@@ -7,8 +7,6 @@ use std::ffi::c_void;
 use std::panic::{catch_unwind, resume_unwind, AssertUnwindSafe};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use super::Library;
-
 thread_local! {
     /// The first panic of a closure on this thread that has not yet been passed on.
     static PANIC: Cell<Option<Box<dyn Any + Send>>> = const { Cell::new(None) };
@@ -20,17 +18,21 @@ thread_local! {
 #[inline]
 pub(super) fn relay_panic<R>(call: impl FnOnce() -> R) -> R {
     let result = call();
-    if let Ok(Some(payload)) = PANIC.try_with(Cell::take) {
-        if !std::thread::panicking() {
-            resume_unwind(payload);
-        }
-    }
+    resume_panic();
     result
+}
+
+/// A second panic would abort the process, so one that is raised while unwinding is dropped.
+#[inline]
+pub(super) fn resume_panic() {
+    match PANIC.try_with(Cell::take) {
+        Ok(Some(payload)) if !std::thread::panicking() => resume_unwind(payload),
+        _ => {}
+    }
 }
 
 /// What a pointer to user data points to: a closure for each callback that shares the pointer.
 pub(super) struct Closures {
-    library: Library,
     slots: Mutex<HashMap<&'static str, Arc<Slot>>>,
 }
 
@@ -54,8 +56,8 @@ impl Drop for Slot {
 }
 
 impl Closures {
-    pub(super) fn new(library: Library) -> Arc<Self> {
-        Arc::new(Self { library, slots: Mutex::default() })
+    pub(super) fn new() -> Arc<Self> {
+        Arc::new(Self { slots: Mutex::default() })
     }
 
     pub(super) fn user_data(self: &Arc<Self>) -> *mut c_void {
@@ -89,7 +91,7 @@ impl Closures {
         user_data: *const c_void,
         key: &'static str,
         fallback: R,
-        call: impl FnOnce(&mut F, Library) -> R,
+        call: impl FnOnce(&mut F) -> R,
     ) -> R {
         // SAFETY: the caller promises it.
         let closures = unsafe { &*user_data.cast::<Self>() };
@@ -100,14 +102,16 @@ impl Closures {
             let is_running = RUNNING.with_borrow(|running| running.contains(&Arc::as_ptr(&slot)));
             assert!(!is_running, "the closure for {key} was called from within itself");
             RUNNING.with_borrow_mut(|running| running.push(Arc::as_ptr(&slot)));
-            let _turn = slot.in_use.lock().unwrap_or_else(PoisonError::into_inner);
+            // A closure that has panicked poisons the lock, and is not called again.
+            let _turn = slot.in_use.lock().ok()?;
             // SAFETY: the caller promises the type, and the lock makes this the only reference.
-            call(unsafe { &mut **slot.closure.cast::<Box<F>>() }, closures.library)
+            Some(call(unsafe { &mut **slot.closure.cast::<Box<F>>() }))
         }));
         let _ = RUNNING.try_with(|running| running.borrow_mut().truncate(depth));
-        outcome.unwrap_or_else(|payload| {
+        let reply = outcome.unwrap_or_else(|payload| {
             let _ = PANIC.try_with(|first| first.set(first.take().or(Some(payload))));
-            fallback
-        })
+            None
+        });
+        reply.unwrap_or(fallback)
     }
 }

@@ -42,14 +42,17 @@ impl Error {
     }
 
     #[cold]
-    pub(super) fn status(
-        function: &'static str,
-        code: i64,
-        name: Option<&'static str>,
-        message: Option<CString>,
-    ) -> Self {
-        let message = message.map(|text| text.to_string_lossy().into_owned());
-        Self(Box::new(Failure { function: Some(function), code: Some(code), name, message }))
+    pub(super) fn status(function: &'static str, code: i64, name: Option<&'static str>) -> Self {
+        Self(Box::new(Failure { function: Some(function), code: Some(code), name, message: None }))
+    }
+
+    /// Replaces the message, if the library has one.
+    #[cold]
+    pub(super) fn with_message(mut self, message: Option<CString>) -> Self {
+        if let Some(message) = message.filter(|message| !message.is_empty()) {
+            self.0.message = Some(message.to_string_lossy().into_owned());
+        }
+        self
     }
 
     #[cold]

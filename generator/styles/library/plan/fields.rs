@@ -1,0 +1,103 @@
+//! The getters of a struct's fields, and its constructor.
+
+use proc_macro2::Ident;
+use quote::format_ident;
+
+use super::given::Given;
+use super::hazard::Hazard;
+use super::members::{Element, Members, Obstacle, Site};
+use super::taken::{Input, Tie};
+use super::wrappers::{Wrapper, Wrappers, has_plain_layout};
+use crate::contract::Role;
+use crate::ir::Type;
+use crate::library::{Kind, Kinds, StructEntry};
+
+pub struct Fields<'a> {
+    pub wrapper: Wrapper,
+    pub entry: StructEntry<'a>,
+    pub getters: Vec<Getter<'a>>,
+    /// One input for each field, if the caller makes the struct.
+    pub constructor: Option<Vec<Input<'a>>>,
+    /// Why the constructor is unsafe.
+    pub hazards: Vec<Hazard>,
+    /// Why a field that has a role has no getter.
+    pub obstacles: Vec<String>,
+}
+
+pub struct Getter<'a> {
+    pub field: String,
+    pub name: Ident,
+    pub value: FieldValue<'a>,
+}
+
+pub enum FieldValue<'a> {
+    Given(Given<'a>),
+    /// A struct with pointers that stands within this one.
+    Inner(Wrapper),
+}
+
+impl<'a> Fields<'a> {
+    /// An object's fields are its own business until they are annotated.
+    pub fn new(
+        kinds: Kinds<'a>,
+        wrappers: &Wrappers<'a>,
+        name: &str,
+        entry: StructEntry<'a>,
+    ) -> Option<Self> {
+        let is_annotated = kinds.rules.library.structs.contains_key(name);
+        let object = wrappers
+            .objects
+            .get(name)
+            .filter(|_| is_annotated && has_plain_layout(kinds.api, name));
+        let wrapper = wrappers.views.get(name).or(object.map(|own| &own.wrapper))?.clone();
+        let members = Members {
+            kinds,
+            wrappers,
+            command: &entry.fields,
+            contract: &entry.contract,
+            site: Site::Struct,
+        };
+
+        let (mut getters, mut obstacles) = (Vec::new(), Vec::new());
+        for (at, facts) in entry.contract.parameters.iter().enumerate() {
+            let (field, ty) = (members.parameters().label(at), members.parameters().ty(at));
+            let value = match (facts.role.value, kinds.of(ty)) {
+                (Role::Raw | Role::Unused, _) => continue,
+                _ if has_unnamed_type(ty) => Err(Obstacle("has a type with no name".to_owned())),
+                (Role::Value, Kind::Struct(_)) => {
+                    members.element(ty).map(|element| match element {
+                        Element::View(view) => FieldValue::Inner(view),
+                        _ => FieldValue::Given(Given::Value(ty.clone())),
+                    })
+                }
+                _ => members.given(ty, facts).map(FieldValue::Given),
+            };
+            match value {
+                Ok(value) => getters.push(Getter { field, name: format_ident!("unnamed"), value }),
+                Err(Obstacle(cause)) => obstacles.push(format!("`{field}` {cause}")),
+            }
+        }
+
+        let mut hazards = Hazard::of_review(entry.review);
+        let can_be_made = object.is_none() && !entry.fields.signature.types().any(has_unnamed_type);
+        if entry.rule.made_by_caller && !can_be_made {
+            obstacles.push(
+                "an object, or a struct with an unnamed type, gets no constructor".to_owned(),
+            );
+        }
+        let constructor = (entry.rule.made_by_caller && can_be_made).then(|| {
+            let mut inputs = members.inputs(None, &mut hazards);
+            let borrows =
+                |input: &&mut Input<'_>| input.taken.is_reference() && input.tie != Tie::Forever;
+            inputs.iter_mut().filter(borrows).for_each(|input| input.tie = Tie::Receiver);
+            inputs
+        });
+        Some(Self { wrapper, entry, getters, constructor, hazards, obstacles })
+    }
+}
+
+fn has_unnamed_type(ty: &Type) -> bool {
+    let mut found = false;
+    ty.walk(&mut |part| found |= matches!(part, Type::Record(_)));
+    found
+}

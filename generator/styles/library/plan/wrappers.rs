@@ -1,0 +1,89 @@
+//! The Rust types that stand for a library's objects, and for its structs that hold pointers.
+
+use indexmap::IndexMap;
+use proc_macro2::Ident;
+
+use super::names::TypeNames;
+use crate::contract::Threads;
+use crate::contract::object_types::ObjectType;
+use crate::diagnostic::Result;
+use crate::ir::{Reference, Type};
+use crate::layout::is_naturally_laid_out;
+use crate::library::Structs;
+use crate::styles::Input;
+
+#[derive(Clone)]
+pub struct Wrapper {
+    pub name: Ident,
+    /// The name of the C type itself, whichever typedef the functions use.
+    pub identity: String,
+    /// It holds borrows that C keeps.
+    pub has_lifetime: bool,
+}
+
+#[derive(Clone)]
+pub struct Object<'a> {
+    pub wrapper: Wrapper,
+    pub ty: &'a ObjectType<'a>,
+}
+
+impl Object<'_> {
+    /// Whether C changes it through `&`.
+    pub fn is_shared(&self) -> bool {
+        self.ty.rule.is_some_and(|rule| rule.shared)
+    }
+
+    pub fn crosses_threads(&self) -> bool {
+        self.ty.threads() != Threads::Local
+    }
+}
+
+/// Both maps are by identity.
+pub struct Wrappers<'a> {
+    pub objects: IndexMap<&'a str, Object<'a>>,
+    /// Each has the layout of its struct, and hides the pointers behind getters.
+    pub views: IndexMap<String, Wrapper>,
+}
+
+impl<'a> Wrappers<'a> {
+    pub fn new(input: &Input<'a>, structs: &Structs<'_>) -> Result<Self> {
+        let (api, rules) = (&input.annotated.api, &input.contracts.rules);
+        let tailoring = &input.annotated.facts.tailoring;
+        let is_ours = |name: &str| {
+            input.selection.contains(Reference::Type(name))
+                && !tailoring.externs.contains_key(name)
+                && !tailoring.unneeded.contains(name)
+        };
+        let mut names = TypeNames::new(api, rules)?;
+        let mut objects = IndexMap::new();
+        for ty in rules.object_types.iter().filter(|ty| is_ours(ty.identity)) {
+            let name = names.claim(ty.name, ty.identity);
+            let wrapper = Wrapper { name, identity: ty.identity.to_owned(), has_lifetime: false };
+            objects.insert(ty.identity, Object { wrapper, ty });
+        }
+        let mut views = IndexMap::new();
+        for (identity, entry) in &structs.0 {
+            let is_object = rules.object_types.get(identity).is_some();
+            if is_ours(identity) && !is_object && has_plain_layout(api, identity) {
+                let name = names.claim(identity, identity);
+                let has_lifetime = entry.rule.made_by_caller;
+                let wrapper = Wrapper { name, identity: identity.clone(), has_lifetime };
+                views.insert(identity.clone(), wrapper);
+            }
+        }
+        Ok(Self { objects, views })
+    }
+
+    pub(super) fn give_lifetime(&mut self, identity: &str) {
+        self.objects[identity].wrapper.has_lifetime = true;
+    }
+}
+
+/// Whether each field is aligned, so that a getter can read it and refer to it.
+pub(super) fn has_plain_layout(api: &crate::ir::Api, name: &str) -> bool {
+    let ty = Type::named(name);
+    api.record(&ty).is_some_and(|record| {
+        let has_bit_fields = record.fields.iter().any(|field| field.bits.is_some());
+        record.pack.is_none() && (has_bit_fields || is_naturally_laid_out(api, record))
+    })
+}
