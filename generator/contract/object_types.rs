@@ -123,6 +123,15 @@ pub fn identity_of_name<'a>(api: &'a Api, name: &'a str) -> Option<&'a str> {
     }
 }
 
+/// The name by which people know a struct: its first typedef, such as `point` for `point_s`.
+pub fn usual_name<'a>(api: &'a Api, identity: &'a str) -> &'a str {
+    let is_typedef =
+        |kind: &TypeKind| matches!(kind, TypeKind::Alias(Type::Named(to)) if to == identity);
+    let has_only_tag = api.types.get(identity).is_some_and(|own| own.tag.is_some());
+    let typedef = api.types.iter().find(|own| has_only_tag && is_typedef(&own.kind));
+    typedef.map_or(identity, |own| &own.name)
+}
+
 /// The identity of what the pointer `ty` points to, if that could be an object.
 pub fn identity<'a>(api: &'a Api, ty: &'a Type) -> Option<&'a str> {
     match (ty, api.resolve(ty), api.definition(api.resolve(ty))) {

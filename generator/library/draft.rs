@@ -7,7 +7,7 @@ use super::kinds::Kinds;
 use super::structs::Structs;
 use crate::annotate::Annotated;
 use crate::annotate::schema::FORMAT;
-use crate::contract::object_types::ObjectType;
+use crate::contract::object_types::{ObjectType, usual_name};
 use crate::contract::{Contracts, Parameters, Source, Statement, Subject, fingerprint};
 use crate::diagnostic::printable;
 use crate::ir::{Api, Item};
@@ -46,11 +46,12 @@ pub fn draft(
     }
     let structs = Structs::new(Kinds { api, rules }, &annotated.facts.tailoring, contracts);
     for (name, entry) in &structs.0 {
-        if !rules.library.structs.contains_key(name.as_str()) && is_wanted(name) {
+        let is_asked_for = is_wanted(name) || is_wanted(usual_name(api, name));
+        if is_asked_for && !rules.library.structs.contains_key(name.as_str()) {
             let subjects =
                 entry.contract.member_subjects(Parameters { api, command: &entry.fields });
             add_declaration(&mut text, api, api.types.get(name).map(Item::Type));
-            add_heading(&mut text, "structs", name, &entry.fingerprint);
+            add_heading(&mut text, "structs", usual_name(api, name), &entry.fingerprint);
             for subject in subjects {
                 let key = subject.key.replacen("parameters.", "fields.", 1);
                 add_subject(&mut text, Subject { key, ..subject });

@@ -156,6 +156,6 @@ fn the_other_commands_take_the_snapshot() {
         "changed\nkept\n"
     );
 
-    let refused = new.generate("safe");
-    assert!(refused.code == Some(2) && refused.stderr.contains("safe style"), "{refused:?}");
+    let safe = new.generate("safe");
+    assert!(safe.stdout.contains("pub unsafe fn changed(&self, arg1: c_long)"), "{safe:?}");
 }

@@ -1,5 +1,6 @@
 //! `clbind import`. The suite `abi` compares the layouts and constants of the same headers with C's.
 
+mod annotations;
 mod attributes;
 mod by_value;
 mod command_line;
@@ -7,6 +8,7 @@ mod libraries;
 mod opencl;
 mod output;
 mod reading;
+mod safe;
 mod sys_crate;
 
 use std::fs;

@@ -126,7 +126,7 @@ fn each_shell_completes_the_flags() {
 
 #[test]
 fn each_help_has_examples() {
-    for command in ["generate", "diff", "show", "list", "completions"] {
+    for command in ["generate", "diff", "show", "list", "annotate", "completions"] {
         let help = clbind!(command, "--help").succeeds().stdout;
         assert!(help.contains(&format!("Examples:\n  clbind {command} ")), "{help}");
     }

@@ -39,9 +39,15 @@ pub struct LibraryRules<'a> {
     pub object_messages: HashMap<&'a str, Vec<Step<'a>>>,
     /// Where the entry of each command stands, and that of each struct.
     pub command_origins: HashMap<&'a str, Origin>,
-    pub struct_origins: IndexMap<&'a str, Origin>,
+    pub struct_origins: IndexMap<&'a str, Heading<'a>>,
     /// Where each entry of `[safe.names]` stands.
     pub name_origins: IndexMap<&'a str, Origin>,
+}
+
+/// The start of an entry, with the name as the annotation spells it.
+pub struct Heading<'a> {
+    pub name: &'a str,
+    pub origin: Origin,
 }
 
 impl<'a> LibraryRules<'a> {
@@ -130,7 +136,8 @@ impl<'a> LibraryRules<'a> {
                 let command = &fields_as_command(own_name, record);
                 check_members(Parameters { api, command }, &rule.fields, None, "field", matcher)?;
                 self.structs.insert(own_name, rule);
-                self.struct_origins.insert(own_name, matcher.file.origin(name));
+                let heading = Heading { name: name.get_ref(), origin: matcher.file.origin(name) };
+                self.struct_origins.insert(own_name, heading);
             }
             _ => matcher.stale(name, "struct with fields", api.types.names()),
         }

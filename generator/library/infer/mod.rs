@@ -17,7 +17,7 @@ use crate::contract::{
     self, Contract, Direction, Fact, Facts, Length, Ownership, Parameters, Position, Role,
     stated_only,
 };
-use crate::ir::{Command, Primitive};
+use crate::ir::{Command, Primitive, Type};
 
 pub struct Conventions;
 
@@ -145,7 +145,7 @@ impl<'a> Inference<'a> {
         match self.kinds.of(to) {
             Kind::Object(_) if (is_function && !is_const) || has_length => Role::Handle,
             Kind::Pointer { .. } if self.kinds.is_string(to) => {
-                let is_slot = is_function && !is_const;
+                let is_slot = is_function && !is_const && !self.may_point_into_bytes(to, facts);
                 if is_slot || facts.length.is_stated() { Role::Text } else { Role::Raw }
             }
             Kind::Pointer { .. } if facts.length.is_stated() => Role::Data,
@@ -159,6 +159,15 @@ impl<'a> Inference<'a> {
             Kind::Plain | Kind::Struct(_) => Role::Data,
             _ => Role::Raw,
         }
+    }
+
+    /// Whether a string that C gives may be the rest of counted bytes, which have no terminator.
+    fn may_point_into_bytes(&self, string: &Type, facts: &Facts) -> bool {
+        let is_counted_text =
+            |at| self.kinds.is_string(self.parameters.ty(at)) && self.count_beside(at).is_some();
+        self.kinds.is_const(string)
+            && !facts.of.is_stated()
+            && self.parameters.positions().any(is_counted_text)
     }
 
     /// Infers all that follows from the role.

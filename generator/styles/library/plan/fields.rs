@@ -62,6 +62,8 @@ impl<'a> Fields<'a> {
         for (at, facts) in entry.contract.parameters.iter().enumerate() {
             let (field, ty) = (members.parameters().label(at), members.parameters().ty(at));
             let value = match (facts.role.value, kinds.of(ty)) {
+                // C may change a number that the constructor fixes, such as a position.
+                (Role::Unused, Kind::Number(_)) => Ok(FieldValue::Given(Given::Value(ty.clone()))),
                 (Role::Raw | Role::Unused, _) => continue,
                 _ if has_unnamed_type(ty) => Err(Obstacle("has a type with no name".to_owned())),
                 (Role::Value, Kind::Struct(_)) => {

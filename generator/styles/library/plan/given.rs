@@ -104,7 +104,7 @@ impl<'a> Members<'_, 'a> {
             _ if can_be_copied => {}
             (Hold::Owned(_), _) => return obstacle("is owned, so its type must be an object"),
             (Hold::Copied, _) => {
-                return obstacle("cannot be copied, so it needs `of` or `kept = \"forever\"`");
+                return obstacle("is only lent, so it needs `of` or `kept = \"forever\"`");
             }
         }
         let borrows = matches!((&hold, &target), (Hold::Lent, _) | (_, Target::Object(_)));

@@ -4,7 +4,7 @@ use super::wrappers::{Object, Wrapper, Wrappers};
 use crate::contract::library_rules::C_FREE;
 use crate::contract::object_types::identity;
 use crate::contract::{Contract, Facts, Length, Parameters, Position, Role};
-use crate::ir::{Api, Command, Primitive, Type};
+use crate::ir::{Api, Command, Primitive, Type, TypeKind};
 use crate::library::{Kind, Kinds};
 
 /// Why a member keeps its C type. It continues a sentence whose subject is the member.
@@ -182,7 +182,7 @@ pub fn newtype<'a>(api: &'a Api, ty: &'a Type) -> Option<&'a str> {
     let name = ty.name()?;
     match api.definition(ty)? {
         _ if api.import.as_ref()?.distinct_enums.contains(name) => Some(name),
-        crate::ir::TypeKind::Alias(target) => newtype(api, target),
+        TypeKind::Alias(target) => newtype(api, target),
         _ => None,
     }
 }

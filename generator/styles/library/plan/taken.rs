@@ -73,7 +73,7 @@ pub enum Passing {
     Shared,
     Mutable,
     Destroyed,
-    /// It lives on in C, so what it borrows and the closures that it holds must live for good.
+    /// It may live on in C, so what it borrows and the closures that it holds must live for good.
     Transferred,
 }
 
@@ -140,6 +140,10 @@ impl<'a> Members<'_, 'a> {
     fn fill(&self, at: Position, input: &mut Input<'a>) -> Served<()> {
         let (ty, facts) = (self.parameters().ty(at), &self.contract.parameters[at]);
         let taken = self.taken(at, ty, facts)?;
+        if matches!(taken, Taken::Always(_)) {
+            input.taken = taken;
+            return Ok(());
+        }
         let tie = match facts.kept.value {
             _ if matches!(taken, Taken::Slot(_) | Taken::Closure(_)) => Tie::Call,
             Kept::Call => Tie::Call,
@@ -204,11 +208,11 @@ impl<'a> Members<'_, 'a> {
                 return Ok(Taken::NewObject { object, freed_by: freed_by.transpose()? });
             }
             (Ownership::Released, _) if self.site == Site::Function => {
-                let is_alone = self.contract.positions(Role::Handle).count() == 1
-                    && self.contract.result.role.value != Role::Handle;
-                let is_gone =
-                    is_destructor || (is_alone && self.parameters().positions().len() == 1);
-                if is_gone { Passing::Destroyed } else { Passing::Transferred }
+                if is_destructor {
+                    Passing::Destroyed
+                } else {
+                    Passing::Transferred
+                }
             }
             _ if is_destructor => return obstacle("is destroyed here, so it must be `released`"),
             (Ownership::Borrowed, Direction::In) => Passing::Shared,

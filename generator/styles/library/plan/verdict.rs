@@ -4,6 +4,7 @@ use super::Plan;
 use super::fields::Fields;
 use super::hazard::Hazard;
 use super::shim::Shim;
+use crate::contract::library_rules::Heading;
 use crate::contract::object_types::identity_of_name;
 use crate::contract::{Parameters, Review, fingerprint};
 use crate::diagnostic::{Note, NoteKind, Origin};
@@ -66,8 +67,8 @@ impl Plan<'_> {
                 notes.push(Note::new(NoteKind::LeftOut, origin, message));
             }
         }
-        for (name, origin) in &library.struct_origins {
-            if !self.fields.iter().any(|fields| fields.wrapper.identity == *name) {
+        for (identity, Heading { name, origin }) in &library.struct_origins {
+            if !self.fields.iter().any(|fields| fields.wrapper.identity == *identity) {
                 let message = format!(
                     "`{name}` gets no getters: it is packed, of another crate, or not selected"
                 );
@@ -93,10 +94,11 @@ impl Plan<'_> {
     }
 
     fn struct_warning(&self, fields: &Fields<'_>) -> Option<Note> {
-        let name = &fields.wrapper.identity;
+        let Heading { name, origin } =
+            self.rules.library.struct_origins.get(fields.wrapper.identity.as_str())?;
         let reviewed = Reviewed {
             name,
-            origin: self.rules.library.struct_origins.get(name.as_str())?,
+            origin,
             table: format!("structs.{name}"),
             review: fields.entry.review,
             fingerprint: &fields.entry.fingerprint,

@@ -5,9 +5,9 @@ use proc_macro2::Ident;
 
 use super::names::TypeNames;
 use crate::contract::Threads;
-use crate::contract::object_types::ObjectType;
+use crate::contract::object_types::{ObjectType, usual_name};
 use crate::diagnostic::Result;
-use crate::ir::{Reference, Type};
+use crate::ir::{Api, Reference, Type};
 use crate::layout::is_naturally_laid_out;
 use crate::library::Structs;
 use crate::styles::Input;
@@ -65,7 +65,7 @@ impl<'a> Wrappers<'a> {
         for (identity, entry) in &structs.0 {
             let is_object = rules.object_types.get(identity).is_some();
             if is_ours(identity) && !is_object && has_plain_layout(api, identity) {
-                let name = names.claim(identity, identity);
+                let name = names.claim(usual_name(api, identity), identity);
                 let has_lifetime = entry.rule.made_by_caller;
                 let wrapper = Wrapper { name, identity: identity.clone(), has_lifetime };
                 views.insert(identity.clone(), wrapper);
@@ -80,7 +80,7 @@ impl<'a> Wrappers<'a> {
 }
 
 /// Whether each field is aligned, so that a getter can read it and refer to it.
-pub(super) fn has_plain_layout(api: &crate::ir::Api, name: &str) -> bool {
+pub(super) fn has_plain_layout(api: &Api, name: &str) -> bool {
     let ty = Type::named(name);
     api.record(&ty).is_some_and(|record| {
         let has_bit_fields = record.fields.iter().any(|field| field.bits.is_some());
