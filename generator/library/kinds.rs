@@ -66,6 +66,7 @@ impl<'a> Kinds<'a> {
             // The type of a nested record has no name that other code could use.
             Type::Record(_) => Kind::Other,
             Type::Array { of, .. } if !self.of(of).is_value() => Kind::Other,
+            Type::Named(name) if self.record(name).is_some_and(hides_contents) => Kind::Other,
             resolved if self.is_plain(resolved) => Kind::Plain,
             Type::Named(name) if self.record(name).is_some() => Kind::Struct(name),
             _ => Kind::Other,
@@ -103,8 +104,15 @@ impl<'a> Kinds<'a> {
         match (resolved, self.api.record(resolved)) {
             (Type::Primitive(_), _) => true,
             (Type::Array { of, length }, _) => *length != Length::Unspecified && self.is_plain(of),
+            (_, Some(record)) if hides_contents(record) => false,
             (_, Some(record)) => record.fields.iter().all(|field| self.is_plain(&field.ty)),
             _ => matches!(self.api.definition(resolved), Some(TypeKind::Vector { .. })),
         }
     }
+}
+
+/// The import gives this shape to a type that is kept opaque or that Rust lacks. Its bytes may be pointers.
+fn hides_contents(record: &Record) -> bool {
+    record.align.is_some()
+        && matches!(&record.fields[..], [only] if only.name.as_deref() == Some("bytes"))
 }

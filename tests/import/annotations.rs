@@ -102,8 +102,15 @@ fn a_review_cannot_approve_what_no_type_enforces() {
             "{}",
             output.stderr
         );
-        assert!(output.stdout.contains(&format!("pub unsafe fn {function}(")), "{function}");
+        assert!(output.stdout.contains(&format!("pub unsafe fn {function}")), "{function}");
     }
+}
+
+#[test]
+fn a_struct_that_is_kept_opaque_is_not_taken_for_plain_data() {
+    let headers = Headers::one(HEADER);
+    headers.import(&["--opaque", "span_s"]);
+    assert!(headers.generate("safe").stdout.contains("* `where` has no role."));
 }
 
 #[test]

@@ -45,7 +45,11 @@ impl Emitter<'_, '_> {
             Kept::Call => "SAFETY: `closures` is dropped before this method returns.",
             _ => "SAFETY: the closure borrows nothing.",
         });
-        quote!(#safety unsafe { closures.insert::<dyn #signature>(#key, Box::new(#name)) };)
+        quote! {
+            let #name: Box<dyn #signature> = Box::new(#name);
+            #safety
+            unsafe { closures.insert(#key, #name) };
+        }
     }
 
     pub(super) fn trampoline(

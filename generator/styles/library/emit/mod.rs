@@ -2,6 +2,7 @@
 
 mod callback;
 mod docs;
+mod ending;
 mod failure;
 mod given;
 mod inputs;

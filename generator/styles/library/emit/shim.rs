@@ -1,35 +1,22 @@
-//! One method: it prepares the arguments, calls C, checks for failure, and converts the results.
+//! One method: its signature, its closures, and the call into C.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::quote;
 
 use super::Emitter;
-use super::given::{is_checked_for_null, length};
+use super::ending::Ending;
 use super::inputs::{Inputs, label};
-use super::spelling::{c_function, destructor, wrapper_type};
-use crate::contract::{Facts, Kept};
-use crate::ir::{Item, Type};
-use crate::rust::names;
+use super::spelling::c_function;
+use crate::contract::Kept;
+use crate::ir::Item;
 use crate::rust::render::{Members, comment};
-use crate::styles::library::plan::{Check, Extent, Given, Passing, Shim, Taken};
+use crate::styles::library::plan::{Check, Given, Passing, Shim, Taken};
 
 struct Method<'m, 'a> {
     emitter: &'m Emitter<'m, 'a>,
     shim: &'m Shim<'a>,
     inputs: Inputs<'m, 'a>,
     arguments: Vec<TokenStream>,
-}
-
-/// The code after the call, and what the method returns.
-#[derive(Default)]
-struct Ending {
-    /// Takes over what C gives even when it fails.
-    before_check: TokenStream,
-    after_check: TokenStream,
-    values: Vec<TokenStream>,
-    types: Vec<TokenStream>,
-    /// Gives the text of an error from an object that the failed call made.
-    message: Option<TokenStream>,
 }
 
 impl<'a> Emitter<'_, 'a> {
@@ -44,7 +31,7 @@ impl<'a> Emitter<'_, 'a> {
         let method = Method { emitter: self, shim, inputs, arguments };
         let preparation = method.inputs.prepare();
         let can_fail = preparation.can_fail || shim.check != Check::None;
-        let ending = method.ending();
+        let ending = Ending::new(shim, &method.inputs, &method.arguments);
 
         let returns = match (tuple(&ending.types), can_fail) {
             (ty, true) => quote!(-> Result<#ty>),
@@ -117,9 +104,7 @@ impl Method<'_, '_> {
             false => "SAFETY: the caller promises what the types do not.",
         });
         let call = quote!(unsafe { #function(#(#arguments),*) });
-        let check = self.check(ending.message);
-        let Ending { before_check, after_check, values, .. } = ending;
-        let rest = quote!(#before_check #check #after_check);
+        let Ending { code: rest, values, .. } = ending;
         let value = tuple(&values);
         let uses_result = shim.result.is_some()
             || matches!(shim.check, Check::Null | Check::Status { parameter: None, .. });
@@ -135,162 +120,6 @@ impl Method<'_, '_> {
             false => value,
         };
         quote!(#safety #binding #call; #rest #tail)
-    }
-
-    fn check(&self, message_of_created: Option<TokenStream>) -> TokenStream {
-        let (shim, function) = (self.shim, &self.shim.command.name);
-        let message = self.message(message_of_created);
-        match shim.check {
-            Check::None => quote!(),
-            Check::Null => {
-                let message = message.map(|message| quote!(.with_message(#message)));
-                quote!(if result.is_null() { return Err(Error::null(#function) #message); })
-            }
-            Check::Status { name, parameter } => {
-                let (code, ty) = match parameter.map(|at| &shim.inputs[at]) {
-                    Some(input) => match self.emitter.plan.api.resolve(&input.ty) {
-                        Type::Pointer { to, .. } => (input.name.to_token_stream(), &**to),
-                        other => (input.name.to_token_stream(), other),
-                    },
-                    None => (quote!(result), &shim.command.signature.returns),
-                };
-                let (name, code) = (names::member(name), self.emitter.context.unwrap(ty, code));
-                let message = message.map(|own| quote!(.map_err(|error| error.with_message(#own))));
-                quote!(status::#name(#function, #code as i64) #message?;)
-            }
-        }
-    }
-
-    /// The most specific source of an error's text.
-    fn message(&self, of_created: Option<TokenStream>) -> Option<TokenStream> {
-        let (shim, library) = (self.shim, &self.emitter.plan.rules.library);
-        let parameter = shim.inputs.iter().find(|own| matches!(own.taken, Taken::Message { .. }));
-        let is_alive = shim.receiver.is_some_and(|at| shim.inputs[at].taken.is_reference());
-        let receiver =
-            shim.owner().filter(|owner| is_alive && library.object_messages.contains_key(owner));
-        (parameter.map(|input| input.name.to_token_stream()))
-            .or(receiver.map(|_| quote!(self.c_message())))
-            .or(of_created)
-            .or((!library.message.is_empty()).then(|| quote!(Library::c_message())))
-    }
-
-    fn ending(&self) -> Ending {
-        let (shim, contract) = (self.shim, &self.shim.entry.contract);
-        let mut ending = Ending::default();
-        if let Some(given) = &shim.result {
-            self.add_given(&mut ending, given, &contract.result, quote!(result), "the result");
-        }
-        let mut has_message = false;
-        for (input, facts) in shim.inputs.iter().zip(&contract.parameters) {
-            let name = &input.name;
-            match &input.taken {
-                Taken::Slot(given) => {
-                    self.add_given(
-                        &mut ending,
-                        given,
-                        facts,
-                        quote!(#name),
-                        &format!("`{}`", label(input)),
-                    );
-                }
-                Taken::Count { is_returned: true, .. } => {
-                    ending.values.push(quote!(convert::length(#name)));
-                    ending.types.push(quote!(usize));
-                }
-                Taken::NewObject { object, freed_by } => {
-                    let free = freed_by.as_deref().map(destructor);
-                    let code = if facts.given_on_failure.value {
-                        &mut ending.before_check
-                    } else {
-                        &mut ending.after_check
-                    };
-                    code.extend(free.map(|free| quote!(unsafe { #name.0.set_free(#free) };)));
-                    code.extend(
-                        self.hand_closures()
-                            .map(|keep| quote!(let mut #name = #name; #name #keep;)),
-                    );
-                    ending.values.push(quote!(#name));
-                    ending
-                        .types
-                        .push(wrapper_type(&object.wrapper, &self.inputs.result_lifetime()));
-                }
-                Taken::Message { freed_by } => {
-                    let text = match freed_by.as_deref().map(destructor) {
-                        Some(free) => quote!(unsafe { convert::taken_string(#name.cast(), #free) }),
-                        None => quote!(unsafe { convert::copied_string(#name.cast()) }),
-                    };
-                    let is_used =
-                        shim.check != Check::None && !std::mem::replace(&mut has_message, true);
-                    ending.before_check.extend(if is_used {
-                        quote!(let #name = #text;)
-                    } else {
-                        quote!(drop(#text);)
-                    });
-                }
-                _ => {}
-            }
-        }
-        ending
-    }
-
-    fn add_given(
-        &self,
-        ending: &mut Ending,
-        given: &Given<'_>,
-        facts: &Facts,
-        name: TokenStream,
-        what: &str,
-    ) {
-        let (emitter, lifetime) = (self.emitter, self.inputs.result_lifetime());
-        ending.types.push(emitter.given_type(given, &lifetime, &lifetime));
-        let what = format!("{what} of {}", self.shim.command.name);
-        let measure = |extent: &Extent| length(extent, &|at| self.inputs.name(at), &self.arguments);
-        let Some(pointer) = given.pointer().filter(|own| {
-            is_checked_for_null(own)
-                && (facts.given_on_failure.value || given.owned_object().is_some())
-        }) else {
-            let value = emitter.given_value(given, &name, &what, &measure);
-            if facts.given_on_failure.value
-                && self.shim.check != Check::Null
-                && given.pointer().is_some()
-            {
-                ending.before_check.extend(quote!(let #name = #value;));
-                return ending.values.push(name);
-            }
-            return ending.values.push(value);
-        };
-        let is_early = facts.given_on_failure.value && self.shim.check != Check::Null;
-        let value = emitter.converted(pointer, &name, &what, &measure);
-        let keep = self.hand_closures().filter(|_| given.owned_object().is_some());
-        let finished = |value| {
-            if pointer.is_optional { value } else { quote!(convert::not_null(#value, #what)) }
-        };
-        if !is_early && keep.is_none() {
-            return ending.values.push(finished(value));
-        }
-        let code = if is_early { &mut ending.before_check } else { &mut ending.after_check };
-        code.extend(match keep {
-            Some(keep) => {
-                quote!(let mut #name = #value; if let Some(#name) = &mut #name { #name #keep; })
-            }
-            None => quote!(let #name = #value;),
-        });
-        let messages = &emitter.plan.rules.library.object_messages;
-        if let Some(object) =
-            given.owned_object().filter(|own| is_early && messages.contains_key(own.ty.identity))
-        {
-            let wrapper = &object.wrapper.name;
-            ending.message = Some(quote!(#name.as_ref().and_then(#wrapper::c_message)));
-        }
-        ending.values.push(finished(name));
-    }
-
-    /// The call on a new object that makes it hold the closures, if it is to.
-    fn hand_closures(&self) -> Option<TokenStream> {
-        self.shim
-            .callbacks()
-            .any(|own| own.kept == Kept::ByResult)
-            .then(|| quote!(.0.keep(&closures)))
     }
 }
 

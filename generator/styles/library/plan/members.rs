@@ -96,7 +96,7 @@ impl<'m, 'a> Members<'m, 'a> {
             Kind::Number(_) | Kind::Plain => Ok(Element::Plain(ty.clone())),
             Kind::Struct(name) => match self.wrappers.views.get(name) {
                 Some(view) => Ok(Element::View(view.clone())),
-                None => obstacle(format!("is a `{name}`, which is packed or of another crate")),
+                None => obstacle("is a struct that is packed or of another crate"),
             },
             _ => obstacle("points to something that is not plain data"),
         }
