@@ -37,7 +37,7 @@ impl<const BYTE_COUNT: usize> BitFields<BYTE_COUNT> {
 
     /// Keeps the low bits of `value`, as C does.
     #[inline]
-    const fn set(&mut self, first_bit: usize, bit_count: usize, value: u64) {
+    const fn with(mut self, first_bit: usize, bit_count: usize, value: u64) -> Self {
         let mut nth_bit = 0;
         while nth_bit < bit_count {
             let (byte, bit_mask) = Self::locate(first_bit, bit_count, nth_bit);
@@ -45,5 +45,6 @@ impl<const BYTE_COUNT: usize> BitFields<BYTE_COUNT> {
             self.bytes[byte] |= bit_mask * ((value >> nth_bit) & 1) as u8;
             nth_bit += 1;
         }
+        self
     }
 }

@@ -176,7 +176,7 @@ fn methods(context: &Context<'_>, plan: &RecordPlan<'_>) -> Members {
         // The other bits of the bytes are kept, so this reads as well as writes.
         let integer = context.unwrap(&inner.member.ty, quote!(value));
         let assignment =
-            in_union_block(plan, inner, quote!(#place.set(#position, #integer as u64)));
+            in_union_block(plan, inner, quote!(#place = #place.with(#position, #integer as u64)));
         let (docs, safety) = with_safety(inner, docs);
         members.associated(&docs, setter(inner.member, safety, assignment));
     }
