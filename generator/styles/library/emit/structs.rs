@@ -11,6 +11,7 @@ use super::spelling::{implementation, wrapper_type};
 use crate::contract::Parameters;
 use crate::ir::Type;
 use crate::rust::names;
+use crate::rust::placement::Placement;
 use crate::rust::render::{Code, Docs, Members};
 use crate::styles::library::plan::{
     Argument, Extent, FieldValue, Fields, Getter, Hazard, Input, Taken,
@@ -63,8 +64,8 @@ impl<'a> Emitter<'_, 'a> {
         });
         let values: Vec<_> = values.collect();
         let ty = Type::named(identity);
-        let is_whole =
-            self.plan.api.record(&ty).is_some_and(|own| own.fields.len() == values.len());
+        let slots = |record| Placement::new(self.plan.api, record).slots.len();
+        let is_whole = self.plan.api.record(&ty).map(slots) == Some(values.len());
         let (raw, rest) = (self.ty(&ty), (!is_whole).then(|| quote!(..Default::default())));
         let value = quote!(Self(#raw { #(#values,)* #rest }, PhantomData));
 

@@ -8,8 +8,9 @@ use crate::contract::Threads;
 use crate::contract::object_types::{ObjectType, usual_name};
 use crate::diagnostic::Result;
 use crate::ir::{Api, Reference, Type};
-use crate::layout::is_naturally_laid_out;
 use crate::library::Structs;
+use crate::rust::placement::Storage;
+use crate::rust::records::RecordPlan;
 use crate::styles::Input;
 
 #[derive(Clone)]
@@ -83,7 +84,7 @@ impl<'a> Wrappers<'a> {
 pub(super) fn has_plain_layout(api: &Api, name: &str) -> bool {
     let ty = Type::named(name);
     api.record(&ty).is_some_and(|record| {
-        let has_bit_fields = record.fields.iter().any(|field| field.bits.is_some());
-        record.pack.is_none() && (has_bit_fields || is_naturally_laid_out(api, record))
+        let plan = RecordPlan::new(api, name.to_owned(), record);
+        plan.placement.pack.is_none() && !plan.any_field(&|own| own.storage == Storage::Unaligned)
     })
 }
