@@ -74,7 +74,8 @@ impl Typing {
                 }
             }
             if expects_types && constant.types.is_empty() && !self.ruled.contains(&constant.name) {
-                let (name, c_type) = (&constant.name, constant.c_type.c_name());
+                let name = &constant.name;
+                let c_type = constant.c_type.c_name();
                 let message =
                     format!("no hint or annotation gives `{name}` a type; it keeps C's `{c_type}`");
                 notes.push(Note::new(NoteKind::UntypedConstant, &constant.about.origin, message));

@@ -8,7 +8,8 @@ pub fn type_the_rest(api: &Api, facts: &mut Facts, notes: &mut Vec<Note>) {
     for item in &api.macros {
         if !facts.macro_types.contains_key(&item.name) {
             let primitive = widest_operand(api, item);
-            let (name, c_type) = (&item.name, primitive.c_name());
+            let name = &item.name;
+            let c_type = primitive.c_name();
             let message = format!(
                 "no annotation gives the macro `{name}` a type, so it takes and returns `{c_type}`"
             );

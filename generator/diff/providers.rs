@@ -36,7 +36,8 @@ impl<'a> Comparison<'a> {
     }
 
     fn changes_of_provider(&self, old: Provider<'a>, new: Provider<'a>) -> Vec<Change> {
-        let (mut findings, mut deprecation) = (Findings::default(), Findings::default());
+        let mut findings = Findings::default();
+        let mut deprecation = Findings::default();
         match (old, new) {
             (Provider::Extension(old), Provider::Extension(new)) => {
                 findings = self.extensions(old, new);

@@ -110,7 +110,8 @@ impl<'a> Comparer<'a> {
     pub fn note_type(&self, findings: &mut Findings, what: &str, old: &'a Type, new: &'a Type) {
         let Some(impact) = self.types(old, new) else { return };
         let (before, after) = (self.old.c_declarator(old, ""), self.new.c_declarator(new, ""));
-        let (was, is) = (spelled_out(self.old, old), spelled_out(self.new, new));
+        let was = spelled_out(self.old, old);
+        let is = spelled_out(self.new, new);
         let detail = if before != after {
             format!("{what} changes from {} to {}", code(before), code(after))
         } else if was != is {

@@ -31,7 +31,8 @@ pub fn draft(
     contracts: &Contracts<'_>,
     is_wanted: &dyn Fn(&str) -> bool,
 ) -> String {
-    let (api, rules) = (&annotated.api, &contracts.rules);
+    let api = &annotated.api;
+    let rules = &contracts.rules;
     let mut text = String::new();
     if annotated.files.is_empty() {
         text = format!("{PREAMBLE}\nformat = {FORMAT}\n");

@@ -67,7 +67,8 @@ pub fn render(report: &Report, longest_list: usize) -> String {
 
 fn entry(change: &Change) -> String {
     let old_name = change.old_name.as_ref().map_or(String::new(), |name| code(name) + " to ");
-    let (name, mark) = (code(&change.name), experimental_mark(change));
+    let name = code(&change.name);
+    let mark = experimental_mark(change);
     let head = format!("- {} {old_name}{name}{mark}", headline(change));
     // Additions are the bulk of a release, and a description has a limit on its length.
     if let (Action::Added, Some(after), []) = (change.action, &change.after, &change.details[..]) {

@@ -68,7 +68,8 @@ fn rust_lines(diff: &ApiDiff) -> Vec<String> {
 
 fn entry(change: &Change) -> Vec<String> {
     let old_name = change.old_name.as_ref().map_or(String::new(), |name| inline(name) + " -> ");
-    let (name, mark) = (inline(&change.name), experimental_mark(change));
+    let name = inline(&change.name);
+    let mark = experimental_mark(change);
     let mut lines = vec![format!("    {} {BOLD}{old_name}{name}{BOLD:#}{mark}", headline(change))];
     lines.extend(change.details.iter().map(|detail| format!("      {}", inline(detail))));
     for (tag, line) in listing(change) {

@@ -249,7 +249,8 @@ fn with_argument_info(options: &str) -> String {
 impl Context {
     /// Builds OpenCL C for all devices of the context. If that fails, the error has the log.
     ///
-    /// From OpenCL 1.2 on it adds `-cl-kernel-arg-info`, so that arguments can be checked.
+    /// From OpenCL 1.2 on it adds `-cl-kernel-arg-info`, so that arguments can be checked. On
+    /// NVIDIA's driver, a program that has a kernel with no parameters is built without it.
     ///
     /// # Source and options are trusted code
     ///
@@ -258,11 +259,19 @@ impl Context {
     /// a program's constructors here, with no launch, and those can write anywhere.
     #[inline]
     pub fn build_source(&self, source: &str, options: &str) -> Result<Program> {
-        let program = self.create_program_with_source(&[source])?;
-        match self.handle.driver().support().has_version(1, 2) {
-            true => program.build(&[], &with_argument_info(options))?,
-            false => program.build(&[], options)?,
+        let build = |options: &str| {
+            let program = self.create_program_with_source(&[source])?;
+            program.build(&[], options).map(|()| program)
+        };
+        if !self.handle.driver().support().has_version(1, 2) {
+            return build(options);
         }
-        Ok(program)
+        match build(&with_argument_info(options)) {
+            // With that option, NVIDIA's compiler makes bad code for a kernel with no parameters.
+            Err(error) if error.build_log().is_some_and(|log| log.contains("ptx input")) => {
+                build(options)
+            }
+            result => result,
+        }
     }
 }

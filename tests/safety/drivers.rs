@@ -240,3 +240,25 @@ fn the_same_code_runs_over_the_loader_and_over_static_linking() {
         stub.assert_balanced();
     });
 }
+
+/// The stub's log is the source from its `#error` on, so a test can put any words there.
+#[test]
+fn a_build_that_nvidias_assembler_rejects_is_tried_without_argument_info() {
+    on_stub(|f| {
+        f.context.build_source("#error in the user's code", "").unwrap_err();
+        assert_eq!(f.stub.count("clBuildProgram"), 1);
+        f.context.build_source("#error ptxas application ptx input, line 38", "").unwrap_err();
+        assert_eq!(f.stub.count("clBuildProgram"), 3);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_log_that_ignores_line_directives_is_given_the_users_lines() {
+    const TEXT: &str = "#line 20 \"own.cl\"\nint a;\n#error\n<kernel>:3:5: error: oops\n";
+    on_stub(|f| {
+        let error = EmbeddedSource::new(&[TEXT], "", "", &[]).build(&f.context, "").unwrap_err();
+        assert!(error.build_log().unwrap().ends_with("\nown.cl:21:5: error: oops"), "{error}");
+        Ok(())
+    });
+}

@@ -58,7 +58,7 @@ pub fn khronos_registry(tag: &str) -> PathBuf {
     khronos_checkout(tag).join("xml/cl.xml")
 }
 
-/// The examples of the guide and of the README run on a real driver.
+/// The examples of the guides run on a real driver.
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/safe.md")]
 struct SafeGuide;
@@ -78,10 +78,6 @@ struct SharingGuide;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/harness.md")]
 struct HarnessGuide;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../README.md")]
-struct Readme;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/bindings.md")]

@@ -63,7 +63,13 @@ fn clblast_multiplies_on_our_buffers() {
 }
 
 #[test]
-fn the_bodies_keep_their_energy() {
-    let printed = copy_of("nbody").cargo("run").succeeds().stdout;
+fn the_bodies_keep_their_energy_and_the_readmes_sample_runs() {
+    let project = copy_of("nbody");
+    let printed = project.cargo("run").succeeds().stdout;
     assert!(printed.ends_with("256 bodies kept their energy over 200 steps\n"), "{printed}");
+
+    let readme = fs::read_to_string(repository().join("README.md")).unwrap();
+    let sample = readme.split_once("```rust\n").unwrap().1.split_once("```").unwrap().0;
+    project.write("src/main.rs", sample);
+    project.cargo("run").succeeds();
 }

@@ -91,11 +91,15 @@ impl EmbeddedSource {
     #[cold]
     #[inline]
     fn diagnose(&self, context: &Context, options: &str, error: Error) -> Error {
-        let Some(log) = error.build_log() else { return error };
+        if error.build_log().is_none() {
+            return error;
+        }
         // An error in the source makes checks fail too, and their messages would only mislead.
         if let Err(own) = context.build_source(&self.text(), options) {
-            return own;
+            return self.with_own_lines(own);
         }
+        let error = self.with_own_lines(error);
+        let log = error.build_log().unwrap_or_default();
         let mut items = Vec::new();
         for line in log.lines().filter(|line| line.contains("error")) {
             let item = Self::checked_item(line).filter(|item| !items.contains(item));
@@ -107,6 +111,31 @@ impl EmbeddedSource {
             "with these options on this device, {items} no longer {verb} the bindings; generate a \
              variant for the options"
         ))
+    }
+
+    /// NVIDIA's compiler ignores `#line`, and says `<kernel>:7:` for the seventh line that it is given.
+    #[inline]
+    fn with_own_lines(&self, error: Error) -> Error {
+        let Some(log) = error.build_log() else { return error };
+        let source = self.text() + self.checks;
+        let translate = |message: &str| {
+            let (line, rest) = message.strip_prefix("<kernel>:")?.split_once(':')?;
+            let (file, line) = Self::place_of(&source, line.parse().ok()?)?;
+            Some(format!("{file}:{line}:{rest}"))
+        };
+        let messages = log.lines().map(|line| translate(line).unwrap_or_else(|| line.to_owned()));
+        let log = messages.collect::<Vec<_>>().join("\n");
+        error.with_build_log(log)
+    }
+
+    /// The file and the line that the latest `#line` before it gives a line of `source`.
+    #[inline]
+    fn place_of(source: &str, line: usize) -> Option<(&str, usize)> {
+        let earlier: Vec<_> = source.lines().take(line.checked_sub(1)?).collect();
+        earlier.iter().rev().enumerate().find_map(|(distance, text)| {
+            let (first, file) = text.strip_prefix("#line ")?.split_once(' ')?;
+            Some((file.trim_matches('"'), first.parse::<usize>().ok()?.checked_add(distance)?))
+        })
     }
 
     /// The checks of each item have a file name such as `<bindings of struct Particle>`.

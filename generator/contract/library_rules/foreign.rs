@@ -43,7 +43,9 @@ pub fn refuse_for_header(safe: &Safe, matcher: &Matcher<'_>) -> Result<()> {
     let refuse = |at: &Word, key: &str| {
         Err(matcher.error(at, format!("`{key}` means nothing for an imported header")))
     };
-    let (typedefs, pixels, queries) = (&safe.typedefs, &safe.pixels, &safe.queries);
+    let typedefs = &safe.typedefs;
+    let pixels = &safe.pixels;
+    let queries = &safe.queries;
     let bases = typedefs.flags.iter().chain(&typedefs.properties);
     let sizes = pixels.channel_size.keys().chain(pixels.packed_size.keys());
     let listed_queries = queries.optional.iter().chain(&queries.weak).chain(&queries.untyped);

@@ -130,7 +130,8 @@ impl Site<'_> {
         let syn::Expr::Path(function) = &*call.func else { return false };
         let names =
             |path: &syn::Path| Vec::from_iter(path.segments.iter().map(|own| own.ident.clone()));
-        let (owner, function) = (names(&ty.path), names(&function.path));
+        let owner = names(&ty.path);
+        let function = names(&function.path);
         let mut scope = self.scope.clone();
         scope.mentioned.clear();
         scope.path_tokens(&ty.path);

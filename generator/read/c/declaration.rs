@@ -85,7 +85,8 @@ impl Parser<'_> {
     }
 
     fn tag_ahead(&self) -> Option<String> {
-        let (keyword, tag) = (self.peek().text, self.peek_at(1));
+        let keyword = self.peek().text;
+        let tag = self.peek_at(1);
         (matches!(keyword, "struct" | "union") && tag.kind == Kind::Word)
             .then(|| tag.text.to_owned())
     }
@@ -206,7 +207,8 @@ impl Parser<'_> {
     }
 
     fn at_convention(&self) -> bool {
-        let (word, next) = (self.peek().text, self.peek_at(1));
+        let word = self.peek().text;
+        let next = self.peek_at(1);
         CONVENTIONS.iter().any(|ending| word.ends_with(ending))
             && (next.kind == Kind::Word || next.text == "*")
             && !self.scope.has_type(word)

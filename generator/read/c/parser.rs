@@ -25,7 +25,8 @@ impl<'a> Parser<'a> {
         scope: Scope<'a>,
         rule: fn(&mut Parser<'_>) -> Result<T, Fault>,
     ) -> Parse<T> {
-        let (parameters, tags) = (Vec::new(), Vec::new());
+        let parameters = Vec::new();
+        let tags = Vec::new();
         let mut parser = Self { tokens, end, depth: 0, scope, operators: 0, parameters, tags };
         let value = rule(&mut parser)?;
         if parser.peek().kind != Kind::End {

@@ -151,7 +151,8 @@ impl Unit {
     }
 
     fn map_tokens<T>(&self, range: CXSourceRange, map: impl Fn(CXToken) -> Option<T>) -> Vec<T> {
-        let (mut start, mut count) = (null_mut(), 0);
+        let mut start = null_mut();
+        let mut count = 0;
         unsafe { clang_tokenize(self.raw, range, &mut start, &mut count) };
         if start.is_null() {
             return Vec::new();
@@ -214,7 +215,9 @@ pub struct Place<'u> {
 
 impl Place<'_> {
     fn new(location: CXSourceLocation) -> Option<Self> {
-        let (mut file, mut line, mut offset) = (null_mut(), 0, 0);
+        let mut file = null_mut();
+        let mut line = 0;
+        let mut offset = 0;
         unsafe {
             clang_getExpansionLocation(location, &mut file, &mut line, null_mut(), &mut offset);
         }

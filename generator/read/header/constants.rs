@@ -214,7 +214,8 @@ impl<'u> Reader<'_, 'u> {
         if let Some(name) = group.clone() {
             self.api.groups.insert(Group { name, bitmask: false });
         }
-        let (name, about) = (declaration.name(), self.about(declaration));
+        let name = declaration.name();
+        let about = self.about(declaration);
         self.api.constants.insert(Constant { name, value, c_type, notation, group, types, about });
     }
 }

@@ -73,7 +73,8 @@ impl<'o> Scope<'o> {
         let declared = index.declarations.iter().chain(index.macros.values());
         let named = declared.map(|&cursor| (cursor.name(), cursor));
         let enumerators = index.enums.iter().map(|(name, &owner)| (name.clone(), owner));
-        let (mut own, mut foreign) = (Vec::new(), Vec::new());
+        let mut own = Vec::new();
+        let mut foreign = Vec::new();
         for (name, cursor) in named.chain(enumerators) {
             if self.owns(cursor) { &mut own } else { &mut foreign }.push(name);
         }

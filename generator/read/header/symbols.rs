@@ -53,7 +53,8 @@ impl<'u> Reader<'_, 'u> {
             signature.never_returns = all.iter().any(|&own| attributes::never_returns(own));
             self.api.commands.insert(Command { name, signature, forward: None, about });
         } else {
-            let (is_const, ty) = (ty.is_const(), self.convert(ty, &mut Site::new(last), 0)?);
+            let is_const = ty.is_const();
+            let ty = self.convert(ty, &mut Site::new(last), 0)?;
             self.api.variables.insert(Variable { name, ty, is_const, about });
         }
         Ok(())

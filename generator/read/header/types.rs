@@ -147,7 +147,8 @@ impl<'u> Reader<'_, 'u> {
     }
 
     pub(super) fn require_typedef(&mut self, typedef: Cursor<'u>) -> Type {
-        let (name, ty) = (typedef.name(), typedef.ty());
+        let name = typedef.name();
+        let ty = typedef.ty();
         if let Some(primitive) = self.standard_typedef(&name, ty) {
             return Type::Primitive(primitive);
         }
@@ -167,7 +168,8 @@ impl<'u> Reader<'_, 'u> {
 
     /// `size_t`, `uint8_t` and the like, unless the header gives the name another meaning.
     fn standard_typedef(&self, name: &str, ty: CType<'u>) -> Option<Primitive> {
-        let (standard, actual) = (Primitive::from_standard_typedef(name)?, ty.primitive()?);
+        let standard = Primitive::from_standard_typedef(name)?;
+        let actual = ty.primitive()?;
         (!actual.is_float() && standard.range(self.model) == actual.range(self.model))
             .then_some(standard)
     }

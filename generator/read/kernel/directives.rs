@@ -75,7 +75,8 @@ pub fn lines(text: &str) -> Vec<Line> {
         joined.clear();
         if within != Within::BlockComment {
             within = Within::Code;
-            let (offset, number) = (line.span.end, line.numbers.end);
+            let offset = line.span.end;
+            let number = line.numbers.end;
             let next = Line { span: offset..offset, numbers: number..number, code: String::new() };
             lines.push(std::mem::replace(&mut line, next));
         }

@@ -77,7 +77,8 @@ pub fn read(compiler: &Compiler, path: &Path) -> Result<Reading> {
         if let Some(number) = results.number(probe) {
             // A macro hides an enumerator of its name.
             constants.shift_remove(&found.name);
-            let (name, doc) = (found.name.clone(), found.doc.clone());
+            let name = found.name.clone();
+            let doc = found.doc.clone();
             constants
                 .insert(name.clone(), Constant { name, doc, ty: number.ty, value: number.value });
         }

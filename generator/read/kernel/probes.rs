@@ -76,7 +76,8 @@ impl Probes {
                 Some(number) => drop(failed.insert(number)),
                 None => {
                     let written = line.and_then(|line| text.lines().nth(line - 1)).unwrap_or("");
-                    let (path, message) = (path.display(), error.message);
+                    let path = path.display();
+                    let message = error.message;
                     return Err(Error::new(format!(
                         "{path} cannot be embedded with its checks: clang: {message}\n  {written}"
                     )));

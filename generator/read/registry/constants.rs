@@ -238,7 +238,8 @@ impl<'a> Reader<'a> {
             Some(first) if (first.parameters.len(), &first.body) == (parameters.len(), body) => {}
             Some(first) => return Err(conflict(name, &item.origin, &first.about.origin).into()),
             None => {
-                let (parameters, about) = (parameters.to_vec(), About::at(item.origin.clone()));
+                let parameters = parameters.to_vec();
+                let about = About::at(item.origin.clone());
                 self.api.macros.insert(Macro {
                     name: name.clone(),
                     parameters,

@@ -198,7 +198,8 @@ impl<'a> Reader<'a> {
 
     /// A type that is aligned beyond its size is a slip, and yields to any other of its name.
     fn add_overaligned(&mut self, definition: TypeDef, bytes: u64) {
-        let (name, origin) = (&definition.name, definition.about.origin.clone());
+        let name = &definition.name;
+        let origin = definition.about.origin.clone();
         let message = if self.api.types.contains(name) {
             format!(
                 "`{name}` is defined twice; this definition, whose size and alignment disagree, is ignored"

@@ -69,7 +69,8 @@ pub fn parse(source: &Arc<Source>, extensions: &[&str]) -> Chapter {
 fn with_one_line_headings(text: &str) -> String {
     let mut lines: Vec<_> = text.lines().map(Cow::from).collect();
     for at in 1..lines.len() {
-        let (title, underline) = (lines[at - 1].trim_end(), lines[at].trim_end());
+        let title = lines[at - 1].trim_end();
+        let underline = lines[at].trim_end();
         let is_heading = (at == 1 || lines[at - 2].trim().is_empty())
             && title.starts_with(char::is_alphanumeric)
             && title.len().abs_diff(underline.len()) <= 1

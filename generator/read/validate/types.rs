@@ -81,7 +81,8 @@ impl<'a> Sizes<'a> {
             Type::Pointer { .. } => Ok(Room::POINTER),
             Type::Array { of, length } => {
                 ensure(!self.is_flexible(of), || "an array's elements have no length".to_owned())?;
-                let (element, count) = (self.room(of)?, self.count(length)?);
+                let element = self.room(of)?;
+                let count = self.count(length)?;
                 // Elements that take no room must not allow any number of them.
                 Room::new(count, 1)?;
                 Room::new(element.size * count, element.align)

@@ -271,7 +271,8 @@ fn arguments_outlive_a_round_trip_through_a_raw_handle() -> Result<()> {
 #[test]
 fn errors_name_the_kernel_and_the_parameter() -> Result<()> {
     let rig = Rig::real()?;
-    let program = rig.context.build_source(&format!("{PICK} kernel void idle() {{}}"), "")?;
+    let program =
+        rig.context.build_source(&format!("{PICK} kernel void idle(int unused) {{}}"), "")?;
     let error = program.create_kernel("pikc").unwrap_err();
     assert_eq!(error.code(), ErrorCode::INVALID_KERNEL_NAME);
     assert_mentions(&error, &["no kernel `pikc`", "`pick`", "`idle`"]);

@@ -58,7 +58,8 @@ impl Program {
     ) -> Result<f64> {
         let stem =
             programs::scratch("profiles")?.join(format!("{}-{operation}-{repetitions}", self.name));
-        let (log, profile) = (stem.with_extension("log"), stem.with_extension("callgrind"));
+        let log = stem.with_extension("log");
+        let profile = stem.with_extension("callgrind");
         let (options, label) = match counter {
             Counter::Instructions => (
                 [
@@ -111,7 +112,9 @@ fn null_driver() -> Result<PathBuf> {
 }
 
 pub fn loader(with_peers: bool) -> Result<Vec<Row>> {
-    let (driver, ours, c) = (null_driver()?, Program::rust("ours", "loader")?, Program::c()?);
+    let driver = null_driver()?;
+    let ours = Program::rust("ours", "loader")?;
+    let c = Program::c()?;
     let call = |program: &Program| program.per_call(Counter::Instructions, &driver, "set-argument");
     let raw_call = Row::new(
         "Instructions: a raw call through the loader",
@@ -131,8 +134,9 @@ pub fn loader(with_peers: bool) -> Result<Vec<Row>> {
 }
 
 pub fn safe(with_peers: bool) -> Result<Vec<Row>> {
-    let (driver, ours, mut others) =
-        (null_driver()?, Program::rust("ours", "safe")?, vec![Program::c()?]);
+    let driver = null_driver()?;
+    let ours = Program::rust("ours", "safe")?;
+    let mut others = vec![Program::c()?];
     if with_peers {
         others.extend([Program::rust("peers", "opencl3")?, Program::rust("peers", "ocl")?]);
     }

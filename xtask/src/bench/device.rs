@@ -48,7 +48,8 @@ pub fn measure(prebuilt: Option<&Path>) -> Result<Vec<Row>> {
     let mut device = String::new();
     let [launches, c_launches, read, c_read, written, c_written, streamed, c_streamed] =
         medians(31, || {
-            let (ours, c) = (Rates::measure(&folder.join(OURS))?, Rates::measure(&folder.join(C))?);
+            let ours = Rates::measure(&folder.join(OURS))?;
+            let c = Rates::measure(&folder.join(C))?;
             anyhow::ensure!(
                 ours.device == c.device,
                 "the programs chose {} and {}",

@@ -69,7 +69,8 @@ fn libclang_folder() -> Result<PathBuf> {
 }
 
 pub fn beside_bindgen() -> Result<Vec<Row>> {
-    let (registry, clbind) = (pinned_registry()?, Generator::build()?);
+    let registry = pinned_registry()?;
+    let clbind = Generator::build()?;
     let mut bindgen = Command::new(programs::rust("peers", "bindgen")?);
     bindgen.env("LIBCLANG_PATH", libclang_folder()?);
     bindgen.arg(HEADER).arg(clbind.output.with_file_name("bindgen.rs"));
@@ -91,7 +92,8 @@ pub fn beside_bindgen() -> Result<Vec<Row>> {
 }
 
 pub fn scaling() -> Result<Vec<Row>> {
-    let (real, clbind) = (pinned_registry()?, Generator::build()?);
+    let real = pinned_registry()?;
+    let clbind = Generator::build()?;
     let scaled = clbind.output.with_file_name("tenfold.xml");
     fs::write(&scaled, scaled_registry::repeat(&fs::read_to_string(&real)?, 10)?)?;
     let [real_time, time, real_memory, memory] = medians(7, || {

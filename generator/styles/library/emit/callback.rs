@@ -58,14 +58,16 @@ impl Emitter<'_, '_> {
         name: &Ident,
         key: &str,
     ) -> TokenStream {
-        let (signature, names) = (&callback.command.signature, &callback.names);
+        let signature = &callback.command.signature;
+        let names = &callback.names;
         let user_data = match &callback.route {
             Route::Parameter(at) => {
                 let name = &names[*at];
                 quote!(#name)
             }
             Route::Function(function) => {
-                let (function, first) = (c_function(function), &names[0]);
+                let function = c_function(function);
+                let first = &names[0];
                 quote!(#function(#first as *mut _))
             }
         };
@@ -79,11 +81,14 @@ impl Emitter<'_, '_> {
                     .any(|(own, given)| *own == at || given.is_counted_by(at))
         };
         let parameters = signature.parameters.iter().enumerate().map(|(at, parameter)| {
-            let (name, ty) = (&names[at], self.ty(&parameter.ty));
+            let name = &names[at];
+            let ty = self.ty(&parameter.ty);
             if is_used(at) { quote!(#name: #ty) } else { quote!(_: #ty) }
         });
-        let (abi, returns) = (abi(signature), self.returns(&signature.returns));
-        let (closure, body) = (self.closure_signature(callback), self.closure_call(callback, key));
+        let abi = abi(signature);
+        let returns = self.returns(&signature.returns);
+        let closure = self.closure_signature(callback);
+        let body = self.closure_call(callback, key);
         let fallback = self.argument(&signature.returns, &callback.fallback);
         let safety =
             comment("SAFETY: the user data is the `closures` below, which outlive every call.");
@@ -111,10 +116,8 @@ impl Emitter<'_, '_> {
         let call = quote!(closure(#(#arguments),*));
         code.extend(match callback.reply {
             Reply::Value(bounds) if !bounds.is_open() => {
-                let (range, message) = (
-                    range(bounds),
-                    format!("the closure for {key} gave a value that C does not allow"),
-                );
+                let range = range(bounds);
+                let message = format!("the closure for {key} gave a value that C does not allow");
                 quote! {
                     let result = #call;
                     assert!((#range).contains(&(result as i128)), #message);

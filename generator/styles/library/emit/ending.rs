@@ -102,8 +102,10 @@ impl Writer<'_, '_> {
 
     /// `slot` is the out-parameter, or `None` for C's result.
     fn add_given(&mut self, given: &Given<'_>, facts: &Facts, slot: Option<&Input<'_>>) {
-        let (inputs, arguments) = (self.inputs, self.arguments);
-        let (emitter, lifetime) = (inputs.emitter, inputs.result_lifetime());
+        let inputs = self.inputs;
+        let arguments = self.arguments;
+        let emitter = inputs.emitter;
+        let lifetime = inputs.result_lifetime();
         self.ending.types.push(emitter.given_type(given, &lifetime, &lifetime));
         let name = slot.map_or(quote!(result), |input| input.name.to_token_stream());
         let what = slot.map_or("the result".to_owned(), |input| format!("`{}`", label(input)));
@@ -161,7 +163,8 @@ impl Writer<'_, '_> {
     }
 
     fn check(&self) -> TokenStream {
-        let (function, message) = (self.inputs.function, self.message());
+        let function = self.inputs.function;
+        let message = self.message();
         match self.shim.check {
             Check::None => quote!(),
             Check::Null => {
@@ -173,7 +176,8 @@ impl Writer<'_, '_> {
                 }
             }
             Check::Status { name, parameter } => {
-                let (name, code) = (names::member(name), self.status_code(parameter));
+                let name = names::member(name);
+                let code = self.status_code(parameter);
                 let message = message.map(|own| quote!(.map_err(|error| error.with_message(#own))));
                 quote!(status::#name(#function, #code as i64) #message?;)
             }
@@ -194,7 +198,8 @@ impl Writer<'_, '_> {
 
     /// The most specific source of an error's text.
     fn message(&self) -> Option<TokenStream> {
-        let (shim, library) = (self.shim, &self.inputs.emitter.plan.rules.library);
+        let shim = self.shim;
+        let library = &self.inputs.emitter.plan.rules.library;
         let is_alive = shim.receiver.is_some_and(|at| shim.inputs[at].taken.is_reference());
         let has_message = shim.owner().is_some_and(|own| library.object_messages.contains_key(own));
         (self.given_message.clone())

@@ -48,7 +48,8 @@ impl Emitter<'_, '_> {
             Given::Pointer(pointer) => pointer,
         };
         let lifetime = if *hold == Hold::Forever { &quote!('static) } else { lent };
-        let (and, is_own) = (reference(lifetime), matches!(hold, Hold::Copied | Hold::Owned(_)));
+        let and = reference(lifetime);
+        let is_own = matches!(hold, Hold::Copied | Hold::Owned(_));
         let element = |element: &Element| self.element(element, lifetime);
         let ty = match target {
             Target::Object(object) if is_own => wrapper_type(&object.wrapper, kept),
@@ -131,7 +132,8 @@ impl Emitter<'_, '_> {
                 }
             }
             (Target::Objects(object, extent), _) => {
-                let (name, length) = (&object.wrapper.name, measure(extent));
+                let name = &object.wrapper.name;
+                let length = measure(extent);
                 quote!(unsafe { handle::borrow_each(#raw.cast(), #length, #name, #what) })
             }
             (Target::Text, Some(free)) => {
@@ -147,11 +149,13 @@ impl Emitter<'_, '_> {
                 quote!(unsafe { convert::strings(#raw.cast(), #length) })
             }
             (Target::One(element), _) => {
-                let (start, copy) = (start(element), is_copied.then(|| quote!(.copied())));
+                let start = start(element);
+                let copy = is_copied.then(|| quote!(.copied()));
                 quote!(unsafe { #start.as_ref() } #copy)
             }
             (Target::Slice(element, extent), free) => {
-                let (start, length) = (start(element), measure(extent));
+                let start = start(element);
+                let length = measure(extent);
                 match free {
                     Some(free) => quote!(unsafe { convert::taken_slice(#start, #length, #free) }),
                     None if is_copied => {
@@ -161,7 +165,8 @@ impl Emitter<'_, '_> {
                 }
             }
             (Target::Buffer { element, extent, is_cleared }, _) => {
-                let (start, length) = (start(element), measure(extent));
+                let start = start(element);
+                let length = measure(extent);
                 quote!(unsafe { convert::slice_mut(#start, #length, #is_cleared) })
             }
         }

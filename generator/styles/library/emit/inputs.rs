@@ -60,7 +60,9 @@ impl Inputs<'_, '_> {
     }
 
     fn declaration(&self, at: Position) -> Option<TokenStream> {
-        let (input, emitter, name) = (&self.inputs[at], self.emitter, self.name(at));
+        let input = &self.inputs[at];
+        let emitter = self.emitter;
+        let name = self.name(at);
         let and = reference(&match input.tie {
             Tie::Call => quote!('_),
             Tie::Result => self.result_lifetime(),
@@ -95,12 +97,14 @@ impl Inputs<'_, '_> {
                 [borrow(*is_mut), element(own)].into_iter().collect()
             }
             Taken::Array { element: own, is_mut, length } => {
-                let (and, element, length) =
-                    (borrow(*is_mut), element(own), Literal::u64_unsuffixed(*length));
+                let and = borrow(*is_mut);
+                let element = element(own);
+                let length = Literal::u64_unsuffixed(*length);
                 quote!(#and [#element; #length])
             }
             Taken::Slice { element: own, is_mut } => {
-                let (and, element) = (borrow(*is_mut), element(own));
+                let and = borrow(*is_mut);
+                let element = element(own);
                 quote!(#and [#element])
             }
             Taken::Closure(callback) => emitter.closure_parameter(callback),
@@ -114,7 +118,8 @@ impl Inputs<'_, '_> {
         let function = self.function;
         let mut preparation = Preparation::default();
         for (at, input) in self.inputs.iter().enumerate() {
-            let (name, label) = (&input.name, label(input));
+            let name = &input.name;
+            let label = label(input);
             if !input.bounds.is_open() {
                 let (value, label) = match input.taken {
                     Taken::Value => (quote!(#name), format!("`{label}`")),
@@ -128,7 +133,8 @@ impl Inputs<'_, '_> {
                 input.count.map(|count| &self.inputs[count].taken)
                 && *of != at
             {
-                let (length, expected) = (self.length(at), self.length(*of));
+                let length = self.length(at);
+                let expected = self.length(*of);
                 preparation
                     .check(quote!(convert::same_length(#function, #label, #length, #expected)?;));
             }
@@ -145,7 +151,9 @@ impl Inputs<'_, '_> {
     }
 
     fn declare_local(&self, input: &Input<'_>, preparation: &mut Preparation) {
-        let (emitter, function, name) = (self.emitter, self.function, &input.name);
+        let emitter = self.emitter;
+        let function = self.function;
+        let name = &input.name;
         let pointee = match emitter.plan.api.resolve(&input.ty) {
             Type::Pointer { to, .. } => Some(&**to),
             _ => None,
@@ -154,7 +162,8 @@ impl Inputs<'_, '_> {
         let ty = emitter.ty(local);
         match &input.taken {
             Taken::Count { of, .. } => {
-                let (length, label) = (self.length(*of), label(&self.inputs[*of]));
+                let length = self.length(*of);
+                let label = label(&self.inputs[*of]);
                 let mutable = pointee.map(|_| quote!(mut));
                 match emitter.plan.api.primitive(local) {
                     Some(Primitive::Size) => preparation.code.extend(quote!(let #mutable #name = #length;)),
@@ -166,8 +175,8 @@ impl Inputs<'_, '_> {
                 preparation.code.extend(quote!(let mut #name: #ty = #zero;));
             }
             Taken::NewObject { object, freed_by } => {
-                let (wrapper, mutable) =
-                    (&object.wrapper.name, freed_by.as_ref().map(|_| quote!(mut)));
+                let wrapper = &object.wrapper.name;
+                let mutable = freed_by.as_ref().map(|_| quote!(mut));
                 preparation.code.extend(quote!(let #mutable #name = #wrapper(Handle::allocate());));
             }
             _ => {}
@@ -185,7 +194,8 @@ impl Inputs<'_, '_> {
 
     /// What C is passed.
     pub fn argument(&self, at: Position) -> TokenStream {
-        let (input, name) = (&self.inputs[at], self.name(at));
+        let input = &self.inputs[at];
+        let name = self.name(at);
         let resolved = self.emitter.plan.api.resolve(&input.ty);
         let pointer = |start: TokenStream, is_mut: bool, needs_cast: bool| {
             let null =

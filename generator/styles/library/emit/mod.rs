@@ -76,7 +76,8 @@ pub fn module<'a>(context: &Context<'a>, plan: &Plan<'a>) -> Module {
     if !members.is_empty() {
         functions.block(&Docs::none(), quote!(impl Library), members);
     }
-    let (mut objects, mut structs) = (Code::new(), Code::new());
+    let mut objects = Code::new();
+    let mut structs = Code::new();
     plan.wrappers.objects.values().for_each(|object| emitter.object(object, &mut objects));
     let is_view = |name: &String| plan.wrappers.views.contains_key(name);
     for fields in plan.fields.iter().filter(|fields| is_view(&fields.wrapper.identity)) {

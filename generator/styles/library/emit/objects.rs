@@ -14,7 +14,8 @@ use crate::styles::library::plan::Object;
 
 impl<'a> Emitter<'_, 'a> {
     pub(super) fn object(&self, object: &Object<'a>, code: &mut Code) {
-        let (wrapper, pointee) = (&object.wrapper, self.pointee_of(object));
+        let wrapper = &object.wrapper;
+        let pointee = self.pointee_of(object);
         let lifetime = if wrapper.has_lifetime { quote!('a) } else { quote!('static) };
         let declared = wrapper_type(wrapper, &lifetime);
         code.item(
@@ -85,7 +86,8 @@ impl<'a> Emitter<'_, 'a> {
         code.verbatim("use super::library;");
         for c_name in stated.chain(of_objects).filter(|&own| own != C_FREE).collect::<BTreeSet<_>>()
         {
-            let (name, function) = (names::member(c_name), c_function(c_name));
+            let name = names::member(c_name);
+            let function = c_function(c_name);
             code.item(&Docs::none(), quote!(pub(super) unsafe fn #name<T>(raw: *mut T) { unsafe { #function(raw.cast()) }; }));
         }
         let docs = Docs::new("The C functions that free what the library gives.");

@@ -39,7 +39,8 @@ impl<'a> Emitter<'_, 'a> {
             (ty, false) => quote!(-> #ty),
         };
         let (trampolines, storing) = method.closures();
-        let (preparation, call) = (preparation.code, method.call(ending, can_fail));
+        let preparation = preparation.code;
+        let call = method.call(ending, can_fail);
         let mut body = quote!(#preparation #storing #call);
         if self.plan.keeps_closures || !trampolines.is_empty() {
             body = quote!(#trampolines relay_panic(|| { #body }));
@@ -48,7 +49,8 @@ impl<'a> Emitter<'_, 'a> {
         let generics = method.inputs.names_lifetime().then(|| quote!(<'r>));
         let library = shim.receiver.is_none().then(|| quote!(&self));
         let parameters = library.into_iter().chain(method.inputs.declarations());
-        let (name, bound) = (&shim.name, method.receiver_bound());
+        let name = &shim.name;
+        let bound = method.receiver_bound();
         let deprecation = self.context.deprecation(Item::Command(shim.command));
         members.associated(
             &self.shim_docs(shim),
@@ -67,8 +69,10 @@ impl Method<'_, '_> {
 
     /// The functions that C calls, and the statements that store the closures.
     fn closures(&self) -> (TokenStream, TokenStream) {
-        let (emitter, shim) = (self.emitter, self.shim);
-        let (mut trampolines, mut stores) = (TokenStream::new(), TokenStream::new());
+        let emitter = self.emitter;
+        let shim = self.shim;
+        let mut trampolines = TokenStream::new();
+        let mut stores = TokenStream::new();
         let Some(first) = shim.callbacks().next() else { return (trampolines, stores) };
         for (at, input) in shim.inputs.iter().enumerate() {
             if let Taken::Closure(callback) = &input.taken {
@@ -98,7 +102,8 @@ impl Method<'_, '_> {
 
     fn call(&self, ending: Ending, can_fail: bool) -> TokenStream {
         let shim = self.shim;
-        let (function, arguments) = (c_function(&shim.command.name), &self.arguments);
+        let function = c_function(&shim.command.name);
+        let arguments = &self.arguments;
         let safety = comment(match shim.hazards.is_empty() {
             true => "SAFETY: the arguments meet the contract that was reviewed.",
             false => "SAFETY: the caller promises what the types do not.",

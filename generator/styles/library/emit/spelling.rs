@@ -73,7 +73,8 @@ impl Emitter<'_, '_> {
                     Length::Constant(name) => constant_value(self.plan.api, name).unwrap_or(0),
                     Length::Unspecified => 0,
                 };
-                let (element, count) = (self.ty(of), number(count));
+                let element = self.ty(of);
+                let count = number(count);
                 quote!([#element; #count])
             }
             Type::Function(signature) => {

@@ -20,8 +20,8 @@ use crate::styles::library::plan::{
 impl<'a> Emitter<'_, 'a> {
     pub(super) fn view(&self, fields: &Fields<'a>, code: &mut Code) {
         let wrapper = &fields.wrapper;
-        let (declared, raw) =
-            (wrapper_type(wrapper, &quote!('a)), self.ty(&Type::named(&wrapper.identity)));
+        let declared = wrapper_type(wrapper, &quote!('a));
+        let raw = self.ty(&Type::named(&wrapper.identity));
         let borrow = wrapper.has_lifetime.then(|| quote!(, PhantomData<&'a ()>));
         code.item(
             &self.view_docs(fields),
@@ -59,14 +59,16 @@ impl<'a> Emitter<'_, 'a> {
         let parameters = Parameters { api: self.plan.api, command: &fields.entry.fields };
         let is_set = |&at: &usize| !matches!(inputs[at].taken, Taken::Always(Argument::Zero));
         let values = parameters.positions().filter(is_set).map(|at| {
-            let (field, value) = (names::member(parameters.name(at)), lowering.argument(at));
+            let field = names::member(parameters.name(at));
+            let value = lowering.argument(at);
             if field == value.to_string() { quote!(#field) } else { quote!(#field: #value) }
         });
         let values: Vec<_> = values.collect();
         let ty = Type::named(identity);
         let slots = |record| Placement::new(self.plan.api, record).slots.len();
         let is_whole = self.plan.api.record(&ty).map(slots) == Some(values.len());
-        let (raw, rest) = (self.ty(&ty), (!is_whole).then(|| quote!(..Default::default())));
+        let raw = self.ty(&ty);
+        let rest = (!is_whole).then(|| quote!(..Default::default()));
         let value = quote!(Self(#raw { #(#values,)* #rest }, PhantomData));
 
         let preparation = lowering.prepare();
@@ -75,7 +77,8 @@ impl<'a> Emitter<'_, 'a> {
         } else {
             (quote!(Self), value)
         };
-        let (preparation, declarations) = (preparation.code, lowering.declarations());
+        let preparation = preparation.code;
+        let declarations = lowering.declarations();
         let keyword = (!fields.hazards.is_empty()).then(|| quote!(unsafe));
         let allow = declarations.is_empty().then(|| quote!(#[allow(clippy::new_without_default)]));
         members.associated(
@@ -92,7 +95,8 @@ impl<'a> Emitter<'_, 'a> {
             let name = names::member(name);
             if object.is_some() { quote!(raw.#name) } else { quote!(self.0.#name) }
         };
-        let (raw, any) = (field(&getter.field), quote!('_));
+        let raw = field(&getter.field);
+        let any = quote!('_);
         let (ty, value, borrows) = match &getter.value {
             FieldValue::Given(given) => {
                 let measure =
@@ -105,7 +109,8 @@ impl<'a> Emitter<'_, 'a> {
                 )
             }
             FieldValue::Inner(view) => {
-                let (name, ty) = (&view.name, wrapper_type(view, &any));
+                let name = &view.name;
+                let ty = wrapper_type(view, &any);
                 (quote!(&#ty), quote!(unsafe { #name::from_raw(&#raw) }), true)
             }
         };
@@ -117,7 +122,8 @@ impl<'a> Emitter<'_, 'a> {
         };
         let reading = object.map(|_| quote!(let raw = unsafe { &*self.as_raw() };));
         let hazards = Hazard::of_review(fields.entry.review);
-        let (name, keyword) = (&getter.name, (!hazards.is_empty()).then(|| quote!(unsafe)));
+        let name = &getter.name;
+        let keyword = (!hazards.is_empty()).then(|| quote!(unsafe));
         members.associated(
             &with_safety(self.getter_docs(identity, &getter.field), &hazards),
             quote!(pub #keyword fn #name(#receiver) -> #ty { #reading #value }),

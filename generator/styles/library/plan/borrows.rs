@@ -39,8 +39,8 @@ impl Shim<'_> {
             Kept::ByResult => self.keepers(Tie::Result),
             _ => Vec::new(),
         };
-        let (holder_count, needs_send) =
-            (holders.len(), holders.iter().any(|own| own.crosses_threads()));
+        let holder_count = holders.len();
+        let needs_send = holders.iter().any(|own| own.crosses_threads());
         let has_holder = match kept {
             Kept::ByReceiver => self.take_receiver_mutably(),
             Kept::ByResult => holder_count > 0,
@@ -81,7 +81,8 @@ impl Shim<'_> {
     /// Checks that each borrow that C keeps has an object to hold it, on the right thread.
     pub(super) fn check_keepers(&mut self) {
         for at in 0..self.inputs.len() {
-            let (tie, name) = (self.inputs[at].tie, self.inputs[at].name.clone());
+            let tie = self.inputs[at].tie;
+            let name = self.inputs[at].name.clone();
             if tie == Tie::Receiver && (self.receiver == Some(at) || !self.take_receiver_mutably())
             {
                 self.inputs[at].tie = Tie::Call;

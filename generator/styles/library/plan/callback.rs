@@ -90,7 +90,8 @@ impl<'a> Members<'_, 'a> {
     }
 
     fn reply(&self, arguments: &[(Position, Given<'a>)]) -> Served<Reply> {
-        let (ty, facts) = (self.parameters().returns(), &self.contract.result);
+        let ty = self.parameters().returns();
+        let facts = &self.contract.result;
         let is_buffer = |&of: &Position| {
             let given =
                 arguments.iter().find(|(at, _)| *at == of).and_then(|(_, own)| own.pointer());

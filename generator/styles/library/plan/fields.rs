@@ -58,9 +58,11 @@ impl<'a> Fields<'a> {
             site: Site::Struct,
         };
 
-        let (mut getters, mut obstacles) = (Vec::new(), Vec::new());
+        let mut getters = Vec::new();
+        let mut obstacles = Vec::new();
         for (at, facts) in entry.contract.parameters.iter().enumerate() {
-            let (field, ty) = (members.parameters().label(at), members.parameters().ty(at));
+            let field = members.parameters().label(at);
+            let ty = members.parameters().ty(at);
             let value = match (facts.role.value, kinds.of(ty)) {
                 // C may change a number that the constructor fixes, such as a position.
                 (Role::Unused, Kind::Number(_)) => Ok(FieldValue::Given(Given::Value(ty.clone()))),

@@ -93,7 +93,8 @@ impl<'a> Members<'_, 'a> {
     }
 
     fn pointer(&self, ty: &Type, facts: &Facts) -> Served<Pointer<'a>> {
-        let (target, hold) = (self.target(ty, facts)?, self.hold(ty, facts)?);
+        let target = self.target(ty, facts)?;
+        let hold = self.hold(ty, facts)?;
         let can_be_copied = match &target {
             Target::Text | Target::Slice(Element::Byte | Element::Plain(_), _) => true,
             Target::One(Element::Byte | Element::Plain(_)) => hold == Hold::Copied,

@@ -138,7 +138,8 @@ impl<'m, 'a> Members<'m, 'a> {
 
     fn can_measure(&self, function: &str, element: Option<&Element>) -> bool {
         let Some(function) = self.kinds.api.commands.get(function) else { return false };
-        let (own, other) = (&self.command.signature, &function.signature);
+        let own = &self.command.signature;
+        let other = &function.signature;
         let is_repeatable = |facts: &Facts| {
             matches!(facts.role.value, Role::Value | Role::Handle | Role::Unused)
                 && !facts.nullable.value

@@ -43,7 +43,8 @@ pub struct Plan<'a> {
 
 impl<'a> Plan<'a> {
     pub fn new(input: &styles::Input<'a>, notes: &mut Vec<Note>) -> Result<Self> {
-        let (api, rules) = (&input.annotated.api, &input.contracts.rules);
+        let api = &input.annotated.api;
+        let rules = &input.contracts.rules;
         let kinds = Kinds { api, rules };
         let structs = Structs::new(kinds, &input.annotated.facts.tailoring, input.contracts);
         let mut wrappers = Wrappers::new(input, &structs)?;

@@ -134,7 +134,8 @@ impl<'a> Shim<'a> {
     }
 
     fn plan_check(&mut self, members: &Members<'_, 'a>) {
-        let (contract, kinds) = (&self.entry.contract, members.kinds);
+        let contract = &self.entry.contract;
+        let kinds = members.kinds;
         let returns = &self.command.signature.returns;
         let parameter = self.inputs.iter().position(|input| matches!(input.taken, Taken::Status));
         let status = contract.status.value.as_deref();
@@ -169,7 +170,8 @@ impl<'a> Shim<'a> {
 }
 
 fn result<'a>(members: &Members<'_, 'a>, hazards: &mut Vec<Hazard>) -> Option<Given<'a>> {
-    let (ty, contract) = (members.parameters().returns(), members.contract);
+    let ty = members.parameters().returns();
+    let contract = members.contract;
     if matches!(members.kinds.of(ty), Kind::Void) || contract.result.role.value == Role::Unused {
         return None;
     }

@@ -138,7 +138,8 @@ impl<'a> Members<'_, 'a> {
 
     /// Leaves `input` as it is if it fails.
     fn fill(&self, at: Position, input: &mut Input<'a>) -> Served<()> {
-        let (ty, facts) = (self.parameters().ty(at), &self.contract.parameters[at]);
+        let ty = self.parameters().ty(at);
+        let facts = &self.contract.parameters[at];
         let taken = self.taken(at, ty, facts)?;
         if matches!(taken, Taken::Always(_)) {
             input.taken = taken;

@@ -79,7 +79,8 @@ impl Plan<'_> {
     }
 
     fn shim_warning(&self, shim: &Shim<'_>) -> Option<Note> {
-        let (name, entry) = (&shim.command.name, shim.entry);
+        let name = &shim.command.name;
+        let entry = shim.entry;
         if entry.rule.condition.is_some() && entry.review != Review::Revoked {
             return None;
         }

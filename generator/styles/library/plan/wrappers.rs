@@ -48,7 +48,8 @@ pub struct Wrappers<'a> {
 
 impl<'a> Wrappers<'a> {
     pub fn new(input: &Input<'a>, structs: &Structs<'_>) -> Result<Self> {
-        let (api, rules) = (&input.annotated.api, &input.contracts.rules);
+        let api = &input.annotated.api;
+        let rules = &input.contracts.rules;
         let tailoring = &input.annotated.facts.tailoring;
         let is_ours = |name: &str| {
             input.selection.contains(Reference::Type(name))
