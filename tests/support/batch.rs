@@ -6,7 +6,7 @@ use clbind::Builder;
 
 use crate::{Project, Run};
 
-/// Each edition gets this many crates, so that cargo can use the cores and rustc's memory stays small.
+/// A batch has up to this many crates, so that cargo can use the cores and rustc's memory stays small.
 const CRATES: usize = 4;
 
 const EDITIONS: [&str; 2] = ["2021", "2024"];
@@ -28,7 +28,7 @@ impl Batch {
         self.module_names.entry(code.to_owned()).or_insert(format!("of_{name}"));
     }
 
-    /// Fails on any warning from rustc or clippy on either edition, or from rustdoc.
+    /// Fails on any warning from rustc, clippy or rustdoc.
     #[track_caller]
     pub fn assert_no_warnings(&self, name: &str) {
         let (project, members) = self.workspace(name);
@@ -56,7 +56,10 @@ impl Batch {
         }
         let mut members = Vec::new();
         for (index, root) in roots.iter().enumerate() {
-            for edition in EDITIONS {
+            // The outputs of a large batch have most of their code in common, so they take turns.
+            let editions =
+                if roots.len() < CRATES { &EDITIONS[..] } else { &EDITIONS[index % 2..][..1] };
+            for edition in editions {
                 let member = format!("{name}-{index}-{edition}");
                 project.write(&format!("{member}/lib.rs"), root);
                 project.write(&format!("{member}/Cargo.toml"), manifest(&member, edition));

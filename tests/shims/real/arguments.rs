@@ -299,11 +299,13 @@ fn a_failed_launch_gives_the_work_sizes_and_the_limit() -> Result<()> {
     let program = rig.context.build_source(source, "-cl-std=CL1.2")?;
     let (mut idle, mut sized) = (program.create_kernel("idle")?, program.create_kernel("sized")?);
     let most = idle.work_group_size(&rig.device)?;
+    // NVIDIA's driver accepts groups beyond the kernel's own limit, up to the device's.
+    let wide = rig.device.max_work_group_size()?;
     // SAFETY: the kernels do nothing.
     let launch = |kernel: &mut Kernel, range| unsafe { rig.queue.launch(kernel, (), range) };
 
-    let error = launch(&mut idle, NdRange::new([most, 2]).with_local([most, 2])).unwrap_err();
-    let sizes = format!("kernel `idle` over [{most}, 2] work-items in groups of [{most}, 2]");
+    let error = launch(&mut idle, NdRange::new([wide, 2]).with_local([wide, 2])).unwrap_err();
+    let sizes = format!("kernel `idle` over [{wide}, 2] work-items in groups of [{wide}, 2]");
     assert_mentions(&error, &[&sizes, &format!("allows this kernel 1 to {most}")]);
     let error = launch(&mut idle, NdRange::new([10, 1]).with_local([4, 1])).unwrap_err();
     assert_mentions(&error, &["10 is not a multiple of 4"]);
