@@ -27,6 +27,11 @@ impl ObjectType<'_> {
     pub fn threads(&self) -> Threads {
         self.rule.map_or(Threads::Local, |rule| rule.threads)
     }
+
+    /// Whether another thread may change it at any time, under a lock that only C takes.
+    pub fn changes_concurrently(&self) -> bool {
+        self.rule.is_some_and(|rule| rule.shared && rule.threads == Threads::Sync)
+    }
 }
 
 /// By identity, in the order in which the header first uses them.
@@ -54,7 +59,12 @@ impl<'a> ObjectTypes<'a> {
         }
         let mut add = |ty: &'a Type, is_given: bool| {
             let Some(identity) = identity(api, ty) else { return };
-            let is_object = match api.types.get(identity).map(|definition| &definition.kind) {
+            let definition = api.types.get(identity);
+            let is_object = match definition.map(|own| &own.kind) {
+                // The import makes a handle of it only because it is passed as one pointer.
+                _ if definition.is_some_and(|own| own.spelling.as_deref() == Some("va_list")) => {
+                    false
+                }
                 Some(TypeKind::Opaque | TypeKind::Handle { .. }) => true,
                 Some(TypeKind::Record(_)) => is_given && destructors.contains_key(identity),
                 _ => false,

@@ -1,5 +1,6 @@
 //! Sorts C types into the few kinds that decide what a contract can say of them.
 
+use crate::contract::Threads;
 use crate::contract::object_types::ObjectType;
 use crate::contract::rules::Rules;
 use crate::ir::{Api, Length, Primitive, Record, RecordKind, Type, TypeKind};
@@ -99,10 +100,35 @@ impl<'a> Kinds<'a> {
         }
     }
 
+    /// Whether pointers and fields lead from `ty` to an object that is not `sync`.
+    pub fn reaches_unsync(self, ty: &Type) -> bool {
+        let mut pending = vec![ty];
+        let mut seen = Vec::new();
+        while let Some(ty) = pending.pop() {
+            match self.of(ty) {
+                Kind::Object(object) if object.threads() != Threads::Sync => return true,
+                Kind::Pointer { to, .. } => pending.push(to),
+                Kind::Struct(name) if !seen.contains(&name) => {
+                    seen.push(name);
+                    let fields = self.record(name).into_iter().flat_map(|own| &own.fields);
+                    pending.extend(fields.map(|field| &field.ty));
+                }
+                _ => {}
+            }
+        }
+        false
+    }
+
+    fn has_contract(self, name: &str) -> bool {
+        self.rules.object_types.get(name).is_some() || self.rules.library.structs.contains_key(name)
+    }
+
     fn is_plain(self, ty: &Type) -> bool {
         let resolved = self.api.resolve(ty);
         match (resolved, self.api.record(resolved)) {
             (Type::Primitive(_), _) => true,
+            // Anyone can fill in a plain struct, and with it whatever stands within it.
+            (Type::Named(name), _) if self.has_contract(name) => false,
             (Type::Array { of, length }, _) => *length != Length::Unspecified && self.is_plain(of),
             (_, Some(record)) if hides_contents(record) => false,
             (_, Some(record)) => record.fields.iter().all(|field| self.is_plain(&field.ty)),

@@ -22,7 +22,7 @@ void pen_mark(pen *self, const span *where, void *mystery);
 unsigned pen_flush(pen *self);
 ";
 
-fn imported(header: &str) -> Headers {
+pub fn imported(header: &str) -> Headers {
     let headers = Headers::one(header);
     headers.import(&[]);
     headers
@@ -36,7 +36,7 @@ fn with_annotations(headers: &Headers, subcommand: &[&str], annotations: &str) -
     command
 }
 
-fn generate(headers: &Headers, annotations: &str) -> Command {
+pub fn generate(headers: &Headers, annotations: &str) -> Command {
     with_annotations(headers, &["generate", "--style", "safe"], annotations)
 }
 

@@ -9,6 +9,7 @@ mod opencl;
 mod output;
 mod reading;
 mod safe;
+mod soundness;
 mod sys_crate;
 
 use std::fs;

@@ -1,15 +1,18 @@
 //! What a method does after its call: it checks for failure, and converts the results.
 
 use proc_macro2::TokenStream;
-use quote::{ToTokens, quote};
+use quote::{ToTokens, format_ident, quote};
 
 use super::given::{is_checked_for_null, length};
 use super::inputs::{Inputs, label};
 use super::spelling::{destructor, wrapper_type};
+use crate::contract::library_rules::Step;
 use crate::contract::{Facts, Kept, Position};
 use crate::ir::Type;
 use crate::rust::names;
-use crate::styles::library::plan::{Check, Extent, Given, Input, Shim, Taken};
+use crate::styles::library::plan::{
+    Check, Extent, Given, Hold, Input, Passing, Pointer, Shim, Taken,
+};
 
 /// The statements after the call, and the values that the method returns, with their types.
 #[derive(Default)]
@@ -85,7 +88,11 @@ impl Writer<'_, '_> {
                     .push(wrapper_type(&object.wrapper, &self.inputs.result_lifetime()));
             }
             Taken::Message { freed_by } => {
-                let text = match freed_by.as_deref().map(destructor) {
+                let mut freed_by = freed_by.as_deref();
+                if let Some(function) = freed_by.take_if(|_| makes_copies(self.shim)) {
+                    self.ending.code.extend(free_on_return(Some(input), function));
+                }
+                let text = match freed_by.map(destructor) {
                     Some(free) => quote!(unsafe { convert::taken_string(#name.cast(), #free) }),
                     None => quote!(unsafe { convert::copied_string(#name.cast()) }),
                 };
@@ -93,7 +100,7 @@ impl Writer<'_, '_> {
                     self.given_message = Some(quote!(#name));
                     self.ending.code.extend(quote!(let #name = #text;));
                 } else {
-                    self.ending.code.extend(quote!(drop(#text);));
+                    self.ending.code.extend(quote!(core::mem::drop(#text);));
                 }
             }
             _ => {}
@@ -114,6 +121,17 @@ impl Writer<'_, '_> {
 
         let tells_failure = slot.is_none() && self.shim.check == Check::Null;
         let is_early = facts.given_on_failure.value && given.pointer().is_some() && !tells_failure;
+        let copied;
+        let given = match given.pointer() {
+            Some(pointer @ Pointer { hold: Hold::Owned(function), .. })
+                if given.owned_object().is_none() && makes_copies(self.shim) =>
+            {
+                self.add_statements(is_early || tells_failure, free_on_return(slot, function));
+                copied = Given::Pointer(Pointer { hold: Hold::Copied, ..pointer.clone() });
+                &copied
+            }
+            _ => given,
+        };
         let keeps_closures = self.result_keeps_closures() && given.owned_object().is_some();
         let Some(pointer) = given.pointer().filter(|own| is_checked_for_null(own)) else {
             let mut value = emitter.given_value(given, &name, &what, &measure);
@@ -139,9 +157,8 @@ impl Writer<'_, '_> {
             );
             value = name.clone();
         }
-        let messages = &emitter.plan.rules.library.object_messages;
         if let Some(object) =
-            given.owned_object().filter(|own| is_early && messages.contains_key(own.ty.identity))
+            given.owned_object().filter(|own| is_early && self.has_message(own.ty.identity))
         {
             let wrapper = &object.wrapper.name;
             self.created_message = Some(quote!(#name.as_ref().and_then(#wrapper::c_message)));
@@ -200,11 +217,45 @@ impl Writer<'_, '_> {
     fn message(&self) -> Option<TokenStream> {
         let shim = self.shim;
         let library = &self.inputs.emitter.plan.rules.library;
-        let is_alive = shim.receiver.is_some_and(|at| shim.inputs[at].taken.is_reference());
-        let has_message = shim.owner().is_some_and(|own| library.object_messages.contains_key(own));
+        let can_be_read = shim.receiver.is_some_and(|at| match &shim.inputs[at].taken {
+            Taken::Object(object, Passing::Shared) => !object.ty.changes_concurrently(),
+            taken => taken.is_reference(),
+        });
+        let has_message = shim.owner().is_some_and(|own| self.has_message(own));
         (self.given_message.clone())
-            .or((is_alive && has_message).then(|| quote!(self.c_message())))
+            .or((can_be_read && has_message).then(|| quote!(self.c_message())))
             .or(self.created_message.clone())
-            .or((!library.message.is_empty()).then(|| quote!(Library::c_message())))
+            .or(self.can_follow(&library.message).then(|| quote!(Library::c_message())))
     }
+
+    fn has_message(&self, identity: &str) -> bool {
+        let messages = &self.inputs.emitter.plan.rules.library.object_messages;
+        messages.get(identity).is_some_and(|steps| self.can_follow(steps))
+    }
+
+    /// Another thread could free the text of an object on the way before it is copied.
+    fn can_follow(&self, steps: &[Step<'_>]) -> bool {
+        let plan = self.inputs.emitter.plan;
+        let types = steps.iter().map(|step| match step {
+            Step::Call(command) => &command.signature.returns,
+            Step::Field { ty, .. } => *ty,
+        });
+        let mut objects = types.filter_map(|ty| plan.rules.object_types.pointed_to(plan.api, ty));
+        !steps.is_empty() && !objects.any(|own| own.changes_concurrently())
+    }
+}
+
+/// Whether some output is only copied. It may point into another, which must then be freed last.
+fn makes_copies(shim: &Shim<'_>) -> bool {
+    shim.givens().filter_map(Given::pointer).any(|own| own.hold == Hold::Copied)
+        || shim.inputs.iter().any(|own| matches!(own.taken, Taken::Message { freed_by: None }))
+}
+
+/// Frees an out-parameter, or else C's result, when the method returns.
+fn free_on_return(slot: Option<&Input<'_>>, function: &str) -> TokenStream {
+    let name = slot.map_or(quote!(result), |input| input.name.to_token_stream());
+    // No parameter's name starts with an underscore.
+    let owner = format_ident!("_owner_of_{}", slot.map_or("result".to_owned(), label));
+    let free = destructor(function);
+    quote!(let #owner = unsafe { Handle::new(#name, Some(#free)) };)
 }

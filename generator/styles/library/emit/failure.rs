@@ -6,7 +6,7 @@ use quote::quote;
 use super::Emitter;
 use super::spelling::{c_function, number};
 use crate::contract::library_rules::{Status, Step, Test};
-use crate::ir::Type;
+use crate::ir::{Primitive, Type};
 use crate::rust::names;
 use crate::rust::render::{Code, Docs, Module, comment};
 
@@ -48,7 +48,7 @@ impl Emitter<'_, '_> {
             }
             Test::FailedIf(command) => {
                 let signature = &command.signature;
-                let argument = self.wrap(&signature.parameters[0].ty, quote!(code as _));
+                let argument = self.cast(&signature.parameters[0].ty, quote!(code));
                 let function = c_function(&command.name);
                 let verdict = self
                     .context
@@ -68,7 +68,7 @@ impl Emitter<'_, '_> {
         let ending = match status.message.is_empty() {
             true => quote!(Err(#error)),
             false => {
-                let message = self.message(&status.message, Some(quote!(code as _)));
+                let message = self.message(&status.message, Some(quote!(code)));
                 quote! {
                     fn message(code: i64) -> Option<CString> { #message }
                     Err(#error.with_message(message(code)))
@@ -90,6 +90,15 @@ impl Emitter<'_, '_> {
         );
     }
 
+    /// Any integer as a `ty`. A pointer stays as it is.
+    fn cast(&self, ty: &Type, value: TokenStream) -> TokenStream {
+        match self.plan.api.primitive(ty) {
+            Some(Primitive::Bool) => self.wrap(ty, quote!(#value as i64 != 0)),
+            Some(_) => self.wrap(ty, quote!(#value as _)),
+            None => value,
+        }
+    }
+
     /// The body of a function that follows `steps` from `first` to a string, and copies it.
     pub(super) fn message(&self, steps: &[Step<'_>], first: Option<TokenStream>) -> TokenStream {
         let api = self.plan.api;
@@ -101,7 +110,7 @@ impl Emitter<'_, '_> {
                     let mut parameters = command.signature.parameters.iter();
                     let first = current
                         .zip(parameters.next())
-                        .map(|(value, own)| self.wrap(&own.ty, value));
+                        .map(|(value, own)| self.cast(&own.ty, value));
                     let arguments =
                         first.into_iter().chain(parameters.map(|own| self.zero(&own.ty)));
                     let function = c_function(&command.name);
@@ -114,10 +123,7 @@ impl Emitter<'_, '_> {
             };
             code.extend(quote!(let found = #value;));
             current = Some(match api.resolve(ty) {
-                Type::Primitive(_) => {
-                    let integer = self.context.unwrap(ty, quote!(found));
-                    quote!(#integer as _)
-                }
+                Type::Primitive(_) => self.context.unwrap(ty, quote!(found)),
                 _ if index + 1 == steps.len() => quote!(found),
                 resolved => {
                     code.extend(quote!(if found.is_null() {

@@ -97,29 +97,20 @@ impl<'a> Emitter<'_, 'a> {
         };
         let raw = field(&getter.field);
         let any = quote!('_);
-        let (ty, value, borrows) = match &getter.value {
+        let (ty, value) = match &getter.value {
             FieldValue::Given(given) => {
                 let measure =
                     |extent: &Extent| length(extent, &|at| field(parameters.name(at)), &[]);
                 let what = format!("`{}` of {identity}", getter.field);
-                (
-                    self.given_type(given, &any, &any),
-                    self.given_value(given, &raw, &what, &measure),
-                    given.pointer().is_some(),
-                )
+                (self.given_type(given, &any, &any), self.given_value(given, &raw, &what, &measure))
             }
             FieldValue::Inner(view) => {
                 let name = &view.name;
                 let ty = wrapper_type(view, &any);
-                (quote!(&#ty), quote!(unsafe { #name::from_raw(&#raw) }), true)
+                (quote!(&#ty), quote!(unsafe { #name::from_raw(&#raw) }))
             }
         };
-        // Any call through `&` may change a shared object, so only `&mut` protects what it lends.
-        let receiver = if borrows && object.is_some_and(|own| own.is_shared()) {
-            quote!(&mut self)
-        } else {
-            quote!(&self)
-        };
+        let receiver = if getter.is_exclusive { quote!(&mut self) } else { quote!(&self) };
         let reading = object.map(|_| quote!(let raw = unsafe { &*self.as_raw() };));
         let hazards = Hazard::of_review(fields.entry.review);
         let name = &getter.name;

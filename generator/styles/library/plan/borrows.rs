@@ -4,13 +4,15 @@ use super::given::{Given, Hold, Pointer};
 use super::members::Element;
 use super::shim::Shim;
 use super::taken::{Passing, Taken, Tie};
+use crate::contract::object_types::{destroying_rank, takes_one_pointer};
 use crate::contract::{Kept, Review, Threads};
+use crate::ir::Api;
 
 impl Shim<'_> {
     /// Makes each result borrow the parameter that it is `of`.
     pub(super) fn tie_lenders(&mut self) {
         let pointers: Vec<_> = self.givens().filter_map(Given::pointer).cloned().collect();
-        for Pointer { lender, hold, .. } in pointers {
+        for Pointer { lender, hold, reaches_unsync, .. } in pointers {
             let Some(input) = lender.map(|at| &mut self.inputs[at]) else { continue };
             if !input.taken.is_reference() || input.tie == Tie::Receiver {
                 self.hazard("a result is `of` a parameter that cannot lend it");
@@ -19,9 +21,8 @@ impl Shim<'_> {
             if input.tie == Tie::Call {
                 input.tie = Tie::Result;
             }
-            // Any call through `&` may change a shared object, so only `&mut` protects what it lends.
             if let Taken::Object(object, passing) = &mut input.taken
-                && object.is_shared()
+                && object.lends_mutably(reaches_unsync)
                 && hold == Hold::Lent
             {
                 *passing = Passing::Mutable;
@@ -79,7 +80,9 @@ impl Shim<'_> {
     }
 
     /// Checks that each borrow that C keeps has an object to hold it, on the right thread.
-    pub(super) fn check_keepers(&mut self) {
+    pub(super) fn check_keepers(&mut self, api: &Api) {
+        let is_destructor =
+            takes_one_pointer(api, self.command) && destroying_rank(self.command).is_some();
         for at in 0..self.inputs.len() {
             let tie = self.inputs[at].tie;
             let name = self.inputs[at].name.clone();
@@ -121,8 +124,11 @@ impl Shim<'_> {
                     }
                 })));
             }
-            let leaves_thread =
-                tie == Tie::Forever || keepers.iter().any(|own| own.crosses_threads());
+            // What no object keeps is the library's, and any thread may call the library.
+            let goes_to_library = is_transferred && keepers.is_empty() && !is_destructor;
+            let leaves_thread = tie == Tie::Forever
+                || goes_to_library
+                || keepers.iter().any(|own| own.crosses_threads());
             if leaves_thread && !can_leave_thread(&self.inputs[at].taken) {
                 self.hazard(format!("`{name}` may not cross threads, but what keeps it may"));
             }

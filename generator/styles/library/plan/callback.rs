@@ -6,6 +6,7 @@ use super::argument::Argument;
 use super::given::{Given, Target};
 use super::members::{Bounds, Members, Obstacle, Served, Site, obstacle};
 use super::names::locals;
+use crate::contract::library_rules::constant_value;
 use crate::contract::{Kept, Literal, Position, Role, Threads};
 use crate::ir::{Command, Type};
 use crate::library::Kind;
@@ -69,6 +70,7 @@ impl<'a> Members<'_, 'a> {
             .reply(&arguments)
             .map_err(|Obstacle(cause)| Obstacle(format!("has a result that {cause}")))?;
         let fallback = inner.fallback(stated.on_panic.value.as_ref())?;
+        inner.check_fallback(&fallback, &reply)?;
         // Any thread may call a function that runs a closure which no object holds.
         let needs_send = stated.threads.value != Threads::Local || kept == Kept::Forever;
         let names = locals(inner.parameters());
@@ -100,6 +102,11 @@ impl<'a> Members<'_, 'a> {
         let bounds = Bounds::of(facts);
         match (self.kinds.of(ty), facts.role.value) {
             (Kind::Void, _) => Ok(Reply::Nothing),
+            (_, role)
+                if !bounds.is_open() && (role == Role::Written || self.is_flag(ty, facts)?) =>
+            {
+                obstacle("is `written` or a `bool`, so it cannot have `min` or `max`")
+            }
             (Kind::Number(_), Role::Value) if self.is_flag(ty, facts)? => Ok(Reply::Flag),
             (Kind::Number(_), Role::Value) if bounds.is_open() || self.is_integer(ty) => {
                 Ok(Reply::Value(bounds))
@@ -109,6 +116,32 @@ impl<'a> Members<'_, 'a> {
                 None => obstacle("is `of` no buffer that the closure writes"),
             },
             _ => obstacle("is no number"),
+        }
+    }
+
+    /// C trusts the fallback as it does the closure's own result.
+    fn check_fallback(&self, fallback: &Argument, reply: &Reply) -> Served<()> {
+        let api = self.kinds.api;
+        let is_unsigned =
+            api.primitive(self.parameters().returns()).is_some_and(|own| own.is_unsigned());
+        let value = match fallback {
+            Argument::Zero => Some(0),
+            Argument::Number(value) => Some(*value),
+            Argument::Constant(name) => constant_value(api, name),
+        };
+        let is_within = |min: Option<i64>, max: Option<i64>| {
+            let range = min.unwrap_or(i64::MIN)..=max.unwrap_or(i64::MAX);
+            value.is_some_and(|own| range.contains(&own) && !(is_unsigned && own < 0))
+        };
+        match *reply {
+            Reply::Value(bounds) if !bounds.is_open() && !is_within(bounds.min, bounds.max) => {
+                obstacle("needs an `on_panic` within the `min` and `max` of its result")
+            }
+            // The buffer may be empty.
+            Reply::Written(_) if !is_within(None, Some(0)) => {
+                obstacle("has an `on_panic` that may be more than its buffer holds")
+            }
+            _ => Ok(()),
         }
     }
 

@@ -3,12 +3,12 @@
 use proc_macro2::Ident;
 use quote::format_ident;
 
-use super::given::Given;
+use super::given::{Given, Hold};
 use super::hazard::Hazard;
 use super::members::{Element, Members, Obstacle, Site};
 use super::taken::{Input, Tie};
 use super::wrappers::{Wrapper, Wrappers, has_plain_layout};
-use crate::contract::Role;
+use crate::contract::{Direction, Role};
 use crate::ir::Type;
 use crate::library::{Kind, Kinds, StructEntry};
 
@@ -28,6 +28,8 @@ pub struct Getter<'a> {
     pub field: String,
     pub name: Ident,
     pub value: FieldValue<'a>,
+    /// It takes `&mut self`, since C may change what it reads during a call through `&`.
+    pub is_exclusive: bool,
 }
 
 pub enum FieldValue<'a> {
@@ -76,10 +78,31 @@ impl<'a> Fields<'a> {
                 }
                 _ => members.given(ty, facts).map(FieldValue::Given),
             };
-            match value {
-                Ok(value) => getters.push(Getter { field, name: format_ident!("unnamed"), value }),
-                Err(Obstacle(cause)) => obstacles.push(format!("`{field}` {cause}")),
-            }
+            let mut value = match value {
+                Ok(value) => value,
+                Err(Obstacle(cause)) => {
+                    obstacles.push(format!("`{field}` {cause}"));
+                    continue;
+                }
+            };
+            let is_written = facts.direction.value != Direction::In;
+            let borrows = match &mut value {
+                FieldValue::Given(Given::Pointer(pointer)) => {
+                    // Memory that lives for good may still change.
+                    if is_written {
+                        pointer.hold = Hold::Lent;
+                    }
+                    true
+                }
+                FieldValue::Given(_) => false,
+                FieldValue::Inner(_) => true,
+            };
+            let is_exclusive = (borrows && is_written)
+                || object.is_some_and(|own| {
+                    own.ty.changes_concurrently()
+                        || (borrows && own.lends_mutably(kinds.reaches_unsync(ty)))
+                });
+            getters.push(Getter { field, name: format_ident!("unnamed"), value, is_exclusive });
         }
 
         let mut hazards = Hazard::of_review(entry.review);

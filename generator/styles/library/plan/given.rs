@@ -1,9 +1,11 @@
 //! Values that go from C to Rust: results, out-parameters, fields, and the arguments of callbacks.
 
-use super::members::{Element, Extent, Members, Served, Site, obstacle};
+use super::members::{Bounds, Element, Extent, Members, Served, Site, obstacle};
 use super::wrappers::Object;
 use crate::contract::{Direction, Facts, Kept, Length, Ownership, Position, Role};
 use crate::ir::Type;
+
+pub const BOUNDS_FROM_C: &str = "comes from C, so it cannot have `min` or `max`";
 
 #[derive(Clone)]
 pub enum Given<'a> {
@@ -23,6 +25,8 @@ pub struct Pointer<'a> {
     pub is_optional: bool,
     /// The parameter that it borrows.
     pub lender: Option<Position>,
+    /// It leads to an object that two threads may not use at once.
+    pub reaches_unsync: bool,
 }
 
 #[derive(Clone)]
@@ -84,6 +88,10 @@ impl<'a> Given<'a> {
 impl<'a> Members<'_, 'a> {
     pub fn given(&self, ty: &Type, facts: &Facts) -> Served<Given<'a>> {
         match facts.role.value {
+            // The bounds of a field are for its constructor.
+            _ if self.site != Site::Struct && !Bounds::of(facts).is_open() => {
+                obstacle(BOUNDS_FROM_C)
+            }
             Role::Value | Role::Status if self.is_flag(ty, facts)? => Ok(Given::Flag),
             Role::Raw | Role::Value | Role::Status | Role::Count => Ok(Given::Value(ty.clone())),
             Role::Written if self.is_integer(ty) => Ok(Given::Length),
@@ -110,7 +118,8 @@ impl<'a> Members<'_, 'a> {
         }
         let borrows = matches!((&hold, &target), (Hold::Lent, _) | (_, Target::Object(_)));
         let lender = facts.of.value.filter(|_| borrows && self.site == Site::Function);
-        Ok(Pointer { target, hold, is_optional: facts.nullable.value, lender })
+        let reaches_unsync = self.kinds.reaches_unsync(ty);
+        Ok(Pointer { target, hold, is_optional: facts.nullable.value, lender, reaches_unsync })
     }
 
     fn target(&self, ty: &Type, facts: &Facts) -> Served<Target<'a>> {

@@ -3,6 +3,7 @@
 mod argument;
 mod borrows;
 mod callback;
+mod destructors;
 mod fields;
 mod given;
 mod hazard;
@@ -54,6 +55,7 @@ impl<'a> Plan<'a> {
             shim.borrowers.iter().for_each(|object| wrappers.give_lifetime(object));
         }
         let mut shims = shims(input, &wrappers);
+        destructors::check(&mut shims);
         let fields = structs.0.into_iter();
         let mut fields: Vec<_> = fields
             .filter_map(|(name, entry)| Fields::new(kinds, &wrappers, &name, entry))

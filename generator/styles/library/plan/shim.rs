@@ -81,7 +81,7 @@ impl<'a> Shim<'a> {
         shim.plan_check(&members);
         shim.tie_lenders();
         shim.plan_closures();
-        shim.check_keepers();
+        shim.check_keepers(kinds.api);
         shim
     }
 

@@ -4,7 +4,7 @@ use proc_macro2::Ident;
 
 use super::argument::Argument;
 use super::callback::Callback;
-use super::given::Given;
+use super::given::{BOUNDS_FROM_C, Given};
 use super::hazard::Hazard;
 use super::members::{Bounds, Element, Extent, Members, Obstacle, Served, Site, obstacle};
 use super::names::locals;
@@ -12,6 +12,8 @@ use super::wrappers::Object;
 use crate::contract::{Direction, Facts, Kept, Length, Ownership, Position, Role};
 use crate::ir::Type;
 use crate::library::Kind;
+
+const KEPT_LOCAL: &str = "is kept, but would point to a variable of the method";
 
 pub struct Input<'a> {
     pub name: Ident,
@@ -114,7 +116,10 @@ impl<'a> Members<'_, 'a> {
                 bounds: Bounds::default(),
                 count: None,
             };
-            if !matches!(self.contract.parameters[at].role.value, Role::Count | Role::UserData) {
+            let Facts { role, always, .. } = &self.contract.parameters[at];
+            if always.value.is_some() && role.value != Role::Unused {
+                keep_c_type(at, Obstacle("has `always`, so its role must be `unused`".to_owned()));
+            } else if !matches!(role.value, Role::Count | Role::UserData) {
                 self.fill(at, &mut input).unwrap_or_else(|cause| keep_c_type(at, cause));
             }
             inputs.push(input);
@@ -122,15 +127,25 @@ impl<'a> Members<'_, 'a> {
         // These two serve other parameters, so they come last.
         for at in self.contract.positions(Role::Count) {
             match self.count(at, &inputs, result) {
-                Ok(taken) => inputs[at].taken = taken,
+                Ok(taken) => {
+                    inputs[at].taken = taken;
+                    inputs[at].bounds = Bounds::of(&self.contract.parameters[at]);
+                }
                 Err(cause) => keep_c_type(at, cause),
             }
         }
-        let has_closure = inputs.iter().any(|input| matches!(input.taken, Taken::Closure(_)));
+        let closure_kept = inputs.iter().find_map(|input| match &input.taken {
+            Taken::Closure(callback) => Some(callback.kept),
+            _ => None,
+        });
         for at in self.contract.positions(Role::UserData) {
-            match has_closure && self.is_address(parameters.ty(at)) {
-                true => inputs[at].taken = Taken::UserData,
-                false => keep_c_type(at, Obstacle("is no `void *` for a closure".to_owned())),
+            let own = self.contract.parameters[at].kept.value;
+            match closure_kept.filter(|_| self.is_address(parameters.ty(at))) {
+                Some(kept) if [Kept::Call, kept].contains(&own) || kept == Kept::Forever => {
+                    inputs[at].taken = Taken::UserData;
+                }
+                Some(_) => keep_c_type(at, Obstacle("is not kept as its callback is".to_owned())),
+                None => keep_c_type(at, Obstacle("is no `void *` for a closure".to_owned())),
             }
         }
         inputs
@@ -146,8 +161,10 @@ impl<'a> Members<'_, 'a> {
             return Ok(());
         }
         let tie = match facts.kept.value {
-            _ if matches!(taken, Taken::Slot(_) | Taken::Closure(_)) => Tie::Call,
+            // Here `kept` is about the pointer that C gives, or about the closure.
+            _ if matches!(taken, Taken::Slot(Given::Pointer(_)) | Taken::Closure(_)) => Tie::Call,
             Kept::Call => Tie::Call,
+            _ if matches!(taken, Taken::Slot(_)) => return obstacle(KEPT_LOCAL),
             _ if !taken.is_reference() => return obstacle("is kept, but is no plain reference"),
             Kept::ByResult => Tie::Result,
             Kept::ByReceiver => Tie::Receiver,
@@ -155,7 +172,7 @@ impl<'a> Members<'_, 'a> {
             kept => return obstacle(format!("cannot be kept `{}`", kept.word())),
         };
         let is_consumable = matches!(taken, Taken::Object(..) | Taken::NewObject { .. })
-            || matches!(taken, Taken::Slot(_) | Taken::Message { .. });
+            || matches!(taken, Taken::Slot(Given::Pointer(_)) | Taken::Message { .. });
         if facts.ownership.value != Ownership::Borrowed && !is_consumable {
             return obstacle("is Rust's memory, which C cannot take over");
         }
@@ -229,9 +246,15 @@ impl<'a> Members<'_, 'a> {
             return None;
         }
         let is_one = matches!(facts.length.value, Length::Unstated | Length::Fixed(1));
+        let is_one_pointer = is_one || facts.length.value == Length::Terminated;
+        // A length that is known before the call may be the number of pointers that C writes.
+        let is_counted_by_c = facts.length.value.count().is_some_and(|at| {
+            self.pointee(self.parameters().ty(at)).is_ok()
+                && self.contract.parameters[at].direction.value == Direction::Out
+        });
         Some(match (facts.role.value, self.kinds.of(to)) {
-            (Role::Status, kind) if kind.is_integer() => Ok(Taken::Status),
-            (Role::Message, _) if self.kinds.is_string(to) => {
+            (Role::Status, kind) if kind.is_integer() && is_one => Ok(Taken::Status),
+            (Role::Message, _) if self.kinds.is_string(to) && is_one_pointer => {
                 let freed_by = facts.freed_by.value.as_ref().map(|_| self.destructor(to, facts));
                 freed_by.transpose().map(|freed_by| Taken::Message { freed_by })
             }
@@ -244,9 +267,12 @@ impl<'a> Members<'_, 'a> {
             (Role::Handle, Kind::Object(_)) if facts.length.value == Length::Unstated => {
                 self.given(to, facts).map(Taken::Slot)
             }
-            (Role::Text | Role::Data, Kind::Pointer { .. }) => {
-                self.given(to, facts).map(Taken::Slot)
-            }
+            (Role::Text | Role::Data, Kind::Pointer { .. }) => match is_one_pointer
+                || is_counted_by_c
+            {
+                true => self.given(to, facts).map(Taken::Slot),
+                false => obstacle("may be an array of pointers, as its length is no out-parameter"),
+            },
             _ => return None,
         })
     }
@@ -303,9 +329,15 @@ impl<'a> Members<'_, 'a> {
             Taken::Slot(given) => Some(given),
             _ => None,
         });
+        let is_bounded = !Bounds::of(facts).is_open();
         let counts_given = slots.chain(result).any(|given| given.is_counted_by(at));
         match (inputs.iter().position(|input| input.count == Some(at)), facts.direction.value) {
-            _ if !Bounds::of(facts).is_open() => obstacle("is a count: give its slice the bounds"),
+            _ if is_pointer && facts.kept.value != Kept::Call => obstacle(KEPT_LOCAL),
+            _ if !matches!(facts.length.value, Length::Unstated | Length::Fixed(1)) => {
+                obstacle("is a count, so it has no `length`")
+            }
+            (Some(_), _) if is_bounded => obstacle("is a count: give its slice the bounds"),
+            _ if is_bounded && is_pointer => obstacle(BOUNDS_FROM_C),
             (Some(_), Direction::Out) => obstacle("must be read, to tell how much room there is"),
             (Some(of), direction) => {
                 Ok(Taken::Count { of, is_returned: is_pointer && direction != Direction::In })

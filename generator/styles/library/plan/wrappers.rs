@@ -34,6 +34,13 @@ impl Object<'_> {
         self.ty.rule.is_some_and(|rule| rule.shared)
     }
 
+    /// Whether a result that borrows from it needs `&mut`.
+    ///
+    /// Any call through `&` may change a shared object. A `sync` one would lend to several threads.
+    pub fn lends_mutably(&self, reaches_unsync: bool) -> bool {
+        self.is_shared() || (reaches_unsync && self.ty.threads() == Threads::Sync)
+    }
+
     pub fn crosses_threads(&self) -> bool {
         self.ty.threads() != Threads::Local
     }
