@@ -73,7 +73,9 @@ impl<'a> Comparison<'a> {
         {
             findings.add(Impact::Compatible, format!("its revision goes from {before} to {after}"));
             if old.experimental {
-                let detail = format!("the safe style will refuse every driver that has {before}");
+                let detail = format!(
+                    "the safe style will refuse every driver that has {before}, unless annotations call that compatible"
+                );
                 findings.add(Impact::Abi, detail);
             }
         }

@@ -32,7 +32,7 @@ impl Staging {
     pub fn remove_leftovers(&self, files: &[PathBuf]) {
         for path in files {
             let name = path.file_name().unwrap_or_default().to_string_lossy();
-            // clbind 0.1.0 gave them names that a user might choose too, so the text must agree.
+            // The first release gives them names that a user might choose too, so the text must agree.
             let is_older_leftover = || {
                 name.strip_prefix(".clbind").is_some_and(|random| random.len() == 6)
                     && read_existing(path).is_ok_and(|text| text.as_deref().is_some_and(is_ours))

@@ -2,39 +2,8 @@
 
 use std::fs;
 
-use clbind_tests::{Project, Run, clbind, fixture, repository};
-
-/// The contents of the code blocks between `heading` and the next one.
-fn blocks(page: &str, heading: &str) -> Vec<String> {
-    let text = fs::read_to_string(repository().join("docs").join(page)).unwrap();
-    let section = text.split_once(&format!("# {heading}\n")).expect(heading).1;
-    let pieces = section.split("\n## ").next().unwrap().split("```");
-    pieces.skip(1).step_by(2).map(|block| block.split_once('\n').unwrap().1.to_owned()).collect()
-}
-
-/// A project with the files of a section. Each block starts with a comment that names its file.
-fn project(name: &str, page: &str, heading: &str) -> Project {
-    let project = Project::empty();
-    for block in blocks(page, heading) {
-        let (comment, contents) = block.split_once('\n').unwrap();
-        match comment.trim_start_matches(['#', '/', ' ']) {
-            "Cargo.toml" => project.write("Cargo.toml", manifest(name, contents)),
-            path => project.write(path, contents),
-        };
-    }
-    project
-}
-
-/// What `cargo new` writes, and the page's dependencies with this checkout in place of a clone.
-fn manifest(name: &str, dependencies: &str) -> String {
-    let local =
-        [("clbind-opencl", repository().join("generated")), ("clbind", repository().into())];
-    let dependencies = local.iter().fold(dependencies.to_owned(), |text, (package, folder)| {
-        let remote = format!("{package} = {{ git = \"<this repository>\"");
-        text.replace(&remote, &format!("{package} = {{ path = {folder:?}"))
-    });
-    format!("[package]\nname = \"{name}\"\nedition = \"2024\"\n\n{dependencies}")
-}
+use clbind_tests::recipes::{blocks, project};
+use clbind_tests::{Project, Run, clbind, fixture};
 
 #[test]
 fn the_first_page_runs_a_kernel() {
@@ -44,31 +13,6 @@ fn the_first_page_runs_a_kernel() {
         printed.starts_with("Running on ") && printed.ends_with("\n[10.0, 20.0, 30.0]\n"),
         "{printed}"
     );
-}
-
-#[test]
-fn the_build_script_lists_the_platforms() {
-    let project = project("scripted", "your-project.md", "From a build script");
-    let printed = project.cargo("run").succeeds().stdout;
-    assert!(printed.contains("Portable Computing Language"), "{printed}");
-
-    // Without clbind's feature for it, asking for the spec's prose names that feature.
-    let script = fs::read_to_string(project.path().join("build.rs")).unwrap();
-    project.write(
-        "build.rs",
-        script.replace(".build_script(", ".spec(\"OpenCL-Docs\").build_script("),
-    );
-    assert!(project.cargo("check").exits(101).stderr.contains(r#"add `features = ["spec"]`"#));
-}
-
-#[test]
-fn the_build_script_binds_a_kernel_and_follows_its_changes() {
-    let project = project("typed-kernels", "kernels.md", "From a build script");
-    assert_eq!(project.cargo("run").succeeds().stdout, "[3.0, 5.0, 7.0]\n");
-
-    let source = fs::read_to_string(project.path().join("kernels/blas.cl")).unwrap();
-    project.write("kernels/blas.cl", source.replace("float a", "int a"));
-    assert!(project.cargo("check").exits(101).stderr.contains("expected `i32`"));
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! The tests that take minutes. `cargo xtask test --exhaustive` runs them, as CI does.
 
+mod build_scripts;
 mod corpora;
 mod install;
 mod rehearsal;

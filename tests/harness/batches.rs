@@ -117,8 +117,9 @@ mod tests {
                 None => break,
             }
         }
+        // The calls after the launch depend on how soon the kernel finishes.
         for command in
-            ["clCreateContext", "clBuildProgram", "clSetKernelArg", "clEnqueueReadBuffer"]
+            ["clCreateContext", "clBuildProgram", "clSetKernelArg", "clEnqueueNDRangeKernel"]
         {
             assert!(failed.contains(&command), "{command} is not in {failed:?}");
         }

@@ -8,6 +8,7 @@ mod import;
 mod opencl_headers;
 mod process;
 mod project;
+pub mod recipes;
 mod releases;
 mod safe_methods;
 pub mod scratch;

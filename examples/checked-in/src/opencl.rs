@@ -97,102 +97,102 @@ pub mod sys {
         _marker: core::marker::PhantomData<(*mut u8, core::marker::PhantomPinned)>,
     }
 
-    /// `typedef struct _cl_platform_id *cl_platform_id;` from OpenCL 1.0.
+    /// One vendor's driver, with the devices that it runs. `typedef struct _cl_platform_id *cl_platform_id;` from OpenCL 1.0.
     pub type cl_platform_id = *mut _cl_platform_id;
 
-    /// `#define CL_SUCCESS 0` from OpenCL 1.0.
+    /// The call did what was asked. `#define CL_SUCCESS 0` from OpenCL 1.0.
     pub const CL_SUCCESS: cl_int = 0;
-    /// `#define CL_DEVICE_NOT_FOUND -1` from OpenCL 1.0.
+    /// The platform has no device of the kind that was asked for. `#define CL_DEVICE_NOT_FOUND -1` from OpenCL 1.0.
     pub const CL_DEVICE_NOT_FOUND: cl_int = -1;
-    /// `#define CL_DEVICE_NOT_AVAILABLE -2` from OpenCL 1.0.
+    /// The device exists but cannot take work now: `CL_DEVICE_AVAILABLE` is false. `#define CL_DEVICE_NOT_AVAILABLE -2` from OpenCL 1.0.
     pub const CL_DEVICE_NOT_AVAILABLE: cl_int = -2;
-    /// `#define CL_COMPILER_NOT_AVAILABLE -3` from OpenCL 1.0.
+    /// The driver has no compiler for this device, so it can only load binaries. `#define CL_COMPILER_NOT_AVAILABLE -3` from OpenCL 1.0.
     pub const CL_COMPILER_NOT_AVAILABLE: cl_int = -3;
-    /// `#define CL_MEM_OBJECT_ALLOCATION_FAILURE -4` from OpenCL 1.0.
+    /// There is no room for a buffer or an image. Many drivers allocate on first use, so this can come from a launch or a transfer long after the object was created. `#define CL_MEM_OBJECT_ALLOCATION_FAILURE -4` from OpenCL 1.0.
     pub const CL_MEM_OBJECT_ALLOCATION_FAILURE: cl_int = -4;
-    /// `#define CL_OUT_OF_RESOURCES -5` from OpenCL 1.0.
+    /// The device ran out of something, such as registers, local memory or global memory. Some drivers also report an earlier kernel's access out of bounds this way. `#define CL_OUT_OF_RESOURCES -5` from OpenCL 1.0.
     pub const CL_OUT_OF_RESOURCES: cl_int = -5;
-    /// `#define CL_OUT_OF_HOST_MEMORY -6` from OpenCL 1.0.
+    /// The driver could not allocate memory on the host. `#define CL_OUT_OF_HOST_MEMORY -6` from OpenCL 1.0.
     pub const CL_OUT_OF_HOST_MEMORY: cl_int = -6;
-    /// `#define CL_PROFILING_INFO_NOT_AVAILABLE -7` from OpenCL 1.0.
+    /// The event has no timestamps. Usually its queue was created without `CL_QUEUE_PROFILING_ENABLE`, or its command has not finished. A user event never has any. `#define CL_PROFILING_INFO_NOT_AVAILABLE -7` from OpenCL 1.0.
     pub const CL_PROFILING_INFO_NOT_AVAILABLE: cl_int = -7;
-    /// `#define CL_MEM_COPY_OVERLAP -8` from OpenCL 1.0.
+    /// The source and the destination of a copy share some bytes or pixels. `#define CL_MEM_COPY_OVERLAP -8` from OpenCL 1.0.
     pub const CL_MEM_COPY_OVERLAP: cl_int = -8;
-    /// `#define CL_IMAGE_FORMAT_MISMATCH -9` from OpenCL 1.0.
+    /// A copy was asked for between two images of different formats. `#define CL_IMAGE_FORMAT_MISMATCH -9` from OpenCL 1.0.
     pub const CL_IMAGE_FORMAT_MISMATCH: cl_int = -9;
-    /// `#define CL_IMAGE_FORMAT_NOT_SUPPORTED -10` from OpenCL 1.0.
+    /// The format is valid, but the device lacks it for this kind of image or access. [`clGetSupportedImageFormats`](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetSupportedImageFormats.html) lists those that it has. `#define CL_IMAGE_FORMAT_NOT_SUPPORTED -10` from OpenCL 1.0.
     pub const CL_IMAGE_FORMAT_NOT_SUPPORTED: cl_int = -10;
-    /// `#define CL_BUILD_PROGRAM_FAILURE -11` from OpenCL 1.0.
+    /// The program did not build, usually because of a mistake in its source. `CL_PROGRAM_BUILD_LOG` has the compiler's messages. `#define CL_BUILD_PROGRAM_FAILURE -11` from OpenCL 1.0.
     pub const CL_BUILD_PROGRAM_FAILURE: cl_int = -11;
-    /// `#define CL_MAP_FAILURE -12` from OpenCL 1.0.
+    /// The driver could not make the region visible to the host, usually for lack of memory or address space. `#define CL_MAP_FAILURE -12` from OpenCL 1.0.
     pub const CL_MAP_FAILURE: cl_int = -12;
-    /// `#define CL_INVALID_VALUE -30` from OpenCL 1.0.
+    /// An argument is wrong in a way that has no code of its own. Common causes are a range out of bounds, flags that contradict each other, a null pointer, and a query that the driver does not know. `#define CL_INVALID_VALUE -30` from OpenCL 1.0.
     pub const CL_INVALID_VALUE: cl_int = -30;
-    /// `#define CL_INVALID_DEVICE_TYPE -31` from OpenCL 1.0.
+    /// The bits that were passed as a device type name none. `#define CL_INVALID_DEVICE_TYPE -31` from OpenCL 1.0.
     pub const CL_INVALID_DEVICE_TYPE: cl_int = -31;
-    /// `#define CL_INVALID_PLATFORM -32` from OpenCL 1.0.
+    /// The handle is no platform, or none was named and the driver cannot choose one. `#define CL_INVALID_PLATFORM -32` from OpenCL 1.0.
     pub const CL_INVALID_PLATFORM: cl_int = -32;
-    /// `#define CL_INVALID_DEVICE -33` from OpenCL 1.0.
+    /// The handle is no device, or the device does not belong to the context or program in question. `#define CL_INVALID_DEVICE -33` from OpenCL 1.0.
     pub const CL_INVALID_DEVICE: cl_int = -33;
-    /// `#define CL_INVALID_CONTEXT -34` from OpenCL 1.0.
+    /// Objects of different contexts were used together, or the handle is no live context. `#define CL_INVALID_CONTEXT -34` from OpenCL 1.0.
     pub const CL_INVALID_CONTEXT: cl_int = -34;
-    /// `#define CL_INVALID_QUEUE_PROPERTIES -35` from OpenCL 1.0.
+    /// The device lacks a feature that was asked of the queue, such as running commands out of order. `#define CL_INVALID_QUEUE_PROPERTIES -35` from OpenCL 1.0.
     pub const CL_INVALID_QUEUE_PROPERTIES: cl_int = -35;
-    /// `#define CL_INVALID_COMMAND_QUEUE -36` from OpenCL 1.0.
+    /// The handle is no live host queue. Some drivers also report this once a kernel has crashed in the queue. `#define CL_INVALID_COMMAND_QUEUE -36` from OpenCL 1.0.
     pub const CL_INVALID_COMMAND_QUEUE: cl_int = -36;
-    /// `#define CL_INVALID_HOST_PTR -37` from OpenCL 1.0.
+    /// The host pointer and the flags disagree. `CL_MEM_USE_HOST_PTR` and `CL_MEM_COPY_HOST_PTR` need a pointer, and without them it must be null. `#define CL_INVALID_HOST_PTR -37` from OpenCL 1.0.
     pub const CL_INVALID_HOST_PTR: cl_int = -37;
-    /// `#define CL_INVALID_MEM_OBJECT -38` from OpenCL 1.0.
+    /// The handle is no live memory object, or is of the wrong kind, such as an image where a buffer is needed. `#define CL_INVALID_MEM_OBJECT -38` from OpenCL 1.0.
     pub const CL_INVALID_MEM_OBJECT: cl_int = -38;
-    /// `#define CL_INVALID_IMAGE_FORMAT_DESCRIPTOR -39` from OpenCL 1.0.
+    /// The image format is missing, or its channel order and data type do not go together. `#define CL_INVALID_IMAGE_FORMAT_DESCRIPTOR -39` from OpenCL 1.0.
     pub const CL_INVALID_IMAGE_FORMAT_DESCRIPTOR: cl_int = -39;
-    /// `#define CL_INVALID_IMAGE_SIZE -40` from OpenCL 1.0.
+    /// The image is larger in some dimension than the device allows. `#define CL_INVALID_IMAGE_SIZE -40` from OpenCL 1.0.
     pub const CL_INVALID_IMAGE_SIZE: cl_int = -40;
-    /// `#define CL_INVALID_SAMPLER -41` from OpenCL 1.0.
+    /// The handle is no live sampler. `#define CL_INVALID_SAMPLER -41` from OpenCL 1.0.
     pub const CL_INVALID_SAMPLER: cl_int = -41;
-    /// `#define CL_INVALID_BINARY -42` from OpenCL 1.0.
+    /// The device cannot load this binary. Usually another device or another version of the driver produced it. `#define CL_INVALID_BINARY -42` from OpenCL 1.0.
     pub const CL_INVALID_BINARY: cl_int = -42;
-    /// `#define CL_INVALID_BUILD_OPTIONS -43` from OpenCL 1.0.
+    /// The driver does not understand one of the build options. `#define CL_INVALID_BUILD_OPTIONS -43` from OpenCL 1.0.
     pub const CL_INVALID_BUILD_OPTIONS: cl_int = -43;
-    /// `#define CL_INVALID_PROGRAM -44` from OpenCL 1.0.
+    /// The handle is no live program. `#define CL_INVALID_PROGRAM -44` from OpenCL 1.0.
     pub const CL_INVALID_PROGRAM: cl_int = -44;
-    /// `#define CL_INVALID_PROGRAM_EXECUTABLE -45` from OpenCL 1.0.
+    /// The program has not been built for this device, or its build failed. `#define CL_INVALID_PROGRAM_EXECUTABLE -45` from OpenCL 1.0.
     pub const CL_INVALID_PROGRAM_EXECUTABLE: cl_int = -45;
-    /// `#define CL_INVALID_KERNEL_NAME -46` from OpenCL 1.0.
+    /// The program has no kernel of this name. Check the spelling, and that the function is marked `kernel`. `#define CL_INVALID_KERNEL_NAME -46` from OpenCL 1.0.
     pub const CL_INVALID_KERNEL_NAME: cl_int = -46;
-    /// `#define CL_INVALID_KERNEL_DEFINITION -47` from OpenCL 1.0.
+    /// The kernel's parameters differ between the devices that the program was built for. `#define CL_INVALID_KERNEL_DEFINITION -47` from OpenCL 1.0.
     pub const CL_INVALID_KERNEL_DEFINITION: cl_int = -47;
-    /// `#define CL_INVALID_KERNEL -48` from OpenCL 1.0.
+    /// The handle is no live kernel. `#define CL_INVALID_KERNEL -48` from OpenCL 1.0.
     pub const CL_INVALID_KERNEL: cl_int = -48;
-    /// `#define CL_INVALID_ARG_INDEX -49` from OpenCL 1.0.
+    /// The kernel has no parameter at this position. Positions count from 0. `#define CL_INVALID_ARG_INDEX -49` from OpenCL 1.0.
     pub const CL_INVALID_ARG_INDEX: cl_int = -49;
-    /// `#define CL_INVALID_ARG_VALUE -50` from OpenCL 1.0.
+    /// The value does not suit the kernel's parameter. For example, a `local` pointer takes a size and no data. `#define CL_INVALID_ARG_VALUE -50` from OpenCL 1.0.
     pub const CL_INVALID_ARG_VALUE: cl_int = -50;
-    /// `#define CL_INVALID_ARG_SIZE -51` from OpenCL 1.0.
+    /// The argument's size in bytes differs from that of the kernel's parameter, as when a 64-bit number is passed for an `int`. `#define CL_INVALID_ARG_SIZE -51` from OpenCL 1.0.
     pub const CL_INVALID_ARG_SIZE: cl_int = -51;
-    /// `#define CL_INVALID_KERNEL_ARGS -52` from OpenCL 1.0.
+    /// A kernel was launched before all of its arguments had been set. `#define CL_INVALID_KERNEL_ARGS -52` from OpenCL 1.0.
     pub const CL_INVALID_KERNEL_ARGS: cl_int = -52;
-    /// `#define CL_INVALID_WORK_DIMENSION -53` from OpenCL 1.0.
+    /// The launch has no dimensions, or more than `CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS`. `#define CL_INVALID_WORK_DIMENSION -53` from OpenCL 1.0.
     pub const CL_INVALID_WORK_DIMENSION: cl_int = -53;
-    /// `#define CL_INVALID_WORK_GROUP_SIZE -54` from OpenCL 1.0.
+    /// The local size does not suit the launch. Usually it does not divide the global size, its product exceeds `CL_KERNEL_WORK_GROUP_SIZE`, or it differs from the kernel's `reqd_work_group_size`. `#define CL_INVALID_WORK_GROUP_SIZE -54` from OpenCL 1.0.
     pub const CL_INVALID_WORK_GROUP_SIZE: cl_int = -54;
-    /// `#define CL_INVALID_WORK_ITEM_SIZE -55` from OpenCL 1.0.
+    /// One dimension of the local size exceeds its limit in `CL_DEVICE_MAX_WORK_GROUP_SIZES`. `#define CL_INVALID_WORK_ITEM_SIZE -55` from OpenCL 1.0.
     pub const CL_INVALID_WORK_ITEM_SIZE: cl_int = -55;
-    /// `#define CL_INVALID_GLOBAL_OFFSET -56` from OpenCL 1.0.
+    /// The global offset plus the global size overflows the device's `size_t`. OpenCL 1.0 allows no offset at all. `#define CL_INVALID_GLOBAL_OFFSET -56` from OpenCL 1.0.
     pub const CL_INVALID_GLOBAL_OFFSET: cl_int = -56;
-    /// `#define CL_INVALID_EVENT_WAIT_LIST -57` from OpenCL 1.0.
+    /// The wait list holds something that is no live event, or its pointer and its count disagree about being empty. `#define CL_INVALID_EVENT_WAIT_LIST -57` from OpenCL 1.0.
     pub const CL_INVALID_EVENT_WAIT_LIST: cl_int = -57;
-    /// `#define CL_INVALID_EVENT -58` from OpenCL 1.0.
+    /// The handle is no live event, or is no user event where one is needed. `#define CL_INVALID_EVENT -58` from OpenCL 1.0.
     pub const CL_INVALID_EVENT: cl_int = -58;
-    /// `#define CL_INVALID_OPERATION -59` from OpenCL 1.0.
+    /// The call is not allowed in this state or on this device. Often the device lacks an optional feature, or the flags of a memory object forbid the access. `#define CL_INVALID_OPERATION -59` from OpenCL 1.0.
     pub const CL_INVALID_OPERATION: cl_int = -59;
-    /// `#define CL_INVALID_GL_OBJECT -60` from OpenCL 1.0.
+    /// The OpenGL object is of the wrong kind or has no storage, or the memory object did not come from OpenGL. `#define CL_INVALID_GL_OBJECT -60` from OpenCL 1.0.
     pub const CL_INVALID_GL_OBJECT: cl_int = -60;
-    /// `#define CL_INVALID_BUFFER_SIZE -61` from OpenCL 1.0.
+    /// The size is 0, or exceeds `CL_DEVICE_MAX_MEM_ALLOC_SIZE`. `#define CL_INVALID_BUFFER_SIZE -61` from OpenCL 1.0.
     pub const CL_INVALID_BUFFER_SIZE: cl_int = -61;
-    /// `#define CL_INVALID_MIP_LEVEL -62` from OpenCL 1.0.
+    /// The texture or image has no such mipmap level, or the driver can only share level 0. `#define CL_INVALID_MIP_LEVEL -62` from OpenCL 1.0.
     pub const CL_INVALID_MIP_LEVEL: cl_int = -62;
-    /// `#define CL_INVALID_GLOBAL_WORK_SIZE -63` from OpenCL 1.0.
+    /// A global size overflows the device's `size_t`. Before OpenCL 2.1, a size that is 0 or missing is refused too. `#define CL_INVALID_GLOBAL_WORK_SIZE -63` from OpenCL 1.0.
     pub const CL_INVALID_GLOBAL_WORK_SIZE: cl_int = -63;
 
     /// A pointer to `clGetPlatformIDs`, from OpenCL 1.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformIDs.html)
@@ -204,32 +204,32 @@ pub mod sys {
 
     // OpenCL 1.1
 
-    /// `#define CL_MISALIGNED_SUB_BUFFER_OFFSET -13` from OpenCL 1.1.
+    /// A sub-buffer starts at an offset that is no multiple of `CL_DEVICE_MEM_BASE_ADDR_ALIGN`. Note that this alignment counts bits. `#define CL_MISALIGNED_SUB_BUFFER_OFFSET -13` from OpenCL 1.1.
     pub const CL_MISALIGNED_SUB_BUFFER_OFFSET: cl_int = -13;
-    /// `#define CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST -14` from OpenCL 1.1.
+    /// A command that this call waited for has failed. Its event's `CL_EVENT_COMMAND_EXECUTION_STATUS` holds the cause. `#define CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST -14` from OpenCL 1.1.
     pub const CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST: cl_int = -14;
-    /// `#define CL_INVALID_PROPERTY -64` from OpenCL 1.1.
+    /// A list of properties has an unknown key, a bad value, or one key twice. `#define CL_INVALID_PROPERTY -64` from OpenCL 1.1.
     pub const CL_INVALID_PROPERTY: cl_int = -64;
 
     // OpenCL 1.2
 
-    /// `#define CL_COMPILE_PROGRAM_FAILURE -15` from OpenCL 1.2.
+    /// The source did not compile. `CL_PROGRAM_BUILD_LOG` has the compiler's messages. `#define CL_COMPILE_PROGRAM_FAILURE -15` from OpenCL 1.2.
     pub const CL_COMPILE_PROGRAM_FAILURE: cl_int = -15;
-    /// `#define CL_LINKER_NOT_AVAILABLE -16` from OpenCL 1.2.
+    /// The driver has no linker for this device. `#define CL_LINKER_NOT_AVAILABLE -16` from OpenCL 1.2.
     pub const CL_LINKER_NOT_AVAILABLE: cl_int = -16;
-    /// `#define CL_LINK_PROGRAM_FAILURE -17` from OpenCL 1.2.
+    /// The compiled parts did not link, usually because a function is missing or is defined twice. `#define CL_LINK_PROGRAM_FAILURE -17` from OpenCL 1.2.
     pub const CL_LINK_PROGRAM_FAILURE: cl_int = -17;
-    /// `#define CL_DEVICE_PARTITION_FAILED -18` from OpenCL 1.2.
+    /// The device knows this way of partitioning, but cannot be split any further. `#define CL_DEVICE_PARTITION_FAILED -18` from OpenCL 1.2.
     pub const CL_DEVICE_PARTITION_FAILED: cl_int = -18;
-    /// `#define CL_KERNEL_ARG_INFO_NOT_AVAILABLE -19` from OpenCL 1.2.
+    /// The driver kept no description of the kernel's parameters. Build the program from source, with the option `-cl-kernel-arg-info`. `#define CL_KERNEL_ARG_INFO_NOT_AVAILABLE -19` from OpenCL 1.2.
     pub const CL_KERNEL_ARG_INFO_NOT_AVAILABLE: cl_int = -19;
-    /// `#define CL_INVALID_IMAGE_DESCRIPTOR -65` from OpenCL 1.2.
+    /// The `cl_image_desc` is missing, or its fields do not suit the kind of image. `#define CL_INVALID_IMAGE_DESCRIPTOR -65` from OpenCL 1.2.
     pub const CL_INVALID_IMAGE_DESCRIPTOR: cl_int = -65;
-    /// `#define CL_INVALID_COMPILER_OPTIONS -66` from OpenCL 1.2.
+    /// The driver does not understand one of the compiler's options. `#define CL_INVALID_COMPILER_OPTIONS -66` from OpenCL 1.2.
     pub const CL_INVALID_COMPILER_OPTIONS: cl_int = -66;
-    /// `#define CL_INVALID_LINKER_OPTIONS -67` from OpenCL 1.2.
+    /// The driver does not understand one of the linker's options. `#define CL_INVALID_LINKER_OPTIONS -67` from OpenCL 1.2.
     pub const CL_INVALID_LINKER_OPTIONS: cl_int = -67;
-    /// `#define CL_INVALID_DEVICE_PARTITION_COUNT -68` from OpenCL 1.2.
+    /// The partition asks for more sub-devices or compute units than the device can give. `#define CL_INVALID_DEVICE_PARTITION_COUNT -68` from OpenCL 1.2.
     pub const CL_INVALID_DEVICE_PARTITION_COUNT: cl_int = -68;
 }
 
@@ -268,7 +268,7 @@ pub mod linked {
         link(name = "libOpenCL.so.1", kind = "dylib", modifiers = "+verbatim")
     )]
     unsafe extern "system" {
-        /// `cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms);` from OpenCL 1.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformIDs.html)
+        /// Lists the installed platforms, or counts them. `cl_int clGetPlatformIDs(cl_uint num_entries, cl_platform_id *platforms, cl_uint *num_platforms);` from OpenCL 1.0. [Reference](https://registry.khronos.org/OpenCL/specs/unified/refpages/man/html/clGetPlatformIDs.html)
         pub fn clGetPlatformIDs(
             num_entries: cl_uint,
             platforms: *mut cl_platform_id,

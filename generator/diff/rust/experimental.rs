@@ -13,7 +13,7 @@ pub type Revisions = BTreeMap<String, BTreeSet<String>>;
 /// Finds where the body of a function says which revisions of an extension the safe style accepts.
 ///
 /// That is `Need::Experimental { name: "x", revisions: &[Version::new(0, 9, 8)] }`, or in the output
-/// of clbind 0.1.0, `has_revision("x", 0, 9, 8)`.
+/// of the first release, `has_revision("x", 0, 9, 8)`.
 pub fn find_revisions(body: TokenStream, revisions: &mut Revisions) {
     let mut open = vec![body];
     while let Some(tokens) = open.pop() {

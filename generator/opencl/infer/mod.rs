@@ -37,8 +37,8 @@ impl contract::Conventions for Conventions {
         draft.finish()
     }
 
-    /// A list of objects used to be the caller's if `Create` stood anywhere in the command's name,
-    /// and each command was taken to write its memory.
+    /// Such a review takes a list of objects for the caller's if `Create` stands anywhere in the
+    /// command's name, and takes each command to write its memory.
     fn approved_by_signature(&self, command: &Command, inferred: &Contract) -> Option<Contract> {
         let mut former = inferred.clone();
         for facts in &mut former.parameters {
