@@ -107,6 +107,7 @@ impl Context {
     }
 }
 
+/// # Reading a whole buffer
 #[cfg(selected = "clEnqueueReadBuffer")]
 impl Queue {
     /// Reads a whole buffer into a new vector.

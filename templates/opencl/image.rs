@@ -504,6 +504,7 @@ impl Context {
     }
 }
 
+/// # Reading a whole image
 #[cfg(selected = "clEnqueueReadImage")]
 impl Queue {
     /// Reads a whole image into a new vector, with no gaps.

@@ -118,7 +118,7 @@ impl Kernel {
 
     /// The index of the parameter with this name. If there is none, the error lists the names.
     ///
-    /// It needs the driver's argument info, which [`Context::build_source`] asks for.
+    /// It needs the driver's argument info, which `Context::build_source` asks for.
     #[inline]
     pub fn arg_index(&self, name: &str) -> Result<u32> {
         let has_name = |own: &Parameter| own.declaration().is_some_and(|it| it.name == name);

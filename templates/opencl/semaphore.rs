@@ -69,6 +69,7 @@ impl BinarySemaphore {
     }
 }
 
+/// # Binary semaphores
 impl Queue {
     /// Enqueues signalling the semaphores, none of which may be signalled already.
     #[doc(alias = "clEnqueueSignalSemaphoresKHR")]

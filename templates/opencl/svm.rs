@@ -4,6 +4,7 @@
 
 use super::*;
 
+/// # Creating shared virtual memory
 #[cfg(selected = "clSVMAlloc")]
 impl Queue {
     /// Allocates coarse-grained shared virtual memory, with a copy of `elements`.

@@ -43,6 +43,7 @@ pub struct PcieTopologyAmd {
     pub function: u8,
 }
 
+/// # The place of AMD's devices on the PCI bus
 #[cfg(selected = "CL_DEVICE_TOPOLOGY_AMD")]
 impl Device {
     /// [`Self::topology_amd`] as a struct, or `None` if the device is not on PCI Express.

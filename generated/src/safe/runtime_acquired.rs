@@ -68,6 +68,7 @@ pub struct Acquired<'a> {
     release: Option<HandOver>,
 }
 
+/// # Taking turns with a graphics API
 impl Queue {
     /// Enqueues taking `objects` over from another API, until the result is released or dropped.
     ///

@@ -140,6 +140,7 @@ impl Context {
     }
 }
 
+/// # Reading a whole buffer
 impl Queue {
     /// Reads a whole buffer into a new vector.
     ///

@@ -469,6 +469,7 @@ impl Context {
     }
 }
 
+/// # Reading a whole image
 impl Queue {
     /// Reads a whole image into a new vector, with no gaps.
     pub fn read_image_to_vec<T: Pod>(&self, image: &Image, wait_list: &[&Event]) -> Result<Vec<T>> {

@@ -194,6 +194,7 @@ impl Queue {
     }
 }
 
+/// # Launching a kernel with its arguments
 impl Queue {
     /// Sets the first arguments of `kernel` from a tuple or a list, and enqueues it over `range`.
     ///

@@ -20,6 +20,7 @@ unsafe impl<T: Send> Send for Pinned<T> {}
 // SAFETY: as above.
 unsafe impl<T: Sync> Sync for Pinned<T> {}
 
+/// # Pinned memory
 impl Queue {
     /// Allocates pinned memory, of `len` zeros. It waits for the queue's earlier commands.
     pub fn zeroed_pinned<T: Pod>(&self, len: usize) -> Result<Pinned<T>> {

@@ -9,7 +9,7 @@ use super::*;
 /// Source or binaries, from which kernels are made once it is built.
 ///
 /// Source and build options are trusted code, like the Rust around them: see
-/// [`Context::build_source`]. A clone is another reference to the same object.
+/// `Context::build_source`. A clone is another reference to the same object.
 ///
 /// # Example
 ///

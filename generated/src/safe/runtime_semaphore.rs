@@ -63,6 +63,7 @@ impl BinarySemaphore {
     }
 }
 
+/// # Binary semaphores
 impl Queue {
     /// Enqueues signalling the semaphores, none of which may be signalled already.
     ///

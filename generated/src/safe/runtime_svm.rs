@@ -4,6 +4,7 @@
 
 use super::*;
 
+/// # Creating shared virtual memory
 impl Queue {
     /// Allocates coarse-grained shared virtual memory, with a copy of `elements`.
     pub fn svm_from<T: Pod>(&self, elements: &[T]) -> Result<Svm<T>> {

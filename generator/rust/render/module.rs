@@ -73,11 +73,18 @@ impl Module {
     /// `mod name { … }`, with no inner attribute and no feature, so that it works under `include!`.
     pub fn into_inline(self) -> Result<String> {
         let mut text = String::new();
-        self.docs.write(&mut text, "///");
+        let mut inner_docs = String::new();
+        // Rustdoc looks up the links of a `///` comment outside the module.
+        match self.docs.as_str().contains("[`") {
+            true => self.docs.write(&mut inner_docs, "//!"),
+            false => self.docs.write(&mut text, "///"),
+        }
         text += &self.allowed_lints("#");
         text += &format!("{} {{\n", self.keywords());
 
-        let mut body = self.head;
+        let mut body = Code::new();
+        body.verbatim(&inner_docs);
+        body.append(self.head);
         for submodule in self.submodules {
             body.verbatim(&submodule.into_inline()?);
         }
