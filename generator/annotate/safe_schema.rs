@@ -159,6 +159,8 @@ pub struct CommandRule {
     pub runtime: Option<String>,
     /// The method of the runtime that takes the shim's arguments where a platform lacks the command.
     pub fallback: Option<Word>,
+    /// The method of the runtime that is given the shim's arguments first, and may refuse them.
+    pub check: Option<Word>,
     /// Why no application calls the command.
     pub no_shim: Option<String>,
     /// Parameters that keep their C types, whatever their shape suggests.

@@ -239,7 +239,7 @@ impl<'a> Rules<'a> {
         {
             matcher.stale(memory, "allocator", self.allocators.keys().copied());
         }
-        for name in rule.name.iter().chain(&rule.fallback) {
+        for name in rule.name.iter().chain(&rule.fallback).chain(&rule.check) {
             method_name(name, matcher)?;
         }
         Ok(())

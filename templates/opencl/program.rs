@@ -275,3 +275,36 @@ impl Context {
         }
     }
 }
+
+#[cfg(selected = "clCreateProgramWithBuiltInKernels")]
+impl Context {
+    /// Intel's CPU runtime accepts a name that no device has, and crashes when the program is dropped.
+    #[inline]
+    pub(super) fn check_built_in_kernels(
+        &self,
+        call: Call,
+        devices: &[&Device],
+        names: &str,
+    ) -> Result<()> {
+        /// `CL_DEVICE_BUILT_IN_KERNELS`, which is asked whichever queries were selected.
+        const BUILT_IN_KERNELS: sys::cl_device_info = 0x103F;
+        let mut listed = String::new();
+        for device in devices {
+            // SAFETY: this is the type of the query's result.
+            match unsafe { device.typed_info::<String>(BUILT_IN_KERNELS) } {
+                Ok(own) => listed = format!("{listed};{own}"),
+                // The check is left to a driver that does not say.
+                Err(_) => return Ok(()),
+            }
+        }
+        let listed: Vec<_> =
+            listed.split(';').map(str::trim).filter(|name| !name.is_empty()).collect();
+        let mut wanted = names.trim_end().trim_end_matches(';').split(';').map(str::trim);
+        match wanted.find(|name| !listed.contains(name)) {
+            Some(name) => Err(call.refusal(format_args!(
+                "no device has the built-in kernel `{name}`; they have {listed:?}"
+            ))),
+            None => Ok(()),
+        }
+    }
+}

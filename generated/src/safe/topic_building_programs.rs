@@ -166,6 +166,7 @@ impl Context {
                 "clCreateProgramWithBuiltInKernels",
                 api.clCreateProgramWithBuiltInKernels.is_some(),
             )?;
+        self.check_built_in_kernels(call, device_list, kernel_names)?;
         let raw_device_list = call.objects(device_list)?;
         let kernel_names = call.text(kernel_names)?;
         let mut code = 0;

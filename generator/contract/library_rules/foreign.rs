@@ -71,6 +71,7 @@ pub fn refuse_for_header(safe: &Safe, matcher: &Matcher<'_>) -> Result<()> {
                 ("memory", rule.memory.is_some()),
                 ("creates", rule.creates.is_some()),
                 ("empty", rule.empty.is_some()),
+                ("check", rule.check.is_some()),
                 ("runtime", rule.runtime.is_some()),
                 ("fallback", rule.fallback.is_some()),
                 ("types", !rule.types.is_empty()),

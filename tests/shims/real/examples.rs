@@ -70,7 +70,11 @@ fn agree(name: &str, ours: &str, theirs: &str) -> bool {
         return ours.iter().all(|word| word == "0" || word == "NONE");
     }
     let is_same = |(ours, theirs): (&String, &String)| {
-        ours == theirs || (theirs.starts_with("CL_") && theirs.ends_with(&format!("_{ours}")))
+        // Our enumeration has no name for this constant, so we print its value.
+        let by_names = clbind_opencl::sys::CL_DEVICE_PARTITION_BY_NAMES_INTEL.to_string();
+        ours == theirs
+            || (theirs.starts_with("CL_") && theirs.ends_with(&format!("_{ours}")))
+            || (theirs == "CL_DEVICE_PARTITION_BY_NAMES_INTEL" && *ours == by_names)
     };
     ours.len() == theirs.len() && ours.iter().zip(&theirs).all(is_same)
 }

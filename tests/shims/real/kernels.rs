@@ -3,7 +3,7 @@
 use clbind_opencl::safe::*;
 use clbind_opencl::sys;
 
-use crate::rig::{Rig, decoded, optional};
+use crate::rig::{Rig, decoded, optional, system};
 
 const ADD: &str = "kernel void add(global long *values, long amount) {
     values[get_global_id(0)] += amount;
@@ -125,8 +125,11 @@ fn a_work_group_size_is_suggested_from_opencl_3_1() -> Result<()> {
     let mut kernel = rig.kernel(ADD)?;
     kernel.set_arg(0, &rig.context.zeroed_buffer::<i64>(64)?)?;
     kernel.set_arg(1, 1i64)?;
-    if let Some([size]) = rig.since(3, 1, rig.queue.kernel_suggested_local_work_size(&kernel, [64]))
-    {
+    // An ICD loader may be older than its driver.
+    let is_present = rig.platform.api_version() >= Version::new(3, 1, 0)
+        && system().api().clGetKernelSuggestedLocalWorkSize.is_some();
+    let suggested = rig.queue.kernel_suggested_local_work_size(&kernel, [64]);
+    if let Some([size]) = optional(is_present, "clGetKernelSuggestedLocalWorkSize", suggested) {
         assert!((1..=64).contains(&size));
     }
     Ok(())

@@ -8,7 +8,7 @@ use std::time::Duration;
 use clbind_opencl::safe::*;
 use clbind_opencl::sys;
 
-use crate::rig::{Rig, decoded, optional, platform_name, receive};
+use crate::rig::{Rig, assert_mentions, decoded, platform_name, receive};
 
 const ANSWER: &str = "kernel void answer(global int *out) { *out = VALUE; }";
 const CALLER: &str = "int helper(void);\nkernel void answer(global int *out) { *out = helper(); }";
@@ -118,10 +118,13 @@ fn a_binary_makes_the_same_program_in_another_context() -> Result<()> {
 fn a_program_is_made_of_the_built_in_kernels_that_the_device_lists() -> Result<()> {
     let Rig { context, device, .. } = Rig::real()?;
     let listed = device.built_in_kernels()?;
-    let first = listed.split(';').find(|name| !name.is_empty());
-    let program = context.create_program_with_built_in_kernels(&[&device], first.unwrap_or("none"));
-    if let Some(program) = optional(first.is_some(), "clCreateProgramWithBuiltInKernels", program) {
-        assert_eq!(program.devices()?, [device]);
+    let create = |name| context.create_program_with_built_in_kernels(&[&device], name);
+    assert_mentions(
+        &create("absent").unwrap_err(),
+        &["no device has the built-in kernel `absent`"],
+    );
+    if let Some(first) = listed.split(';').find(|name| !name.is_empty()) {
+        assert_eq!(create(first)?.devices()?, std::slice::from_ref(&device));
     }
     Ok(())
 }

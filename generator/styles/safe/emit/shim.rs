@@ -85,14 +85,16 @@ impl Method<'_, '_> {
                 lending.code
             }
             _ => {
-                let binding = mentions(quote!(#preamble #code), "call").then(|| quote!(let call =));
+                let check = self.extra_check();
+                let binding =
+                    mentions(quote!(#check #preamble #code), "call").then(|| quote!(let call =));
                 let detour = self.detour_for_event();
                 let fallback = self.fallback();
                 let begin = match self.emitter.depends_on_device(command) {
                     true => quote!(extension_call),
                     false => quote!(call),
                 };
-                quote!(#detour let api = self.api(); #fallback #binding self.handle.#begin(#c_name, api.#field.is_some())?; #preamble #code)
+                quote!(#detour let api = self.api(); #fallback #binding self.handle.#begin(#c_name, api.#field.is_some())?; #check #preamble #code)
             }
         };
         quote!(#head(#receiver, #(#names: #types),*) -> #result { #body })
@@ -105,6 +107,13 @@ impl Method<'_, '_> {
         let field = names::method(&self.shim.command.name);
         let (names, _) = self.parameters();
         Some(quote!(if api.#field.is_none() { return self.#method(#(#names),*); }))
+    }
+
+    /// Lets a method of the runtime refuse arguments on which some driver would crash.
+    fn extra_check(&self) -> Option<TokenStream> {
+        let method = ident(self.shim.rule.check.as_ref().filter(|_| self.shim.is_safe)?.get_ref());
+        let (names, _) = self.parameters();
+        Some(quote!(self.#method(call, #(#names),*)?;))
     }
 
     /// A query for bytes. It refuses those for which the driver would follow pointers in them.
