@@ -50,12 +50,10 @@ pub fn named<'a>(
 }
 
 /// What a user of `commands` needs besides their types: the values of those types, and error codes.
-/// They come from the selected providers and from the commands' own. `whole` holds the items of the
-/// selected extensions, which bring their companions too.
+/// They come from the selected providers and from the commands' own.
 pub fn followers<'a>(
     annotated: &'a Annotated,
     commands: &[&'a Command],
-    whole: &[Item<'a>],
     providers: &Providers<'a>,
     index: &ProviderIndex<'a>,
 ) -> Vec<Item<'a>> {
@@ -70,16 +68,9 @@ pub fn followers<'a>(
             || own.iter().any(|p| providers.contains(*p) || own_extensions.contains(p.name()))
     };
 
-    // What frees a command's object may be in an extension that its own depends on.
-    let can_accompany = |item: &Item<'_>| {
-        let is_allowed = || index.of(item.name()).iter().any(|own| providers.allows(*own));
-        in_scope(item) || (matches!(item, Item::Command(_)) && is_allowed())
-    };
-    let names = commands.iter().map(|command| command.name.as_str());
-    let names = names.chain(whole.iter().map(|item| item.name()));
-    let companions = names.filter_map(|name| facts.companions.get(name)).flatten();
+    let companions = commands.iter().filter_map(|command| facts.companions.get(&command.name));
     let mut items: Vec<_> =
-        companions.filter_map(|name| api.item(name)).filter(can_accompany).collect();
+        companions.flatten().filter_map(|name| api.item(name)).filter(in_scope).collect();
     let mut used = Closure::new(annotated);
     used.add(commands.iter().copied().map(Item::Command).chain(items.iter().copied()));
 

@@ -166,7 +166,7 @@ fn requested_items<'a>(
         whole.flat_map(|p| providers.items(p)).filter_map(|name| api.item(name)).collect();
     if by_command {
         let commands = commands::named(api, request, providers, index)?;
-        items.extend(commands::followers(annotated, &commands, &items, providers, index));
+        items.extend(commands::followers(annotated, &commands, providers, index));
         items.extend(commands.into_iter().map(Item::Command));
     } else if api.versions.is_empty()
         || (request.extensions.is_empty() && providers.version == api.versions.iter().next_back())

@@ -175,8 +175,11 @@ fn denied_warnings_are_shown_and_nothing_is_written() {
 fn a_small_selection_of_the_built_in_registry_is_whole_and_has_no_warning() {
     for (selection, method) in [
         ("--command clGetDeviceInfo", "pub fn partition_properties("),
-        ("--command clRemapCommandBufferKHR", "pub fn copy_for_queues"),
-        ("--command clFinish --extension cl_khr_command_buffer", "pub fn command_copy_svm"),
+        ("--command clRemapCommandBufferKHR", "fn copy_for_queues"),
+        ("--command clFinish --extension cl_khr_command_buffer", "fn command_copy_svm"),
+        // These keep the raw handle and the raw address that they were released with.
+        ("--command clReImportSemaphoreSyncFdKHR", "pub unsafe fn reimport_sync_fd("),
+        ("--command clMemFreeINTEL", "pub unsafe fn mem_free_intel("),
         ("--command clCommandSVMMemcpyKHR --api 1.2", "pub unsafe fn command_copy_svm"),
     ] {
         let mut generate = clbind!("generate", "--style", "safe", "--deny-warnings");

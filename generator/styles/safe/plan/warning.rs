@@ -2,9 +2,9 @@
 
 use super::Plan;
 use super::shim::{Hazard, Verdict};
-use crate::contract::{Entry, Parameters, Review, fingerprint};
+use crate::contract::{Entry, Ownership, Parameters, Review, fingerprint};
 use crate::diagnostic::{Note, NoteKind};
-use crate::ir::{Api, Command};
+use crate::ir::{Api, Command, Type};
 
 /// Where an entry stands in an annotation file.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,7 +15,7 @@ pub enum Place {
 }
 
 impl Plan<'_> {
-    /// A command is not at fault if the selected version lacks the allocator of its memory.
+    /// A command is not at fault if the selection lacks what would free its memory or its objects.
     pub(super) fn warning(
         &self,
         command: &Command,
@@ -23,13 +23,39 @@ impl Plan<'_> {
         place: Place,
         verdict: &Verdict,
     ) -> Option<Note> {
-        let inputs = &self.inputs;
-        let memory = entry.rule.memory.as_ref();
-        let allocator =
-            memory.and_then(|name| inputs.rules.allocators.get(name.get_ref().as_str()));
-        let lacks_allocator = allocator.is_some_and(|own| !inputs.has_value(own.free.get_ref()));
-        warning(inputs.api, command, entry, place, verdict)
-            .filter(|note| !(note.kind == NoteKind::StillUnsafe && lacks_allocator))
+        let is_for_want_of_items = || self.lacks_allocator(entry) || self.lacks_counter(command);
+        warning(self.inputs.api, command, entry, place, verdict)
+            .filter(|note| !(note.kind == NoteKind::StillUnsafe && is_for_want_of_items()))
+    }
+
+    fn lacks_allocator(&self, entry: &Entry<'_>) -> bool {
+        let Some(name) = entry.rule.memory.as_ref().map(|name| name.get_ref().as_str()) else {
+            return false;
+        };
+        let rule = self.inputs.rules.allocators.get(name);
+        rule.is_some_and(|rule| {
+            let needed = [&rule.free, &rule.copy, &rule.set_argument];
+            needed.iter().any(|command| !self.inputs.has_value(command.get_ref()))
+        })
+    }
+
+    /// Whether a command that is not selected retains or releases a handle that this one needs counted.
+    fn lacks_counter(&self, command: &Command) -> bool {
+        let is_counter = self.counted_by(command).is_some();
+        let needs_counting = |ty: &Type| {
+            command.signature.types().any(|own| own == ty)
+                && (is_counter || self.types.object(ty).is_none())
+        };
+        let commands = self.inputs.api.commands.iter();
+        let mut left_out = commands.filter(|other| !self.inputs.has_value(&other.name));
+        left_out.any(|other| self.counted_by(other).is_some_and(needs_counting))
+    }
+
+    /// The type of the handle that the command retains or releases.
+    fn counted_by<'c>(&self, command: &'c Command) -> Option<&'c Type> {
+        let facts = self.inputs.contracts.get(&command.name)?.contract.parameters.first()?;
+        matches!(facts.ownership.value, Ownership::Retained | Ownership::Released)
+            .then(|| &command.signature.parameters[0].ty)
     }
 }
 
