@@ -182,10 +182,14 @@ fn report(imported: &Imported, out: &Path) {
             api.name
         ));
     }
+    let destination = match out == Path::new("-") {
+        true => "to standard output".to_owned(),
+        false => out.display().to_string(),
+    };
     print_status(format_args!(
         "wrote {} (functions: {}, variables: {}, constants: {}, types: {}, integer macros: {}, \
          macros with nothing to bind: {}, left out: {})",
-        out.display(),
+        destination,
         api.commands.len(),
         api.variables.len(),
         api.constants.len(),

@@ -31,7 +31,9 @@ fn an_included_header_is_never_replaced() {
 #[test]
 fn a_dash_is_standard_output() {
     let folder = headers();
-    assert!(import(&folder, "-").succeeds().stdout.contains("read_level"));
+    let output = import(&folder, "-").succeeds();
+    assert!(output.stdout.contains("read_level"));
+    assert!(output.stderr.contains("wrote to standard output"));
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 2);
 }
 
