@@ -47,6 +47,8 @@ pub struct Typedefs {
     pub flags: Option<Word>,
     /// Each typedef of this one is a list of properties.
     pub properties: Option<Word>,
+    /// The flags of a new queue, which its device checks.
+    pub queue_flags: Option<Word>,
     /// These stay numbers, whatever constants they get.
     pub numbers: Vec<Word>,
     /// These are enumerations, wherever their constants come from.

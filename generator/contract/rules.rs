@@ -44,6 +44,7 @@ pub struct Rules<'a> {
 pub struct TypedefRules<'a> {
     pub flags: Option<&'a str>,
     pub properties: Option<&'a str>,
+    pub queue_flags: Option<&'a str>,
     pub numbers: HashSet<String>,
     pub enumerations: HashSet<String>,
 }
@@ -104,6 +105,16 @@ impl<'a> Rules<'a> {
     pub fn is_property_list(&self, api: &Api, typedef: &str) -> bool {
         self.properties.contains_key(typedef)
             || self.typedefs.properties.is_some_and(|base| api.is_alias_of(typedef, base))
+    }
+
+    pub fn is_queue_flags(&self, ty: &Type) -> bool {
+        ty.name().is_some_and(|name| self.typedefs.queue_flags == Some(name))
+    }
+
+    /// Whether a list of `word` has a key for the flags of a queue.
+    pub fn lists_queue_flags(&self, word: &Type) -> bool {
+        let list = word.name().and_then(|name| self.properties.get(name));
+        list.is_some_and(|list| list.keys.values().any(|ty| self.is_queue_flags(ty)))
     }
 
     fn learn(&mut self, api: &Api, safe: &'a Safe, matcher: &mut Matcher<'_>) -> Result<()> {
@@ -253,9 +264,11 @@ impl<'a> TypedefRules<'a> {
         typedefs: &'a Typedefs,
         matcher: &mut Matcher<'_>,
     ) -> Result<()> {
-        for (merged, base) in
-            [(&mut self.flags, &typedefs.flags), (&mut self.properties, &typedefs.properties)]
-        {
+        for (merged, base) in [
+            (&mut self.flags, &typedefs.flags),
+            (&mut self.properties, &typedefs.properties),
+            (&mut self.queue_flags, &typedefs.queue_flags),
+        ] {
             if let Some(base) =
                 base.as_ref().filter(|base| is_known(base, &api.types, "type", matcher))
             {

@@ -2,10 +2,11 @@
 
 use std::collections::BTreeSet;
 
+use clbind_tests::Batch;
 use clbind_tests::edited::Edited;
 
-use crate::safe_style;
-use crate::signatures::public_methods;
+use crate::signatures::{public_methods, signature};
+use crate::{safe_style, with_annotations};
 
 /// Types whose names are like those in use, and first constants for typedefs that had none.
 const UNRELATED_ITEMS: &str = r#"<registry>
@@ -51,4 +52,30 @@ fn a_new_extension_changes_no_method() {
     assert!(after.len() > before.len());
     let changed: Vec<_> = before.difference(&after).collect();
     assert!(changed.is_empty(), "{changed:#?}");
+}
+
+#[test]
+fn a_new_queue_is_checked_whatever_its_types_are_called() {
+    let renaming = "[safe.names]\ncl_command_queue_properties = \"Mode\"\n\
+                    cl_queue_properties = \"Options\"\n";
+    let bindings = with_annotations(safe_style(), renaming).unwrap();
+    let source = bindings.source().unwrap();
+    assert_eq!(source.matches("device.check_queue_flags(").count(), 1);
+    assert_eq!(source.matches("device.check_queue_properties(").count(), 2);
+}
+
+#[test]
+fn a_retain_or_a_release_without_its_partner_stays_safe_and_balanced() {
+    let mut batch = Batch::default();
+    for (command, method, argument) in [
+        ("clRetainDeviceEXT", "retain_ext", "self.as_raw()"),
+        ("clReleaseDeviceEXT", "release_ext", "self.handle.retain_raw()"),
+    ] {
+        let bindings = safe_style().command(command).generate().unwrap();
+        let released = format!("pub fn {method}(&self) -> Result<()>");
+        assert_eq!(signature(&bindings, method), Some(released));
+        assert!(bindings.source().unwrap().contains(&format!("api.{command}({argument})")));
+        batch.add(command, safe_style().command(command));
+    }
+    batch.assert_no_lints("lone-counters");
 }

@@ -6,7 +6,8 @@ use quote::{ToTokens, format_ident, quote};
 use super::ident;
 use super::local::Local;
 use super::method::{Method, Stage};
-use crate::contract::Access;
+use crate::contract::{Access, Ownership};
+use crate::rust::names;
 use crate::styles::safe::plan::group::{Group, Memory, Outcome, Place, Position};
 use crate::styles::safe::plan::value::Class;
 
@@ -51,6 +52,21 @@ impl Method<'_, '_> {
             Access::Any | Access::Read if class.is_memory() => self.acquire(at),
             Access::Any | Access::Read if *class == Class::Kernel => self.record_arguments(at),
             Access::Any | Access::Read => {}
+        }
+    }
+
+    /// Lends the receiver's handle, or adds a reference for a command that gives one up.
+    pub fn pass_receiver(&mut self, at: Position) {
+        let is_released = self.shim.contract.parameters[at].ownership.value == Ownership::Released;
+        let object = self.emitter.plan.types.object(&self.shim.command.signature.parameters[at].ty);
+        match object.and_then(|object| object.counters.first()).filter(|_| is_released) {
+            None => self.pass(at, quote!(self.as_raw())),
+            Some(counter) => {
+                let retain = &counter.retain.name;
+                let field = names::method(retain);
+                self.run(Stage::Convert, quote!(self.handle.call(#retain, api.#field.is_some())?;));
+                self.pass(at, quote!(self.handle.retain_raw()));
+            }
         }
     }
 

@@ -14,7 +14,7 @@ impl Method<'_, '_> {
     pub fn add_group(&mut self, group: &Group) {
         match *group {
             Group::Receiver { at } => {
-                self.pass(at, quote!(self.as_raw()));
+                self.pass_receiver(at);
                 self.track(at, &self.shim.shape.receiver);
             }
             Group::Object { at, ref class, is_optional, is_exclusive } => {

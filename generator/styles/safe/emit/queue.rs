@@ -6,9 +6,11 @@ use quote::quote;
 use super::ident;
 use super::method::{Method, Stage};
 use super::soundness::safety;
+use crate::contract::Parameters;
+use crate::styles::safe::plan::Inputs;
 use crate::styles::safe::plan::group::{Group, Outcome};
 use crate::styles::safe::plan::shim::Variant;
-use crate::styles::safe::plan::value::{Class, Value};
+use crate::styles::safe::plan::value::Class;
 
 impl Method<'_, '_> {
     /// Lets the device of a new queue check the queue's flags, or the list that has them.
@@ -21,16 +23,18 @@ impl Method<'_, '_> {
         });
         let Some(device) = device.filter(|_| creates_queue && self.shim.is_safe) else { return };
         let device = self.name(device);
+        let Inputs { api, rules, .. } = self.emitter.plan.inputs;
+        let parameters = Parameters { api, command: self.shim.command };
+        let lists_flags =
+            |at| parameters.pointee(at).is_some_and(|word| rules.lists_queue_flags(word));
         for group in &shape.groups {
-            match group {
-                Group::Value { at, value: Value::Wrapped(name) }
-                    if name.as_str() == "CommandQueueProperties" =>
-                {
-                    let flags = self.name(*at);
+            match *group {
+                Group::Value { at, .. } if rules.is_queue_flags(parameters.ty(at)) => {
+                    let flags = self.name(at);
                     self.run(Stage::Bound, quote!(#device.check_queue_flags(call, #flags)?;));
                 }
-                Group::Properties { at, list } if list.as_str().starts_with("QueueProperties") => {
-                    let list = self.name(*at);
+                Group::Properties { at, .. } if lists_flags(at) => {
+                    let list = self.name(at);
                     self.run(Stage::Bound, quote!(#device.check_queue_properties(call, &#list)?;));
                 }
                 _ => {}

@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::Shaper;
 use crate::contract::{Access, Direction, Kept, Length, Ownership, Position, Role};
+use crate::styles::safe::plan::types::Object;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Obstacle {
@@ -92,7 +93,7 @@ impl Shaper<'_, '_> {
             None
         } else if !can_be_kept(role, facts.kept.value) && !self.is_kept_by_recording(at) {
             Some(Reason::Kept(facts.kept.value))
-        } else if !can_be_owned(role, direction, facts.ownership.value) {
+        } else if !can_be_owned(role, direction, facts.ownership.value) && !self.only_counts(at) {
             Some(Reason::Ownership(facts.ownership.value))
         } else if !self.can_give_access(at) {
             Some(Reason::Access(facts.access.value))
@@ -103,6 +104,18 @@ impl Shaper<'_, '_> {
         } else {
             (!can_have_length(role, &facts.length.value)).then_some(Reason::Length)
         }
+    }
+
+    /// Whether all that the command does is to retain or release an object that is counted in
+    /// another way too. A reference too many only leaks, and a release is given one of its own.
+    fn only_counts(&self, at: Position) -> bool {
+        let is_counted =
+            |object: &Object<'_>| object.can_be_shared() && !object.counters.is_empty();
+        matches!(self.facts(at).ownership.value, Ownership::Retained | Ownership::Released)
+            && self.contract.parameters.len() == 1
+            && !self.facts(at).nullable.value
+            && self.returns_status()
+            && self.types.object(self.parameters.ty(at)).is_some_and(is_counted)
     }
 
     /// A recording keeps the shared memory of its commands alive.
