@@ -1,4 +1,4 @@
-//! Images, and the arithmetic of their pixels.
+//! Images, and where their pixels lie.
 
 #![requires(
     clGetImageInfo,
@@ -9,13 +9,9 @@
     CL_IMAGE_ROW_PITCH,
     CL_IMAGE_WIDTH,
     CL_IMAGE_HEIGHT,
-    CL_IMAGE_DEPTH,
-    cl_image_format,
-    CL_RGBA,
-    CL_UNORM_INT8
+    CL_IMAGE_DEPTH
 )]
 #![wants(CL_IMAGE_ARRAY_SIZE, CL_MEM_OBJECT_IMAGE1D_ARRAY, CL_MEM_OBJECT_IMAGE2D_ARRAY)]
-#![mirrors(cl_image_format, 8, image_channel_order, image_channel_data_type)]
 #![mirrors(
     cl_image_desc,
     72,
@@ -31,34 +27,6 @@
 )]
 
 use super::*;
-
-/// The channels of a pixel, and how each is stored.
-#[doc(alias = "cl_image_format")]
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[repr(C)]
-pub struct ImageFormat {
-    /// Which channels there are.
-    pub order: ChannelOrder,
-    /// How each is stored.
-    pub data_type: ChannelType,
-}
-
-plain_replies!(false: ImageFormat);
-
-impl ImageFormat {
-    /// The format with these channels, stored so.
-    #[inline]
-    pub const fn new(order: ChannelOrder, data_type: ChannelType) -> Self {
-        Self { order, data_type }
-    }
-
-    #[inline]
-    fn checked_pixel_size(self, call: Call) -> Result<usize> {
-        let unknown =
-            || Error::refused(call.command(), "the size of the format's pixels is unknown");
-        self.pixel_size().ok_or_else(unknown)
-    }
-}
 
 /// The shape of a new image.
 #[doc(alias = "cl_image_desc")]
@@ -464,24 +432,6 @@ impl TryFrom<Mem> for Image {
         Self::new(image.mem, shape.shape, format)
     }
 }
-
-/// A colour to fill an image with: `[f32; 4]`, or `[i32; 4]` or `[u32; 4]` for integer formats.
-#[derive(Clone, Copy, Debug)]
-#[repr(C, align(16))]
-pub struct Color([u32; 4]);
-
-macro_rules! colors {
-    ($($channel:ty),*) => {$(
-        impl From<[$channel; 4]> for Color {
-            #[inline]
-            fn from(channels: [$channel; 4]) -> Self {
-                Self(bytemuck::cast(channels))
-            }
-        }
-    )*};
-}
-
-colors!(f32, i32, u32);
 
 #[cfg(selected = "clCreateImage")]
 impl Context {

@@ -34,6 +34,7 @@ mod runtime_error;
 #[macro_use]
 mod runtime_query;
 mod runtime_version;
+mod runtime_owned;
 #[macro_use]
 mod runtime_object;
 mod runtime_family;
@@ -64,6 +65,7 @@ mod runtime_memory;
 mod runtime_buffer;
 mod runtime_contents;
 #[macro_use]
+mod runtime_pixel;
 mod runtime_image;
 mod runtime_mapped;
 mod runtime_mapping;
@@ -80,6 +82,7 @@ mod runtime_arguments;
 mod runtime_typed_arguments;
 #[macro_use]
 mod runtime_signature;
+mod runtime_typed_kernel;
 mod runtime_launch;
 mod runtime_program;
 mod runtime_includes;
@@ -130,6 +133,7 @@ pub use self::runtime_closures::*;
 pub use self::runtime_error::*;
 pub use self::runtime_query::*;
 pub use self::runtime_version::*;
+pub use self::runtime_owned::*;
 pub use self::runtime_object::*;
 pub use self::runtime_family::*;
 pub use self::runtime_parents::*;
@@ -155,6 +159,7 @@ pub use self::runtime_usage::*;
 pub use self::runtime_memory::*;
 pub use self::runtime_buffer::*;
 pub use self::runtime_contents::*;
+pub use self::runtime_pixel::*;
 pub use self::runtime_image::*;
 pub use self::runtime_mapped::*;
 pub use self::runtime_mapping::*;
@@ -168,6 +173,7 @@ pub use self::runtime_binding::*;
 pub use self::runtime_arguments::*;
 pub use self::runtime_typed_arguments::*;
 pub use self::runtime_signature::*;
+pub use self::runtime_typed_kernel::*;
 pub use self::runtime_launch::*;
 pub use self::runtime_program::*;
 pub use self::runtime_includes::*;
