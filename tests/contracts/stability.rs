@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use clbind_tests::Batch;
 use clbind_tests::edited::Edited;
 
 use crate::signatures::{public_methods, signature};
@@ -66,7 +65,6 @@ fn a_new_queue_is_checked_whatever_its_types_are_called() {
 
 #[test]
 fn a_retain_or_a_release_without_its_partner_stays_safe_and_balanced() {
-    let mut batch = Batch::default();
     for (command, method, argument) in [
         ("clRetainDeviceEXT", "retain_ext", "self.as_raw()"),
         ("clReleaseDeviceEXT", "release_ext", "self.handle.retain_raw()"),
@@ -75,7 +73,5 @@ fn a_retain_or_a_release_without_its_partner_stays_safe_and_balanced() {
         let released = format!("pub fn {method}(&self) -> Result<()>");
         assert_eq!(signature(&bindings, method), Some(released));
         assert!(bindings.source().unwrap().contains(&format!("api.{command}({argument})")));
-        batch.add(command, safe_style().command(command));
     }
-    batch.assert_no_lints("lone-counters");
 }

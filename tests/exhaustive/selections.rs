@@ -73,6 +73,8 @@ fn single_commands_and_tracing() {
         batch.add(command, every_style().command(command));
         batch.add(&format!("{command} traced"), every_style().command(command).trace(true));
     }
+    // Only when it is selected without its retain does a release have a shim.
+    batch.add("lone release", every_style().command("clReleaseDeviceEXT"));
     batch.add("whole traced", every_style().experimental(true).trace(true));
     batch.add(
         "fixture traced",

@@ -1,6 +1,5 @@
 //! Each safe shim works.
 
-mod checkers;
 mod coverage;
 mod libraries;
 mod real;
