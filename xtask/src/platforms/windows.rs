@@ -7,6 +7,7 @@ use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Result, ensure};
+use tempfile::TempDir;
 
 use super::toolchain::{Package, Toolchain, WINDOWS_TARGET};
 use super::{cache, examples};
@@ -105,14 +106,16 @@ fn make_libraries(folder: &Path) -> Result<()> {
 }
 
 /// The server and the services of a Wine prefix of our own. Dropping this stops them.
-struct Wine;
+struct Wine {
+    /// This is outside the checkout, because it has a link to `/` that `cargo doc` would follow.
+    prefix: TempDir,
+}
 
 impl Wine {
     /// Services that a program started would keep its output open, and reading it would not end.
     /// So they are started here, with no output, and stay until the drop.
     fn start() -> Result<Self> {
-        fs::create_dir_all(cache::path("wine"))?;
-        let wine = Self;
+        let wine = Self { prefix: tempfile::tempdir()? };
         for [program, argument] in [["wineserver", "--persistent=600"], ["wineboot", "--init"]] {
             let mut command = wine.command(program);
             command.arg(argument).stdout(Stdio::null()).stderr(Stdio::null()).read()?;
@@ -123,7 +126,7 @@ impl Wine {
     /// The standard library gets random numbers from a DLL that Wine 8 lacks, so this makes one that
     /// forwards to the older function.
     fn add_random_numbers(&self, scratch: &Path) -> Result<()> {
-        let library = cache::path("wine").join("drive_c/windows/system32/bcryptprimitives.dll");
+        let library = self.prefix.path().join("drive_c/windows/system32/bcryptprimitives.dll");
         if library.exists() {
             return Ok(());
         }
@@ -144,7 +147,7 @@ impl Wine {
     fn command(&self, program: &str) -> Command {
         let mut command = with_time_limit(program);
         command
-            .env("WINEPREFIX", cache::path("wine"))
+            .env("WINEPREFIX", self.prefix.path())
             // Otherwise Wine offers to download .NET and a browser engine, and writes menu entries.
             .env("WINEDLLOVERRIDES", "mscoree,mshtml,winemenubuilder.exe=")
             .env_remove("DISPLAY");
