@@ -171,6 +171,7 @@ pub mod motion {
             &self.launcher
         }
     }
+
     impl std::ops::DerefMut for Drift {
         fn deref_mut(&mut self) -> &mut Self::Target {
             &mut self.launcher
@@ -238,6 +239,7 @@ pub mod motion {
             &self.launcher
         }
     }
+
     impl std::ops::DerefMut for Kick {
         fn deref_mut(&mut self) -> &mut Self::Target {
             &mut self.launcher
@@ -490,6 +492,7 @@ pub mod energy {
             &self.launcher
         }
     }
+
     impl std::ops::DerefMut for Measure {
         fn deref_mut(&mut self) -> &mut Self::Target {
             &mut self.launcher

@@ -196,6 +196,11 @@ impl<'a> Launcher<'a> {
                     type Target = #launcher;
                     fn deref(&self) -> &Self::Target { &self.launcher }
                 }
+            },
+        );
+        code.item(
+            &Docs::none(),
+            quote! {
                 impl std::ops::DerefMut for #name {
                     fn deref_mut(&mut self) -> &mut Self::Target { &mut self.launcher }
                 }

@@ -88,6 +88,7 @@ pub mod add {
             &self.launcher
         }
     }
+
     impl std::ops::DerefMut for Add {
         fn deref_mut(&mut self) -> &mut Self::Target {
             &mut self.launcher
