@@ -127,6 +127,7 @@ impl Wine {
     /// forwards to the older function.
     fn add_random_numbers(&self, scratch: &Path) -> Result<()> {
         let library = self.prefix.path().join("drive_c/windows/system32/bcryptprimitives.dll");
+        // A later Wine has put its own there.
         if library.exists() {
             return Ok(());
         }
