@@ -1027,7 +1027,11 @@ impl CommandBufferKhr {
                 api.clCommandNDRangeKernelKHR.is_some(),
             )?;
         let range: NdRange<N> = range.into();
-        let range = range.sizes();
+        let NdRange {
+            offset: global_work_offset,
+            global: global_work_size,
+            local: local_work_size,
+        } = range;
         let properties = properties.terminated(call)?;
         let num_sync_points_in_wait_list = call.count(sync_point_wait_list.len())?;
         let raw_command_queue = call.optional(command_queue)?;
@@ -1045,9 +1049,9 @@ impl CommandBufferKhr {
                 list_pointer(&properties),
                 raw_kernel,
                 N as u32,
-                range.raw_offset(),
-                range.raw_global(),
-                range.raw_local(),
+                sizes_pointer(&global_work_offset),
+                global_work_size.as_ptr(),
+                sizes_pointer(&local_work_size),
                 num_sync_points_in_wait_list,
                 list_pointer(sync_point_wait_list).cast(),
                 &mut sync_point,

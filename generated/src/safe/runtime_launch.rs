@@ -7,9 +7,9 @@ use super::*;
 /// The work-items of a launch, in `N` dimensions. An array of global sizes converts to it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct NdRange<const N: usize> {
-    global: [usize; N],
-    local: Option<[usize; N]>,
-    offset: Option<[usize; N]>,
+    pub(super) global: [usize; N],
+    pub(super) local: Option<[usize; N]>,
+    pub(super) offset: Option<[usize; N]>,
 }
 
 impl<const N: usize> NdRange<N> {
@@ -47,37 +47,12 @@ impl<const N: usize> NdRange<N> {
         self.offset = Some(offset);
         self
     }
-
-    #[inline]
-    pub(super) fn sizes(&self) -> WorkSizes<'_, N> {
-        WorkSizes { global: &self.global, local: self.local.as_ref(), offset: self.offset.as_ref() }
-    }
 }
 
-/// An [`NdRange`] as the pointers that C takes. Being `Copy`, it stays in registers for the error
-/// of a launch, where the range itself would have to be stored whole before each one.
-#[derive(Clone, Copy)]
-pub(super) struct WorkSizes<'a, const N: usize> {
-    global: &'a [usize; N],
-    local: Option<&'a [usize; N]>,
-    offset: Option<&'a [usize; N]>,
-}
-
-impl<const N: usize> WorkSizes<'_, N> {
-    #[inline]
-    pub(super) fn raw_global(self) -> *const usize {
-        self.global.as_ptr()
-    }
-
-    #[inline]
-    pub(super) fn raw_local(self) -> *const usize {
-        self.local.map_or(ptr::null(), |sizes| sizes.as_ptr())
-    }
-
-    #[inline]
-    pub(super) fn raw_offset(self) -> *const usize {
-        self.offset.map_or(ptr::null(), |sizes| sizes.as_ptr())
-    }
+/// A part of an [`NdRange`] as C takes it, which is null if it is not set.
+#[inline]
+pub(super) fn sizes_pointer<const N: usize>(sizes: &Option<[usize; N]>) -> *const usize {
+    sizes.as_ref().map_or(ptr::null(), |sizes| sizes.as_ptr())
 }
 
 impl<const N: usize> From<[usize; N]> for NdRange<N> {
@@ -111,11 +86,12 @@ impl Queue {
         call: Call,
         code: sys::cl_int,
         kernel: &Kernel,
-        sizes: WorkSizes<'_, N>,
+        global: &[usize; N],
+        local: Option<&[usize; N]>,
     ) -> Result<()> {
         match code {
             0 => Ok(()),
-            _ => Err(self.launch_failure(call.command(), code, kernel, sizes.global, sizes.local)),
+            _ => Err(self.launch_failure(call.command(), code, kernel, global, local)),
         }
     }
 

@@ -660,7 +660,11 @@ impl Queue {
             .handle
             .call("clEnqueueNDRangeKernel", api.clEnqueueNDRangeKernel.is_some())?;
         let range: NdRange<N> = range.into();
-        let range = range.sizes();
+        let NdRange {
+            offset: global_work_offset,
+            global: global_work_size,
+            local: local_work_size,
+        } = range;
         let raw_kernel = call.object(kernel)?;
         let raw_wait_list = call.objects(wait_list)?;
         let mut event = ptr::null_mut();
@@ -671,15 +675,15 @@ impl Queue {
                 self.as_raw(),
                 raw_kernel,
                 N as u32,
-                range.raw_offset(),
-                range.raw_global(),
-                range.raw_local(),
+                sizes_pointer(&global_work_offset),
+                global_work_size.as_ptr(),
+                sizes_pointer(&local_work_size),
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),
                 &mut event,
             )
         };
-        self.launched(call, code, kernel, range)?;
+        self.launched(call, code, kernel, &global_work_size, local_work_size.as_ref())?;
         // SAFETY: on success, the event is this command's own, and ours to release.
         unsafe { call.enqueued(code, event, &[]) }
     }
@@ -733,7 +737,11 @@ impl Queue {
             .handle
             .call("clEnqueueNDRangeKernel", api.clEnqueueNDRangeKernel.is_some())?;
         let range: NdRange<N> = range.into();
-        let range = range.sizes();
+        let NdRange {
+            offset: global_work_offset,
+            global: global_work_size,
+            local: local_work_size,
+        } = range;
         let raw_kernel = call.object(kernel)?;
         let raw_wait_list = call.objects(wait_list)?;
         // SAFETY: the handles are live, each size has `N` dimensions, and the caller upholds the
@@ -743,15 +751,17 @@ impl Queue {
                 self.as_raw(),
                 raw_kernel,
                 N as u32,
-                range.raw_offset(),
-                range.raw_global(),
-                range.raw_local(),
+                sizes_pointer(&global_work_offset),
+                global_work_size.as_ptr(),
+                sizes_pointer(&local_work_size),
                 raw_wait_list.count(),
                 raw_wait_list.as_ptr(),
                 ptr::null_mut(),
             )
         };
-        self.launched(call, code, kernel, range)
+        // Kept beyond the call, even an empty list would have to be stored.
+        drop(raw_wait_list);
+        self.launched(call, code, kernel, &global_work_size, local_work_size.as_ref())
     }
 
     /// Enqueues the kernel for a single work-item.
@@ -914,7 +924,7 @@ impl Queue {
                 api.clGetKernelSuggestedLocalWorkSizeKHR.is_some(),
             )?;
         let range: NdRange<N> = range.into();
-        let range = range.sizes();
+        let NdRange { offset: global_work_offset, global: global_work_size, .. } = range;
         let raw_kernel = call.object(kernel)?;
         let mut suggested_local_work_size = [0; N];
         // SAFETY: each size has `N` dimensions, and the handles are live.
@@ -923,12 +933,12 @@ impl Queue {
                 self.as_raw(),
                 raw_kernel,
                 N as u32,
-                range.raw_offset(),
-                range.raw_global(),
+                sizes_pointer(&global_work_offset),
+                global_work_size.as_ptr(),
                 suggested_local_work_size.as_mut_ptr(),
             )
         };
-        self.launched(call, code, kernel, range)?;
+        self.launched(call, code, kernel, &global_work_size, None)?;
         Ok(suggested_local_work_size)
     }
 
@@ -971,7 +981,7 @@ impl Queue {
                 api.clGetKernelSuggestedLocalWorkSize.is_some(),
             )?;
         let range: NdRange<N> = range.into();
-        let range = range.sizes();
+        let NdRange { offset: global_work_offset, global: global_work_size, .. } = range;
         let raw_kernel = call.object(kernel)?;
         let mut suggested_local_work_size = [0; N];
         // SAFETY: each size has `N` dimensions, and the handles are live.
@@ -980,12 +990,12 @@ impl Queue {
                 self.as_raw(),
                 raw_kernel,
                 N as u32,
-                range.raw_offset(),
-                range.raw_global(),
+                sizes_pointer(&global_work_offset),
+                global_work_size.as_ptr(),
                 suggested_local_work_size.as_mut_ptr(),
             )
         };
-        self.launched(call, code, kernel, range)?;
+        self.launched(call, code, kernel, &global_work_size, None)?;
         Ok(suggested_local_work_size)
     }
 }

@@ -108,6 +108,7 @@ impl Method<'_, '_> {
     /// The call, then steps that can fail. The last needs no `?` if it gives the only result.
     fn plain(&self, invocation: &TokenStream) -> Ending {
         let mut code = self.call_statement(invocation);
+        code.extend(self.wait_list_end());
         let mut steps = self.outcome_steps();
         steps.extend(self.event_step());
         let mut outputs = self.outputs.clone();

@@ -351,11 +351,18 @@ impl Method<'_, '_> {
         self.has_dimensions = true;
         self.input(dimensions, &Local::Range.ident(), quote!(impl Into<NdRange<N>>));
         self.run(Stage::Convert, quote!(let range: NdRange<N> = range.into();));
-        self.run(Stage::Convert, quote!(let range = range.sizes();));
         self.pass(dimensions, quote!(N as u32));
-        self.pass(offset, quote!(range.raw_offset()));
-        self.pass(global, quote!(range.raw_global()));
-        local.into_iter().for_each(|local| self.pass(local, quote!(range.raw_local())));
+        let (offset_name, global_name) = (self.name(offset), self.name(global));
+        self.pass(offset, quote!(sizes_pointer(&#offset_name)));
+        self.pass(global, quote!(#global_name.as_ptr()));
+        let local_field = local.map_or(quote!(..), |at| {
+            let name = self.name(at);
+            self.pass(at, quote!(sizes_pointer(&#name)));
+            quote!(local: #name)
+        });
+        // With a variable for each part, the compiler stores only those that are set.
+        let parts = quote!(NdRange { offset: #offset_name, global: #global_name, #local_field });
+        self.run(Stage::Convert, quote!(let #parts = range;));
     }
 
     fn out(&mut self, at: Position, value: &Value) {

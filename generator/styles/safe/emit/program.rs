@@ -5,7 +5,9 @@ use quote::quote;
 
 use super::local::Local;
 use super::method::Method;
+use crate::rust::render::comment;
 use crate::styles::safe::plan::group::Group;
+use crate::styles::safe::plan::shim::Variant;
 use crate::styles::safe::plan::value::Class;
 
 impl Method<'_, '_> {
@@ -35,9 +37,22 @@ impl Method<'_, '_> {
             }
             _ => None,
         })?;
-        let has_range = self.shim.has(|group| matches!(group, Group::NdRange { .. }));
-        let range = Local::Range;
-        (has_range && self.shim.shape.receiver == Class::Queue)
-            .then(|| quote!(self.launched(call, code, #kernel, #range)))
+        let (global, local) = groups.iter().find_map(|group| match *group {
+            Group::NdRange { global, local, .. } => Some((self.name(global), local)),
+            _ => None,
+        })?;
+        let local = local.map(|at| self.name(at)).map_or(quote!(None), |it| quote!(#it.as_ref()));
+        (self.shim.shape.receiver == Class::Queue)
+            .then(|| quote!(self.launched(call, code, #kernel, &#global, #local)))
+    }
+
+    /// Ends the wait list of a launch that has no event to watch, right after the call.
+    pub fn wait_list_end(&self) -> Option<TokenStream> {
+        let has_wait_list = self.shim.has(|group| matches!(group, Group::WaitList { .. }));
+        (self.variant == Variant::Detached && has_wait_list).then(|| {
+            let why = comment("Kept beyond the call, even an empty list would have to be stored.");
+            let list = Local::RawWaitList;
+            quote!(#why drop(#list);)
+        })
     }
 }
