@@ -61,7 +61,8 @@ fn a_failed_download_says_why_and_leaves_nothing() {
         &format!("Content-Length: {}\r\n", whole.len()),
         &whole[..whole.len() / 2],
     );
-    fails("may be cut off");
+    // This is curl's code for a file that is cut off.
+    fails("curl: (18)");
     // Every file is there, and no header gives the length away.
     server.publish_raw("v9.9", "", &whole[..whole.len() - 4]);
     fails("may be cut off");

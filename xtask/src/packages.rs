@@ -20,6 +20,7 @@ const NEEDED: &[Package] = &[
     package("libc6-dev", "the C library's headers"),
     package("binutils", "a linker and readelf"),
     package("git", "git"),
+    package("curl", "curl"),
     package("clang", "clang"),
     package("libclang-dev", "libclang"),
     package("opencl-c-headers", "Khronos' OpenCL headers"),

@@ -3,28 +3,43 @@
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::time::Duration;
+use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
 use flate2::read::GzDecoder;
+use tempfile::NamedTempFile;
 
 use super::REGISTRY;
+use crate::process::Run;
 use clbind::internals::read::spec::{CHAPTER_FOLDERS, is_chapter};
 
 /// Far more than a release takes, packed or unpacked.
 const MAX_BYTES: u64 = 1 << 30;
-const PATIENCE: Duration = Duration::from_secs(60);
+const PATIENCE_IN_SECONDS: &str = "60";
 
 pub fn unpack(url: &str, folder: &Path) -> Result<()> {
-    let request = ureq::get(url).config().timeout_connect(Some(PATIENCE));
-    let body = match request.timeout_per_read(Some(PATIENCE)).build().call() {
-        Err(ureq::Error::StatusCode(404)) => bail!("there is no such release (HTTP 404)"),
-        response => response?.into_body().into_reader(),
-    };
-    let mut archive = GzDecoder::new(body.take(MAX_BYTES)).take(MAX_BYTES);
+    let packed = NamedTempFile::new()?;
+    download(url, packed.path())?;
+    let mut archive = GzDecoder::new(packed).take(MAX_BYTES);
     let kept = keep_files(&mut archive, folder);
     ensure!(archive.limit() > 0, "the archive is larger than the limit of {} MiB", MAX_BYTES >> 20);
     kept.context("cannot unpack the archive, which may be cut off")
+}
+
+/// Uses curl, because a library for HTTPS would add half a minute to every first `cargo xtask`.
+fn download(url: &str, file: &Path) -> Result<()> {
+    let status = Command::new("curl")
+        .args(["--silent", "--show-error", "--location", "--globoff"])
+        .args(["--connect-timeout", PATIENCE_IN_SECONDS, "--speed-time", PATIENCE_IN_SECONDS])
+        .args(["--max-filesize", &MAX_BYTES.to_string()])
+        .args(["--write-out", "%{http_code}", "--url", url, "--output"])
+        .arg(file)
+        .read()?;
+    match status.as_str() {
+        "200" => Ok(()),
+        "404" => bail!("there is no such release (HTTP 404)"),
+        status => bail!("the server answered with HTTP {status}"),
+    }
 }
 
 fn keep_files(archive: &mut impl Read, folder: &Path) -> io::Result<()> {
