@@ -77,16 +77,6 @@ fn check(api: &Api, target: &str, model: DataModel) -> (usize, Vec<String>) {
 }
 
 #[test]
-fn layouts_are_clangs_on_every_target() {
-    let api = crate::opencl::annotated().api;
-    for (target, model) in TARGETS {
-        let (confirmed, denied) = check(&api, target, model);
-        println!("{target}: {confirmed} sizes, alignments and offsets agree");
-        assert!(denied.is_empty() && confirmed > 400, "{target}: {denied:?}");
-    }
-}
-
-#[test]
 fn the_layouts_of_another_data_model_are_denied() {
     let api = crate::opencl::annotated().api;
     let (_, denied) = check(&api, "i686-unknown-linux-gnu", DataModel::Ilp32);
@@ -94,4 +84,18 @@ fn the_layouts_of_another_data_model_are_denied() {
         denied.contains(&"sizeof(cl_queue_family_properties_intel) == 88".to_owned()),
         "{denied:?}"
     );
+}
+
+mod exhaustive {
+    use super::*;
+
+    #[test]
+    fn layouts_are_clangs_on_every_target() {
+        let api = crate::opencl::annotated().api;
+        for (target, model) in TARGETS {
+            let (confirmed, denied) = check(&api, target, model);
+            println!("{target}: {confirmed} sizes, alignments and offsets agree");
+            assert!(denied.is_empty() && confirmed > 400, "{target}: {denied:?}");
+        }
+    }
 }

@@ -82,21 +82,6 @@ fn odd_additions_compile_and_take_no_name_that_is_in_use() {
 }
 
 #[test]
-fn what_is_built_on_a_constant_goes_when_it_loses_its_type() {
-    let api = without_types(&[
-        "CL_PROFILING_COMMAND_START",
-        "CL_KERNEL_ARG_ADDRESS_LOCAL",
-        "CL_MEM_OBJECT_IMAGE1D",
-        "CL_MEM_OBJECT_IMAGE1D_ARRAY",
-        "CL_BUFFER_CREATE_TYPE_REGION",
-        "CL_BGRA",
-    ]);
-    let bindings = generate(safe_style().api("1.2").extension("none"), api).unwrap();
-    assert!(!bindings.source().unwrap().contains("fn new_1d_array("));
-    assert_compiles("lost-types", &bindings);
-}
-
-#[test]
 fn a_loss_under_the_runtime_is_an_error() {
     let error = generate(safe_style(), without_types(&["CL_MEM_SIZE"])).unwrap_err().to_string();
     assert!(error.contains("built on `CL_MEM_SIZE`, which has lost its type"), "{error}");
@@ -105,17 +90,6 @@ fn a_loss_under_the_runtime_is_an_error() {
     api.types.get_mut("cl_mem").unwrap().kind = TypeKind::Handle { tag: "memory".to_owned() };
     let error = generate(safe_style(), api).unwrap_err().to_string();
     assert!(error.contains("needs `cl_mem` to point to an opaque `struct _cl_mem`"), "{error}");
-}
-
-#[test]
-fn a_stable_object_is_not_counted_by_experimental_commands() {
-    let mut api = read::embedded().unwrap();
-    api.extensions.get_mut("cl_ext_device_fission").unwrap().experimental = true;
-    let project = Project::empty();
-    let builder = safe_style().api("1.2").extension("cl_ext_device_fission");
-    generate(builder.out_crate(project.path().join("gated")), api).unwrap().write().unwrap();
-    project.write("Cargo.toml", "[workspace]\nmembers = [\"gated\"]\nresolver = \"3\"\n");
-    project.cargo("check").args(["--no-default-features", "--features", "safe"]).succeeds();
 }
 
 fn with_longer_structs(names: &[&str]) -> Api {
@@ -129,17 +103,50 @@ fn with_longer_structs(names: &[&str]) -> Api {
     api
 }
 
-#[test]
-fn a_struct_that_has_changed_is_no_longer_mirrored() {
-    let api = with_longer_structs(&["cl_image_desc", "cl_buffer_region", "cl_name_version"]);
-    let bindings = generate(safe_style().extension("none"), api).unwrap();
-    for method in ["create_image", "create_sub_buffer"] {
-        assert!(signature(&bindings, method).unwrap().starts_with("pub unsafe fn"), "{method}");
-    }
-    let getter = signature(&bindings, "ils_with_version").unwrap();
-    assert!(getter.ends_with("Result<Vec<sys::cl_name_version>>"), "{getter}");
-    assert_compiles("longer-structs", &bindings);
+mod exhaustive {
+    use super::*;
 
-    let error = generate(safe_style(), with_longer_structs(&["cl_image_format"])).unwrap_err();
-    assert!(error.to_string().contains("`cl_image_format`, whose fields have changed"), "{error}");
+    #[test]
+    fn what_is_built_on_a_constant_goes_when_it_loses_its_type() {
+        let api = without_types(&[
+            "CL_PROFILING_COMMAND_START",
+            "CL_KERNEL_ARG_ADDRESS_LOCAL",
+            "CL_MEM_OBJECT_IMAGE1D",
+            "CL_MEM_OBJECT_IMAGE1D_ARRAY",
+            "CL_BUFFER_CREATE_TYPE_REGION",
+            "CL_BGRA",
+        ]);
+        let bindings = generate(safe_style().api("1.2").extension("none"), api).unwrap();
+        assert!(!bindings.source().unwrap().contains("fn new_1d_array("));
+        assert_compiles("lost-types", &bindings);
+    }
+
+    #[test]
+    fn a_stable_object_is_not_counted_by_experimental_commands() {
+        let mut api = read::embedded().unwrap();
+        api.extensions.get_mut("cl_ext_device_fission").unwrap().experimental = true;
+        let project = Project::empty();
+        let builder = safe_style().api("1.2").extension("cl_ext_device_fission");
+        generate(builder.out_crate(project.path().join("gated")), api).unwrap().write().unwrap();
+        project.write("Cargo.toml", "[workspace]\nmembers = [\"gated\"]\nresolver = \"3\"\n");
+        project.cargo("check").args(["--no-default-features", "--features", "safe"]).succeeds();
+    }
+
+    #[test]
+    fn a_struct_that_has_changed_is_no_longer_mirrored() {
+        let api = with_longer_structs(&["cl_image_desc", "cl_buffer_region", "cl_name_version"]);
+        let bindings = generate(safe_style().extension("none"), api).unwrap();
+        for method in ["create_image", "create_sub_buffer"] {
+            assert!(signature(&bindings, method).unwrap().starts_with("pub unsafe fn"), "{method}");
+        }
+        let getter = signature(&bindings, "ils_with_version").unwrap();
+        assert!(getter.ends_with("Result<Vec<sys::cl_name_version>>"), "{getter}");
+        assert_compiles("longer-structs", &bindings);
+
+        let error = generate(safe_style(), with_longer_structs(&["cl_image_format"])).unwrap_err();
+        assert!(
+            error.to_string().contains("`cl_image_format`, whose fields have changed"),
+            "{error}"
+        );
+    }
 }

@@ -60,31 +60,6 @@ fn a_renamed_parameter_is_a_change() {
 }
 
 #[test]
-fn what_is_built_on_a_changed_command_goes_and_the_rest_compiles() {
-    let all = after(|_| {}).unwrap();
-    let changed = after(|api| {
-        let commands: Vec<_> = api.commands.names().map(str::to_owned).collect();
-        let runtime = clbind::internals::opencl::runtime().unwrap();
-        let required: Vec<_> = runtime.required().map(|need| need.name()).collect();
-        for command in commands.iter().filter(|name| !required.contains(&name.as_str())) {
-            let is_lookup = command.starts_with("clGetExtensionFunctionAddress");
-            if !is_lookup && !parameters(api, command).is_empty() {
-                add_parameter(api, command);
-            }
-        }
-    })
-    .unwrap();
-    let (before, now) = (public_methods(&all), public_methods(&changed));
-    for convenience in ["buffer_from", "build_source", "launch", "on_complete", "svm_from"] {
-        let is_among = |methods: &[Method]| methods.iter().any(|own| own.name == convenience);
-        assert!(is_among(&before) && !is_among(&now), "{convenience}");
-    }
-    let project = Project::new("revoked", "2024", "bytemuck = \"1.14\"\nlibloading = \"0.8\"");
-    project.write("src/lib.rs", changed.source().unwrap());
-    project.cargo("clippy").succeeds();
-}
-
-#[test]
 fn a_change_under_the_runtime_is_an_error_that_says_what_to_do() {
     let error = after(|api| add_parameter(api, "clGetDeviceInfo")).unwrap_err().to_string();
     assert!(
@@ -123,4 +98,33 @@ fn an_annotation_cannot_become_code() {
     let bindings =
         annotated("[safe.commands.clFinish]\nsummary = \"```\\npanic!()\\n```\"").unwrap();
     assert!(bindings.source().unwrap().contains("/// ````text\n"));
+}
+
+mod exhaustive {
+    use super::*;
+
+    #[test]
+    fn what_is_built_on_a_changed_command_goes_and_the_rest_compiles() {
+        let all = after(|_| {}).unwrap();
+        let changed = after(|api| {
+            let commands: Vec<_> = api.commands.names().map(str::to_owned).collect();
+            let runtime = clbind::internals::opencl::runtime().unwrap();
+            let required: Vec<_> = runtime.required().map(|need| need.name()).collect();
+            for command in commands.iter().filter(|name| !required.contains(&name.as_str())) {
+                let is_lookup = command.starts_with("clGetExtensionFunctionAddress");
+                if !is_lookup && !parameters(api, command).is_empty() {
+                    add_parameter(api, command);
+                }
+            }
+        })
+        .unwrap();
+        let (before, now) = (public_methods(&all), public_methods(&changed));
+        for convenience in ["buffer_from", "build_source", "launch", "on_complete", "svm_from"] {
+            let is_among = |methods: &[Method]| methods.iter().any(|own| own.name == convenience);
+            assert!(is_among(&before) && !is_among(&now), "{convenience}");
+        }
+        let project = Project::new("revoked", "2024", "bytemuck = \"1.14\"\nlibloading = \"0.8\"");
+        project.write("src/lib.rs", changed.source().unwrap());
+        project.cargo("clippy").succeeds();
+    }
 }

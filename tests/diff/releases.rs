@@ -69,18 +69,6 @@ fn a_version_arrives_and_a_value_is_reused() {
 
 #[test]
 #[cfg_attr(not(khronos), ignore = "needs Khronos' files")]
-fn no_release_differs_from_itself_or_its_snapshot() {
-    for release in RELEASES {
-        let registry = khronos_registry(release);
-        let snapshot = Edited::holding(&read::snapshot::write(&read::file(&registry).unwrap().api));
-        for other in [&registry, &snapshot.path] {
-            assert_eq!(briefs(&registry, other), [""; 0], "{release}");
-        }
-    }
-}
-
-#[test]
-#[cfg_attr(not(khronos), ignore = "needs Khronos' files")]
 fn a_release_without_its_comments_has_not_changed() {
     let registry = khronos_registry("v3.1.1");
     let text = fs::read_to_string(&registry).unwrap();
@@ -113,4 +101,21 @@ fn the_order_of_declarations_does_not_reach_the_report() {
         api.extensions.sort_by_key(|_| fastrand::u32(..));
     }
     assert!(diff::compare(&old, &new).unwrap() == expected);
+}
+
+mod exhaustive {
+    use super::*;
+
+    #[test]
+    #[cfg_attr(not(khronos), ignore = "needs Khronos' files")]
+    fn no_release_differs_from_itself_or_its_snapshot() {
+        for release in RELEASES {
+            let registry = khronos_registry(release);
+            let snapshot =
+                Edited::holding(&read::snapshot::write(&read::file(&registry).unwrap().api));
+            for other in [&registry, &snapshot.path] {
+                assert_eq!(briefs(&registry, other), [""; 0], "{release}");
+            }
+        }
+    }
 }

@@ -5,7 +5,6 @@ mod architecture;
 mod coverage;
 mod manual;
 mod own_words;
-mod rustdoc;
 mod safe;
 mod spec;
 mod spec_facts;

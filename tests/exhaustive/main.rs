@@ -5,5 +5,6 @@ mod checkers;
 mod corpora;
 mod install;
 mod rehearsal;
+mod rustdoc;
 mod selections;
 mod warnings;

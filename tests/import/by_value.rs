@@ -190,43 +190,48 @@ fn add_function(random: &mut Rng, number: usize, sources: &mut Sources) -> usize
     count
 }
 
-/// `CLBIND_SEED` tries other signatures.
-#[test]
-#[cfg_attr(
-    not(all(target_arch = "x86_64", target_os = "linux")),
-    ignore = "counts on x86-64 Linux"
-)]
-fn every_function_that_is_bound_agrees_with_gcc_and_with_clang() {
-    let seed = std::env::var("CLBIND_SEED").map_or(1, |seed| seed.parse().unwrap());
-    let random = &mut Rng::with_seed(seed);
-    let mut sources = Sources { header: HEADER.to_owned(), library: LIBRARY.to_owned() };
-    (0..RECORDS).for_each(|number| add_record(random, number, &mut sources));
-    let counts: Vec<_> =
-        (0..FUNCTIONS).map(|number| add_function(random, number, &mut sources)).collect();
+mod exhaustive {
+    use super::*;
 
-    let headers = Headers::new(&[("api.h", &sources.header), ("api.c", &sources.library)]);
-    let api = headers.import(&[]);
-    let mut program = PROGRAM.to_owned();
-    let bound: Vec<_> =
-        (0..FUNCTIONS).filter(|number| api.commands.contains(&format!("f{number}"))).collect();
-    for &number in &bound {
-        let arguments: Vec<_> = (1..=counts[number]).map(|slot| format!("made({slot})")).collect();
-        writeln!(program, "g{number}(&f{number}({}));", arguments.join(", ")).unwrap();
-    }
-    println!("{} of {FUNCTIONS} functions are bound", bound.len());
-    assert!(bound.len() > FUNCTIONS * 2 / 3 && bound.len() < FUNCTIONS);
+    /// `CLBIND_SEED` tries other signatures.
+    #[test]
+    #[cfg_attr(
+        not(all(target_arch = "x86_64", target_os = "linux")),
+        ignore = "counts on x86-64 Linux"
+    )]
+    fn every_function_that_is_bound_agrees_with_gcc_and_with_clang() {
+        let seed = std::env::var("CLBIND_SEED").map_or(1, |seed| seed.parse().unwrap());
+        let random = &mut Rng::with_seed(seed);
+        let mut sources = Sources { header: HEADER.to_owned(), library: LIBRARY.to_owned() };
+        (0..RECORDS).for_each(|number| add_record(random, number, &mut sources));
+        let counts: Vec<_> =
+            (0..FUNCTIONS).map(|number| add_function(random, number, &mut sources)).collect();
 
-    headers.build_library("gcc", &["api.c"]);
-    headers.compile(&[], &(program + "} }")).succeeds();
-    for compiler in ["gcc", "clang"] {
-        if compiler != "gcc" {
-            headers.build_library(compiler, &["api.c"]);
+        let headers = Headers::new(&[("api.h", &sources.header), ("api.c", &sources.library)]);
+        let api = headers.import(&[]);
+        let mut program = PROGRAM.to_owned();
+        let bound: Vec<_> =
+            (0..FUNCTIONS).filter(|number| api.commands.contains(&format!("f{number}"))).collect();
+        for &number in &bound {
+            let arguments: Vec<_> =
+                (1..=counts[number]).map(|slot| format!("made({slot})")).collect();
+            writeln!(program, "g{number}(&f{number}({}));", arguments.join(", ")).unwrap();
         }
-        let differences = Command::new(headers.path().join("main")).finish();
-        let is_clean = differences.code == Some(0) && differences.stdout.is_empty();
-        if !is_clean {
-            let kept = headers.folder.keep();
-            panic!("with {compiler} and seed {seed}, in {}: {differences:?}", kept.display());
+        println!("{} of {FUNCTIONS} functions are bound", bound.len());
+        assert!(bound.len() > FUNCTIONS * 2 / 3 && bound.len() < FUNCTIONS);
+
+        headers.build_library("gcc", &["api.c"]);
+        headers.compile(&[], &(program + "} }")).succeeds();
+        for compiler in ["gcc", "clang"] {
+            if compiler != "gcc" {
+                headers.build_library(compiler, &["api.c"]);
+            }
+            let differences = Command::new(headers.path().join("main")).finish();
+            let is_clean = differences.code == Some(0) && differences.stdout.is_empty();
+            if !is_clean {
+                let kept = headers.folder.keep();
+                panic!("with {compiler} and seed {seed}, in {}: {differences:?}", kept.display());
+            }
         }
     }
 }

@@ -106,25 +106,29 @@ fn all_of_clblast_is_bound() {
     assert!(imported.api.commands.contains("CLBlastZgemm"));
 }
 
-#[test]
-fn bindings_pass_clippy_and_rustdoc_and_have_no_doctest() {
-    let project = Project::new("imported_lints", "2021", "libloading = \"0.8\"");
-    let mut modules = String::new();
-    let forms = fixture("import/forms.h");
-    let macros = fixture("import/macros.h");
-    for (name, header) in [
-        ("macros", macros.as_path()),
-        ("forms", forms.as_path()),
-        ("zlib", Path::new(ZLIB_HEADER)),
-        ("mojoshader", Path::new(MOJOSHADER_HEADER)),
-    ] {
-        let api = clbind_tests::import(header, "c").api;
-        project.write(&format!("src/{name}.rs"), clbind_tests::raw_bindings(&api));
-        modules += &format!("pub mod {name};\n");
+mod exhaustive {
+    use super::*;
+
+    #[test]
+    fn bindings_pass_clippy_and_rustdoc_and_have_no_doctest() {
+        let project = Project::new("imported_lints", "2021", "libloading = \"0.8\"");
+        let mut modules = String::new();
+        let forms = fixture("import/forms.h");
+        let macros = fixture("import/macros.h");
+        for (name, header) in [
+            ("macros", macros.as_path()),
+            ("forms", forms.as_path()),
+            ("zlib", Path::new(ZLIB_HEADER)),
+            ("mojoshader", Path::new(MOJOSHADER_HEADER)),
+        ] {
+            let api = clbind_tests::import(header, "c").api;
+            project.write(&format!("src/{name}.rs"), clbind_tests::raw_bindings(&api));
+            modules += &format!("pub mod {name};\n");
+        }
+        project.write("src/lib.rs", modules);
+        project.cargo("clippy").succeeds();
+        project.cargo("doc").arg("--no-deps").succeeds();
+        let doctests = project.cargo("test").arg("--doc").succeeds().stdout;
+        assert!(doctests.contains("running 0 tests"), "{doctests}");
     }
-    project.write("src/lib.rs", modules);
-    project.cargo("clippy").succeeds();
-    project.cargo("doc").arg("--no-deps").succeeds();
-    let doctests = project.cargo("test").arg("--doc").succeeds().stdout;
-    assert!(doctests.contains("running 0 tests"), "{doctests}");
 }

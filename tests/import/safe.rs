@@ -97,30 +97,34 @@ fn misuses_do_not_compile() {
     assert_eq!(found.collect::<BTreeSet<_>>(), expected, "{messages}");
 }
 
-#[test]
-fn every_guess_can_be_approved_as_it_is_and_compiles() {
-    let project = Project::new("imported_guesses", "2024", LIBLOADING);
-    let mut modules = String::new();
-    for (name, header) in [
-        ("zlib", ZLIB_HEADER.into()),
-        ("mojoshader", MOJOSHADER_HEADER.into()),
-        ("forms", fixture("import/forms.h")),
-        ("shelf", fixture("import/shelf.h")),
-    ] {
-        let snapshot = project.path().join(format!("{name}.json"));
-        clbind!("import", header, "--library", name, "--out", &snapshot).succeeds();
-        let draft = clbind!("annotate", "--registry", &snapshot).succeeds().stdout;
-        let approved = project.write("approved.toml", draft.replace("\n# ", "\n"));
-        let generated = clbind!("generate", "--registry", snapshot, "--style", "safe")
-            .arg("--annotations")
-            .arg(approved)
-            .succeeds();
-        let is_expected = |line: &str| line.contains("is reviewed, but cannot be made safe");
-        assert!(generated.stderr.lines().all(is_expected), "{}", generated.stderr);
-        assert!(generated.stdout.contains("the contract that was reviewed"));
-        project.write(&format!("src/{name}.rs"), generated.stdout);
-        modules += &format!("pub mod {name};\n");
+mod exhaustive {
+    use super::*;
+
+    #[test]
+    fn every_guess_can_be_approved_as_it_is_and_compiles() {
+        let project = Project::new("imported_guesses", "2024", LIBLOADING);
+        let mut modules = String::new();
+        for (name, header) in [
+            ("zlib", ZLIB_HEADER.into()),
+            ("mojoshader", MOJOSHADER_HEADER.into()),
+            ("forms", fixture("import/forms.h")),
+            ("shelf", fixture("import/shelf.h")),
+        ] {
+            let snapshot = project.path().join(format!("{name}.json"));
+            clbind!("import", header, "--library", name, "--out", &snapshot).succeeds();
+            let draft = clbind!("annotate", "--registry", &snapshot).succeeds().stdout;
+            let approved = project.write("approved.toml", draft.replace("\n# ", "\n"));
+            let generated = clbind!("generate", "--registry", snapshot, "--style", "safe")
+                .arg("--annotations")
+                .arg(approved)
+                .succeeds();
+            let is_expected = |line: &str| line.contains("is reviewed, but cannot be made safe");
+            assert!(generated.stderr.lines().all(is_expected), "{}", generated.stderr);
+            assert!(generated.stdout.contains("the contract that was reviewed"));
+            project.write(&format!("src/{name}.rs"), generated.stdout);
+            modules += &format!("pub mod {name};\n");
+        }
+        project.write("src/lib.rs", modules);
+        project.cargo("clippy").succeeds();
     }
-    project.write("src/lib.rs", modules);
-    project.cargo("clippy").succeeds();
 }

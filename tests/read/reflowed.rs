@@ -41,10 +41,14 @@ fn every_form_of_directive_survives() {
     assert_unchanged_by_formatters(&fs::read_to_string(fixture("diff/base.xml")).unwrap());
 }
 
-#[test]
-#[cfg_attr(not(khronos), ignore = "needs Khronos' files")]
-fn every_release_survives() {
-    for tag in RELEASES {
-        assert_unchanged_by_formatters(&fs::read_to_string(khronos_registry(tag)).unwrap());
+mod exhaustive {
+    use super::*;
+
+    #[test]
+    #[cfg_attr(not(khronos), ignore = "needs Khronos' files")]
+    fn every_release_survives() {
+        for tag in RELEASES {
+            assert_unchanged_by_formatters(&fs::read_to_string(khronos_registry(tag)).unwrap());
+        }
     }
 }

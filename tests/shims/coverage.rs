@@ -80,11 +80,6 @@ fn uncalled_by(filters: &[&str]) -> Vec<String> {
 }
 
 #[test]
-fn every_safe_core_command_reaches_a_driver() {
-    assert_eq!(uncalled_by(&["real::", "stubbed::"]), [""; 0]);
-}
-
-#[test]
 fn a_command_that_no_test_calls_is_noticed() {
     let uncalled = uncalled_by(&["real::buffers::a_rectangle_is_read"]);
     assert!(uncalled.iter().any(|command| command == "clEnqueueWriteBufferRect"));
@@ -133,4 +128,13 @@ fn every_shim_has_a_summary_and_is_found_by_its_c_name() {
         }
     }
     assert!(faults.is_empty(), "{faults:#?}");
+}
+
+mod exhaustive {
+    use super::*;
+
+    #[test]
+    fn every_safe_core_command_reaches_a_driver() {
+        assert_eq!(uncalled_by(&["real::", "stubbed::"]), [""; 0]);
+    }
 }

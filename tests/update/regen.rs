@@ -72,14 +72,18 @@ fn stale_annotations_are_notes_on_an_update_and_errors_once_it_is_pinned() {
     );
 }
 
-#[test]
-#[cfg_attr(not(khronos), ignore = "needs Khronos' files")]
-fn the_pinned_release_gives_the_committed_files_and_leaves_nothing_for_a_person() {
-    let scratch = Scratch::whole();
-    let pinned = RELEASES[RELEASES.len() - 1];
-    assert!(scratch.read("registry/pin.toml").contains(&format!("tag = \"{pinned}\"")));
-    let before = scratch.state();
-    let report = scratch.xtask("regen").arg("--from").arg(khronos_checkout(pinned)).succeeds();
-    assert!(report.stdout.contains("What needs a person\n  Nothing."), "{}", report.stdout);
-    assert_eq!(scratch.changed_since(&before), [".cache/pull-request.md"]);
+mod exhaustive {
+    use super::*;
+
+    #[test]
+    #[cfg_attr(not(khronos), ignore = "needs Khronos' files")]
+    fn the_pinned_release_gives_the_committed_files_and_leaves_nothing_for_a_person() {
+        let scratch = Scratch::whole();
+        let pinned = RELEASES[RELEASES.len() - 1];
+        assert!(scratch.read("registry/pin.toml").contains(&format!("tag = \"{pinned}\"")));
+        let before = scratch.state();
+        let report = scratch.xtask("regen").arg("--from").arg(khronos_checkout(pinned)).succeeds();
+        assert!(report.stdout.contains("What needs a person\n  Nothing."), "{}", report.stdout);
+        assert_eq!(scratch.changed_since(&before), [".cache/pull-request.md"]);
+    }
 }

@@ -15,7 +15,7 @@ pub struct Arguments {
     #[arg(long)]
     deny_skips: bool,
 
-    /// Also run the suite that takes minutes: every selection, installing, and others' kernels
+    /// Also run the tests that take minutes: every selection and release, installing, others' kernels
     #[arg(long)]
     exhaustive: bool,
 
@@ -29,13 +29,16 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     cargo("fetch").arg("--locked").run()?;
 
     let mut skipped = Vec::new();
-    let filter = arguments.filter.as_deref();
-    let mut passed = run_tests(&[], filter, &mut skipped)?;
+    let filters = Vec::from_iter(arguments.filter.as_deref());
+    let mut passed;
     if arguments.exhaustive {
+        passed = run_tests(&[], &filters, &mut skipped)?;
         corpora::download_missing()?;
-        passed &= run_tests(&["--test", "exhaustive"], filter, &mut skipped)?;
+        passed &= run_tests(&["--test", "exhaustive"], &filters, &mut skipped)?;
     } else {
-        println!("The exhaustive suite was not run; `--exhaustive` adds it.");
+        let filters = [&filters[..], &["--skip", "::exhaustive::"]].concat();
+        passed = run_tests(&[], &filters, &mut skipped)?;
+        println!("The exhaustive tests were not run; `--exhaustive` adds them.");
     }
 
     if !skipped.is_empty() {
@@ -53,12 +56,12 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
 }
 
 /// Runs the tests of `targets`, adds those that skip to `skipped`, and says if the rest passed.
-fn run_tests(targets: &[&str], filter: Option<&str>, skipped: &mut Vec<String>) -> Result<bool> {
+fn run_tests(targets: &[&str], filters: &[&str], skipped: &mut Vec<String>) -> Result<bool> {
     let mut tests = cargo("test")
         .args(["--workspace", "--all-features", "--locked", "--no-fail-fast"])
         .args(targets)
         .args(["--", "--format", "pretty", "--color", "never"])
-        .args(filter)
+        .args(filters)
         .stdout(Stdio::piped())
         .spawn()
         .context("cannot run cargo")?;
