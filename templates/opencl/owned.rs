@@ -16,8 +16,9 @@ pub(super) struct Owned<C: Counted> {
     /// It is never null.
     raw: *mut C,
     driver: &'static Driver,
-    parents: Option<Parents>,
-    family: Arc<Family>,
+    // `drop` moves these two out. If they were dropped in place, no handle could stay in registers.
+    parents: ManuallyDrop<Option<Parents>>,
+    family: ManuallyDrop<Arc<Family>>,
 }
 
 // SAFETY: OpenCL's commands are thread-safe. The few that are not take `&mut` here, or are unsafe.
@@ -28,12 +29,17 @@ unsafe impl<C: Counted> Sync for Owned<C> {}
 impl Owned<sys::_cl_platform_id> {
     #[inline]
     pub(super) fn of_platform(driver: &'static Driver) -> Self {
-        let family = Arc::clone(driver.families().of_platform());
-        Self { raw: driver.raw_platform(), driver, parents: None, family }
+        Self::in_family(driver.raw_platform(), driver, Arc::clone(driver.families().of_platform()))
     }
 }
 
 impl<C: Counted> Owned<C> {
+    /// Takes over a reference. It has no parents yet.
+    #[inline]
+    fn in_family(raw: *mut C, driver: &'static Driver, family: Arc<Family>) -> Self {
+        Self { raw, driver, parents: ManuallyDrop::new(None), family: ManuallyDrop::new(family) }
+    }
+
     /// Takes over a reference, and finds the object's family and parents.
     ///
     /// # Safety
@@ -51,14 +57,14 @@ impl<C: Counted> Owned<C> {
         let (family_of_call, object) = unsafe { (call.family(), AnyObject::new(call, raw)) };
         if Self::points_to::<sys::_cl_device_id>() {
             let family = Arc::clone(driver.families().of_platform());
-            let mut device = Self { raw, driver, parents: None, family };
-            device.parents = object.parents()?;
+            let mut device = Self::in_family(raw, driver, family);
+            *device.parents = object.parents()?;
             return Ok(device);
         }
         if Self::points_to::<sys::_cl_context>() {
             // SAFETY: the caller owns the reference.
             let joined = unsafe { driver.families().join(driver, raw.cast(), family_of_call) };
-            let context = Self { raw, driver, parents: None, family: joined.family };
+            let context = Self::in_family(raw, driver, joined.family);
             if joined.has_spare_reference {
                 // SAFETY: the family's reference keeps the context alive.
                 unsafe { context.release_one() };
@@ -68,15 +74,21 @@ impl<C: Counted> Owned<C> {
             }
             return Ok(context);
         }
-        let mut handle = Self { raw, driver, parents: None, family: family_of_call };
+        let mut handle = Self::in_family(raw, driver, family_of_call);
         if let Some(context) = if call.is_within_context() { None } else { object.context()? } {
-            handle.family = Arc::clone(&context.family);
+            *handle.family = Arc::clone(&context.family);
         }
-        if !Self::points_to::<sys::_cl_event>() && !Self::points_to::<sys::_cl_mem>() {
+        if Self::may_have_parents() {
             handle.keep_devices_of(object)?;
-            handle.parents = object.parents()?;
+            *handle.parents = object.parents()?;
         }
         Ok(handle)
+    }
+
+    /// Events and memory objects, which come and go most often, keep only their family alive.
+    #[inline]
+    fn may_have_parents() -> bool {
+        !Self::points_to::<sys::_cl_event>() && !Self::points_to::<sys::_cl_mem>()
     }
 
     #[inline]
@@ -119,10 +131,11 @@ impl<C: Counted> Owned<C> {
         if Self::points_to::<sys::_cl_context>() {
             self.family.add_context_handle();
         }
-        // Events are copied most often, and have no parents.
-        let is_event = Self::points_to::<sys::_cl_event>();
-        let parents = if is_event { None } else { self.parents.clone() };
-        Self { raw: self.raw, driver: self.driver, parents, family: Arc::clone(&self.family) }
+        let mut copy = Self::in_family(self.raw, self.driver, Arc::clone(&self.family));
+        if Self::may_have_parents() {
+            copy.parents = self.parents.clone();
+        }
+        copy
     }
 
     /// Takes over a reference to an event or a queue that the family knows already.
@@ -132,7 +145,7 @@ impl<C: Counted> Owned<C> {
     /// `raw` must be of the same context as this object, and the caller must own the reference.
     #[inline]
     pub(super) unsafe fn sibling<Other: Counted>(&self, raw: *mut Other) -> Owned<Other> {
-        Owned { raw, driver: self.driver, parents: None, family: Arc::clone(&self.family) }
+        Owned::in_family(raw, self.driver, Arc::clone(&self.family))
     }
 
     /// A reference for the caller to release. It keeps neither the family nor the parents alive.
@@ -165,7 +178,7 @@ impl<C: Counted> Owned<C> {
         self.family.unset_events().hold_back(Box::new(Release {
             raw: self.raw,
             driver: self.driver,
-            _parents: self.parents.clone(),
+            _parents: Option::clone(&self.parents),
             _family: Arc::clone(&self.family),
         }));
     }
@@ -254,7 +267,7 @@ impl Owned<sys::_cl_event> {
     #[inline]
     pub(super) fn share_without_family(&self) -> Result<Self> {
         let mut copy = self.share(self.begin("clRetainEvent"))?;
-        copy.family = Arc::clone(self.driver.families().of_platform());
+        *copy.family = Arc::clone(self.driver.families().of_platform());
         Ok(copy)
     }
 }
@@ -278,11 +291,15 @@ fn retain_failed(code: sys::cl_int) -> ! {
 impl<C: Counted> Drop for Owned<C> {
     #[inline]
     fn drop(&mut self) {
-        if Self::points_to::<sys::_cl_context>() && self.family.remove_context_handle() {
-            return;
+        if !(Self::points_to::<sys::_cl_context>() && self.family.remove_context_handle()) {
+            // SAFETY: this gives up the reference that `self` is.
+            unsafe { self.release_one() }
         }
-        // SAFETY: this gives up the reference that `self` is.
-        unsafe { self.release_one() }
+        if Self::may_have_parents() {
+            drop(self.parents.take());
+        }
+        // SAFETY: the field is not used again.
+        drop(unsafe { ManuallyDrop::take(&mut self.family) });
     }
 }
 
