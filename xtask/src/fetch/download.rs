@@ -10,7 +10,6 @@ use flate2::read::GzDecoder;
 use tempfile::NamedTempFile;
 
 use super::REGISTRY;
-use crate::process::Run;
 use clbind::internals::read::spec::{CHAPTER_FOLDERS, is_chapter};
 
 /// Far more than a release takes, packed or unpacked.
@@ -26,16 +25,18 @@ pub fn unpack(url: &str, folder: &Path) -> Result<()> {
     kept.context("cannot unpack the archive, which may be cut off")
 }
 
-/// Uses curl, because a library for HTTPS would add half a minute to every first `cargo xtask`.
+/// Uses curl, because a library for HTTPS would add twenty seconds to the first `cargo xtask`.
 fn download(url: &str, file: &Path) -> Result<()> {
-    let status = Command::new("curl")
+    let curl = Command::new("curl")
         .args(["--silent", "--show-error", "--location", "--globoff"])
         .args(["--connect-timeout", PATIENCE_IN_SECONDS, "--speed-time", PATIENCE_IN_SECONDS])
         .args(["--max-filesize", &MAX_BYTES.to_string()])
         .args(["--write-out", "%{http_code}", "--url", url, "--output"])
         .arg(file)
-        .read()?;
-    match status.as_str() {
+        .output()
+        .context("cannot run curl")?;
+    ensure!(curl.status.success(), "{}", String::from_utf8_lossy(&curl.stderr).trim_end());
+    match &*String::from_utf8_lossy(&curl.stdout) {
         "200" => Ok(()),
         "404" => bail!("there is no such release (HTTP 404)"),
         status => bail!("the server answered with HTTP {status}"),
