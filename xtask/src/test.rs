@@ -29,15 +29,15 @@ pub fn run(arguments: Arguments) -> Result<Outcome> {
     cargo("fetch").arg("--locked").run()?;
 
     let mut skipped = Vec::new();
-    let filters = Vec::from_iter(arguments.filter.as_deref());
-    let mut passed;
+    let mut filters = Vec::from_iter(arguments.filter.as_deref());
+    if !arguments.exhaustive {
+        filters.extend(["--skip", "::exhaustive::"]);
+    }
+    let mut passed = run_tests(&[], &filters, &mut skipped)?;
     if arguments.exhaustive {
-        passed = run_tests(&[], &filters, &mut skipped)?;
         corpora::download_missing()?;
         passed &= run_tests(&["--test", "exhaustive"], &filters, &mut skipped)?;
     } else {
-        let filters = [&filters[..], &["--skip", "::exhaustive::"]].concat();
-        passed = run_tests(&[], &filters, &mut skipped)?;
         println!("The exhaustive tests were not run; `--exhaustive` adds them.");
     }
 
